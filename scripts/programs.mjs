@@ -1,0 +1,27 @@
+// Finds the system programs that tests need, and installs the missing ones from Debian or conda-forge.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { root, run } from "./run.mjs";
+
+const onPath = (name) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+/** The full path of `name`. `conda` and `apt` name the packages that hold it; conda's go under `.tools/`. */
+export function ensureProgram(name, { conda, apt }) {
+  const prefix = join(root, ".tools", name);
+  const local = join(prefix, "bin", name);
+  const found = () => (existsSync(local) ? local : onPath(name));
+  if (found()) return found();
+
+  if (conda && onPath("micromamba")) {
+    run("micromamba", ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", conda]);
+  } else if (apt && onPath("apt-get") && process.getuid() === 0) {
+    run("apt-get", ["update", "-qq"]);
+    run("apt-get", ["install", "-y", "-qq", apt], { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+  }
+  if (found()) return found();
+  const sources = [apt && `the Debian package ${apt}`, conda && `the conda-forge package ${conda}`].filter(Boolean);
+  throw new Error(`${name} is not on the PATH. Install it (${sources.join(" or ")}) and try again.`);
+}

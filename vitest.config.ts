@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/live/**", "**/node_modules/**"],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    // Tests import the built package by name, and Node loads it as it would for a user.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
