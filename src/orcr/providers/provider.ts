@@ -1,0 +1,130 @@
+import type { Environment, Place } from "../terminals/terminal.js";
+import type { Decision, Signal, ToolCall, Usage } from "./signal.js";
+
+export type { BlockedKind, Decision, Signal, ToolCall, Usage } from "./signal.js";
+
+export type PermissionMode = "read-only" | "ask" | "bypass";
+
+/** The defaults of `integrations.<provider>.*`. */
+export interface Tuning {
+  fast_turn_grace_ms: number;
+  idle_stable_ms: number;
+  transcript_settle_ms: number;
+  transcript_freshness_timeout_ms: number;
+  shutdown_grace_ms: number;
+}
+
+export interface McpServer {
+  command: string;
+  args: string[];
+  /** The names of the agent's variables that the server needs. Values never go on a command line. */
+  variables: string[];
+}
+
+export interface LaunchSpec {
+  /** The agent's path. */
+  title: string;
+  cwd: string;
+  /** The one folder besides `cwd` that the agent may edit under `ask`. */
+  dataDir: string;
+  /** All that the program gets, apart from the terminal's and the provider's own variables. */
+  env: Environment;
+  permissions: PermissionMode;
+  /** Whether to trust `cwd`. Default: the program's own dialog shows as `blocked`. */
+  trust?: boolean;
+  /** Default: `Provider.program`, looked up in `env.PATH`. */
+  bin?: string;
+  model?: string;
+  effort?: string;
+  args?: readonly string[];
+  /** Added to the user's own servers. Their tools need no approval in any mode: they govern themselves. */
+  mcpServers?: Record<string, McpServer>;
+  /** The `sessionId` of a conversation to carry on. */
+  resume?: string;
+}
+
+/** What the permission mode alone makes of a call. `provider` leaves it to the program, which may still ask. */
+export type ModeVerdict = "allow" | "ask" | "deny" | "provider";
+
+export interface Listener {
+  /** The cursor of the last batch that was stored. Default: from the launch. */
+  cursor?: string;
+  /** Store the cursor with the signals' effects, in one transaction, and each signal is seen exactly once. */
+  onSignals(signals: Signal[], cursor: string): void;
+  /**
+   * Sees every tool call, in every mode, before it runs. A refusal stops the call; `{ allow: true }` spares it an
+   * approval but cannot overrule a `deny` verdict; `undefined` leaves it to the mode. If it throws, the call is refused.
+   */
+  gate?(call: ToolCall, verdict: ModeVerdict): Decision | undefined | Promise<Decision | undefined>;
+  /** A fault in reading signals, or one thrown by `onSignals`. The batch is offered again with the next event. */
+  onError(error: unknown): void;
+}
+
+/** A look at the agent, for deciding a turn's end by the tuning values. */
+export interface Observation {
+  activity: "working" | "idle" | "blocked";
+  /** Differs whenever the transcript has changed. */
+  transcriptVersion: string;
+  /** The answer to the latest prompt so far. Never an earlier prompt's. */
+  answer?: { text: string; usage: Usage[] };
+}
+
+/** The link to one launched agent. It holds no timer while the agent is idle. */
+export interface AgentSession {
+  /**
+   * Types the prompt, and resolves once its `prompt` signal has been handed over. Call it after `ready`, one at a time,
+   * and in an open turn only to steer. It never answers a dialog: it waits for the dialog to go. Calling it again with
+   * the same `id`, as after a crash, never submits twice. A `raw` command that starts no turn gives `prompt` and an
+   * empty `turn_closed`. Fails with `not_delivered`.
+   */
+  deliver(prompt: { id: string; text: string; raw?: boolean }): Promise<void>;
+  /** Cuts the open turn short; a `turn_closed` follows. Does nothing to an idle agent. */
+  interrupt(): Promise<void>;
+  /** Answers a `permission` signal. False if the request waits no longer. */
+  answer(request: string, decision: Decision): Promise<boolean>;
+  /**
+   * Says whether deny rules apply to this agent. While no server is connected, a guarded agent's tool calls wait for
+   * one; an unguarded agent's go by its mode alone. Default: unguarded. It is remembered across connections.
+   */
+  guard(guarded: boolean): void;
+  /** Costs a call to the terminal, so poll it only while a turn is open. */
+  observe(): Promise<Observation>;
+  /** Tells the session that the open turn was ended by the tuning values, so that the next prompt opens a new one. */
+  abandonTurn(): void;
+  /**
+   * Asks the program to exit, waits up to `graceMs` for that, ends its whole process tree and closes the pane. No
+   * signal comes after the call. It is safe at any stage, and more than once.
+   */
+  stop(options: { graceMs: number }): Promise<void>;
+  /** Stops listening, and leaves the agent running. */
+  disconnect(): void;
+}
+
+export interface Provider {
+  readonly name: string;
+  /** The command that it runs. */
+  readonly program: string;
+  readonly tuning: Tuning;
+  /** Where the program looks for the user's skills, if it has any. */
+  skillFolder(env: Environment): string | undefined;
+  /** The program's full path. Fails with `integration_missing`, saying how to install it. */
+  locate(env: Environment, bin?: string): string;
+  /** Starts the program in a new pane, with no prompt. Fails with a `ProviderError` or a `TerminalError`. */
+  launch(place: Place, spec: LaunchSpec): Promise<void>;
+  /** Follows a launch, made by this process or an earlier one. If its pane is gone or never opened, `lost` comes. */
+  connect(place: Place, listener: Listener): AgentSession;
+}
+
+export type ProviderFault = "integration_missing" | "unsupported" | "not_delivered";
+
+export class ProviderError extends Error {
+  override readonly name = "ProviderError";
+
+  constructor(
+    readonly fault: ProviderFault,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
