@@ -1,1 +1,120 @@
-export {};
+export { type Actor, type ActorKind, type ActorRef, readActor } from "./actor.js";
+export type {
+  ApprovalChange,
+  ApprovalCoordinator,
+  CreateOutcome,
+  StoredActor,
+  StoredApproval,
+  StoredDecision,
+} from "./approvals/coordinator.js";
+export type { ApprovalDemand } from "./approvals/demand.js";
+export type { ApprovalDesk } from "./approvals/desk.js";
+export { createInMemoryApprovalCoordinator } from "./approvals/memory.js";
+export {
+  APPROVAL_STATUSES,
+  type ApprovalDecision,
+  type ApprovalFilter,
+  type ApprovalRecord,
+  type ApprovalStatus,
+} from "./approvals/record.js";
+export { approvalTransitions } from "./approvals/transitions.js";
+export type { AuditConfig, AuditOptions } from "./audit/auditor.js";
+export type {
+  AuditData,
+  AuditEvent,
+  AuditEventType,
+  AuditSink,
+  DenialReason,
+  PolicyDecisionRecord,
+} from "./audit/events.js";
+export {
+  type AgentContext,
+  agentProcedure,
+  type WithAgentContext,
+  type WithAgentMeta,
+} from "./capabilities/agent-procedure.js";
+export type { Capability } from "./capabilities/collect.js";
+export type {
+  CapabilityChunk,
+  CapabilityContext,
+  CapabilityId,
+  CapabilityInput,
+  CapabilityOutput,
+  KnownId,
+  RouterContext,
+  UnknownRouter,
+} from "./capabilities/inference.js";
+export {
+  type AgentMeta,
+  type CapabilityLimit,
+  type CapabilityMeta,
+  isRepeatable,
+  type McpAnnotations,
+  RISKS,
+  type Risk,
+  SIDE_EFFECTS,
+  type SideEffect,
+  SURFACES,
+  type Surface,
+} from "./capabilities/meta.js";
+export {
+  type CapabilityQuery,
+  type CapabilityRegistry,
+  createCapabilityRegistry,
+  overrideHandlers,
+  type RegistryInspection,
+} from "./capabilities/registry.js";
+export type { StandardSchema } from "./capabilities/standard-schema.js";
+export { type ToolNaming, type ToolSurface, toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
+export * as optionRules from "./config/rules.js";
+export { ConfigurationError } from "./config/rules.js";
+export {
+  CapabilityError,
+  type CapabilityErrorOptions,
+  type ErrorCode,
+  type ModelError,
+  type Stage,
+  toModelError,
+} from "./errors.js";
+export { createInMemoryLimitStore } from "./limits/memory.js";
+export { type ChargeOutcome, type LimitCharge, type LimitStore, withinLimit } from "./limits/store.js";
+export {
+  type ApprovalDemandOptions,
+  allow,
+  deny,
+  hide,
+  type PolicyDecision,
+  requireApproval,
+} from "./policies/decisions.js";
+export {
+  type AgentPolicy,
+  type CallPolicyRequest,
+  composePolicies,
+  type DiscoveryPolicyRequest,
+  definePolicy,
+  flattenPolicies,
+  type PolicyPhase,
+  type PolicyRequest,
+  shadow,
+} from "./policies/policy.js";
+export {
+  type DescribeOptions,
+  type DiscoveryScope,
+  type InvokeOptions,
+  type ResumeOptions,
+  scopeRule,
+} from "./runtime/call-options.js";
+export type { CapabilityDescriptor } from "./runtime/describe.js";
+export type { Explanation } from "./runtime/explain.js";
+export type { AgentRuntimeOptions, ApprovalOptions, RuntimeDefaults } from "./runtime/options.js";
+export { type CapabilityResult, type StreamEvent, unwrap } from "./runtime/results.js";
+export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped } from "./runtime/runtime.js";
+export {
+  inputJsonSchema,
+  type JsonSchema,
+  registerSchemaConverter,
+  type SchemaConverter,
+} from "./schemas/json-schema.js";
+export type { SpanAttributes, SpanName, SpanOptions, TracingAdapter, TracingSpan } from "./tracing.js";
+export { decodeValue, encodeValue } from "./values/codec.js";
+export type { MaybePromise } from "./values/kinds.js";

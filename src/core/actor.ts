@@ -1,0 +1,32 @@
+import { isRecord } from "./config/rules.js";
+import { frozenCopy } from "./values/copy.js";
+
+export const ACTOR_KINDS = ["user", "service", "automation", "anonymous"] as const;
+export type ActorKind = (typeof ACTOR_KINDS)[number];
+
+/** Who a call is made for. It comes from the application's authentication, never from a model. */
+export interface Actor {
+  readonly id: string;
+  readonly kind: ActorKind;
+  readonly displayName?: string;
+  readonly attributes?: Readonly<Record<string, unknown>>;
+}
+
+export type ActorRef = Pick<Actor, "id" | "kind">;
+
+/** Stands in the audit trail for a caller who gave no valid actor. */
+export const NOBODY: Actor = Object.freeze({ id: "unknown", kind: "anonymous" });
+
+export const actorRef = ({ id, kind }: ActorRef): ActorRef => Object.freeze({ id, kind });
+export const sameActor = (a: ActorRef, b: ActorRef): boolean => a.id === b.id && a.kind === b.kind;
+
+/** A read-only copy of the actor, or `undefined` if `value` is not one. */
+export function readActor(value: unknown): Actor | undefined {
+  if (!isRecord(value)) return undefined;
+  const { id, kind, displayName, attributes } = value;
+  if (typeof id !== "string" || id.trim() === "" || !ACTOR_KINDS.includes(kind as ActorKind)) return undefined;
+  const actor: { -readonly [Key in keyof Actor]: Actor[Key] } = { id, kind: kind as ActorKind };
+  if (typeof displayName === "string") actor.displayName = displayName;
+  if (isRecord(attributes)) actor.attributes = frozenCopy(attributes);
+  return Object.freeze(actor);
+}

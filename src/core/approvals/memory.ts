@@ -1,0 +1,98 @@
+import type { ApprovalChange, ApprovalCoordinator, StoredApproval } from "./coordinator.js";
+import type { ApprovalFilter } from "./record.js";
+import { approvalTransitions as transitions } from "./transitions.js";
+
+const MAX_FINISHED = 1000;
+const MAX_FINISHED_CHARACTERS = 32 * 2 ** 20;
+
+const actorKey = ({ actor }: StoredApproval) => `${actor.kind}:${actor.id}`;
+const weight = ({ input, rawInput }: StoredApproval) => input.length + rawInput.length;
+
+const matches = (approval: StoredApproval, { status, capabilityId, actorId, correlationId }: ApprovalFilter) =>
+  (status === undefined || approval.status === status) &&
+  (capabilityId === undefined || approval.capabilityId === capabilityId) &&
+  (actorId === undefined || approval.actor.id === actorId) &&
+  (correlationId === undefined || approval.correlationId === correlationId);
+
+/** Keeps approvals until the process ends. Of the finished ones it remembers the latest 1,000, up to 32 MiB. */
+export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
+  const byId = new Map<string, StoredApproval>();
+  const openByRequest = new Map<string, string>();
+  const pendingByActor = new Map<string, Set<string>>();
+  const finished: StoredApproval[] = [];
+  let finishedCharacters = 0;
+  let createsUntilSweep = 0;
+
+  function finish(approval: StoredApproval): void {
+    openByRequest.delete(approval.requestKey);
+    finished.push(approval);
+    finishedCharacters += weight(approval);
+    while (finished.length > MAX_FINISHED || (finishedCharacters > MAX_FINISHED_CHARACTERS && finished.length > 1)) {
+      const oldest = finished.shift() as StoredApproval;
+      finishedCharacters -= weight(oldest);
+      byId.delete(oldest.id);
+    }
+  }
+
+  function update(before: StoredApproval, approval: StoredApproval): StoredApproval {
+    if (approval === before) return approval;
+    byId.set(approval.id, approval);
+    if (approval.status === "pending") return approval;
+    const pending = pendingByActor.get(actorKey(approval));
+    if (pending?.delete(approval.id) && pending.size === 0) pendingByActor.delete(actorKey(approval));
+    if (!transitions.isOpen(approval)) finish(approval);
+    return approval;
+  }
+
+  function read(id: string | undefined, now: number): StoredApproval | undefined {
+    const approval = id === undefined ? undefined : byId.get(id);
+    return approval && update(approval, transitions.at(approval, now));
+  }
+
+  function change(id: string, transition: (approval: StoredApproval) => ApprovalChange): ApprovalChange | undefined {
+    const before = byId.get(id);
+    if (!before) return undefined;
+    const result = transition(before);
+    update(before, result.approval);
+    return result;
+  }
+
+  /** Finishes the requests that expired with nobody looking, seldom enough to cost each `create` a constant. */
+  function sweep(now: number): void {
+    if (createsUntilSweep-- > 0) return;
+    for (const id of openByRequest.values()) read(id, now);
+    createsUntilSweep = Math.max(100, openByRequest.size / 2);
+  }
+
+  return {
+    async create(approval, { maxPending }) {
+      const now = approval.requestedAt;
+      sweep(now);
+      const existing = read(openByRequest.get(approval.requestKey), now);
+      if (existing && transitions.isOpen(existing)) return { outcome: "existing", approval: existing };
+
+      const pending = pendingByActor.get(actorKey(approval)) ?? new Set();
+      if (pending.size >= maxPending) {
+        let nextExpiryAt = Infinity;
+        for (const id of pending) nextExpiryAt = Math.min(nextExpiryAt, read(id, now)?.expiresAt ?? Infinity);
+        if (pending.size >= maxPending) return { outcome: "too-many", nextExpiryAt };
+      }
+      byId.set(approval.id, approval);
+      openByRequest.set(approval.requestKey, approval.id);
+      pendingByActor.set(actorKey(approval), pending.add(approval.id));
+      return { outcome: "created", approval };
+    },
+    get: async (id, now) => read(id, now),
+    async list(filter, now) {
+      const all = [...byId.keys()].flatMap((id) => read(id, now) ?? []).sort((a, b) => a.requestedAt - b.requestedAt);
+      if (filter.order === "newest") all.reverse();
+      return all
+        .slice(all.findIndex(({ id }) => id === filter.after) + 1)
+        .filter((approval) => matches(approval, filter))
+        .slice(0, filter.limit);
+    },
+    decide: async (id, decision) => change(id, (approval) => transitions.decide(approval, decision)),
+    cancel: async (id, now) => change(id, (approval) => transitions.cancel(approval, now)),
+    consume: async (id, now) => change(id, (approval) => transitions.consume(approval, now)),
+  };
+}

@@ -1,0 +1,76 @@
+// Rebuilds an approved call from the store, trusting nothing that can be checked.
+import { CapabilityError, failure } from "../errors.js";
+import type { Call } from "../runtime/call.js";
+import { CheckedInput, parseInput, RawInput } from "../runtime/input.js";
+import type { Governed, Kernel } from "../runtime/kernel.js";
+import { decodeValue } from "../values/codec.js";
+import { sameValue } from "../values/fingerprint.js";
+import { isPlainObject } from "../values/kinds.js";
+import { statusError } from "./changes.js";
+import type { StoredApproval } from "./coordinator.js";
+import { sealOf } from "./stored.js";
+
+const YEAR_MS = 365 * 86_400_000;
+
+const mismatch = (message: string, cause?: unknown) =>
+  failure("APPROVAL_INPUT_MISMATCH", "approval", { message, cause });
+
+export function assertUsable(kernel: Kernel, approval: StoredApproval): void {
+  if (approval.status !== "approved") throw statusError(approval);
+  if (approval.seal !== sealOf(approval)) throw mismatch("The stored request has been altered.");
+  const approvers = new Set<string>();
+  for (const { status, approver } of approval.decisions) {
+    if (status === "approved" && approver.kind !== "anonymous") approvers.add(approver.id);
+  }
+  if (kernel.approvals.rejectSelfApproval && approvers.has(approval.actor.id)) {
+    throw failure("APPROVAL_SELF_APPROVAL", "approval");
+  }
+  if (approvers.size < approval.minApprovers)
+    throw mismatch("The stored request is marked approved without its votes.");
+}
+
+/** Two parses in a row read the same time, so a default that comes from the clock is known by its look. */
+function isClockReading(value: unknown): boolean {
+  if (typeof value === "string") return /^\d{4}-\d\d-\d\d/.test(value);
+  if (typeof value !== "number") return value instanceof Date;
+  return [value, value * 1000].some((ms) => Math.abs(ms - Date.now()) < YEAR_MS);
+}
+
+const fieldOf = (value: unknown, key: string): unknown =>
+  typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+
+const areBothContainers = (a: unknown, b: unknown): boolean =>
+  Array.isArray(a) ? Array.isArray(b) : isPlainObject(a) && isPlainObject(b);
+
+/** Whether `today` differs from `stored` only where the raw input has nothing and the schema generates a value. */
+function differsOnlyInGenerated(raw: unknown, stored: unknown, today: unknown, again: unknown): boolean {
+  if (sameValue(stored, today)) return true;
+  if (areBothContainers(stored, today)) {
+    const keys = Object.keys(today as object);
+    return (
+      sameValue(keys.toSorted(), Object.keys(stored as object).sort()) &&
+      keys.every((key) =>
+        differsOnlyInGenerated(fieldOf(raw, key), fieldOf(stored, key), fieldOf(today, key), fieldOf(again, key)),
+      )
+    );
+  }
+  const isGenerated = !sameValue(today, again) || isClockReading(today);
+  return (raw === undefined || raw === null) && typeof stored === typeof today && isGenerated;
+}
+
+/** The approved input, provided that today's schema still makes the same thing of the raw one. */
+export async function restoreInput(call: Call, capability: Governed, approval: StoredApproval): Promise<CheckedInput> {
+  const raw = new RawInput(decodeValue(approval.rawInput));
+  const stored = decodeValue(approval.input);
+  try {
+    const today = await parseInput(call, capability, raw);
+    const isUnchanged =
+      sameValue(stored, today) ||
+      differsOnlyInGenerated(raw.value, stored, today, await parseInput(call, capability, raw));
+    if (!isUnchanged) throw mismatch("The schema no longer gives the value that was approved.");
+  } catch (error) {
+    const isRejected = error instanceof CapabilityError && error.code === "INPUT_INVALID";
+    throw isRejected ? mismatch("The schema no longer accepts the input that was approved.", error) : error;
+  }
+  return new CheckedInput(raw, stored);
+}

@@ -1,0 +1,81 @@
+// Converts between the approvals that a coordinator keeps and the records that leave the runtime.
+import { type Actor, actorRef } from "../actor.js";
+import type { AuditSubject } from "../audit/events.js";
+import type { Kernel } from "../runtime/kernel.js";
+import { decodeValue, encodeValue } from "../values/codec.js";
+import { digest } from "../values/fingerprint.js";
+import type { StoredActor, StoredApproval } from "./coordinator.js";
+import type { ApprovalRecord } from "./record.js";
+
+export const storeActor = ({ attributes, ...actor }: Actor): StoredActor =>
+  attributes ? { ...actor, attributes: encodeValue(attributes) } : actor;
+
+export const loadActor = ({ attributes, ...actor }: StoredActor): Actor =>
+  attributes ? { ...actor, attributes: decodeValue(attributes) as Actor["attributes"] } : actor;
+
+export function sealOf(approval: Omit<StoredApproval, "seal">): string {
+  const { id, capabilityId, surface, actor, inputHash, idempotencyKey, types, minApprovers, expiresAt } = approval;
+  const who = [actor.id, actor.kind, actor.attributes];
+  const terms = JSON.stringify([
+    id,
+    capabilityId,
+    surface,
+    who,
+    inputHash,
+    idempotencyKey,
+    types,
+    minApprovers,
+    expiresAt,
+  ]);
+  return digest(`${terms}\n${approval.input}\n${approval.rawInput}`);
+}
+
+/** Whose call the events of an approval are about. */
+export function subjectOf(approval: StoredApproval): AuditSubject {
+  const { surface, actor, executionId, capabilityId, correlationId, inputHash } = approval;
+  return { surface, actor: actorRef(actor), executionId, capabilityId, correlationId, inputHash };
+}
+
+/** The input that an approver may see. Throws if it cannot be told what that is. */
+export function redactedInput({ capabilities }: Kernel, { capabilityId, input }: StoredApproval): unknown {
+  const redact = capabilities.get(capabilityId)?.meta.redact;
+  // Without the capability its redaction is unknown, so nothing is shown.
+  if (!capabilities.has(capabilityId)) return undefined;
+  return redact?.approvalInput ? redact.approvalInput(decodeValue(input)) : decodeValue(input);
+}
+
+function inputOrNothing(kernel: Kernel, approval: StoredApproval): unknown {
+  try {
+    return redactedInput(kernel, approval);
+  } catch (error) {
+    kernel.background.report(`The input of an approval for ${approval.capabilityId} could not be redacted`, error);
+    return undefined;
+  }
+}
+
+export function toRecord(kernel: Kernel, approval: StoredApproval, input = inputOrNothing(kernel, approval)) {
+  const record: ApprovalRecord = {
+    id: approval.id,
+    capabilityId: approval.capabilityId,
+    surface: approval.surface,
+    actor: loadActor(approval.actor),
+    input,
+    inputHash: approval.inputHash,
+    reasons: [...approval.reasons],
+    types: [...approval.types],
+    risk: approval.risk,
+    sideEffect: approval.sideEffect,
+    executionId: approval.executionId,
+    correlationId: approval.correlationId,
+    requestedAt: new Date(approval.requestedAt),
+    expiresAt: new Date(approval.expiresAt),
+    minApprovers: approval.minApprovers,
+    status: approval.status,
+    decisions: approval.decisions.map((decision) => ({
+      ...decision,
+      approver: loadActor(decision.approver),
+      decidedAt: new Date(decision.decidedAt),
+    })),
+  };
+  return record;
+}

@@ -1,0 +1,91 @@
+import type { ActorRef } from "../actor.js";
+import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import type { ErrorCode, Stage } from "../errors.js";
+import type { Stance } from "../policies/decisions.js";
+import type { PolicyPhase } from "../policies/policy.js";
+
+export type DenialReason = "unknown" | "not-exposed" | "hidden" | "policy-denied" | "policy-failed" | "rate-limited";
+
+/** One policy's stance. Messages and reasons are left out, since they often quote the input. */
+export interface PolicyDecisionRecord {
+  policy: string;
+  phase: PolicyPhase;
+  decision: Stance["type"];
+  /** The code given to `deny`. */
+  code?: string;
+  /** Set if the stance was not enforced. */
+  shadow?: true;
+}
+
+interface Judged {
+  policyDecisions: readonly PolicyDecisionRecord[];
+}
+
+interface Vote {
+  approvalId: string;
+  approver: ActorRef;
+}
+
+export interface AuditData {
+  "capabilities.discovered": {
+    count: number;
+    surface: Surface;
+    /** Equal for equal lists. */
+    digest: string;
+    /** Only with `audit.verbose`. */
+    ids?: string[];
+    /** How often each shadow policy would have changed the list. */
+    shadowed?: Record<string, number>;
+  };
+  /** `approvalId` is set on a resume. */
+  "capability.requested": { approvalId?: string };
+  "capability.denied": Judged & { reason: DenialReason; code: ErrorCode };
+  "capability.approval_requested": Judged & {
+    approvalId: string;
+    types: readonly string[];
+    minApprovers: number;
+    /** Whether the request was already open. */
+    repeated: boolean;
+  };
+  /** One for each vote. The request is granted when `approvals` reaches `minApprovers`. */
+  "capability.approved": Vote & { approvals: number; minApprovers: number };
+  "capability.rejected": Vote;
+  /** Someone tried to decide a request that was not theirs to decide. */
+  "capability.decision_refused": Vote & { code: ErrorCode };
+  "capability.approval_cancelled": { approvalId: string; cancelledBy?: ActorRef };
+  "capability.started": Judged & { sideEffect: SideEffect; risk: Risk; approvalId?: string };
+  "capability.retried": { attempt: number; code: ErrorCode; delayMs: number };
+  "capability.completed": { durationMs: number; attempts: number; chunks?: number };
+  "capability.failed": Ended;
+  "capability.cancelled": Ended;
+  "capability.settled_late": { outcome: "completed" | "failed"; durationMs: number };
+}
+
+interface Ended {
+  code: ErrorCode;
+  stage: Stage;
+  /** Whether the handler had started, and so may have had effects. */
+  executedBeforeFailure: boolean;
+  attempts: number;
+  chunks?: number;
+}
+
+export type AuditEventType = keyof AuditData;
+
+/** Whose call an event is about. The last four are absent from `capabilities.discovered`. */
+export interface AuditSubject {
+  readonly surface: Surface;
+  readonly actor: ActorRef;
+  readonly correlationId?: string;
+  readonly executionId?: string;
+  readonly capabilityId?: string;
+  /** A keyed hash of the raw input. */
+  readonly inputHash?: string;
+}
+
+export type AuditEvent<TType extends AuditEventType = AuditEventType> = {
+  [Type in TType]: AuditSubject & { readonly type: Type; readonly timestamp: Date; readonly data: AuditData[Type] };
+}[TType];
+
+/** Receives each event as it happens. If it returns a promise, the event is stored when that resolves. */
+export type AuditSink = (event: AuditEvent) => unknown;

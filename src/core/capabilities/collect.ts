@@ -1,0 +1,77 @@
+import { ConfigurationError, isRecord } from "../config/rules.js";
+import { frozenCopy } from "../values/copy.js";
+import { type AgentMeta, type CapabilityMeta, metaRule } from "./meta.js";
+import { type AnyProcedure, type ProcedureFacts, readRouterNode } from "./orpc.js";
+import type { StandardSchema } from "./standard-schema.js";
+import { TOOL_SURFACES, toolNameProblems } from "./tool-names.js";
+
+export interface Capability {
+  readonly id: string;
+  readonly path: readonly string[];
+  readonly meta: CapabilityMeta;
+  readonly inputSchema: StandardSchema | undefined;
+  /** For a stream, the schema of one chunk. */
+  readonly outputSchema: StandardSchema | undefined;
+  readonly procedure: AnyProcedure;
+}
+
+export interface Collected {
+  capabilities: Capability[];
+  /** Ids of the procedures that have no `meta.agent`. */
+  excluded: string[];
+}
+
+type Found = ProcedureFacts & { id: string; path: string[] };
+
+function findProcedures(node: unknown, path: string[], above: object[], problems: string[]): Found[] {
+  if ((typeof node !== "object" && typeof node !== "function") || node === null) return [];
+  const id = path.join(".");
+  const refuse = (problem: string) => {
+    problems.push(`${id || "the router"} ${problem}`);
+    return [];
+  };
+  const read = readRouterNode(node);
+  if (read.kind === "unusable") return refuse(read.problem);
+  if (read.kind === "procedure") {
+    return id ? [{ ...read, id, path }] : refuse("is a lone procedure; give it a name, as in { name: procedure }");
+  }
+  if (node instanceof Promise) return refuse("is a promise; await it first");
+  if (above.includes(node)) return refuse("contains itself");
+  return Object.entries(node).flatMap(([key, child]) =>
+    findProcedures(child, [...path, key], [...above, node], problems),
+  );
+}
+
+function problemsOf({ id, agentMeta, streams }: Found): string[] {
+  const problems = metaRule(agentMeta, `${id}: meta.agent`);
+  if (streams && isRecord(agentMeta) && agentMeta.stream === undefined) {
+    problems.push(`${id}: the output is an event iterator; add meta.agent.stream: { maxChunks }, or return a value`);
+  }
+  return problems;
+}
+
+function toCapability({ id, path, agentMeta, inputSchema, outputSchema, procedure }: Found): Capability {
+  const declared = agentMeta as AgentMeta;
+  const meta = frozenCopy({ ...declared, tags: declared.tags ?? [] });
+  return Object.freeze({ id, path: Object.freeze(path), meta, inputSchema, outputSchema, procedure });
+}
+
+/** Reads a router's capabilities, or throws one error with everything that is wrong with them. */
+export function collectCapabilities(router: object): Collected {
+  const problems = Object(router) === router ? [] : ["the router must be an object of procedures"];
+  const found = findProcedures(router, [], [], problems);
+  const governed = found.filter(({ agentMeta }) => agentMeta !== undefined);
+
+  const ids = new Set<string>();
+  for (const procedure of governed) {
+    problems.push(...problemsOf(procedure));
+    if (ids.has(procedure.id)) problems.push(`${procedure.id}: two procedures have this id; rename one`);
+    ids.add(procedure.id);
+  }
+  const capabilities = governed.filter(({ agentMeta }) => isRecord(agentMeta)).map(toCapability);
+  const nameProblems = TOOL_SURFACES.flatMap((surface) => toolNameProblems(capabilities, surface));
+  if (problems.length + nameProblems.length > 0) {
+    throw new ConfigurationError("capability registry", problems.concat(nameProblems));
+  }
+  return { capabilities, excluded: found.filter(({ agentMeta }) => agentMeta === undefined).map(({ id }) => id) };
+}

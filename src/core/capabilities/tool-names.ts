@@ -1,0 +1,36 @@
+import type { AgentMeta } from "./meta.js";
+
+export const TOOL_SURFACES = ["aiSdk", "mcp"] as const;
+export type ToolSurface = (typeof TOOL_SURFACES)[number];
+
+/** Maps a capability's id to its tool name. */
+export type ToolNaming = (id: string) => string;
+
+const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
+const underscored: ToolNaming = (id) => id.replaceAll(".", "_");
+
+interface Named {
+  readonly id: string;
+  readonly meta: AgentMeta;
+}
+
+export const toolNameOf = ({ id, meta }: Named, surface: ToolSurface, naming = underscored): string =>
+  meta.adapters?.[surface]?.toolName ?? naming(id);
+
+/** Finds the names that providers would refuse, and those that two capabilities share. */
+export function toolNameProblems(capabilities: readonly Named[], surface: ToolSurface, naming?: ToolNaming): string[] {
+  const problems: string[] = [];
+  const owners = new Map<string, string>();
+  const fix = `set meta.agent.adapters.${surface}.toolName`;
+  for (const capability of capabilities) {
+    if (capability.meta.expose?.[surface] !== true) continue;
+    const name = toolNameOf(capability, surface, naming);
+    const subject = `${capability.id}: the ${surface} tool name ${JSON.stringify(name)}`;
+    if (typeof name !== "string" || !TOOL_NAME.test(name)) {
+      problems.push(`${subject} must be 1 to 64 letters, digits, "_" or "-"; ${fix}`);
+    } else if (owners.has(name)) {
+      problems.push(`${subject} collides with that of ${owners.get(name)}; ${fix} on one of them`);
+    } else owners.set(name, capability.id);
+  }
+  return problems;
+}

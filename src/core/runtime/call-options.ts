@@ -1,0 +1,73 @@
+import type { Actor, ActorRef } from "../actor.js";
+import { SURFACES, type Surface } from "../capabilities/meta.js";
+import * as is from "../config/rules.js";
+import { failure } from "../errors.js";
+
+export interface InvokeOptions<TContext = object> {
+  /** From the application's authentication, never from a model. */
+  actor: Actor;
+  /** The application's oRPC context. */
+  context: TContext;
+  /** @default "direct" */
+  surface?: Surface;
+  signal?: AbortSignal;
+  /** Ties the calls of one run or conversation together in events and spans. */
+  correlationId?: string;
+  /** @default the capability's, else the runtime's */
+  timeoutMs?: number;
+  /** Handed to the handler as `context.agent.idempotencyKey`. @default the execution id */
+  idempotencyKey?: string;
+}
+
+export interface ResumeOptions<TContext = object> {
+  context: TContext;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** If the request is another actor's, it looks like an unknown id. Set it whenever a caller supplies the id. */
+  expectedActor?: ActorRef;
+  expectedSurface?: Surface;
+}
+
+/** The union of the capabilities with these tags and those with these ids. It saves work, and grants nothing. */
+export interface DiscoveryScope {
+  tags?: readonly string[];
+  ids?: readonly string[];
+}
+
+export interface DescribeOptions<TContext = object> {
+  actor: Actor;
+  context: TContext;
+  /** @default every capability */
+  scope?: DiscoveryScope;
+  signal?: AbortSignal;
+  correlationId?: string;
+}
+
+export const surfaceRule = is.oneOf(SURFACES);
+export const scopeRule = is.shape({ tags: is.listOf(is.string), ids: is.listOf(is.string) });
+
+// The actor is checked on its own, since a bad one is `UNAUTHENTICATED`.
+const common = { context: is.object, signal: is.abortSignal };
+const caller = { ...common, actor: is.anything, correlationId: is.string };
+
+export const invokeOptionsRule = is.shape({
+  ...caller,
+  surface: surfaceRule,
+  timeoutMs: is.timeout,
+  idempotencyKey: is.text,
+});
+export const describeOptionsRule = is.shape({ ...caller, scope: scopeRule });
+export const resumeOptionsRule = is.shape({
+  ...common,
+  timeoutMs: is.timeout,
+  expectedActor: is.object,
+  expectedSurface: surfaceRule,
+});
+
+/** Throws if an option is unknown or ill-typed: a misspelt `surface` must not fall back to `direct`. */
+export function checkOptions(options: unknown, rule: is.Rule): void {
+  const problems = rule(options, "");
+  if (problems.length === 0) return;
+  const cause = new is.ConfigurationError("call options", problems);
+  throw failure("INTERNAL_ERROR", "request", { message: cause.message, cause });
+}

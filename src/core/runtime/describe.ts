@@ -1,0 +1,129 @@
+import { type Actor, actorRef, readActor } from "../actor.js";
+import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import { assertValid } from "../config/rules.js";
+import { failure } from "../errors.js";
+import { ALLOW, type Stance } from "../policies/decisions.js";
+import { evaluatePolicies, verdictOf } from "../policies/evaluate.js";
+import { inputJsonSchema, type JsonSchema } from "../schemas/json-schema.js";
+import { digest } from "../values/fingerprint.js";
+import { isThenable } from "../values/kinds.js";
+import { type DescribeOptions, type DiscoveryScope, describeOptionsRule, surfaceRule } from "./call-options.js";
+import type { Governed, Kernel } from "./kernel.js";
+import { bounded, cancelled } from "./waiting.js";
+
+/** A capability as one actor may know of it. Descriptors are frozen, and shared between listings. */
+export interface CapabilityDescriptor {
+  readonly id: string;
+  readonly description: string;
+  readonly inputSchema: JsonSchema;
+  readonly sideEffect: SideEffect;
+  readonly risk: Risk;
+  readonly tags: readonly string[];
+  readonly requiresApproval: boolean;
+}
+
+const descriptors = {
+  open: new WeakMap<Governed, CapabilityDescriptor>(),
+  gated: new WeakMap<Governed, CapabilityDescriptor>(),
+};
+
+function descriptorOf(capability: Governed, requiresApproval: boolean): CapabilityDescriptor {
+  const cache = requiresApproval ? descriptors.gated : descriptors.open;
+  const known = cache.get(capability);
+  if (known) return known;
+  const { id, meta } = capability;
+  const { description, sideEffect, risk, tags } = meta;
+  const inputSchema = inputJsonSchema(capability);
+  const descriptor = Object.freeze({ id, description, inputSchema, sideEffect, risk, tags, requiresApproval });
+  cache.set(capability, descriptor);
+  return descriptor;
+}
+
+function withinScope(exposed: readonly Governed[], { tags, ids }: DiscoveryScope = {}): readonly Governed[] {
+  if (!tags && !ids) return exposed;
+  const wantedIds = new Set(ids);
+  const wantedTags = new Set(tags);
+  return exposed.filter(({ id, meta }) => wantedIds.has(id) || meta.tags.some((tag) => wantedTags.has(tag)));
+}
+
+/** The verdict of discovery on each candidate, and how often each shadow policy disagreed with listing one. */
+async function judgeAll(
+  kernel: Kernel,
+  candidates: readonly Governed[],
+  surface: Surface,
+  actor: Actor,
+  options: DescribeOptions,
+) {
+  const { policyConcurrency, policyTimeoutMs, discoveryBudgetMs } = kernel.defaults;
+  const { context = {}, signal } = options;
+  const verdicts = new Array<Stance>(candidates.length).fill(ALLOW);
+  const shadowed = new Map<string, number>();
+  let next = 0;
+
+  async function work(): Promise<void> {
+    while (next < candidates.length) {
+      const index = next++;
+      const {
+        policies: { discovery: policies },
+        summary,
+      } = candidates[index] as Governed;
+      if (policies.length === 0) continue;
+      const request = Object.freeze({ phase: "discovery", capability: summary, surface, actor, context } as const);
+      const evaluating = evaluatePolicies(policies, request, policyTimeoutMs);
+      const stances = isThenable(evaluating) ? await evaluating : evaluating;
+      verdicts[index] = verdictOf(policies, stances);
+      policies.forEach(({ name, shadow }, position) => {
+        if (shadow && stances[position]?.type !== "allow") shadowed.set(name, (shadowed.get(name) ?? 0) + 1);
+      });
+    }
+  }
+
+  const workers: Promise<void>[] = [];
+  while (workers.length < policyConcurrency && next < candidates.length) workers.push(work());
+  try {
+    await bounded(Promise.all(workers), {
+      ms: discoveryBudgetMs,
+      signal,
+      onTimeout: () => failure("TIMEOUT", "discovery", { publicMessage: "Listing timed out.", retryable: true }),
+      onAbort: () => cancelled("discovery", signal),
+    });
+  } finally {
+    next = candidates.length;
+  }
+  return { verdicts, shadowed };
+}
+
+export async function describe(kernel: Kernel, surface: Surface, options: DescribeOptions) {
+  assertValid("surface", surface, surfaceRule);
+  assertValid("describe options", options, describeOptionsRule);
+  const actor = readActor(options.actor);
+  if (!actor) throw failure("UNAUTHENTICATED", "request");
+  if (options.signal?.aborted) throw cancelled("discovery", options.signal);
+
+  const candidates = withinScope(kernel.exposed[surface], options.scope);
+  const { verdicts, shadowed } = await judgeAll(kernel, candidates, surface, actor, options);
+  const listed: CapabilityDescriptor[] = [];
+  candidates.forEach((capability, index) => {
+    const type = verdicts[index]?.type;
+    if (type === "require-approval") listed.push(descriptorOf(capability, true));
+    else if (type === "allow") listed.push(descriptorOf(capability, capability.meta.approval?.required === true));
+  });
+  const fault = verdicts.find((verdict) => verdict.type === "failed");
+  if (fault) kernel.background.report("A discovery policy failed, so what it judges is not listed", fault.cause);
+
+  if (kernel.audit.enabled) {
+    const ids = listed.map(({ id }) => id);
+    kernel.audit.emit(
+      "capabilities.discovered",
+      { surface, actor: actorRef(actor), correlationId: options.correlationId },
+      {
+        count: ids.length,
+        surface,
+        digest: digest(ids.join("\n")),
+        ...(kernel.audit.options.verbose && { ids }),
+        ...(shadowed.size > 0 && { shadowed: Object.fromEntries(shadowed) }),
+      },
+    );
+  }
+  return listed;
+}

@@ -1,0 +1,142 @@
+// Runs the procedure, under its timeout and retries.
+import { modelActors } from "../approvals/changes.js";
+import type { AgentContext } from "../capabilities/agent-procedure.js";
+import { isRepeatable } from "../capabilities/meta.js";
+import { isOutputValidationError, readCallerError, runProcedure } from "../capabilities/orpc.js";
+import { CapabilityError, type ErrorCode, failure } from "../errors.js";
+import { copyValue } from "../values/copy.js";
+import { sameValue } from "../values/fingerprint.js";
+import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";
+import type { Call } from "./call.js";
+import { readChunks, redactOutput } from "./chunks.js";
+import type { CheckedInput } from "./input.js";
+import type { Governed } from "./kernel.js";
+import { bounded, pause } from "./waiting.js";
+
+const DEFAULT_BACKOFF_MS = 250;
+const ACCESS_CODES = new Map<string, ErrorCode>([
+  ["UNAUTHORIZED", "UNAUTHENTICATED"],
+  ["FORBIDDEN", "FORBIDDEN"],
+]);
+
+interface Execution {
+  call: Call;
+  capability: Governed;
+  input: CheckedInput;
+  context: object;
+  signal: AbortSignal;
+}
+
+function classify({ procedure }: Governed, cause: unknown): CapabilityError {
+  if (cause instanceof CapabilityError) return cause;
+  if (isOutputValidationError(cause)) return failure("OUTPUT_INVALID", "output", { cause });
+  const told = readCallerError(procedure, cause);
+  if (!told) return failure("EXECUTION_FAILED", "execution", { cause });
+  const { message: publicMessage, ...details } = told;
+  const code = ACCESS_CODES.get(told.code) ?? "EXECUTION_FAILED";
+  return failure(code, "execution", { publicMessage, exposeToModel: true, details, cause });
+}
+
+async function attempt({ call, capability, input, context, signal }: Execution): Promise<unknown> {
+  const output = await runProcedure(capability.procedure, {
+    rawInput: copyValue(input.raw.value),
+    parsedInput(rawInput) {
+      if (sameValue(rawInput, input.raw.value)) return copyValue(input.value);
+      const message = "Middleware changed the input before validation, so it is not what policies saw.";
+      throw failure("INTERNAL_ERROR", "execution", { message });
+    },
+    beforeHandler() {
+      // Slow middleware must not start the handler of a call that has already ended.
+      if (call.abandoned !== undefined) throw signal.reason;
+      call.handlerStarted = true;
+    },
+    context,
+    path: capability.path,
+    signal,
+  });
+  if (isAsyncIterator(output)) return readChunks(call, capability, output, signal);
+  return capability.meta.redact?.output ? redactOutput(capability, output) : output;
+}
+
+function shouldRetry({ call, capability: { meta }, signal }: Execution, error: CapabilityError): boolean {
+  const { retry } = meta;
+  if (!retry || call.attempts > (retry.maxAttempts ?? 0) || !isRepeatable(meta) || signal.aborted) return false;
+  // Chunks that were delivered cannot be taken back.
+  if (error.stage === "output" || (call.onChunk && call.chunks)) return false;
+  try {
+    return retry.retryOn ? retry.retryOn(error) === true : error.retryable;
+  } catch (cause) {
+    call.kernel.background.report("retry.retryOn failed", cause);
+    return false;
+  }
+}
+
+async function attemptWithRetries(execution: Execution): Promise<unknown> {
+  const { call, capability, signal } = execution;
+  for (;;) {
+    call.attempts++;
+    const span = call.span?.child("agent.procedure_execution", { "orpc_agent.attempt": call.attempts });
+    call.attemptSpan = span;
+    try {
+      const output = await (span ? span.run(() => attempt(execution)) : attempt(execution));
+      span?.end("completed");
+      return output;
+    } catch (thrown) {
+      const error = classify(capability, thrown);
+      span?.end("failed", error.code);
+      if (!shouldRetry(execution, error)) throw error;
+      const delayMs = (capability.meta.retry?.backoffMs ?? DEFAULT_BACKOFF_MS) * 2 ** Math.min(call.attempts - 1, 30);
+      call.emit("capability.retried", { attempt: call.attempts + 1, code: error.code, delayMs });
+      await pause(delayMs, signal);
+      if (signal.aborted) throw error;
+    }
+  }
+}
+
+/** The error of a call that ends while its procedure still runs. */
+function interruption({ call, capability }: Execution, code: "TIMEOUT" | "CANCELLED"): CapabilityError {
+  const cause = code === "CANCELLED" ? call.signal?.reason : undefined;
+  if (!call.handlerStarted || isRepeatable(capability.meta)) {
+    return failure(code, "execution", { retryable: code === "TIMEOUT", cause });
+  }
+  const what = code === "TIMEOUT" ? "timed out" : "was cancelled";
+  const publicMessage = `The call ${what} and its outcome is unknown: it may still take effect. Check before repeating it.`;
+  return failure(code, "execution", { publicMessage, details: { outcome: "unknown" }, cause });
+}
+
+export function execute(
+  call: Call,
+  capability: Governed,
+  input: CheckedInput,
+  approval: AgentContext["approval"],
+): MaybePromise<unknown> {
+  const { executionId } = call;
+  const { surface, actor, correlationId, idempotencyKey = executionId } = call.request;
+  if (surface === "aiSdk" || surface === "mcp") modelActors.add(actor);
+  const agent: AgentContext = {
+    executionId,
+    capabilityId: capability.id,
+    surface,
+    actor,
+    correlationId,
+    idempotencyKey,
+    approval,
+  };
+  const controller = new AbortController();
+  const execution = { call, capability, input, context: { ...call.context, agent }, signal: controller.signal };
+  const running = attemptWithRetries(execution);
+
+  const interrupt = (code: "TIMEOUT" | "CANCELLED") => {
+    const error = interruption(execution, code);
+    call.abandoned = running;
+    call.attemptSpan?.end(code === "TIMEOUT" ? "failed" : "cancelled", code);
+    controller.abort(error);
+    return error;
+  };
+  return bounded(running, {
+    ms: call.timeoutMs,
+    signal: call.signal,
+    onTimeout: () => interrupt("TIMEOUT"),
+    onAbort: () => interrupt("CANCELLED"),
+  });
+}

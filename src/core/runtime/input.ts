@@ -1,0 +1,95 @@
+import type { SchemaIssue } from "../capabilities/standard-schema.js";
+import { type CapabilityError, failure } from "../errors.js";
+import { Copier, copyValue, copyWithin, frozenCopy, type SizeLimits, TooLargeError } from "../values/copy.js";
+import { fingerprint } from "../values/fingerprint.js";
+import type { Call } from "./call.js";
+import type { Governed } from "./kernel.js";
+
+const MAX_ISSUES = 20;
+const MAX_ISSUE_TEXT = 200;
+const MAX_PATH_SEGMENTS = 16;
+const MAX_SEGMENT_TEXT = 48;
+const MAX_ISSUES_JSON = 4000;
+
+/** The input as it arrived, in a copy that nobody else holds. */
+export class RawInput {
+  private text: string | undefined;
+
+  constructor(readonly value: unknown) {}
+
+  get fingerprint(): string {
+    this.text ??= fingerprint(this.value);
+    return this.text;
+  }
+}
+
+/** Takes the input out of the caller's reach. A refusal is returned, to be thrown once the caller is admitted. */
+export function takeInput(input: unknown, limits: SizeLimits): RawInput | CapabilityError {
+  try {
+    return new RawInput(copyWithin(input, limits));
+  } catch (cause) {
+    const message = cause instanceof TooLargeError ? cause.message : "The input cannot be read.";
+    const details = { issues: [{ path: [], message }] };
+    return failure("INPUT_INVALID", "validation", { publicMessage: message, details, cause });
+  }
+}
+
+/** The validated input. `value` is what runs; `view` is the read-only copy that policies and limits are shown. */
+export class CheckedInput {
+  readonly value: unknown;
+  readonly view: unknown;
+  private readonly viewFingerprint: string | undefined;
+
+  constructor(
+    readonly raw: RawInput,
+    parsed: unknown,
+  ) {
+    const copier = new Copier(true);
+    this.value = copier.copy(parsed);
+    this.view = copier.holdsMutable ? frozenCopy(this.value) : this.value;
+    this.viewFingerprint = copier.holdsMutable ? fingerprint(this.view) : undefined;
+  }
+
+  /** Whether someone changed a part of the view that freezing does not protect. */
+  wasAltered(): boolean {
+    return this.viewFingerprint !== undefined && this.viewFingerprint !== fingerprint(this.view);
+  }
+}
+
+const clip = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+
+function toPublicIssue({ message, path = [] }: SchemaIssue) {
+  const keys = Array.from(path, (segment) => (typeof segment === "object" ? segment.key : segment));
+  return {
+    path: keys
+      .slice(0, MAX_PATH_SEGMENTS)
+      .map((key) => (typeof key === "number" ? key : clip(String(key), MAX_SEGMENT_TEXT))),
+    message: clip(String(message), MAX_ISSUE_TEXT),
+  };
+}
+
+function invalid(all: readonly SchemaIssue[]): CapabilityError {
+  const issues = Array.from({ length: Math.min(all.length, MAX_ISSUES) }, (_, i) =>
+    toPublicIssue(all[i] as SchemaIssue),
+  );
+  while (issues.length > 1 && JSON.stringify(issues).length > MAX_ISSUES_JSON) issues.pop();
+  const omitted = all.length - issues.length;
+  return failure("INPUT_INVALID", "validation", { details: omitted > 0 ? { issues, omitted } : { issues } });
+}
+
+/** Runs the capability's schema, on a copy, since schemas may change or keep what they are given. */
+export async function parseInput(call: Call, { inputSchema }: Governed, raw: RawInput): Promise<unknown> {
+  if (!inputSchema) return raw.value;
+  const timedOut = () => failure("TIMEOUT", "validation", { retryable: true });
+  const broken = (cause: unknown) => Promise.reject(failure("INTERNAL_ERROR", "validation", { cause }));
+  let result: ReturnType<(typeof inputSchema)["~standard"]["validate"]>;
+  try {
+    result = inputSchema["~standard"].validate(copyValue(raw.value));
+  } catch (cause) {
+    return broken(cause);
+  }
+  if ("then" in result) result = await call.wait("validation", result.then(undefined, broken), timedOut);
+  if (result.issues) throw invalid(result.issues);
+  return result.value;
+}

@@ -1,0 +1,110 @@
+import type { Actor } from "../actor.js";
+import type { ApprovalCoordinator } from "../approvals/coordinator.js";
+import type { ApprovalDecision, ApprovalRecord } from "../approvals/record.js";
+import { type AuditConfig, auditRule } from "../audit/auditor.js";
+import type { UnknownRouter } from "../capabilities/inference.js";
+import { type CapabilityRegistry, registryRule } from "../capabilities/registry.js";
+import * as is from "../config/rules.js";
+import type { LimitStore } from "../limits/store.js";
+import { type AgentPolicy, policyRule } from "../policies/policy.js";
+import type { TracingAdapter } from "../tracing.js";
+import type { MaybePromise } from "../values/kinds.js";
+import type { ErrorReporter } from "./background.js";
+
+export interface RuntimeDefaults {
+  /** Bounds an execution, with its retries; also validation, and each wait on a store. @default 30_000 */
+  timeoutMs: number;
+  /** Bounds the policies of one phase together. @default 5_000 */
+  policyTimeoutMs: number;
+  /** @default 900_000 */
+  approvalExpiresInMs: number;
+  /** For each actor. @default 100 */
+  maxPendingApprovals: number;
+  /** @default 8 MiB */
+  maxInputBytes: number;
+  /** @default 64 */
+  maxInputDepth: number;
+  /** How many capabilities `describe` judges at once. @default 16 */
+  policyConcurrency: number;
+  /** Bounds `describe`. @default 30_000 */
+  discoveryBudgetMs: number;
+}
+
+export const DEFAULTS: RuntimeDefaults = {
+  timeoutMs: 30_000,
+  policyTimeoutMs: 5_000,
+  approvalExpiresInMs: 900_000,
+  maxPendingApprovals: 100,
+  maxInputBytes: 8 * 2 ** 20,
+  maxInputDepth: 64,
+  policyConcurrency: 16,
+  discoveryBudgetMs: 30_000,
+};
+
+export interface ApprovalOptions {
+  /** @default in memory */
+  coordinator?: ApprovalCoordinator;
+  /** Casts a vote while the call waits. `undefined` leaves the request open. `signal` aborts when it is too late. */
+  handler?(request: ApprovalRecord, options: { signal: AbortSignal }): MaybePromise<ApprovalDecision | undefined>;
+  /** @default true */
+  rejectSelfApproval?: boolean;
+  /** Only `true` lets the approver decide. @default anyone but the requester and anonymous actors */
+  authorize?(record: ApprovalRecord, approver: Actor): MaybePromise<boolean>;
+  /** Called once for each new request that is left to wait. */
+  onRequest?(record: ApprovalRecord): unknown;
+  /** Called when `approvals.decide` grants or rejects a request. */
+  onDecision?(record: ApprovalRecord): unknown;
+}
+
+export interface AgentRuntimeOptions<TRouter = UnknownRouter> {
+  registry: CapabilityRegistry<TRouter>;
+  /** Evaluated in order, before each capability's own. @default [] */
+  policies?: readonly AgentPolicy[];
+  approvals?: ApprovalOptions;
+  /** @default none: nothing is recorded */
+  audit?: AuditConfig;
+  /** @default none */
+  tracing?: TracingAdapter;
+  /** The counters behind `meta.agent.limits`. @default in memory */
+  limits?: LimitStore;
+  defaults?: Partial<RuntimeDefaults>;
+  /** @default the system clock */
+  now?: () => Date;
+  /** Hears of faults that no result carries, such as a failing sink or callback. @default console.error */
+  onError?: ErrorReporter;
+}
+
+const clockRule: is.Rule = (now, at) =>
+  typeof now === "function" && now() instanceof Date ? [] : [`${at} must be a function that returns a Date`];
+
+export const runtimeOptionsRule = is.shape(
+  {
+    registry: registryRule,
+    policies: is.listOf(policyRule),
+    approvals: is.shape({
+      coordinator: is.withMethods("create", "get", "list", "decide", "cancel", "consume"),
+      handler: is.callback,
+      rejectSelfApproval: is.boolean,
+      authorize: is.callback,
+      onRequest: is.callback,
+      onDecision: is.callback,
+    }),
+    audit: auditRule,
+    tracing: is.withMethods("startSpan"),
+    limits: is.withMethods("charge"),
+    defaults: is.shape({
+      timeoutMs: is.timeout,
+      policyTimeoutMs: is.timeout,
+      approvalExpiresInMs: is.period,
+      maxPendingApprovals: is.integer(1),
+      maxInputBytes: is.integer(1),
+      // Schema libraries recurse, and overflow the stack not far beyond this.
+      maxInputDepth: is.integer(1, 1000),
+      policyConcurrency: is.integer(1),
+      discoveryBudgetMs: is.timeout,
+    }),
+    now: clockRule,
+    onError: is.callback,
+  },
+  ["registry"],
+);

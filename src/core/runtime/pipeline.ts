@@ -1,0 +1,118 @@
+// The order of a call's checks. Each step throws a `CapabilityError` to end it.
+import { abandon, statusError } from "../approvals/changes.js";
+import type { StoredApproval } from "../approvals/coordinator.js";
+import { type ApprovalDemand, covers, demandOf, mergeDemands } from "../approvals/demand.js";
+import type { ApprovalRecord } from "../approvals/record.js";
+import { MAX_ESCALATIONS, seekApproval } from "../approvals/request.js";
+import { assertUsable, restoreInput } from "../approvals/restore.js";
+import { loadActor, toRecord } from "../approvals/stored.js";
+import { type CapabilityError, failure } from "../errors.js";
+import { chargeLimits } from "../limits/charge.js";
+import { frozenCopy } from "../values/copy.js";
+import type { Call } from "./call.js";
+import { execute } from "./execute.js";
+import { CheckedInput, parseInput, RawInput } from "./input.js";
+import { judgeCall, judgeDiscovery, resolveCapability } from "./judge.js";
+import type { Governed } from "./kernel.js";
+import type { CapabilityResult } from "./results.js";
+import { useStore } from "./waiting.js";
+
+/** A call whose input is known to be good. */
+interface Admitted {
+  capability: Governed;
+  input: CheckedInput;
+}
+
+/** Exposure, discovery policies, size limits and validation, for a new call. */
+export async function admit(call: Call, raw: RawInput | CapabilityError): Promise<Admitted> {
+  call.throwIfCancelled("request");
+  const capability = resolveCapability(call);
+  await judgeDiscovery(call, capability);
+  if (!(raw instanceof RawInput)) throw raw;
+  return { capability, input: new CheckedInput(raw, await parseInput(call, capability, raw)) };
+}
+
+/** The same, for a call that was approved earlier. */
+export async function readmit(call: Call, approval: StoredApproval): Promise<Admitted> {
+  call.throwIfCancelled("request");
+  assertUsable(call.kernel, approval);
+  const capability = resolveCapability(call);
+  await judgeDiscovery(call, capability);
+  return { capability, input: await restoreInput(call, capability, approval) };
+}
+
+/** Policies and approval, and then the run. `held` is the approval that a resumed call comes with. */
+export async function govern(call: Call, admitted: Admitted, held?: StoredApproval): Promise<CapabilityResult> {
+  const { capability, input } = admitted;
+  const { executionId } = call;
+  let approval = held;
+  let record = recordForPolicies(call, capability, approval);
+  let demand = demandOf(capability.meta, await judgeCall(call, capability, "invocation", input, record));
+  try {
+    for (let round = 0; ; round++) {
+      if (demand && !isCovered(demand, approval)) {
+        const outcome = await seekApproval(
+          { call, capability, input, demand, held: approval },
+          round < MAX_ESCALATIONS,
+        );
+        if ("waiting" in outcome) return { status: "approval-required", executionId, approval: outcome.waiting };
+        approval = outcome.granted;
+        record = recordForPolicies(call, capability, approval);
+      }
+      const further = demandOf(capability.meta, await judgeCall(call, capability, "execution", input, record));
+      if (!further || isCovered(further, approval)) break;
+      demand = demand ? mergeDemands(demand, further) : further;
+    }
+    return { status: "completed", executionId, output: await run(call, admitted, approval, record) };
+  } catch (error) {
+    // Nobody was told the id of an approval that was granted inline, so nobody could use it.
+    if (approval && approval !== held && call.attempts === 0) await abandon(call.kernel, approval.id);
+    throw error;
+  }
+}
+
+const isCovered = (demand: ApprovalDemand, approval?: StoredApproval) =>
+  approval !== undefined && covers(approval, demand);
+
+function recordForPolicies(call: Call, { policies, meta }: Governed, approval: StoredApproval | undefined) {
+  const isRead = policies.invocation.length > 0 || policies.execution.length > 0 || meta.limits;
+  return approval && isRead ? frozenCopy(toRecord(call.kernel, approval)) : undefined;
+}
+
+/** The approval is used up last, so that a limit or an outage leaves it usable. */
+async function run(call: Call, { capability, input }: Admitted, approval?: StoredApproval, record?: ApprovalRecord) {
+  call.throwIfCancelled("policy");
+  const refund = capability.meta.limits && (await chargeLimits(call, capability, input, record));
+  try {
+    await recordStart(call, capability, approval);
+    call.throwIfCancelled("audit");
+    return await execute(call, capability, input, approval && (await consume(call, approval)));
+  } finally {
+    if (refund && !call.handlerStarted) await refund();
+  }
+}
+
+function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, approval?: StoredApproval) {
+  const { audit } = call.kernel;
+  const { policyDecisions } = call;
+  const data = { sideEffect, risk, policyDecisions, ...(approval && { approvalId: approval.id }) };
+  if (!audit.options.strict) return call.emit("capability.started", data);
+  const unavailable = (cause?: unknown) => failure("AUDIT_UNAVAILABLE", "audit", { retryable: true, cause });
+  const written = audit.emitDurably("capability.started", call.subject, data);
+  return call.wait(
+    "audit",
+    written.catch((cause) => Promise.reject(unavailable(cause))),
+    unavailable,
+  );
+}
+
+async function consume({ kernel, timeoutMs }: Call, approval: StoredApproval) {
+  const { id } = approval;
+  // Not bound to the signal: giving up half way would spend the approval on nothing.
+  const change = await useStore("approval", { timeoutMs }, () =>
+    kernel.approvals.coordinator.consume(id, kernel.now().getTime()),
+  );
+  const lastVote = approval.decisions.at(-1);
+  if (!change?.changed || !lastVote) throw statusError(change?.approval);
+  return { id, approver: loadActor(lastVote.approver) };
+}

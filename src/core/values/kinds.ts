@@ -1,0 +1,21 @@
+export type MaybePromise<T> = T | PromiseLike<T>;
+
+export const isThenable = <T>(value: MaybePromise<T>): value is PromiseLike<T> =>
+  typeof (value as { then?: unknown } | null | undefined)?.then === "function";
+
+export const isAsyncIterator = (value: unknown): value is AsyncIterator<unknown> =>
+  typeof value === "object" && value !== null && Symbol.asyncIterator in value && "next" in value;
+
+/** True for object literals, from this realm or another, and for objects with no prototype. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+export function bytesOf(value: ArrayBuffer | ArrayBufferView): Buffer {
+  return ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : Buffer.from(value);
+}
+
+export const isBytes = (value: unknown): value is ArrayBuffer | ArrayBufferView =>
+  value instanceof ArrayBuffer || ArrayBuffer.isView(value);
