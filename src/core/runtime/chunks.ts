@@ -30,7 +30,7 @@ export async function readChunks(
     );
     return closing;
   };
-  const stopListening = onAbort(signal, close);
+  const stopListening = onAbort(signal, () => void close());
   const collected: unknown[] = [];
   try {
     const { stream, redact } = capability.meta;

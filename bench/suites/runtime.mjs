@@ -1,0 +1,110 @@
+import { AgentMeshClient } from "@microsoft/agent-governance-sdk";
+import { call } from "@orpc/server";
+import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, deny, unwrap } from "orpc-agent";
+import { z } from "zod";
+import { heapMB, measure, report, reportRatio } from "../measure.mjs";
+import { base, caller, input, manyProcedures, procedure, refund } from "../workload.mjs";
+
+const policies = [
+  definePolicy("signed-in", ({ actor }) => (actor.kind === "user" ? allow() : deny())),
+  definePolicy("risk", ({ capability }) => (capability.meta.risk === "critical" ? deny() : allow())),
+  definePolicy("ceiling", ({ input }) => (input.amount > 1000 ? deny("TOO_MUCH", "Too much.") : allow())),
+];
+let lastEvent;
+const audit = (event) => {
+  lastEvent = event;
+};
+
+const Row = z.object({ sku: z.string(), title: z.string(), quantity: z.number(), price: z.number() });
+const row = (i) => ({
+  sku: `SKU-${i}`,
+  title: `Item number ${i} of a long order, in blue`,
+  quantity: i % 9,
+  price: i / 4,
+});
+const large = { rows: Array.from({ length: 2050 }, (_, i) => row(i)) };
+const longText = { text: "A line of a long document.\n".repeat(7600) };
+const taking = (schema) =>
+  base
+    .meta(refund["~orpc"].meta)
+    .input(schema)
+    .output(z.boolean())
+    .handler(() => true);
+
+const router = {
+  refund,
+  gated: procedure({ approval: { required: true } }),
+  limited: procedure({ limits: [{ per: "actor", max: 1e12, windowMs: 1000 }] }),
+  rows: taking(z.object({ rows: z.array(Row) })),
+  text: taking(z.object({ text: z.string() })),
+};
+const runtime = createAgentRuntime({ registry: createCapabilityRegistry(router), policies, audit });
+const visible = definePolicy("visible", ({ actor }) => (actor.kind === "user" ? allow() : deny()), {
+  phases: ["discovery"],
+});
+const catalogue = createAgentRuntime({
+  registry: createCapabilityRegistry(manyProcedures(300)),
+  policies: [visible],
+  audit,
+});
+const peer = AgentMeshClient.create("bench", { policyRules: [{ action: "refund", effect: "allow" }] });
+
+const approver = { id: "manager", kind: "user" };
+async function approveAndResume(value = input) {
+  const { approval } = await runtime.invoke("gated", value, caller);
+  await runtime.approvals.decide(approval.id, { status: "approved", approver });
+  return unwrap(await runtime.resume(approval.id, { context: caller.context }));
+}
+const bare = (target, value) => () => call(target, value, { context: caller.context });
+const governed = (id, value) => async () => unwrap(await runtime.invoke(id, value, caller));
+const tooMuch = { ...input, amount: 5000 };
+if ((await runtime.invoke("refund", tooMuch, caller)).error.code !== "POLICY_DENIED") throw new Error("Not denied");
+
+const ms = await measure({
+  bare: bare(refund, input),
+  invoke: governed("refund", input),
+  denied: () => runtime.invoke("refund", tooMuch, caller),
+  limited: governed("limited", input),
+  approval: approveAndResume,
+  describe: () => catalogue.describe("aiSdk", caller),
+  bareRows: bare(router.rows, large),
+  rows: governed("rows", large),
+  bareText: bare(router.text, longText),
+  text: governed("text", longText),
+});
+// The peer keeps its audit entries, which would slow the others' garbage collection, so it has its own turn.
+const versus = await measure({
+  bare: bare(refund, input),
+  async peer() {
+    if ((await peer.executeWithGovernance("refund", input)).decision !== "allow") throw new Error("Not allowed");
+    return bare(refund, input)();
+  },
+});
+
+reportRatio("invoke, three policies and an audit sink", ms.invoke, ms.bare, { atMost: 3 });
+reportRatio("the same call through @microsoft/agent-governance-sdk", versus.peer, versus.bare);
+reportRatio("a denied call", ms.denied, ms.bare, { atMost: 3 });
+reportRatio("invoke with a limit", ms.limited, ms.bare, { atMost: 4 });
+reportRatio("invoke with 200 KB of rows", ms.rows, ms.bareRows, { atMost: 20 });
+reportRatio("invoke with one 200 KB string", ms.text, ms.bareText, { atMost: 20 });
+reportRatio("request, decide and resume an approval", ms.approval, ms.bare, { atMost: 12 });
+reportRatio("describe, 300 capabilities and one discovery policy", ms.describe, ms.bare, { atMost: 10 });
+
+const [small, big] = [manyProcedures(300), manyProcedures(3000)];
+const building = await measure({
+  small: () => createCapabilityRegistry(small),
+  big: () => createCapabilityRegistry(big),
+});
+reportRatio("a registry of 3,000 against one of 300", building.big, building.small, { atMost: 13 });
+
+async function heapGrowth(count, work) {
+  for (let i = 0; i < count / 10; i++) await work(i);
+  const before = heapMB();
+  for (let i = 0; i < count; i++) await work(i);
+  return heapMB() - before;
+}
+const flat = { atMost: 1, unit: "MB" };
+report("heap growth over 1,000,000 calls", await heapGrowth(1_000_000, governed("refund", input)), flat);
+const distinctApproval = (i) => approveAndResume({ ...input, orderId: `order_${i}` });
+report("heap growth over 100,000 finished approvals", await heapGrowth(100_000, distinctApproval), flat);
+if (lastEvent.type !== "capability.completed") throw new Error("The sink saw no events");
