@@ -1,0 +1,126 @@
+import type { ApprovalCoordinator, AuditEvent, AuditEventType, AuditSink, LimitStore, Surface } from "../core/index.js";
+
+/** An event must meet every field given. */
+export interface AuditFilter {
+  /** One type, or any of several. */
+  type?: AuditEventType | readonly AuditEventType[];
+  actorId?: string;
+  capabilityId?: string;
+  surface?: Surface;
+  executionId?: string;
+  correlationId?: string;
+  /** Inclusive. */
+  from?: Date;
+  /** Exclusive. */
+  to?: Date;
+}
+
+export interface AuditQuery extends AuditFilter {
+  /** @default "newest" */
+  order?: "oldest" | "newest";
+  /** The `next` of the page before, or the `cursor` of any event. */
+  after?: string;
+  /** At most 1,000. @default 100 */
+  limit?: number;
+}
+
+/** A place in the audit trail. Each open store writes a chain of its own, whose rows count from 1. */
+export interface ChainLink {
+  writer: number;
+  seq: number;
+  hash: string;
+}
+
+export type StoredAuditEvent = AuditEvent & Readonly<ChainLink> & { readonly cursor: string };
+
+export interface AuditPage {
+  events: StoredAuditEvent[];
+  /** Absent on the last page. */
+  next?: string;
+}
+
+/** The ways that a call ends. Each is counted from the event `capability.<outcome>`. */
+export const OUTCOMES = ["completed", "approval_requested", "denied", "failed", "cancelled"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface OutcomeQuery {
+  /** The start of the first bucket; it is rounded down to the minute. */
+  from: Date;
+  /** The last bucket is the one that holds the moment before this. */
+  to: Date;
+  /** A whole number of minutes, making at most 10,000 buckets. Whole hours from a whole hour are the fastest. */
+  bucketMs: number;
+}
+
+export interface OutcomeBucket {
+  start: Date;
+  counts: Record<Outcome, number>;
+}
+
+export interface AuditProblem {
+  kind: "altered" | "missing" | "reordered";
+  writer: number;
+  seq: number;
+  /** The last of a run of missing rows. */
+  throughSeq?: number;
+  message: string;
+}
+
+export interface VerifyOptions {
+  /** The `heads` of an earlier verification, kept elsewhere. They catch a cut-off tail and a rewritten chain. */
+  heads?: readonly ChainLink[];
+  onProgress?(checked: number, total: number): void;
+}
+
+export interface AuditVerification {
+  ok: boolean;
+  /** The first 1,000. */
+  problems: AuditProblem[];
+  problemCount: number;
+  /** The last row of each writer. */
+  heads: ChainLink[];
+  /** How many rows were checked, and how many had been pruned. */
+  rows: number;
+  pruned: number;
+}
+
+export interface PruneOptions {
+  before: Date;
+  /** Also removes audit rows that fail verification, and with them the evidence. @default false */
+  force?: boolean;
+}
+
+export interface PruneResult {
+  auditRows: number;
+  approvals: number;
+  counters: number;
+  /** Where pruning of a chain stopped short. */
+  problems: AuditProblem[];
+}
+
+export interface StoreOptions {
+  /** Opens a store that exists, and never writes to it. @default false */
+  readOnly?: boolean;
+  /** How many events may wait for the database. Each one beyond is dropped and reported. @default 100_000 */
+  maxQueuedEvents?: number;
+  /** How long `close`, or a process that is ending, waits for a database that is down. @default 10_000 */
+  drainMs?: number;
+}
+
+/** Approvals, audit and limits that outlive the process. */
+export interface AgentStore {
+  readonly approvals: ApprovalCoordinator;
+  readonly audit: AuditSink;
+  readonly limits: LimitStore;
+  /** One page of events, in order of time. */
+  queryAudit(query?: AuditQuery): Promise<AuditPage>;
+  /** Every event that matches, oldest first, in flat memory. */
+  exportAudit(filter?: AuditFilter): AsyncGenerator<StoredAuditEvent, void, undefined>;
+  /** How calls ended over time, empty buckets included. */
+  countOutcomes(query: OutcomeQuery): Promise<OutcomeBucket[]>;
+  verifyAudit(options?: VerifyOptions): Promise<AuditVerification>;
+  /** Removes audit rows, finished approvals and spent counters from before a time. What is left still verifies. */
+  prune(options: PruneOptions): Promise<PruneResult>;
+  /** Writes the events that are waiting, and then closes. */
+  close(): Promise<void>;
+}
