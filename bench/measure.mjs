@@ -8,10 +8,10 @@ async function timeBatch(work, count) {
 
 /** Warms `work` up and finds how many runs fill one round. */
 async function batchSize(work, roundMs) {
+  await work();
   let count = 1;
   while ((await timeBatch(work, count)) * count < roundMs) count *= 2;
-  await timeBatch(work, count * 2);
-  return count;
+  return Math.ceil(roundMs / (await timeBatch(work, count * 2)));
 }
 
 /**

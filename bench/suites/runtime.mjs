@@ -22,8 +22,9 @@ const row = (i) => ({
   quantity: i % 9,
   price: i / 4,
 });
-const large = { rows: Array.from({ length: 2050 }, (_, i) => row(i)) };
-const longText = { text: "A line of a long document.\n".repeat(7600) };
+const asReceived = (value) => JSON.parse(JSON.stringify(value));
+const large = asReceived({ rows: Array.from({ length: 2050 }, (_, i) => row(i)) });
+const longText = asReceived({ text: "A line of a long document.\n".repeat(7600) });
 const taking = (schema) =>
   base
     .meta(refund["~orpc"].meta)

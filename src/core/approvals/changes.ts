@@ -98,7 +98,7 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
 
   const { decisions, minApprovers } = change.approval;
   if (status === "rejected") kernel.audit.emit("capability.rejected", subject, cast);
-  else kernel.audit.emit("capability.approved", subject, { ...cast, approvals: decisions.length, minApprovers });
+  else kernel.audit.emit("capability.approved", subject, { approvals: decisions.length, minApprovers, ...cast });
   wakeWaiters(kernel, pending.id);
   return change.approval;
 }

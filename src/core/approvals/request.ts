@@ -6,7 +6,7 @@ import type { CheckedInput } from "../runtime/input.js";
 import type { Governed } from "../runtime/kernel.js";
 import { bounded, cancelled, useStore } from "../runtime/waiting.js";
 import { encodeValue } from "../values/codec.js";
-import { digest } from "../values/fingerprint.js";
+import { fingerprint } from "../values/fingerprint.js";
 import { abandon, statusError, vote, withdraw } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
 import { type ApprovalDemand, covers, mergeDemands } from "./demand.js";
@@ -45,7 +45,7 @@ function draft(need: ApprovalNeed, demand: ApprovalDemand): StoredApproval {
   const { id: capabilityId, meta } = capability;
   const { surface, actor, correlationId, idempotencyKey, inputHash } = call.request;
   const { audit, defaults, now } = call.kernel;
-  const { fingerprint } = need.input.raw;
+  const raw = need.input.raw.value;
   const encoded = encodeRequest(need);
   const requestedAt = now().getTime();
   const approval = {
@@ -55,11 +55,9 @@ function draft(need: ApprovalNeed, demand: ApprovalDemand): StoredApproval {
     actor: encoded.actor,
     input: encoded.input,
     rawInput: encoded.rawInput,
-    inputHash: inputHash ?? audit.hashInput(fingerprint),
+    inputHash: inputHash ?? audit.hashInput(raw),
     idempotencyKey: idempotencyKey ?? call.executionId,
-    requestKey:
-      held?.requestKey ??
-      digest(JSON.stringify([capabilityId, actor.kind, actor.id, surface, idempotencyKey]) + fingerprint),
+    requestKey: held?.requestKey ?? fingerprint([capabilityId, actor.kind, actor.id, surface, idempotencyKey, raw]),
     reasons: demand.reasons,
     types: demand.types,
     minApprovers: demand.minApprovers,

@@ -1,11 +1,11 @@
 // Rebuilds an approved call from the store, trusting nothing that can be checked.
 import { CapabilityError, failure } from "../errors.js";
 import type { Call } from "../runtime/call.js";
-import { CheckedInput, parseInput, RawInput } from "../runtime/input.js";
+import { CheckedInput, checkInput, RawInput } from "../runtime/input.js";
 import type { Governed, Kernel } from "../runtime/kernel.js";
 import { decodeValue } from "../values/codec.js";
-import { sameValue } from "../values/fingerprint.js";
 import { isPlainObject } from "../values/kinds.js";
+import { sameValue } from "../values/same.js";
 import { statusError } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
 import { sealOf } from "./stored.js";
@@ -61,12 +61,11 @@ function differsOnlyInGenerated(raw: unknown, stored: unknown, today: unknown, a
 /** The approved input, provided that today's schema still makes the same thing of the raw one. */
 export async function restoreInput(call: Call, capability: Governed, approval: StoredApproval): Promise<CheckedInput> {
   const raw = new RawInput(decodeValue(approval.rawInput));
-  const stored = decodeValue(approval.input);
+  const stored = approval.input === approval.rawInput ? raw.value : decodeValue(approval.input);
+  const parse = async () => (await checkInput(call, capability, raw)).value;
   try {
-    const today = await parseInput(call, capability, raw);
-    const isUnchanged =
-      sameValue(stored, today) ||
-      differsOnlyInGenerated(raw.value, stored, today, await parseInput(call, capability, raw));
+    const today = await parse();
+    const isUnchanged = sameValue(stored, today) || differsOnlyInGenerated(raw.value, stored, today, await parse());
     if (!isUnchanged) throw mismatch("The schema no longer gives the value that was approved.");
   } catch (error) {
     const isRejected = error instanceof CapabilityError && error.code === "INPUT_INVALID";

@@ -3,31 +3,22 @@ import { type Actor, actorRef } from "../actor.js";
 import type { AuditSubject } from "../audit/events.js";
 import type { Kernel } from "../runtime/kernel.js";
 import { decodeValue, encodeValue } from "../values/codec.js";
-import { digest } from "../values/fingerprint.js";
+import { fingerprint } from "../values/fingerprint.js";
 import type { StoredActor, StoredApproval } from "./coordinator.js";
 import type { ApprovalRecord } from "./record.js";
 
-export const storeActor = ({ attributes, ...actor }: Actor): StoredActor =>
-  attributes ? { ...actor, attributes: encodeValue(attributes) } : actor;
+export const storeActor = (actor: Actor): StoredActor =>
+  actor.attributes ? { ...actor, attributes: encodeValue(actor.attributes) } : (actor as StoredActor);
 
-export const loadActor = ({ attributes, ...actor }: StoredActor): Actor =>
-  attributes ? { ...actor, attributes: decodeValue(attributes) as Actor["attributes"] } : actor;
+export const loadActor = (actor: StoredActor): Actor =>
+  actor.attributes
+    ? { ...actor, attributes: decodeValue(actor.attributes) as Actor["attributes"] }
+    : { ...(actor as Actor) };
 
-export function sealOf(approval: Omit<StoredApproval, "seal">): string {
+export function sealOf(approval: StoredApproval): string {
   const { id, capabilityId, surface, actor, inputHash, idempotencyKey, types, minApprovers, expiresAt } = approval;
-  const who = [actor.id, actor.kind, actor.attributes];
-  const terms = JSON.stringify([
-    id,
-    capabilityId,
-    surface,
-    who,
-    inputHash,
-    idempotencyKey,
-    types,
-    minApprovers,
-    expiresAt,
-  ]);
-  return digest(`${terms}\n${approval.input}\n${approval.rawInput}`);
+  const asked = [id, capabilityId, surface, actor.id, actor.kind, actor.attributes, approval.input, approval.rawInput];
+  return fingerprint([asked, inputHash, idempotencyKey, types, minApprovers, expiresAt]);
 }
 
 /** Whose call the events of an approval are about. */

@@ -1,9 +1,8 @@
-import { hash, randomBytes } from "node:crypto";
 import * as is from "../config/rules.js";
 import type { Background } from "../runtime/background.js";
-import { digest } from "../values/fingerprint.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
 import type { AuditData, AuditEvent, AuditEventType, AuditSink, AuditSubject } from "./events.js";
+import { createInputHasher } from "./input-hash.js";
 
 export interface AuditOptions {
   sinks: readonly AuditSink[];
@@ -45,7 +44,7 @@ export const auditRule: is.Rule = (value, at) => {
 export class Auditor {
   readonly options: AuditOptions;
   readonly enabled: boolean;
-  private readonly key: string;
+  readonly hashInput: (input: unknown) => string;
 
   constructor(
     config: AuditConfig,
@@ -57,12 +56,7 @@ export class Auditor {
         ? { ...config, sinks: [...config.sinks] }
         : { sinks: [config].flat() };
     this.enabled = this.options.sinks.length > 0;
-    this.key = hash("sha256", this.options.hashKey ?? randomBytes(32));
-  }
-
-  /** No fingerprint is the start of another, so a secret prefix keys the hash as soundly as HMAC, and much faster. */
-  hashInput(fingerprint: string): string {
-    return digest(this.key + fingerprint);
+    this.hashInput = createInputHasher(this.options.hashKey);
   }
 
   /** Hands an event to every sink without waiting for any. */

@@ -21,28 +21,36 @@ export interface Collected {
   excluded: string[];
 }
 
-type Found = ProcedureFacts & { id: string; path: string[] };
-
-function findProcedures(node: unknown, path: string[], above: object[], problems: string[]): Found[] {
-  if ((typeof node !== "object" && typeof node !== "function") || node === null) return [];
-  const id = path.join(".");
-  const refuse = (problem: string) => {
-    problems.push(`${id || "the router"} ${problem}`);
-    return [];
-  };
-  const read = readRouterNode(node);
-  if (read.kind === "unusable") return refuse(read.problem);
-  if (read.kind === "procedure") {
-    return id ? [{ ...read, id, path }] : refuse("is a lone procedure; give it a name, as in { name: procedure }");
-  }
-  if (node instanceof Promise) return refuse("is a promise; await it first");
-  if (above.includes(node)) return refuse("contains itself");
-  return Object.entries(node).flatMap(([key, child]) =>
-    findProcedures(child, [...path, key], [...above, node], problems),
-  );
+interface Found {
+  id: string;
+  path: string[];
+  facts: ProcedureFacts;
 }
 
-function problemsOf({ id, agentMeta, streams }: Found): string[] {
+function findProcedures(router: object, problems: string[]): Found[] {
+  const found: Found[] = [];
+  const above = new Set<object>();
+
+  function visit(node: unknown, path: string[]): unknown {
+    if ((typeof node !== "object" && typeof node !== "function") || node === null) return;
+    const id = path.join(".");
+    const refuse = (problem: string) => problems.push(`${id || "the router"} ${problem}`);
+    const facts = readRouterNode(node);
+    if (facts.kind === "unusable") return refuse(facts.problem);
+    if (facts.kind === "procedure") {
+      return id ? found.push({ id, path, facts }) : refuse("is a lone procedure; name it, as in { name: procedure }");
+    }
+    if (node instanceof Promise) return refuse("is a promise; await it first");
+    if (above.has(node)) return refuse("contains itself");
+    above.add(node);
+    for (const key of Object.keys(node)) visit(Reflect.get(node, key), path.concat(key));
+    return above.delete(node);
+  }
+  visit(router, []);
+  return found;
+}
+
+function problemsOf({ id, facts: { agentMeta, streams } }: Found): string[] {
   const problems = metaRule(agentMeta, `${id}: meta.agent`);
   if (streams && isRecord(agentMeta) && agentMeta.stream === undefined) {
     problems.push(`${id}: the output is an event iterator; add meta.agent.stream: { maxChunks }, or return a value`);
@@ -50,17 +58,17 @@ function problemsOf({ id, agentMeta, streams }: Found): string[] {
   return problems;
 }
 
-function toCapability({ id, path, agentMeta, inputSchema, outputSchema, procedure }: Found): Capability {
+function toCapability({ id, path, facts: { agentMeta, inputSchema, outputSchema, procedure } }: Found): Capability {
   const declared = agentMeta as AgentMeta;
-  const meta = frozenCopy({ ...declared, tags: declared.tags ?? [] });
+  const meta = frozenCopy(Object.assign({}, declared, { tags: declared.tags ?? [] }));
   return Object.freeze({ id, path: Object.freeze(path), meta, inputSchema, outputSchema, procedure });
 }
 
 /** Reads a router's capabilities, or throws one error with everything that is wrong with them. */
 export function collectCapabilities(router: object): Collected {
   const problems = Object(router) === router ? [] : ["the router must be an object of procedures"];
-  const found = findProcedures(router, [], [], problems);
-  const governed = found.filter(({ agentMeta }) => agentMeta !== undefined);
+  const found = findProcedures(router, problems);
+  const governed = found.filter(({ facts }) => facts.agentMeta !== undefined);
 
   const ids = new Set<string>();
   for (const procedure of governed) {
@@ -68,10 +76,10 @@ export function collectCapabilities(router: object): Collected {
     if (ids.has(procedure.id)) problems.push(`${procedure.id}: two procedures have this id; rename one`);
     ids.add(procedure.id);
   }
-  const capabilities = governed.filter(({ agentMeta }) => isRecord(agentMeta)).map(toCapability);
+  const capabilities = governed.filter(({ facts }) => isRecord(facts.agentMeta)).map(toCapability);
   const nameProblems = TOOL_SURFACES.flatMap((surface) => toolNameProblems(capabilities, surface));
   if (problems.length + nameProblems.length > 0) {
     throw new ConfigurationError("capability registry", problems.concat(nameProblems));
   }
-  return { capabilities, excluded: found.filter(({ agentMeta }) => agentMeta === undefined).map(({ id }) => id) };
+  return { capabilities, excluded: found.filter(({ facts }) => facts.agentMeta === undefined).map(({ id }) => id) };
 }

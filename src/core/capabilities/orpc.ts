@@ -52,29 +52,94 @@ export type ProcedureHandler = AnyProcedure["~orpc"]["handler"];
 export const withHandler = (procedure: AnyProcedure, handler: ProcedureHandler): AnyProcedure =>
   new Procedure({ ...procedure["~orpc"], handler });
 
+/** One attempt at a procedure whose input has been parsed already. */
 export interface ProcedureRun {
-  /** What middleware ahead of validation sees. */
-  rawInput: unknown;
-  /** Stands in for validation, which has been done: gives what later middleware and the handler see. */
-  parsedInput(rawInput: unknown): unknown;
+  /** What middleware ahead of validation sees. One that declares no input parameter needs no copy of its own. */
+  rawInput(isDeclared: boolean): unknown;
+  /** Stands in for validation: gives what later middleware and the handler see. */
+  parsedInput(): unknown;
   /** May throw to keep the handler from starting. */
   beforeHandler(): void;
-  context: object;
-  path: readonly string[];
-  signal: AbortSignal;
+  /** Called only if the application reads its `signal`, since making one costs more than the rest of a call. */
+  signal(): AbortSignal;
 }
 
-/** Calls a procedure, with its middleware and output validation, without parsing the input a second time. */
-export function runProcedure(procedure: AnyProcedure, run: ProcedureRun): Promise<unknown> {
-  const definition = procedure["~orpc"];
-  const validate = (rawInput: unknown) => ({ value: run.parsedInput(rawInput) });
-  const handler: ProcedureHandler = (options) => {
-    run.beforeHandler();
-    return definition.handler(options);
+/** A run with the input at its present point in the chain. It travels through oRPC in the place of the signal. */
+interface Carried {
+  run: ProcedureRun;
+  parsed: unknown;
+}
+
+type HandlerOptions = Parameters<ProcedureHandler>[0] & { next?: unknown };
+
+/** The options that oRPC would pass, with the application's own procedure and a signal made on demand. */
+class StepOptions {
+  static readonly #signal: PropertyDescriptor & ThisType<StepOptions> = {
+    enumerable: true,
+    configurable: true,
+    get() {
+      return this.#run.signal();
+    },
   };
-  const inputSchema = { "~standard": { version: 1 as const, vendor: "orpc-agent", validate } };
-  const { context, path, signal } = run;
-  return call(new Procedure({ ...definition, inputSchema, handler }), run.rawInput, { context, path, signal });
+  readonly #run: ProcedureRun;
+  declare signal: AbortSignal;
+  readonly context;
+  readonly errors;
+  readonly path;
+  readonly lastEventId;
+  readonly next;
+
+  constructor(
+    options: HandlerOptions,
+    readonly procedure: AnyProcedure,
+    readonly input: unknown,
+    run: ProcedureRun,
+  ) {
+    this.#run = run;
+    this.context = options.context;
+    this.errors = options.errors;
+    this.path = options.path;
+    this.lastEventId = options.lastEventId;
+    this.next = options.next;
+    Object.defineProperty(this, "signal", StepOptions.#signal);
+  }
+}
+
+export type ProcedureRunner = (run: ProcedureRun, context: object) => Promise<unknown>;
+
+/** Gives a way to call a procedure, with its middleware and output validation, that does not parse the input again. */
+export function createRunner(procedure: AnyProcedure, path: readonly string[]): ProcedureRunner {
+  const definition = procedure["~orpc"];
+  const count = definition.middlewares.length;
+  const validatedAt = Math.min(Math.max(0, definition.inputValidationIndex), count);
+
+  function optionsAt(index: number, options: HandlerOptions, declaresInput = true): StepOptions {
+    const carried = options.signal as unknown as Carried;
+    const { run } = carried;
+    if (index === validatedAt) carried.parsed = run.parsedInput();
+    return new StepOptions(options, procedure, index < validatedAt ? run.rawInput(declaresInput) : carried.parsed, run);
+  }
+
+  const middlewares = definition.middlewares.map((middleware, index) => {
+    // A length of zero may hide `...args`.
+    const declaresInput = middleware.length !== 1;
+    const wrapped: typeof middleware = (options, _, output) => {
+      const own = optionsAt(index, options as unknown as HandlerOptions, declaresInput);
+      return middleware(own as unknown as typeof options, own.input, output);
+    };
+    // oRPC names its spans after the middleware.
+    return Object.defineProperty(wrapped, "name", { value: middleware.name });
+  });
+  const handler: ProcedureHandler = (options) => {
+    const own = optionsAt(count, options);
+    (options.signal as unknown as Carried).run.beforeHandler();
+    return definition.handler(own);
+  };
+  const derived = new Procedure({ ...definition, inputSchema: undefined, middlewares, handler });
+  return (run, context) => {
+    const carried: Carried = { run, parsed: undefined };
+    return call(derived, undefined, { context, path, signal: carried as unknown as AbortSignal });
+  };
 }
 
 export const isOutputValidationError = (error: unknown): boolean =>

@@ -4,8 +4,9 @@ import { assertValid } from "../config/rules.js";
 import { failure } from "../errors.js";
 import { ALLOW, type Stance } from "../policies/decisions.js";
 import { evaluatePolicies, verdictOf } from "../policies/evaluate.js";
+import type { AgentPolicy } from "../policies/policy.js";
 import { inputJsonSchema, type JsonSchema } from "../schemas/json-schema.js";
-import { digest } from "../values/fingerprint.js";
+import { sha256 } from "../values/fingerprint.js";
 import { isThenable } from "../values/kinds.js";
 import { type DescribeOptions, type DiscoveryScope, describeOptionsRule, surfaceRule } from "./call-options.js";
 import type { Governed, Kernel } from "./kernel.js";
@@ -72,9 +73,10 @@ async function judgeAll(
       const evaluating = evaluatePolicies(policies, request, policyTimeoutMs);
       const stances = isThenable(evaluating) ? await evaluating : evaluating;
       verdicts[index] = verdictOf(policies, stances);
-      policies.forEach(({ name, shadow }, position) => {
+      for (let position = 0; position < policies.length; position++) {
+        const { name, shadow } = policies[position] as AgentPolicy;
         if (shadow && stances[position]?.type !== "allow") shadowed.set(name, (shadowed.get(name) ?? 0) + 1);
-      });
+      }
     }
   }
 
@@ -91,6 +93,17 @@ async function judgeAll(
     next = candidates.length;
   }
   return { verdicts, shadowed };
+}
+
+let lastListing = { listed: [] as readonly CapabilityDescriptor[], digest: sha256("") };
+
+/** One listing is usually the same as the last, and comparing is far cheaper than hashing. */
+function digestOf(listed: readonly CapabilityDescriptor[]): string {
+  const last = lastListing.listed;
+  if (listed.length !== last.length || listed.some((descriptor, index) => descriptor !== last[index])) {
+    lastListing = { listed: [...listed], digest: sha256(listed.map(({ id }) => id).join("\n")) };
+  }
+  return lastListing.digest;
 }
 
 export async function describe(kernel: Kernel, surface: Surface, options: DescribeOptions) {
@@ -112,15 +125,14 @@ export async function describe(kernel: Kernel, surface: Surface, options: Descri
   if (fault) kernel.background.report("A discovery policy failed, so what it judges is not listed", fault.cause);
 
   if (kernel.audit.enabled) {
-    const ids = listed.map(({ id }) => id);
     kernel.audit.emit(
       "capabilities.discovered",
       { surface, actor: actorRef(actor), correlationId: options.correlationId },
       {
-        count: ids.length,
+        count: listed.length,
         surface,
-        digest: digest(ids.join("\n")),
-        ...(kernel.audit.options.verbose && { ids }),
+        digest: digestOf(listed),
+        ...(kernel.audit.options.verbose && { ids: listed.map(({ id }) => id) }),
         ...(shadowed.size > 0 && { shadowed: Object.fromEntries(shadowed) }),
       },
     );

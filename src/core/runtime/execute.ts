@@ -2,11 +2,11 @@
 import { modelActors } from "../approvals/changes.js";
 import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { isRepeatable } from "../capabilities/meta.js";
-import { isOutputValidationError, readCallerError, runProcedure } from "../capabilities/orpc.js";
+import { isOutputValidationError, type ProcedureRun, readCallerError } from "../capabilities/orpc.js";
 import { CapabilityError, type ErrorCode, failure } from "../errors.js";
 import { copyValue } from "../values/copy.js";
-import { sameValue } from "../values/fingerprint.js";
 import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";
+import { sameValue } from "../values/same.js";
 import type { Call } from "./call.js";
 import { readChunks, redactOutput } from "./chunks.js";
 import type { CheckedInput } from "./input.js";
@@ -24,7 +24,39 @@ interface Execution {
   capability: Governed;
   input: CheckedInput;
   context: object;
-  signal: AbortSignal;
+  controller: AbortController;
+}
+
+/** Gives each attempt inputs of its own, so that nothing one changes reaches the next. */
+class Attempt implements ProcedureRun {
+  private lentRaw: { value: unknown } | undefined;
+
+  constructor(private readonly execution: Execution) {}
+
+  rawInput(isDeclared: boolean): unknown {
+    const { raw } = this.execution.input;
+    if (!isDeclared && raw.isImmutable) return raw.value;
+    this.lentRaw ??= { value: copyValue(raw.value) };
+    return this.lentRaw.value;
+  }
+
+  parsedInput(): unknown {
+    const { raw, value } = this.execution.input;
+    if (!this.lentRaw || sameValue(this.lentRaw.value, raw.value)) return copyValue(value);
+    const message = "Middleware changed the input before validation, so it is not what policies saw.";
+    throw failure("INTERNAL_ERROR", "execution", { message });
+  }
+
+  beforeHandler(): void {
+    const { call } = this.execution;
+    // Slow middleware must not start the handler of a call that has already ended.
+    if (call.abandoned !== undefined) throw this.signal().reason;
+    call.handlerStarted = true;
+  }
+
+  signal(): AbortSignal {
+    return this.execution.controller.signal;
+  }
 }
 
 function classify({ procedure }: Governed, cause: unknown): CapabilityError {
@@ -37,30 +69,19 @@ function classify({ procedure }: Governed, cause: unknown): CapabilityError {
   return failure(code, "execution", { publicMessage, exposeToModel: true, details, cause });
 }
 
-async function attempt({ call, capability, input, context, signal }: Execution): Promise<unknown> {
-  const output = await runProcedure(capability.procedure, {
-    rawInput: copyValue(input.raw.value),
-    parsedInput(rawInput) {
-      if (sameValue(rawInput, input.raw.value)) return copyValue(input.value);
-      const message = "Middleware changed the input before validation, so it is not what policies saw.";
-      throw failure("INTERNAL_ERROR", "execution", { message });
-    },
-    beforeHandler() {
-      // Slow middleware must not start the handler of a call that has already ended.
-      if (call.abandoned !== undefined) throw signal.reason;
-      call.handlerStarted = true;
-    },
-    context,
-    path: capability.path,
-    signal,
-  });
-  if (isAsyncIterator(output)) return readChunks(call, capability, output, signal);
+async function attemptAndRead(execution: Execution): Promise<unknown> {
+  return readOutput(execution, await execution.capability.run(new Attempt(execution), execution.context));
+}
+
+function readOutput({ call, capability, controller }: Execution, output: unknown): MaybePromise<unknown> {
+  if (isAsyncIterator(output)) return readChunks(call, capability, output, controller.signal);
   return capability.meta.redact?.output ? redactOutput(capability, output) : output;
 }
 
-function shouldRetry({ call, capability: { meta }, signal }: Execution, error: CapabilityError): boolean {
+function shouldRetry({ call, capability: { meta } }: Execution, error: CapabilityError): boolean {
   const { retry } = meta;
-  if (!retry || call.attempts > (retry.maxAttempts ?? 0) || !isRepeatable(meta) || signal.aborted) return false;
+  if (!retry || call.attempts > (retry.maxAttempts ?? 0) || !isRepeatable(meta) || call.abandoned !== undefined)
+    return false;
   // Chunks that were delivered cannot be taken back.
   if (error.stage === "output" || (call.onChunk && call.chunks)) return false;
   try {
@@ -72,13 +93,13 @@ function shouldRetry({ call, capability: { meta }, signal }: Execution, error: C
 }
 
 async function attemptWithRetries(execution: Execution): Promise<unknown> {
-  const { call, capability, signal } = execution;
+  const { call, capability, controller } = execution;
   for (;;) {
     call.attempts++;
     const span = call.span?.child("agent.procedure_execution", { "orpc_agent.attempt": call.attempts });
     call.attemptSpan = span;
     try {
-      const output = await (span ? span.run(() => attempt(execution)) : attempt(execution));
+      const output = await (span ? span.run(() => attemptAndRead(execution)) : attemptAndRead(execution));
       span?.end("completed");
       return output;
     } catch (thrown) {
@@ -87,8 +108,8 @@ async function attemptWithRetries(execution: Execution): Promise<unknown> {
       if (!shouldRetry(execution, error)) throw error;
       const delayMs = (capability.meta.retry?.backoffMs ?? DEFAULT_BACKOFF_MS) * 2 ** Math.min(call.attempts - 1, 30);
       call.emit("capability.retried", { attempt: call.attempts + 1, code: error.code, delayMs });
-      await pause(delayMs, signal);
-      if (signal.aborted) throw error;
+      await pause(delayMs, controller.signal);
+      if (controller.signal.aborted) throw error;
     }
   }
 }
@@ -123,7 +144,10 @@ export function execute(
     approval,
   };
   const controller = new AbortController();
-  const execution = { call, capability, input, context: { ...call.context, agent }, signal: controller.signal };
+  // V8 is ten times slower to add a key after a spread than to overwrite one.
+  const context = { agent, ...call.context };
+  context.agent = agent;
+  const execution = { call, capability, input, context, controller };
   const running = attemptWithRetries(execution);
 
   const interrupt = (code: "TIMEOUT" | "CANCELLED") => {

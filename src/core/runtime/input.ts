@@ -1,7 +1,9 @@
-import type { SchemaIssue } from "../capabilities/standard-schema.js";
+import type { SchemaIssue, SchemaResult } from "../capabilities/standard-schema.js";
 import { type CapabilityError, failure } from "../errors.js";
-import { Copier, copyValue, copyWithin, frozenCopy, type SizeLimits, TooLargeError } from "../values/copy.js";
+import { Copier, copyValue, frozenCopy } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
+import { isThenable, type MaybePromise } from "../values/kinds.js";
+import { assertWithinLimits, type SizeLimits, TooLargeError } from "../values/size.js";
 import type { Call } from "./call.js";
 import type { Governed } from "./kernel.js";
 
@@ -11,22 +13,24 @@ const MAX_PATH_SEGMENTS = 16;
 const MAX_SEGMENT_TEXT = 48;
 const MAX_ISSUES_JSON = 4000;
 
-/** The input as it arrived, in a copy that nobody else holds. */
+/** The input as it arrived, in a frozen copy that the caller cannot reach. */
 export class RawInput {
-  private text: string | undefined;
+  readonly value: unknown;
+  /** Whether freezing protects all of it. */
+  readonly isImmutable: boolean;
 
-  constructor(readonly value: unknown) {}
-
-  get fingerprint(): string {
-    this.text ??= fingerprint(this.value);
-    return this.text;
+  constructor(input: unknown) {
+    const copier = new Copier(true);
+    this.value = copier.copy(input);
+    this.isImmutable = !copier.holdsMutable;
   }
 }
 
 /** Takes the input out of the caller's reach. A refusal is returned, to be thrown once the caller is admitted. */
 export function takeInput(input: unknown, limits: SizeLimits): RawInput | CapabilityError {
   try {
-    return new RawInput(copyWithin(input, limits));
+    assertWithinLimits(input, limits);
+    return new RawInput(input);
   } catch (cause) {
     const message = cause instanceof TooLargeError ? cause.message : "The input cannot be read.";
     const details = { issues: [{ path: [], message }] };
@@ -78,18 +82,26 @@ function invalid(all: readonly SchemaIssue[]): CapabilityError {
   return failure("INPUT_INVALID", "validation", { details: omitted > 0 ? { issues, omitted } : { issues } });
 }
 
+const schemaBroke = (cause: unknown) => failure("INTERNAL_ERROR", "validation", { cause });
+
+function parsedValue(result: SchemaResult): unknown {
+  if (result.issues) throw invalid(result.issues);
+  return result.value;
+}
+
 /** Runs the capability's schema, on a copy, since schemas may change or keep what they are given. */
-export async function parseInput(call: Call, { inputSchema }: Governed, raw: RawInput): Promise<unknown> {
-  if (!inputSchema) return raw.value;
-  const timedOut = () => failure("TIMEOUT", "validation", { retryable: true });
-  const broken = (cause: unknown) => Promise.reject(failure("INTERNAL_ERROR", "validation", { cause }));
-  let result: ReturnType<(typeof inputSchema)["~standard"]["validate"]>;
+export function checkInput(call: Call, { inputSchema }: Governed, raw: RawInput): MaybePromise<CheckedInput> {
+  if (!inputSchema) return new CheckedInput(raw, raw.value);
+  let result: MaybePromise<SchemaResult>;
   try {
     result = inputSchema["~standard"].validate(copyValue(raw.value));
   } catch (cause) {
-    return broken(cause);
+    throw schemaBroke(cause);
   }
-  if ("then" in result) result = await call.wait("validation", result.then(undefined, broken), timedOut);
-  if (result.issues) throw invalid(result.issues);
-  return result.value;
+  if (!isThenable(result)) return new CheckedInput(raw, parsedValue(result));
+  const checking = result.then(
+    (settled) => new CheckedInput(raw, parsedValue(settled)),
+    (cause) => Promise.reject(schemaBroke(cause)),
+  );
+  return call.wait("validation", checking, () => failure("TIMEOUT", "validation", { retryable: true }));
 }

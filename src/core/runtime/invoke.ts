@@ -27,8 +27,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
     if (SURFACES.includes(options?.surface as never)) request.surface = options.surface ?? "direct";
     checkOptions(options ?? {}, invokeOptionsRule);
     const { context, signal, correlationId, timeoutMs, idempotencyKey } = options ?? {};
-    const inputHash =
-      kernel.audit.enabled && raw instanceof RawInput ? kernel.audit.hashInput(raw.fingerprint) : undefined;
+    const inputHash = kernel.audit.enabled && raw instanceof RawInput ? kernel.audit.hashInput(raw.value) : undefined;
     const { surface } = request;
     request = {
       capabilityId,
@@ -51,8 +50,5 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
 
 export function carryOut({ call, raw, refusal }: BegunCall): Promise<CapabilityResult> {
   call.emit("capability.requested", {});
-  return call.settle(async () => {
-    if (refusal) throw refusal;
-    return await govern(call, await admit(call, raw));
-  });
+  return call.settle(() => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw))));
 }

@@ -4,7 +4,7 @@ import { type CapabilityError, failure } from "../errors.js";
 import type { ApprovalDemandDecision, Stance } from "../policies/decisions.js";
 import { evaluatePolicies, type Stances, verdictOf } from "../policies/evaluate.js";
 import type { AgentPolicy, CallPolicyRequest, PolicyPhase, PolicyRequest } from "../policies/policy.js";
-import { isThenable, type MaybePromise } from "../values/kinds.js";
+import { after, isThenable, type MaybePromise } from "../values/kinds.js";
 import type { Call } from "./call.js";
 import type { CheckedInput } from "./input.js";
 import type { Governed } from "./kernel.js";
@@ -113,10 +113,8 @@ export function judgeCall(
 ): MaybePromise<Demands> {
   const policies = capability.policies[phase];
   if (policies.length === 0) return NO_DEMANDS;
-  const finish = (demands: Demands) => {
+  return after(judge(call, policies, policyRequest(call, capability, phase, input, approval)), (demands) => {
     assertUnaltered(call, "policy", input);
     return demands;
-  };
-  const demands = judge(call, policies, policyRequest(call, capability, phase, input, approval));
-  return isThenable(demands) ? demands.then(finish) : finish(demands);
+  });
 }

@@ -3,6 +3,7 @@ import { createInMemoryApprovalCoordinator } from "../approvals/memory.js";
 import { Auditor } from "../audit/auditor.js";
 import type { Capability } from "../capabilities/collect.js";
 import { SURFACES, type Surface } from "../capabilities/meta.js";
+import { createRunner, type ProcedureRunner } from "../capabilities/orpc.js";
 import { assertValid } from "../config/rules.js";
 import { createInMemoryLimitStore } from "../limits/memory.js";
 import type { LimitStore } from "../limits/store.js";
@@ -23,6 +24,7 @@ export interface Governed extends Capability {
   readonly policies: Readonly<Record<PolicyPhase, readonly AgentPolicy[]>>;
   /** What a policy is told of it. */
   readonly summary: PolicyRequest["capability"];
+  readonly run: ProcedureRunner;
 }
 
 /** A runtime's settings and services, resolved once. */
@@ -46,7 +48,18 @@ function withPolicies(capability: Capability, shared: readonly AgentPolicy[]): G
   const of = (phase: PolicyPhase) => all.filter(({ phases }) => phases.includes(phase));
   const { id, path, meta, inputSchema, outputSchema, procedure } = capability;
   const policies = { discovery: of("discovery"), invocation: of("invocation"), execution: of("execution") };
-  return { id, path, meta, inputSchema, outputSchema, procedure, policies, summary: Object.freeze({ id, meta }) };
+  const summary = Object.freeze({ id, meta });
+  return {
+    id,
+    path,
+    meta,
+    inputSchema,
+    outputSchema,
+    procedure,
+    policies,
+    summary,
+    run: createRunner(procedure, path),
+  };
 }
 
 export function createKernel(options: AgentRuntimeOptions<unknown>): Kernel {

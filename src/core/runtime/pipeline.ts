@@ -9,9 +9,10 @@ import { loadActor, toRecord } from "../approvals/stored.js";
 import { type CapabilityError, failure } from "../errors.js";
 import { chargeLimits } from "../limits/charge.js";
 import { frozenCopy } from "../values/copy.js";
+import { after, type MaybePromise } from "../values/kinds.js";
 import type { Call } from "./call.js";
 import { execute } from "./execute.js";
-import { CheckedInput, parseInput, RawInput } from "./input.js";
+import { type CheckedInput, checkInput, RawInput } from "./input.js";
 import { judgeCall, judgeDiscovery, resolveCapability } from "./judge.js";
 import type { Governed } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
@@ -24,12 +25,13 @@ interface Admitted {
 }
 
 /** Exposure, discovery policies, size limits and validation, for a new call. */
-export async function admit(call: Call, raw: RawInput | CapabilityError): Promise<Admitted> {
+export function admit(call: Call, raw: RawInput | CapabilityError): MaybePromise<Admitted> {
   call.throwIfCancelled("request");
   const capability = resolveCapability(call);
-  await judgeDiscovery(call, capability);
-  if (!(raw instanceof RawInput)) throw raw;
-  return { capability, input: new CheckedInput(raw, await parseInput(call, capability, raw)) };
+  return after(judgeDiscovery(call, capability), () => {
+    if (!(raw instanceof RawInput)) throw raw;
+    return after(checkInput(call, capability, raw), (input) => ({ capability, input }));
+  });
 }
 
 /** The same, for a call that was approved earlier. */
@@ -42,7 +44,12 @@ export async function readmit(call: Call, approval: StoredApproval): Promise<Adm
 }
 
 /** Policies and approval, and then the run. `held` is the approval that a resumed call comes with. */
-export async function govern(call: Call, admitted: Admitted, held?: StoredApproval): Promise<CapabilityResult> {
+export async function govern(
+  call: Call,
+  enter: () => MaybePromise<Admitted>,
+  held?: StoredApproval,
+): Promise<CapabilityResult> {
+  const admitted = await enter();
   const { capability, input } = admitted;
   const { executionId } = call;
   let approval = held;
@@ -59,6 +66,7 @@ export async function govern(call: Call, admitted: Admitted, held?: StoredApprov
         approval = outcome.granted;
         record = recordForPolicies(call, capability, approval);
       }
+      if (capability.policies.execution.length === 0) break;
       const further = demandOf(capability.meta, await judgeCall(call, capability, "execution", input, record));
       if (!further || isCovered(further, approval)) break;
       demand = demand ? mergeDemands(demand, further) : further;
@@ -84,7 +92,8 @@ async function run(call: Call, { capability, input }: Admitted, approval?: Store
   call.throwIfCancelled("policy");
   const refund = capability.meta.limits && (await chargeLimits(call, capability, input, record));
   try {
-    await recordStart(call, capability, approval);
+    const recording = recordStart(call, capability, approval);
+    if (recording) await recording;
     call.throwIfCancelled("audit");
     return await execute(call, capability, input, approval && (await consume(call, approval)));
   } finally {
@@ -95,8 +104,10 @@ async function run(call: Call, { capability, input }: Admitted, approval?: Store
 function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, approval?: StoredApproval) {
   const { audit } = call.kernel;
   const { policyDecisions } = call;
-  const data = { sideEffect, risk, policyDecisions, ...(approval && { approvalId: approval.id }) };
-  if (!audit.options.strict) return call.emit("capability.started", data);
+  const data = approval
+    ? { sideEffect, risk, policyDecisions, approvalId: approval.id }
+    : { sideEffect, risk, policyDecisions };
+  if (!audit.options.strict) return void call.emit("capability.started", data);
   const unavailable = (cause?: unknown) => failure("AUDIT_UNAVAILABLE", "audit", { retryable: true, cause });
   const written = audit.emitDurably("capability.started", call.subject, data);
   return call.wait(

@@ -53,7 +53,7 @@ export async function resume(kernel: Kernel, id: string, given: ResumeOptions): 
   try {
     const approval = await findOwn(kernel, id, options);
     call = new Call(kernel, requestOf(approval, options));
-    steps = async () => govern(call, await readmit(call, approval), approval);
+    steps = () => govern(call, () => readmit(call, approval), approval);
   } catch (error) {
     call = new Call(kernel, strayRequest(options));
     steps = () => Promise.reject(error);

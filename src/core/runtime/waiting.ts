@@ -39,7 +39,8 @@ export function bounded<T>(work: MaybePromise<T>, bound: Bound): MaybePromise<T>
   return new Promise<T>((resolve, reject) => {
     let stopListening: (() => void) | undefined;
     const release = () => {
-      clearTimeout(timer);
+      // Clearing a timer that is still referenced makes Node drop, and soon rebuild, its list for that duration.
+      clearTimeout(timer?.unref());
       stopListening?.();
     };
     const fail = (error: unknown) => {

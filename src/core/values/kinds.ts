@@ -3,14 +3,19 @@ export type MaybePromise<T> = T | PromiseLike<T>;
 export const isThenable = <T>(value: MaybePromise<T>): value is PromiseLike<T> =>
   typeof (value as { then?: unknown } | null | undefined)?.then === "function";
 
+/** As `then`, but a value that is ready costs no turn of the event loop. */
+export const after = <T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> =>
+  isThenable(value) ? value.then(next) : next(value);
+
 export const isAsyncIterator = (value: unknown): value is AsyncIterator<unknown> =>
   typeof value === "object" && value !== null && Symbol.asyncIterator in value && "next" in value;
 
 /** True for object literals, from this realm or another, and for objects with no prototype. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
+  if (value.constructor === Object) return true;
   const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 export function bytesOf(value: ArrayBuffer | ArrayBufferView): Buffer {
