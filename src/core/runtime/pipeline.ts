@@ -93,7 +93,7 @@ async function run(call: Call, { capability, input }: Admitted, approval?: Store
   const refund = capability.meta.limits && (await chargeLimits(call, capability, input, record));
   try {
     const recording = recordStart(call, capability, approval);
-    if (recording) await recording;
+    if (recording !== undefined) await recording;
     call.throwIfCancelled("audit");
     return await execute(call, capability, input, approval && (await consume(call, approval)));
   } finally {
