@@ -112,6 +112,8 @@ export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped 
 export {
   inputJsonSchema,
   type JsonSchema,
+  NATIVE_KEYWORD,
+  type NativeType,
   registerSchemaConverter,
   type SchemaConverter,
 } from "./schemas/json-schema.js";

@@ -1,11 +1,12 @@
 import { type Actor, actorRef, readActor } from "../actor.js";
 import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import { TOOL_SURFACES } from "../capabilities/tool-names.js";
 import { assertValid } from "../config/rules.js";
 import { failure } from "../errors.js";
 import { ALLOW, type Stance } from "../policies/decisions.js";
 import { evaluatePolicies, verdictOf } from "../policies/evaluate.js";
 import type { AgentPolicy } from "../policies/policy.js";
-import { inputJsonSchema, type JsonSchema } from "../schemas/json-schema.js";
+import { ANY_INPUT, inputJsonSchema, type JsonSchema } from "../schemas/json-schema.js";
 import { sha256 } from "../values/fingerprint.js";
 import { isThenable } from "../values/kinds.js";
 import { type DescribeOptions, type DiscoveryScope, describeOptionsRule, surfaceRule } from "./call-options.js";
@@ -28,15 +29,26 @@ const descriptors = {
   gated: new WeakMap<Governed, CapabilityDescriptor>(),
 };
 
-function descriptorOf(capability: Governed, requiresApproval: boolean): CapabilityDescriptor {
+/** Only a model needs JSON: elsewhere, an input with no JSON form is listed as taking anything. */
+function schemaOn(surface: Surface, capability: Governed): JsonSchema | undefined {
+  try {
+    return inputJsonSchema(capability);
+  } catch (error) {
+    if (TOOL_SURFACES.some((modelSurface) => modelSurface === surface)) throw error;
+    return undefined;
+  }
+}
+
+function descriptorOf(capability: Governed, surface: Surface, requiresApproval: boolean): CapabilityDescriptor {
   const cache = requiresApproval ? descriptors.gated : descriptors.open;
   const known = cache.get(capability);
   if (known) return known;
   const { id, meta } = capability;
   const { description, sideEffect, risk, tags } = meta;
-  const inputSchema = inputJsonSchema(capability);
+  const converted = schemaOn(surface, capability);
+  const inputSchema = converted ?? ANY_INPUT;
   const descriptor = Object.freeze({ id, description, inputSchema, sideEffect, risk, tags, requiresApproval });
-  cache.set(capability, descriptor);
+  if (converted) cache.set(capability, descriptor);
   return descriptor;
 }
 
@@ -118,8 +130,9 @@ export async function describe(kernel: Kernel, surface: Surface, options: Descri
   const listed: CapabilityDescriptor[] = [];
   candidates.forEach((capability, index) => {
     const type = verdicts[index]?.type;
-    if (type === "require-approval") listed.push(descriptorOf(capability, true));
-    else if (type === "allow") listed.push(descriptorOf(capability, capability.meta.approval?.required === true));
+    if (type === "require-approval") listed.push(descriptorOf(capability, surface, true));
+    else if (type === "allow")
+      listed.push(descriptorOf(capability, surface, capability.meta.approval?.required === true));
   });
   const fault = verdicts.find((verdict) => verdict.type === "failed");
   if (fault) kernel.background.report("A discovery policy failed, so what it judges is not listed", fault.cause);

@@ -55,6 +55,8 @@ export interface AgentRuntime<TRouter = UnknownRouter> {
   describe(surface: Surface, options: DescribeOptions<RouterContext<TRouter>>): Promise<CapabilityDescriptor[]>;
   /** Resolves when the sinks have settled every event so far. */
   flush(): Promise<void>;
+  /** Hands a fault that no result carries to `onError`. Adapters use it. */
+  report(what: string, cause: unknown): void;
   /** The runtime's clock. */
   now(): Date;
   inspect(): RuntimeInspection;
@@ -75,6 +77,7 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
     resume: (approvalId, call) => resume(kernel, approvalId, call),
     describe: (surface, call) => describe(kernel, surface, call),
     flush: () => kernel.background.settled(),
+    report: (what, cause) => kernel.background.report(what, cause),
     now: kernel.now,
     inspect: () => ({
       policies,

@@ -1,38 +1,73 @@
 import type { Capability } from "../capabilities/collect.js";
 import type { StandardSchema } from "../capabilities/standard-schema.js";
-import { ConfigurationError } from "../config/rules.js";
+import * as is from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
+import { withoutGeneratedDefaults } from "./defaults.js";
+import type { JsonSchema } from "./natives.js";
+import { LIBRARY_OPTIONS } from "./vendors.js";
 
-export type JsonSchema = Readonly<Record<string, unknown>>;
-export type SchemaConverter = (schema: StandardSchema) => JsonSchema;
+export { type JsonSchema, NATIVE_KEYWORD, type NativeType } from "./natives.js";
+
+/** Declared as a method, so that a converter may name its library's own schema type. */
+export type SchemaConverter = { convert(schema: StandardSchema): object }["convert"];
 
 interface WithJsonSchema {
   jsonSchema?: { input(options: { target: string; libraryOptions?: object }): JsonSchema };
 }
 
+export const ANY_INPUT: JsonSchema = Object.freeze({});
 const converters = new Map<string, SchemaConverter>();
 const converted = new WeakMap<StandardSchema, JsonSchema>();
-const ANYTHING: JsonSchema = Object.freeze({});
 
-/** Says how the schemas of a library that lacks Standard JSON Schema become JSON Schema. */
+/** Says how the schemas of a library become JSON Schema, where they lack Standard JSON Schema. */
 export function registerSchemaConverter(vendor: string, convert: SchemaConverter): void {
+  is.assertValid(
+    "schema converter",
+    { vendor, convert },
+    is.shape({ vendor: is.text, convert: is.syncCallback }, ["vendor", "convert"]),
+  );
   converters.set(vendor, convert);
 }
 
-/** The JSON Schema of what a capability takes. */
-export function inputJsonSchema({ id, inputSchema }: Capability): JsonSchema {
-  if (!inputSchema) return ANYTHING;
-  let schema = converted.get(inputSchema);
-  if (schema) return schema;
-  const { vendor, jsonSchema } = inputSchema["~standard"] as StandardSchema["~standard"] & WithJsonSchema;
-  schema =
-    converters.get(vendor)?.(inputSchema) ??
-    jsonSchema?.input({ target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } });
-  if (!schema) {
-    const problem = `${id}: its input has no JSON Schema; call registerSchemaConverter("${vendor}", convert)`;
-    throw new ConfigurationError("capability", [problem]);
+const standardOf = (schema: unknown) => (schema as StandardSchema)["~standard"] as { vendor: string } & WithJsonSchema;
+
+/** `above` holds the sets and maps being converted, whose members may refer back to them. */
+function convert(schema: StandardSchema, above: readonly unknown[] = []): JsonSchema {
+  const { vendor, jsonSchema } = standardOf(schema);
+  if (jsonSchema) {
+    const libraryOptions = LIBRARY_OPTIONS.get(vendor)?.((part) => convertPart(part, above));
+    return jsonSchema.input({ target: "draft-2020-12", libraryOptions });
   }
-  schema = frozenCopy(schema);
-  converted.set(inputSchema, schema);
-  return schema;
+  const converter = converters.get(vendor);
+  if (!converter) {
+    const wrap = vendor === "valibot" ? "wrap it in toStandardJsonSchema(), or " : "";
+    throw new Error(
+      `this schema lacks Standard JSON Schema; ${wrap}call registerSchemaConverter("${vendor}", convert)`,
+    );
+  }
+  const result = converter(schema);
+  if (!is.isRecord(result)) throw new Error(`the converter for "${vendor}" returned no object`);
+  return result;
+}
+
+/** The members of a set or map. Where they cannot stand alone they are left open, and validation still checks them. */
+function convertPart(part: unknown, above: readonly unknown[]): JsonSchema {
+  if (above.includes(part) || !standardOf(part).jsonSchema) return ANY_INPUT;
+  const { $schema: _, ...schema } = convert(part as StandardSchema, [...above, part]);
+  return JSON.stringify(schema).includes('"$ref":') ? ANY_INPUT : schema;
+}
+
+/** The JSON Schema of what a capability takes. Throws a `ConfigurationError` if it has none. */
+export function inputJsonSchema({ id, inputSchema }: Capability): JsonSchema {
+  if (!inputSchema) return ANY_INPUT;
+  const known = converted.get(inputSchema);
+  if (known) return known;
+  try {
+    const schema = frozenCopy(withoutGeneratedDefaults(() => convert(inputSchema)));
+    converted.set(inputSchema, schema);
+    return schema;
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new is.ConfigurationError("capability", [`${id}: its input has no JSON Schema: ${reason}`]);
+  }
 }

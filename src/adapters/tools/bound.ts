@@ -1,0 +1,13 @@
+import { type AgentRuntime, readActor, untyped } from "../../core/index.js";
+import { assertAdapterArguments, type Caller, type ToolsOptions, toolsOptionsRule } from "./options.js";
+import { Toolbox } from "./toolbox.js";
+
+/** The tools that one caller may know of, for a loop in this process. */
+export async function bindTools<TRouter>(runtime: AgentRuntime<TRouter>, options: ToolsOptions) {
+  assertAdapterArguments("tool options", runtime, options, toolsOptionsRule);
+  const { actor, context, correlationId, signal } = options;
+  // The actor is copied, so that a tool set stays with the caller it was built for.
+  const caller: Caller = { actor: readActor(actor) ?? actor, context, correlationId };
+  const toolbox = new Toolbox(untyped(runtime), "aiSdk", options);
+  return { toolbox, caller, signal, entries: await toolbox.list(caller, signal) };
+}

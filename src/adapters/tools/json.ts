@@ -1,0 +1,67 @@
+export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
+
+class JsonWriter {
+  /** Blobs, whose bytes are still being read. */
+  readonly reading: Promise<void>[] = [];
+  private readonly above = new Set<object>();
+
+  write(value: unknown): JsonValue {
+    switch (typeof value) {
+      case "string":
+        // Providers refuse a whole request that holds half a surrogate pair.
+        return value.toWellFormed();
+      case "number":
+        return Number.isFinite(value) ? value : String(value);
+      case "boolean":
+        return value;
+      case "bigint":
+      case "symbol":
+        return value.toString();
+      case "undefined":
+      case "function":
+        return null;
+      case "object": {
+        if (value === null) return null;
+        if (this.above.has(value)) return "[Circular]";
+        this.above.add(value);
+        const written = this.writeObject(value);
+        this.above.delete(value);
+        return written;
+      }
+    }
+  }
+
+  private writeObject(value: object): JsonValue {
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map)
+      return Array.from(value, (item) => this.write(item));
+    if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
+    if (value instanceof Uint8Array || value instanceof DataView) {
+      return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64");
+    }
+    if (ArrayBuffer.isView(value)) return this.write(Array.from(value as Float64Array));
+    if (value instanceof Blob) return this.writeBlob(value);
+    if (value instanceof RegExp || value instanceof URLSearchParams) return String(value);
+    if (value instanceof Error) return this.write({ name: value.name, message: value.message });
+    if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());
+    const fields = Object.entries(value).filter(([, field]) => field !== undefined && typeof field !== "function");
+    return Object.fromEntries(fields.map(([key, field]) => [key.toWellFormed(), this.write(field)]));
+  }
+
+  private writeBlob(blob: Blob): JsonValue {
+    const written = { ...(blob instanceof File && { name: blob.name }), type: blob.type, base64: "" };
+    const read = blob.arrayBuffer().then((bytes) => {
+      written.base64 = Buffer.from(bytes).toString("base64");
+    });
+    // If writing fails first, nobody waits for this.
+    read.catch(() => {});
+    this.reading.push(read);
+    return written;
+  }
+}
+
+/** A copy that `JSON.stringify` keeps whole: dates as ISO strings, BigInts as digits, sets and maps as arrays. */
+export function toJson(value: unknown): JsonValue | Promise<JsonValue> {
+  const writer = new JsonWriter();
+  const written = writer.write(value);
+  return writer.reading.length === 0 ? written : Promise.all(writer.reading).then(() => written);
+}

@@ -1,0 +1,69 @@
+import {
+  type Actor,
+  type ApprovalRecord,
+  type CapabilityDescriptor,
+  type DiscoveryScope,
+  optionRules as is,
+  type MaybePromise,
+  scopeRule,
+  type ToolNaming,
+} from "../../core/index.js";
+import { PROFILES, type SchemaProfile } from "./forms/profiles.js";
+
+export interface ToolApprovalOptions {
+  /** A link for the approver, which the model passes on. */
+  url?(record: ApprovalRecord): MaybePromise<string | URL | undefined>;
+  /** Adds the tool `approvals_resume`, which runs the caller's own approved request. @default false */
+  resumeTool?: boolean;
+}
+
+/** What every tool adapter takes. */
+export interface ToolSetOptions {
+  /** Narrows the listing before any policy runs. It grants and denies nothing. @default every capability */
+  scope?: DiscoveryScope;
+  /** Narrows the listing afterwards. It grants and denies nothing. */
+  filter?(capability: CapabilityDescriptor): boolean;
+  /** @default the id, with "_" for "." */
+  toolNaming?: ToolNaming;
+  /** Writes input schemas in one provider's dialect, and maps the arguments back. @default JSON Schema 2020-12 */
+  schemaProfile?: SchemaProfile;
+  approvals?: ToolApprovalOptions;
+}
+
+/** Who a tool call is made for. */
+export interface Caller<TContext = object> {
+  /** From the application's authentication, never from a model. */
+  actor: Actor;
+  /** The application's oRPC context. */
+  context: TContext;
+  /** Ties the calls of one run or conversation together in events and spans. */
+  correlationId?: string;
+}
+
+export interface ToolsOptions<TContext = object> extends ToolSetOptions, Caller<TContext> {
+  /** Cancels the listing and every call of these tools. */
+  signal?: AbortSignal;
+}
+
+export const toolSetRules = {
+  scope: scopeRule,
+  filter: is.syncCallback,
+  toolNaming: is.syncCallback,
+  schemaProfile: is.oneOf(Object.keys(PROFILES)),
+  approvals: is.shape({ url: is.callback, resumeTool: is.boolean }),
+};
+
+export const toolsOptionsRule = is.shape(
+  { ...toolSetRules, actor: is.object, context: is.object, correlationId: is.string, signal: is.abortSignal },
+  ["actor", "context"],
+);
+
+const runtimeRule = is.satisfying(
+  (value) => is.withMethods("invoke", "describe")(value, "").length === 0,
+  "the result of createAgentRuntime(options)",
+);
+
+export function assertAdapterArguments(subject: string, runtime: unknown, options: unknown, rule: is.Rule): void {
+  const problems = [...runtimeRule(runtime, "the runtime"), ...rule(options, "")];
+  if (problems.length > 0) throw new is.ConfigurationError(subject, problems);
+}

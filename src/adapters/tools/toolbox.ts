@@ -1,0 +1,77 @@
+import type { AgentRuntime, CapabilityResult, ToolSurface } from "../../core/index.js";
+import { type Catalog, catalogOf, type ToolEntry } from "./catalog.js";
+import { type JsonValue, toJson } from "./json.js";
+import type { Caller, ToolSetOptions } from "./options.js";
+import { type ToolProgress, type ToolResult, toToolResult, unwritable } from "./results.js";
+
+/** The signal that aborts when either does. */
+export const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
+  first && second && first !== second ? AbortSignal.any([first, second]) : (first ?? second);
+
+/** Lists and calls a runtime's tools on one surface. Every tool adapter is a thin layer over this. */
+export class Toolbox {
+  readonly catalog: Catalog;
+
+  constructor(
+    readonly runtime: AgentRuntime,
+    private readonly surface: ToolSurface,
+    private readonly options: ToolSetOptions,
+  ) {
+    this.catalog = catalogOf(runtime.registry, surface, options);
+  }
+
+  async list({ actor, context, correlationId }: Caller, signal?: AbortSignal): Promise<ToolEntry[]> {
+    const { scope, filter, approvals } = this.options;
+    const { byId, resume } = this.catalog;
+    const described = await this.runtime.describe(this.surface, { actor, context, correlationId, scope, signal });
+    const listed = filter ? described.filter((descriptor) => filter(descriptor)) : described;
+    const entries = listed.map(({ id }) => byId.get(id) as ToolEntry);
+    if (approvals?.resumeTool) entries.push(resume);
+    return entries;
+  }
+
+  /** Makes the call, and leaves its result as the runtime gave it. */
+  run(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<CapabilityResult> {
+    const input = entry.input.read(args);
+    if (!entry.capability) return this.resume(input as string, caller, signal);
+    return this.runtime.invoke(entry.capability.id, input, this.callOptions(caller, signal));
+  }
+
+  /** Runs an approved request only if this caller made it, on this surface. */
+  resume(approvalId: string, { actor, context }: Caller, signal?: AbortSignal): Promise<CapabilityResult> {
+    return this.runtime.resume(approvalId, { context, signal, expectedActor: actor, expectedSurface: this.surface });
+  }
+
+  present(entry: ToolEntry, result: CapabilityResult): Promise<ToolResult> {
+    return toToolResult(this.runtime, result, this.options.approvals, entry.input.isWrapped);
+  }
+
+  async call(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<ToolResult> {
+    return await this.present(entry, await this.run(entry, args, caller, signal));
+  }
+
+  /** Gives each chunk of a streaming capability, and last the result, which holds them all. */
+  async *stream(
+    entry: ToolEntry,
+    args: unknown,
+    caller: Caller,
+    signal?: AbortSignal,
+  ): AsyncGenerator<ToolProgress | ToolResult> {
+    const id = entry.capability?.id as string;
+    const chunks: JsonValue[] = [];
+    try {
+      for await (const event of this.runtime.stream(id, entry.input.read(args), this.callOptions(caller, signal))) {
+        if (event.status === "chunk") {
+          const chunk = await toJson(event.chunk);
+          yield { status: "streaming", index: chunks.push(chunk) - 1, chunk };
+        } else yield event.status === "completed" ? { status: "ok", data: chunks } : await this.present(entry, event);
+      }
+    } catch (cause) {
+      yield unwritable(this.runtime, cause);
+    }
+  }
+
+  callOptions({ actor, context, correlationId }: Caller, signal?: AbortSignal) {
+    return { actor, context, correlationId, signal, surface: this.surface };
+  }
+}

@@ -1,0 +1,30 @@
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+/** The keyword that marks a schema as the JSON form of a value that JSON lacks. */
+export const NATIVE_KEYWORD = "x-native";
+export type NativeType = "date" | "bigint" | "bytes" | "buffer" | "url" | "set" | "map" | "undefined";
+
+const form = (native: NativeType, schema: JsonSchema): JsonSchema => ({ ...schema, [NATIVE_KEYWORD]: native });
+const BASE64 = { type: "string", contentEncoding: "base64" };
+
+export const NOTHING = form("undefined", { type: "null" });
+export const DATE = form("date", { type: "string", format: "date-time" });
+export const BIGINT = form("bigint", { type: "string", pattern: "^-?[0-9]+$" });
+export const setOf = (items: JsonSchema) => form("set", { type: "array", items });
+export const mapOf = (key: JsonSchema, value: JsonSchema) =>
+  form("map", { type: "array", items: { type: "array", prefixItems: [key, value], items: false, minItems: 2 } });
+
+const BY_CLASS = new Map<unknown, JsonSchema>([
+  [Date, DATE],
+  [URL, form("url", { type: "string", format: "uri" })],
+  [Uint8Array, form("bytes", BASE64)],
+  [Buffer, form("buffer", BASE64)],
+  [Set, setOf({})],
+  [Map, mapOf({}, {})],
+]);
+
+export function noJsonForm(what: string): never {
+  throw new Error(`JSON cannot carry a ${what}`);
+}
+
+export const instanceOf = (type: { name: string }): JsonSchema => BY_CLASS.get(type) ?? noJsonForm(type.name);
