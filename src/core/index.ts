@@ -66,6 +66,7 @@ export {
 } from "./capabilities/registry.js";
 export type { StandardSchema } from "./capabilities/standard-schema.js";
 export { type ToolNaming, type ToolSurface, toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
+export { nearestName } from "./config/nearest.js";
 export * as optionRules from "./config/rules.js";
 export { ConfigurationError } from "./config/rules.js";
 export {

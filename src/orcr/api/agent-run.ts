@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { GC_MODES, PERMISSION_MODES } from "../agent.js";
+import { duration } from "../config/schema.js";
+import { admit } from "../fleet/admit.js";
+import { viewOf } from "../fleet/record.js";
+import { procedure, prompt, WRITES } from "./base.js";
+import { agent } from "./schemas.js";
+
+// A value that starts with a dash would reach the program as one more option.
+const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");
+
+export const runInput = z.strictObject({
+  name: z.string().max(512).optional().describe("One segment of a-z, 0-9 and _; {rand} gives five random characters"),
+  path: z.string().max(512).optional().describe("Several segments, in place of a name"),
+  agent: z.string().max(64).optional().describe("The provider, such as claude or codex"),
+  prompt: prompt.optional(),
+  raw: z.boolean().optional().describe("Type the prompt as it is, for a slash command"),
+  gc: z.enum(GC_MODES).optional(),
+  model: setting.optional(),
+  effort: setting.optional(),
+  cwd: z.string().optional().describe("The folder to work in; default: the caller's"),
+  timeout: duration.optional().describe('End the agent this long after it starts, such as "10m"'),
+  permissions: z.enum(PERMISSION_MODES).optional(),
+  trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
+  args: z.array(z.string()).optional().describe("More arguments for the provider's program"),
+});
+
+export type RunInput = z.output<typeof runInput>;
+
+export const run = procedure("Queue a new agent, with its first prompt if one is given.", WRITES)
+  .input(runInput)
+  .output(z.object({ agent }))
+  .handler(async ({ input, context }) => ({ agent: viewOf(await admit(context.server.fleet, input, context)) }));

@@ -1,0 +1,29 @@
+import { attach, heartbeat } from "./agent-attach.js";
+import { interrupt, kill, send } from "./agent-control.js";
+import { get, lastResponse, logs, ls, screen } from "./agent-read.js";
+import { run } from "./agent-run.js";
+import { wait } from "./agent-wait.js";
+import { schema } from "./schema.js";
+import * as server from "./server.js";
+import { snapshot, watch } from "./watch.js";
+
+/** The whole API. A method's name is its path here, such as `agent.run`. */
+export const router = {
+  agent: {
+    run,
+    send,
+    wait,
+    ls,
+    get,
+    logs,
+    lastResponse,
+    screen,
+    attach,
+    heartbeat,
+    interrupt,
+    kill,
+  },
+  api: { schema, snapshot },
+  events: { watch },
+  server: { ...server },
+};

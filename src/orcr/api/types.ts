@@ -1,0 +1,15 @@
+// The router's types by method name, for clients.
+import type { AnyProcedure, InferRouterInputs, InferRouterOutputs } from "@orpc/server";
+import type { router } from "./router.js";
+
+type Entries<Node, Prefix extends string = ""> = {
+  [Key in keyof Node & string]: Node[Key] extends AnyProcedure
+    ? { method: `${Prefix}${Key}`; input: InferRouterInputs<Node[Key]>; output: InferRouterOutputs<Node[Key]> }
+    : Entries<Node[Key], `${Prefix}${Key}.`>;
+}[keyof Node & string];
+
+type Methods = { [Entry in Entries<typeof router> as Entry["method"]]: Entry };
+
+export type Method = keyof Methods;
+export type Input<M extends Method> = Methods[M]["input"];
+export type Output<M extends Method> = Methods[M]["output"];

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { invalidRequest } from "../errors.js";
+import { viewOf } from "../fleet/record.js";
+import { matcher, resolvePattern } from "../paths.js";
+import { eventStream } from "../server/event-stream.js";
+import type { Server } from "../server/server.js";
+import { type Context, procedure, READS } from "./base.js";
+import { type Snapshot, snapshot as snapshotSchema } from "./schemas.js";
+
+const pattern = z.string().max(512).optional().describe("Only what is at matching paths");
+
+const pathTest = ({ caller }: Context, text?: string) =>
+  text === undefined ? () => true : matcher(resolvePattern(text, caller.scope));
+
+/** Synchronous, so that it is exactly the state after `events.seq`. */
+function takeSnapshot({ fleet }: Server, matches: (path: string) => boolean): Snapshot {
+  return {
+    agents: fleet.roster
+      .active()
+      .filter(({ path }) => matches(path))
+      .map(viewOf),
+  };
+}
+
+export const snapshot = procedure("Show everything that is active, with the number of the latest event.", READS)
+  .input(z.strictObject({ pattern }))
+  .output(snapshotSchema.extend({ seq: z.number() }))
+  .handler(({ input, context }) => ({
+    seq: context.server.events.seq,
+    ...takeSnapshot(context.server, pathTest(context, input.pattern)),
+  }));
+
+export const watch = procedure("Get a snapshot, and a subscription to every later event.", READS)
+  .input(
+    z.strictObject({ pattern, since: z.int().min(0).optional().describe("Carry on after this seq, with no snapshot") }),
+  )
+  .output(z.object({ subscription: z.string(), seq: z.number(), snapshot: snapshotSchema.optional() }))
+  .handler(({ input, context }) => {
+    const { server } = context;
+    const matches = pathTest(context, input.pattern);
+    const seq = input.since ?? server.events.seq;
+    if (seq > server.events.seq) throw invalidRequest(`There has been no event ${seq} in this home.`);
+    const source = eventStream(server.events, seq, (event) => !("path" in event) || matches(event.path));
+    const snapshot = input.since === undefined ? takeSnapshot(server, matches) : undefined;
+    return { subscription: context.subscribe(source), seq, snapshot };
+  });

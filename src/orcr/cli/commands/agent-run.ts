@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import type { Input } from "../../api/types.js";
+import { ask as askAgent } from "../../client/wait.js";
+import { invalidRequest } from "../../errors.js";
+import { command, type Invocation } from "../command.js";
+import { readPrompt } from "../input.js";
+import { withProgress } from "../progress.js";
+
+const options = {
+  name: { value: "NAME", help: "One segment of a-z, 0-9 and _; {rand} gives five random characters" },
+  path: { value: "PATH", help: "Several segments, such as review/api/worker_1, in place of --name" },
+  agent: { short: "a", value: "PROVIDER", help: "Which program to run (default: defaults.agent)" },
+  prompt: { short: "p", value: "TEXT", help: "The first prompt; - reads it from standard input" },
+  gc: { value: "MODE", help: "auto (park, then reap), immediate (end after the first answer) or never" },
+  model: { value: "MODEL", help: "Passed on to the provider" },
+  effort: { value: "EFFORT", help: "Passed on to the provider" },
+  cwd: { value: "DIR", help: "The folder to work in (default: this one)" },
+  timeout: { value: "DURATION", help: "End the agent this long after it starts, such as 10m (default: never)" },
+  permissions: { value: "MODE", help: "read-only, ask or bypass (default: defaults.permissions)" },
+  trust: { help: "Tell the provider that the folder is trusted" },
+} as const;
+
+async function runInput({ options: values, rest }: Invocation<typeof options>): Promise<Input<"agent.run">> {
+  const prompt = values.prompt === undefined ? undefined : await readPrompt(values.prompt);
+  const args = rest.length > 0 ? rest : undefined;
+  // The server checks each value.
+  return { ...values, prompt, args, cwd: resolve(values.cwd ?? ".") } as Input<"agent.run">;
+}
+
+export const run = command({
+  rest: "PROVIDER_ARGS...",
+  options,
+  examples: [
+    'orcr agent run --name fix -p "Make the tests pass"',
+    'orcr agent run --path "review/{rand}" -a codex --permissions read-only -p - < request.md',
+  ],
+  async run(invocation) {
+    const result = await invocation.client.call("agent.run", await runInput(invocation));
+    return { result, text: `${result.agent.path} ${result.agent.uuid}` };
+  },
+});
+
+export const ask = command({
+  rest: "PROVIDER_ARGS...",
+  options,
+  examples: [
+    'orcr agent ask --name why -p "Why does the build fail?"',
+    'git diff | orcr agent ask --name "review_{rand}" -a codex --timeout 10m -p -',
+  ],
+  async run(invocation) {
+    const input = await runInput(invocation);
+    if (input.prompt === undefined) throw invalidRequest("Give the question with -p. See: orcr agent ask --help");
+    const interrupted = new AbortController();
+    process.once("SIGINT", () => interrupted.abort());
+    const { signal } = interrupted;
+    try {
+      const result = await withProgress((onProgress) => askAgent(invocation.client, input, { onProgress, signal }));
+      return { result, text: result.response.text };
+    } catch (error) {
+      if (signal.aborted) process.kill(process.pid, "SIGINT");
+      throw error;
+    }
+  },
+});

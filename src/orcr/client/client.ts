@@ -1,0 +1,96 @@
+import type { Input, Method, Output } from "../api/types.js";
+import { environmentError } from "../errors.js";
+import { type Env, ensurePrivateFolder, findHome, type Home } from "../home.js";
+import { PROTOCOL } from "../protocol.js";
+import { Connection, connectSocket, Disconnected } from "./connection.js";
+
+/** Methods that start a program for the caller, and so need the caller's environment. */
+const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run"]);
+
+/** Methods that are sent again after a lost connection: they only read, or the request's key makes them happen once. */
+const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
+  "agent.run",
+  "agent.send",
+  "agent.ls",
+  "agent.get",
+  "agent.logs",
+  "agent.lastResponse",
+  "agent.kill",
+  "agent.heartbeat",
+  "api.snapshot",
+  "server.status",
+]);
+
+const TRIES = 8;
+
+export interface ClientOptions {
+  /** Names the home and the caller, and is what new agents get. Default: `process.env`. */
+  env?: Env;
+  /** Hears the configuration's warnings when this client starts the server. */
+  onWarning?(warning: string): void;
+}
+
+/** Calls the server of one home, and starts it if need be. */
+export class Client {
+  readonly env: Env;
+  readonly home: Home;
+  #shared: Promise<Connection> | undefined;
+
+  constructor(private readonly options: ClientOptions = {}) {
+    this.env = options.env ?? process.env;
+    this.home = findHome(this.env);
+  }
+
+  async call<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
+    const request = this.frame(method, params);
+    for (let tries = 1; ; tries++) {
+      try {
+        return (await (await this.#connection()).request(request)) as Output<M>;
+      } catch (error) {
+        if (!(error instanceof Disconnected && REPEATABLE.has(method)) || tries === TRIES) throw error;
+      }
+    }
+  }
+
+  frame<M extends Method>(method: M, params: Input<M>) {
+    const key = `${process.pid}-${Date.now()}-${Math.random()}`;
+    const env = NEED_ENV.has(method) ? this.env : undefined;
+    return { protocol: PROTOCOL, method, params, token: this.env.ORCR_TOKEN, pid: process.pid, key, env };
+  }
+
+  /** A new connection to the server, if one is running. */
+  async connectIfRunning(): Promise<Connection | undefined> {
+    // The socket is handed secrets, so nobody else may have been able to put it there.
+    ensurePrivateFolder(this.home.root);
+    const socket = await connectSocket(this.home);
+    return socket && new Connection(socket);
+  }
+
+  /** A new connection, to a server started for it if there is none. */
+  async connect(): Promise<Connection> {
+    for (let tries = 1; ; tries++) {
+      const connection = await this.connectIfRunning();
+      if (connection) return connection;
+      if (tries > TRIES) throw environmentError("server_start_failed", "The server started but does not answer.");
+      const { DiedStarting, spawnServer } = await import("./start.js");
+      try {
+        for (const warning of (await spawnServer(this.home, this.env)).warnings) this.options.onWarning?.(warning);
+      } catch (error) {
+        if (!(error instanceof DiedStarting) || tries === TRIES) throw error;
+      }
+    }
+  }
+
+  /** Not needed for a process to exit: an idle connection does not hold it. */
+  async close(): Promise<void> {
+    (await this.#shared?.catch(() => undefined))?.socket.destroy();
+  }
+
+  async #connection(): Promise<Connection> {
+    const known = this.#shared;
+    const connection = await known?.catch(() => undefined);
+    if (connection?.open) return connection;
+    if (!this.#shared || this.#shared === known) this.#shared = this.connect();
+    return this.#shared;
+  }
+}

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { nearestName } from "../../core/index.js";
+import { KNOWN_PROVIDERS } from "./schema.js";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function sectionOf(schema: z.core.$ZodType): z.ZodObject | undefined {
+  const inner = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
+  return inner instanceof z.ZodObject ? inner : undefined;
+}
+
+/** A warning for each key of `value` that `schema` does not know, with the nearest one that it does. */
+export function unknownKeyWarnings(schema: z.core.$ZodType, value: unknown, prefix = ""): string[] {
+  const section = sectionOf(schema);
+  if (!section || !isRecord(value)) return [];
+  const perProvider = section.def.catchall;
+  const known = [...Object.keys(section.shape), ...(perProvider ? KNOWN_PROVIDERS : [])];
+
+  return Object.entries(value).flatMap(([key, child]) => {
+    const childSchema = Object.hasOwn(section.shape, key) ? section.shape[key] : perProvider;
+    const nested = childSchema ? unknownKeyWarnings(childSchema, child, `${prefix}${key}.`) : [];
+    if (known.includes(key)) return nested;
+    const fate = perProvider ? "names no known provider, but counts as one" : "is not a known key and is ignored";
+    return [`${prefix}${key} ${fate}. Did you mean ${prefix}${nearestName(key, known)}?`, ...nested];
+  });
+}

@@ -1,0 +1,67 @@
+// Checks what agents need, without a server: it must work when one cannot start.
+import type { Output } from "./api/types.js";
+import type { Client } from "./client/client.js";
+import { type LoadedConfig, loadConfig } from "./config/load.js";
+import { messageOf } from "./errors.js";
+import { providerNamed } from "./fleet/faults.js";
+import { Terminals } from "./fleet/terminals.js";
+import { ensurePrivateFolder } from "./home.js";
+
+import { withoutMarkers } from "./terminals/markers.js";
+import { version } from "./version.js";
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "error";
+  detail: string;
+}
+
+async function check(name: string, look: () => string | Promise<string>, failure: Check["status"] = "error") {
+  try {
+    return { name, status: "ok", detail: await look() } satisfies Check;
+  } catch (error) {
+    return { name, status: failure, detail: messageOf(error) } satisfies Check;
+  }
+}
+
+async function describeServer(client: Client): Promise<string> {
+  const connection = await client.connectIfRunning();
+  if (!connection) return "not running; it starts when a command needs it";
+  const status = (await connection.request(client.frame("server.status", {}))) as Output<"server.status">;
+  if (status.version === version()) return `process ${status.pid}, version ${status.version}`;
+  throw new Error(`It is version ${status.version}, and this command is ${version()}. Run: orcr server stop`);
+}
+
+async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promise<Check[]> {
+  const { defaults } = loaded.config;
+  const terminals = new Terminals(home, { loaded });
+  return Promise.all([
+    ...loaded.warnings.map((detail): Check => ({ name: "config", status: "warning", detail })),
+    check(terminals.chosen, () => terminals.get(terminals.chosen).version()),
+    // A provider that is not installed only limits the choice.
+    ...[...new Set([defaults.agent])].map((name) =>
+      check(
+        name,
+        () => providerNamed(name).locate(withoutMarkers(env), defaults.providers[name]?.bin || undefined),
+        "warning",
+      ),
+    ),
+  ]);
+}
+
+export async function examine(client: Client): Promise<Check[]> {
+  const { home, env } = client;
+  let loaded: LoadedConfig | undefined;
+  return [
+    await check("home", () => {
+      ensurePrivateFolder(home.root);
+      return home.root;
+    }),
+    await check("config", () => {
+      loaded = loadConfig(home, env);
+      return "valid";
+    }),
+    await check("server", () => describeServer(client), "warning"),
+    ...(loaded ? await checkPrograms(client, loaded) : []),
+  ];
+}

@@ -1,0 +1,67 @@
+/** Each error code, and the status that the `orcr` command exits with for it. */
+export const EXIT_CODES = {
+  invalid_request: 1,
+  invalid_response: 1,
+  transcript_unavailable: 1,
+  forbidden: 1,
+  server_error: 1,
+  environment_error: 2,
+  integration_missing: 2,
+  wait_timeout: 3,
+  blocked: 4,
+  agent_ended: 5,
+  not_found: 6,
+  state_conflict: 7,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_CODES;
+export type ErrorDetails = Record<string, unknown>;
+export interface ErrorBody {
+  code: ErrorCode;
+  message: string;
+  details: ErrorDetails;
+}
+
+export class OrcrError extends Error {
+  override name = "OrcrError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details: ErrorDetails = {},
+  ) {
+    super(message);
+  }
+
+  static from({ code, message, details }: ErrorBody): OrcrError {
+    return new OrcrError(code, message, details);
+  }
+}
+
+export type EnvironmentCause =
+  | "config_invalid"
+  | "unsafe_home"
+  | "terminal_missing"
+  | "herdr_unreachable"
+  | "server_start_failed"
+  | "unsupported_version";
+
+export const environmentError = (cause: EnvironmentCause, message: string, details: ErrorDetails = {}) =>
+  new OrcrError("environment_error", message, { cause, ...details });
+
+export const stateConflict = (reason: string, message: string, details: ErrorDetails = {}) =>
+  new OrcrError("state_conflict", message, { reason, ...details });
+
+export const invalidRequest = (message: string, details?: ErrorDetails) =>
+  new OrcrError("invalid_request", message, details);
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a failed system call, such as `ENOENT`. */
+export const errnoOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
+
+export function errorBody(error: unknown): ErrorBody {
+  return error instanceof OrcrError
+    ? { code: error.code, message: error.message, details: error.details }
+    : { code: "server_error", message: messageOf(error), details: {} };
+}

@@ -1,0 +1,36 @@
+// What is due for an agent with the passing of time. Pure.
+import { type Change, statusOf } from "./lifecycle.js";
+import { type AgentRecord, isAttached } from "./record.js";
+
+export interface CleanupTimes {
+  idleAfterMs: number;
+  killAfterMs: number;
+}
+
+export function dueCleanup(
+  record: AgentRecord,
+  activeChildren: number,
+  { idleAfterMs, killAfterMs }: CleanupTimes,
+  now: number,
+): Change | undefined {
+  const { gc, life } = record;
+  const status = statusOf(life);
+  if (gc === "never" || (status !== "idle" && status !== "parked")) return undefined;
+  if (isAttached(record) || life.subagents > 0 || activeChildren > 0) return undefined;
+  // An `immediate` agent that never answers is cleaned up as `auto` would, so that it cannot keep its slot for ever.
+  if (gc === "immediate" && life.answered) return { type: "ended", reason: "completed" };
+
+  const quietMs = now - Math.max(record.statusAt, record.detachedAt ?? 0);
+  if (status === "idle") return quietMs >= idleAfterMs ? { type: "parked" } : undefined;
+  return quietMs >= killAfterMs ? { type: "ended", reason: "reaped" } : undefined;
+}
+
+/** When the agent is next cut short, if nothing changes. Time at a dialog does not count as starting. */
+export function nextDeadline(record: AgentRecord, maxStartingMs: number) {
+  const { startedAt, timeoutMs, life } = record;
+  if (life.phase !== "live") return undefined;
+  const timeout = (startedAt ?? Number.POSITIVE_INFINITY) + (timeoutMs ?? Number.POSITIVE_INFINITY);
+  const start = statusOf(life) === "starting" ? record.statusAt + maxStartingMs : Number.POSITIVE_INFINITY;
+  if (start < timeout) return { at: start, cause: "max_starting" } as const;
+  return Number.isFinite(timeout) ? ({ at: timeout, cause: "timeout" } as const) : undefined;
+}

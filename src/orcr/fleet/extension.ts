@@ -1,0 +1,21 @@
+import type { AgentSession, LaunchSpec, Listener, Signal } from "../providers/provider.js";
+import type { Caller } from "../server/callers.js";
+import type { AgentRecord } from "./record.js";
+
+type Gate = NonNullable<Listener["gate"]>;
+
+/** How another part of the server takes part in agents' lives. Push one onto `fleet.extensions`. */
+export interface FleetExtension {
+  /** May refuse a new agent by throwing, or alter its record before it is stored. */
+  admit?(draft: AgentRecord, caller: Caller): void;
+  /** May alter the launch. It runs again if the server dies before the pane is known to be open. */
+  launching?(agent: AgentRecord, spec: LaunchSpec): void | Promise<void>;
+  /** After a launch, and for each running agent after a restart. */
+  connected?(agent: AgentRecord, session: AgentSession): void;
+  /** Runs in the transaction that stores the signal, before the fleet's own handling of it. */
+  signal?(agent: AgentRecord, signal: Signal): void;
+  /** Sees each tool call. The first extension that has a gate is the one asked. */
+  gate?(agent: AgentRecord, ...call: Parameters<Gate>): ReturnType<Gate>;
+  /** The agent's processes are gone. It runs again if the server dies before it resolves. */
+  stopped?(agent: AgentRecord): void | Promise<void>;
+}

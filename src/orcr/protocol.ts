@@ -1,0 +1,61 @@
+// What travels over the socket: one JSON object a line.
+import type { Readable } from "node:stream";
+import type { ErrorBody } from "./errors.js";
+import type { Env } from "./home.js";
+
+export const PROTOCOL = 1;
+export const MAX_FRAME_BYTES = 16 * 2 ** 20;
+export const MAX_PROMPT_BYTES = 2 ** 20;
+
+export interface RequestFrame {
+  protocol: number;
+  id: number | string;
+  method: string;
+  params?: unknown;
+  token?: string;
+  pid?: number;
+  /** Names the request, so that sending it again after a lost connection does nothing twice. */
+  key?: string;
+  /** The caller's environment. It holds secrets, so it travels beside the input and is never stored with it. */
+  env?: Env;
+}
+
+export type ResponseFrame =
+  | { id: number | string | null; ok: true; result: unknown }
+  | { id: number | string | null; ok: false; error: ErrorBody };
+
+export type StreamFrame =
+  { subscription: string; seq: number; event: unknown } | { subscription: string; error: ErrorBody };
+
+/** The last frame from a server that was told to stop. */
+export interface StoppingFrame {
+  stopping: true;
+}
+
+export type ServerFrame = ResponseFrame | StreamFrame | StoppingFrame;
+
+export const encodeFrame = (frame: RequestFrame | ServerFrame) => `${JSON.stringify(frame)}\n`;
+
+/** Hands over each line of `stream`. Unlike readline, it gives up on a line that outgrows a frame. */
+export function readFrames(stream: Readable, onLine: (line: string) => void, onOversize: () => void): void {
+  let parts: Buffer[] = [];
+  let size = 0;
+  stream.on("data", function read(chunk: Buffer) {
+    for (let start = 0; start < chunk.length; ) {
+      const newline = chunk.indexOf(10, start);
+      const part = chunk.subarray(start, newline < 0 ? undefined : newline);
+      size += part.length;
+      if (size > MAX_FRAME_BYTES) {
+        stream.off("data", read);
+        return onOversize();
+      }
+      parts.push(part);
+      if (newline < 0) return;
+      const line = (parts.length === 1 ? part : Buffer.concat(parts)).toString();
+      parts = [];
+      size = 0;
+      start = newline + 1;
+      onLine(line);
+    }
+  });
+}

@@ -1,0 +1,43 @@
+// The server's process. Whoever started it hears, once, how the start went.
+import { chmodSync } from "node:fs";
+import { connectSocket } from "../client/connection.js";
+import type { StartReport } from "../client/start.js";
+import { sleep } from "../duration.js";
+import { environmentError, errorBody, messageOf, OrcrError } from "../errors.js";
+import { ensurePrivateFolder, findHome, type Home } from "../home.js";
+import { tryLock } from "./lock.js";
+
+const LOCK_PATIENCE_MS = 30_000;
+
+/** False if another server answers. One that holds the lock but is silent is starting or stopping: wait for it. */
+async function becomeTheServer(home: Home): Promise<boolean> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  while (!tryLock(home.lock)) {
+    const other = await connectSocket(home);
+    other?.destroy();
+    if (other) return false;
+    if (Date.now() > deadline) throw new Error(`another process holds ${home.lock} but does not answer`);
+    await sleep(20 + Math.random() * 20);
+  }
+  return true;
+}
+
+async function start(): Promise<StartReport> {
+  try {
+    const home = findHome();
+    ensurePrivateFolder(home.root);
+    chmodSync(home.root, 0o700);
+    if (!(await becomeTheServer(home))) return { started: false, warnings: [] };
+    const { startServer } = await import("./server.js");
+    const server = await startServer(home);
+    return { started: true, warnings: server.settings.warnings };
+  } catch (error) {
+    const failure = `The server could not start: ${messageOf(error)}`;
+    return { error: errorBody(error instanceof OrcrError ? error : environmentError("server_start_failed", failure)) };
+  }
+}
+
+const report = await start();
+await new Promise((resolve) => process.send?.(report, undefined, undefined, resolve) ?? resolve(undefined));
+if ("error" in report) process.exit(2);
+if (!report.started) process.exit(0);

@@ -1,0 +1,97 @@
+import { mkdirSync } from "node:fs";
+import type { AgentRuntime } from "../../core/index.js";
+import { messageOf } from "../errors.js";
+import { Fleet } from "../fleet/fleet.js";
+import { type Home, socketPath } from "../home.js";
+import { EventLog } from "../store/events.js";
+import { Store } from "../store/store.js";
+import { version } from "../version.js";
+import { dispatch } from "./dispatch.js";
+import { Log } from "./log.js";
+import { createRuntime } from "./runtime.js";
+import { SERVICES, type Stop } from "./services.js";
+import { Settings } from "./settings.js";
+import { listen } from "./socket.js";
+
+/** All the parts of one running server. Procedures get it as `context.server`. */
+export class Server {
+  readonly version = version();
+  readonly settings: Settings;
+  readonly log: Log;
+  readonly store: Store;
+  readonly events: EventLog;
+  readonly fleet: Fleet;
+  /** Set by `start`, before any service runs. */
+  runtime!: AgentRuntime;
+  readonly #stops: Stop[] = [];
+  #stopping = false;
+
+  constructor(readonly home: Home) {
+    for (const folder of [home.logs, home.data, home.run]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    this.settings = new Settings(home);
+    this.log = new Log(home, this.settings.config.logs);
+    this.store = new Store(home.store);
+    this.events = new EventLog(this.store);
+    this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
+  }
+
+  async start(): Promise<void> {
+    this.runtime = await createRuntime(this);
+    for (const service of SERVICES) {
+      const stop = await service(this);
+      if (stop) this.#stops.unshift(stop);
+    }
+    const socket = await listen(socketPath(this.home), (request, subscribe) => dispatch(this, request, subscribe));
+    this.#stops.unshift(socket.close);
+    this.log.info(`orcr ${this.version} started as process ${process.pid}`);
+    for (const warning of this.settings.warnings) this.log.warn(warning);
+  }
+
+  reload(): void {
+    try {
+      this.settings.reload();
+    } catch (error) {
+      this.log.warn(`The configuration was not reloaded: ${messageOf(error)}`);
+      throw error;
+    }
+    const { warnings, config } = this.settings;
+    this.log.setLimits(config.logs);
+    this.log.info("The configuration was reloaded");
+    for (const warning of warnings) this.log.warn(warning);
+    this.events.add({ type: "config.reloaded", warnings });
+  }
+
+  /** Ends this process, and leaves the agents running. */
+  async stop(): Promise<void> {
+    if (this.#stopping) return;
+    this.#stopping = true;
+    for (const stop of this.#stops) {
+      try {
+        await stop();
+      } catch (error) {
+        this.log.error("stopping", error);
+      }
+    }
+    await this.runtime.flush();
+    this.log.info("The server stopped");
+    await this.log.close();
+    this.store.close();
+    process.exit(0);
+  }
+}
+
+export async function startServer(home: Home): Promise<Server> {
+  const server = new Server(home);
+  // Every change is a transaction, so a stray fault in one agent's handling need not end the service for all.
+  process.on("uncaughtException", (error) => server.log.error("unexpected fault", error));
+  process.on("SIGHUP", () => {
+    try {
+      server.reload();
+    } catch {
+      // It is in the log, and the old configuration stands.
+    }
+  });
+  await server.start();
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => void server.stop());
+  return server;
+}

@@ -1,0 +1,13 @@
+import type { Server } from "./server.js";
+
+/** Starts one part of the server, and may return what stops it. */
+export type Service = (server: Server) => undefined | Stop | Promise<undefined | Stop>;
+export type Stop = () => void | Promise<void>;
+
+const fleet: Service = async (server) => {
+  await server.fleet.start();
+  return () => server.fleet.stop();
+};
+
+/** Started in this order, before the socket opens, and stopped in reverse. Whatever extends the fleet goes before it. */
+export const SERVICES: Service[] = [fleet];

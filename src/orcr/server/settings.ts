@@ -1,0 +1,46 @@
+import { isSet, type LoadedConfig, loadConfig } from "../config/load.js";
+import { type Config, type Tuning, tuning } from "../config/schema.js";
+import { parseDuration } from "../duration.js";
+import type { Home } from "../home.js";
+
+/** The configuration in force. Read it at the moment of use, and a reload applies at once. */
+export class Settings {
+  loaded: LoadedConfig;
+  readonly #listeners: (() => void)[] = [];
+
+  constructor(private readonly home: Home) {
+    this.loaded = loadConfig(home, process.env);
+  }
+
+  get config(): Config {
+    return this.loaded.config;
+  }
+
+  get warnings(): string[] {
+    return this.loaded.warnings;
+  }
+
+  ms(timing: keyof Config["timings"]): number {
+    return parseDuration(this.config.timings[timing]);
+  }
+
+  tuning(provider: string): Tuning {
+    return this.config.integrations[provider] ?? tuning.parse({});
+  }
+
+  /** Only the values that the user has set. */
+  userTuning(provider: string): Partial<Tuning> {
+    const entries = Object.entries(this.tuning(provider));
+    return Object.fromEntries(entries.filter(([key]) => isSet(this.loaded, "integrations", provider, key)));
+  }
+
+  /** Throws `config_invalid`, and keeps the old values, if the file is not valid. */
+  reload(): void {
+    this.loaded = loadConfig(this.home, process.env);
+    for (const listener of this.#listeners) listener();
+  }
+
+  onReload(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
+}

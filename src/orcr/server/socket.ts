@@ -1,0 +1,152 @@
+import { once } from "node:events";
+import { chmodSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { z } from "zod";
+import { environmentError, errorBody, invalidRequest, type OrcrError } from "../errors.js";
+import {
+  encodeFrame,
+  MAX_FRAME_BYTES,
+  PROTOCOL,
+  type RequestFrame,
+  readFrames,
+  type ServerFrame,
+} from "../protocol.js";
+
+/** Where a subscription's events go. */
+export interface Sink {
+  /** False once the reader is behind: send no more until `onDrain`. */
+  send(seq: number, event: unknown): boolean;
+  onDrain(resume: () => void): void;
+  /** Ends the subscription, with an error for the reader if one is given. */
+  close(error?: OrcrError): void;
+}
+
+/** Starts feeding a sink, and returns what stops it. */
+export type Source = (sink: Sink) => () => void;
+/** Returns the subscription's id. Its source starts once the call's own answer is on its way. */
+export type Subscribe = (source: Source) => string;
+export type Handler = (request: RequestFrame, subscribe: Subscribe) => Promise<unknown>;
+
+const requestId = z.union([z.number(), z.string().max(256)]);
+const requestFrame = z.object({
+  protocol: z.number(),
+  id: requestId,
+  method: z.string().max(256),
+  params: z.unknown().optional(),
+  token: z
+    .string()
+    .max(1024)
+    .nullish()
+    .transform((token) => token || undefined),
+  pid: z.int().optional(),
+  key: z.string().max(256).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+
+const tooLarge = (what: string) => invalidRequest(`The ${what} is over the limit of ${MAX_FRAME_BYTES / 2 ** 20} MiB.`);
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    // The parser's own message would quote the line, and with it the caller's environment.
+    throw invalidRequest("A request is one JSON object on one line.");
+  }
+}
+
+function parseRequest(value: unknown): RequestFrame {
+  const { data, error } = requestFrame.safeParse(value);
+  if (error) throw invalidRequest(`Malformed request: check ${error.issues[0]?.path.join(".") || "its shape"}.`);
+  if (data.protocol === PROTOCOL) return data;
+  const message = `This server speaks protocol ${PROTOCOL}, not ${data.protocol}. Use the orcr that started it.`;
+  throw environmentError("unsupported_version", message);
+}
+
+function serve(socket: Socket, handle: Handler): void {
+  const stops = new Map<string, () => void>();
+  let opened = 0;
+  let unanswered = 0;
+  const send = (frame: ServerFrame) => socket.writable && socket.write(encodeFrame(frame));
+  // A client may close its own half and still expect its answers.
+  const endIfDone = () => socket.readableEnded && unanswered === 0 && socket.end();
+
+  function open(subscription: string, source: Source): void {
+    let closed = false;
+    const stop = source({
+      send: (seq, event) => send({ subscription, seq, event }),
+      onDrain: (resume) => socket.once("drain", resume),
+      close(error) {
+        closed = true;
+        if (error) send({ subscription, error: errorBody(error) });
+        stops.get(subscription)?.();
+        stops.delete(subscription);
+      },
+    });
+    if (closed) stop();
+    else stops.set(subscription, stop);
+  }
+
+  async function answer(line: string): Promise<void> {
+    let id: number | string | null = null;
+    const sources: [string, Source][] = [];
+    const subscribe: Subscribe = (source) => {
+      const subscription = `s${++opened}`;
+      sources.push([subscription, source]);
+      return subscription;
+    };
+    unanswered++;
+    try {
+      const value = parseJson(line);
+      id = requestId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
+      const frame = encodeFrame({ id, ok: true, result: await handle(parseRequest(value), subscribe) });
+      if (Buffer.byteLength(frame) > MAX_FRAME_BYTES) throw tooLarge("answer");
+      if (!socket.writable) return;
+      socket.write(frame);
+      for (const [subscription, source] of sources) open(subscription, source);
+    } catch (error) {
+      send({ id, ok: false, error: errorBody(error) });
+    } finally {
+      unanswered--;
+      // A client that does not read its answers gets no more of them.
+      if (socket.writableNeedDrain) socket.pause();
+      endIfDone();
+    }
+  }
+
+  readFrames(
+    socket,
+    (line) => line.trim() && void answer(line),
+    () => socket.end(encodeFrame({ id: null, ok: false, error: errorBody(tooLarge("request")) })),
+  );
+  socket.setMaxListeners(0);
+  socket.on("drain", () => socket.resume());
+  socket.on("end", endIfDone);
+  socket.on("error", () => socket.destroy());
+  socket.on("close", () => {
+    for (const stop of stops.values()) stop();
+  });
+}
+
+/** Serves `handle` at `path`. Only the holder of the home's lock may call it, since it replaces a stale socket. */
+export async function listen(path: string, handle: Handler) {
+  const sockets = new Set<Socket>();
+  const listener = createServer({ allowHalfOpen: true }, (socket) => {
+    sockets.add(socket);
+    socket.on("close", () => sockets.delete(socket));
+    serve(socket, handle);
+  });
+  rmSync(path, { force: true });
+  await once(listener.listen({ path, backlog: 1024 }), "listening");
+  chmodSync(path, 0o600);
+
+  return {
+    /** Takes no more calls. The connections close when the process ends, which tells clients that it has. */
+    close() {
+      listener.close();
+      for (const socket of sockets) {
+        socket.pause().removeAllListeners("drain");
+        if (socket.writable) socket.write(encodeFrame({ stopping: true }));
+      }
+    },
+  };
+}
