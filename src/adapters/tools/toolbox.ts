@@ -1,4 +1,10 @@
-import type { AgentRuntime, CapabilityResult, ToolSurface } from "../../core/index.js";
+import {
+  type AgentRuntime,
+  type Capability,
+  type CapabilityResult,
+  type ToolSurface,
+  toolNameOf,
+} from "../../core/index.js";
 import { type Catalog, catalogOf, type ToolEntry } from "./catalog.js";
 import { type JsonValue, toJson } from "./json.js";
 import type { Caller, ToolSetOptions } from "./options.js";
@@ -30,8 +36,22 @@ export class Toolbox {
     return entries;
   }
 
+  /** The tool that a client names, whether or not it was listed: the runtime checks every call in full. */
+  find(name: string): ToolEntry | undefined {
+    const { byName, resume } = this.catalog;
+    return name === resume.name && this.options.approvals?.resumeTool ? resume : byName.get(name);
+  }
+
+  /** The capability that would have this name, were it exposed. */
+  unexposed(name: string): Capability | undefined {
+    const { surface, options } = this;
+    return this.runtime.registry
+      .capabilities()
+      .find((each) => each.meta.expose[surface] !== true && toolNameOf(each, surface, options.toolNaming) === name);
+  }
+
   /** Makes the call, and leaves its result as the runtime gave it. */
-  run(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<CapabilityResult> {
+  private run(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<CapabilityResult> {
     const input = entry.input.read(args);
     if (!entry.capability) return this.resume(input as string, caller, signal);
     return this.runtime.invoke(entry.capability.id, input, this.callOptions(caller, signal));

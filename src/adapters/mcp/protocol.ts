@@ -1,0 +1,55 @@
+import { createRequire } from "node:module";
+import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
+import { CapabilityError, toModelError } from "../../core/index.js";
+import type { Caller } from "../tools/options.js";
+import type { Toolbox } from "../tools/toolbox.js";
+import { callTool } from "./calls.js";
+import { UNAUTHENTICATED } from "./identity.js";
+import { toMcpTool } from "./listing.js";
+import type { MCPServerOptions } from "./options.js";
+
+export type Era = "legacy" | "modern";
+export type CallerOf = (context: ServerContext) => Promise<Caller | undefined> | Caller | undefined;
+/** Makes the SDK's server for one connection, or for one HTTP request. */
+export type ServerFactory = (era: Era, callerOf: CallerOf) => Server;
+
+const ownVersion = (): string => createRequire(import.meta.url)("../../../package.json").version;
+
+export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): ServerFactory {
+  const { serverInfo = { name: "orpc-agent", version: ownVersion() }, instructions } = options;
+
+  /** The SDK sends the message of whatever is thrown, word for word. */
+  function conceal(error: unknown, signal: AbortSignal): ProtocolError {
+    if (error instanceof ProtocolError) return error;
+    if (!(error instanceof CapabilityError || signal.aborted)) toolbox.runtime.report("An MCP request failed", error);
+    const { message, code, retryable } = toModelError(error);
+    return new ProtocolError(ProtocolErrorCode.InternalError, message, { code, retryable });
+  }
+
+  return (era, callerOf) => {
+    async function asCaller<T>(context: ServerContext, work: (caller: Caller) => Promise<T>): Promise<T> {
+      try {
+        const caller = await callerOf(context);
+        if (!caller)
+          throw new ProtocolError(ProtocolErrorCode.InvalidRequest, UNAUTHENTICATED, { code: "UNAUTHENTICATED" });
+        return await work(caller);
+      } catch (error) {
+        throw conceal(error, context.mcpReq.signal);
+      }
+    }
+
+    const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions });
+    const isModern = era === "modern";
+    server.setRequestHandler("tools/list", (_request, context) =>
+      asCaller(context, async (caller) => ({
+        tools: (await toolbox.list(caller, context.mcpReq.signal)).map(toMcpTool),
+      })),
+    );
+    server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }, context) =>
+      asCaller(context, (caller) =>
+        callTool({ toolbox, server, isModern, caller, request: context.mcpReq, name, args }),
+      ),
+    );
+    return server;
+  };
+}
