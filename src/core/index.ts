@@ -27,6 +27,7 @@ export type {
   DenialReason,
   PolicyDecisionRecord,
 } from "./audit/events.js";
+export { AUDIT_EVENT_TYPES } from "./audit/events.js";
 export {
   type AgentContext,
   agentProcedure,
@@ -78,7 +79,7 @@ export {
   toModelError,
 } from "./errors.js";
 export { createInMemoryLimitStore } from "./limits/memory.js";
-export { type ChargeOutcome, type LimitCharge, type LimitStore, withinLimit } from "./limits/store.js";
+export { type ChargeOutcome, ceilingOf, type LimitCharge, type LimitStore, withinLimit } from "./limits/store.js";
 export {
   type ApprovalDemandOptions,
   allow,

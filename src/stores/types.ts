@@ -9,6 +9,8 @@ export interface AuditFilter {
   surface?: Surface;
   executionId?: string;
   correlationId?: string;
+  /** Matches `data.approvalId`: the request, the votes and the execution that resumed it. */
+  approvalId?: string;
   /** Inclusive. */
   from?: Date;
   /** Exclusive. */

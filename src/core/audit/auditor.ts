@@ -69,7 +69,7 @@ export class Auditor {
   /** As `emit`, but settles as the sinks do. */
   async emitDurably<Type extends AuditEventType>(type: Type, subject: AuditSubject, data: AuditData[Type]) {
     const event = this.toEvent(type, subject, data);
-    await Promise.all(this.options.sinks.map((sink) => this.deliver(sink, event)));
+    await Promise.all(this.options.sinks.map((sink) => this.deliver(sink.urgently ?? sink, event)));
   }
 
   private toEvent(type: AuditEventType, subject: AuditSubject, data: object): AuditEvent {

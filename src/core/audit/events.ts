@@ -72,6 +72,23 @@ interface Ended {
 
 export type AuditEventType = keyof AuditData;
 
+export const AUDIT_EVENT_TYPES = Object.keys({
+  "capabilities.discovered": true,
+  "capability.requested": true,
+  "capability.denied": true,
+  "capability.approval_requested": true,
+  "capability.approved": true,
+  "capability.rejected": true,
+  "capability.decision_refused": true,
+  "capability.approval_cancelled": true,
+  "capability.started": true,
+  "capability.retried": true,
+  "capability.completed": true,
+  "capability.failed": true,
+  "capability.cancelled": true,
+  "capability.settled_late": true,
+} satisfies Record<AuditEventType, true>) as readonly AuditEventType[];
+
 /** Whose call an event is about. The last four are absent from `capabilities.discovered`. */
 export interface AuditSubject {
   readonly surface: Surface;
@@ -88,4 +105,8 @@ export type AuditEvent<TType extends AuditEventType = AuditEventType> = {
 }[TType];
 
 /** Receives each event as it happens. If it returns a promise, the event is stored when that resolves. */
-export type AuditSink = (event: AuditEvent) => unknown;
+export interface AuditSink {
+  (event: AuditEvent): unknown;
+  /** Takes, in the sink's stead, an event that a call is waiting on: it should fail soon, not wait out an outage. */
+  urgently?(event: AuditEvent): unknown;
+}

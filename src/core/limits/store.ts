@@ -20,5 +20,7 @@ export interface LimitStore {
   charge(charges: readonly LimitCharge[], options: { now: number; dryRun: boolean }): MaybePromise<ChargeOutcome>;
 }
 
-/** Whether a total is within a limit, forgiving the rounding of sums such as 0.1 + 0.2. */
-export const withinLimit = (total: number, max: number): boolean => total <= max * (1 + 1e-12);
+/** The greatest total that is within a limit, forgiving the rounding of sums such as 0.1 + 0.2. */
+export const ceilingOf = (max: number): number => Math.min(max * (1 + 1e-12), Number.MAX_VALUE);
+
+export const withinLimit = (total: number, max: number): boolean => total <= ceilingOf(max);

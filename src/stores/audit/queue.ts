@@ -1,0 +1,182 @@
+import { setImmediate } from "node:timers/promises";
+import type { AuditEvent, AuditSink } from "../../core/index.js";
+import type { ChainWriter, EncodedEvent } from "./chain-writer.js";
+import { encodeEvent } from "./rows.js";
+
+const MAX_GROUP_EVENTS = 1000;
+const MAX_GROUP_CHARACTERS = 4 * 2 ** 20;
+const MAX_QUEUED_CHARACTERS = 128 * 2 ** 20;
+const MAX_RETRY_PAUSE_MS = 1000;
+/** A connection that has silently died never answers. */
+const ATTEMPT_MS = 30_000;
+
+/** An event was not stored, and will not be. */
+export class AuditDroppedError extends Error {
+  override readonly name = "AuditDroppedError";
+}
+
+class Deferred {
+  resolve!: () => void;
+  reject!: (error: unknown) => void;
+  readonly promise = new Promise<void>((resolve, reject) => {
+    this.resolve = resolve;
+    this.reject = reject;
+  });
+}
+
+/** Events that are written together, and so share their fate. */
+class Group {
+  readonly events: EncodedEvent[] = [];
+  readonly stored = new Deferred();
+  characters = 0;
+  /** Once a write has been tried the group cannot change, since that write may have been committed. */
+  isSealed = false;
+  /** Fails as soon as the database is known to be down. */
+  urgent: Deferred | undefined;
+}
+
+/** Writes events in groups, in order, and holds them through an outage. It has no timer while it is empty. */
+export class AuditQueue {
+  private readonly groups: Group[] = [];
+  private events = 0;
+  private characters = 0;
+  private draining: Promise<void> | undefined;
+  private lastError: unknown;
+  private isClosed = false;
+  private giveUp: NodeJS.Timeout | undefined;
+  private interrupt = () => {};
+
+  readonly sink: AuditSink = Object.assign((event: AuditEvent) => this.add(event, false), {
+    urgently: (event: AuditEvent) => this.add(event, true),
+  });
+
+  constructor(
+    private readonly writer: ChainWriter,
+    private readonly options: { maxQueuedEvents: number; drainMs: number },
+  ) {}
+
+  /** Refuses further events, and resolves when each that waits has been stored or dropped. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    if (this.groups.length > 0) this.hurry();
+    await this.draining;
+  }
+
+  private add(event: AuditEvent, isUrgent: boolean): Promise<void> {
+    const { maxQueuedEvents } = this.options;
+    if (this.isClosed) return Promise.reject(new AuditDroppedError("The store is closed."));
+    if (this.events >= maxQueuedEvents || this.characters >= MAX_QUEUED_CHARACTERS) {
+      const message = `The audit queue is full: ${this.events} events are waiting for the database.`;
+      return Promise.reject(new AuditDroppedError(message, { cause: this.lastError }));
+    }
+    const encoded = encodeEvent(event);
+    let group = this.groups.at(-1);
+    if (
+      !group ||
+      group.isSealed ||
+      group.events.length >= MAX_GROUP_EVENTS ||
+      group.characters > MAX_GROUP_CHARACTERS
+    ) {
+      group = new Group();
+      group.stored.promise.catch(() => {});
+      this.groups.push(group);
+    }
+    group.events.push({ type: event.type, at: event.timestamp.getTime(), encoded });
+    group.characters += encoded.length;
+    this.characters += encoded.length;
+    this.events++;
+    this.draining ??= this.drain();
+    if (!isUrgent) return group.stored.promise;
+    group.urgent ??= new Deferred();
+    // A call is waiting, so the database is tried now, not after the pause.
+    if (this.lastError !== undefined) this.endPause();
+    return group.urgent.promise;
+  }
+
+  private async drain(): Promise<void> {
+    let failures = 0;
+    await setImmediate();
+    for (let group = this.groups[0]; group; group = this.groups[0]) {
+      try {
+        await this.attempt(group);
+        failures = 0;
+        this.lastError = undefined;
+        this.release(group);
+        group.stored.resolve();
+        group.urgent?.resolve();
+        // The calls that were waiting go on first, and their next events join one group.
+        await setImmediate();
+      } catch (error) {
+        this.lastError = error;
+        // The first failure may be only a pooled connection that had gone stale.
+        if (++failures > 1) await this.waitOut(error, Math.min(10 * 2 ** failures, MAX_RETRY_PAUSE_MS));
+      }
+    }
+    this.relax();
+    this.draining = undefined;
+  }
+
+  private release(group: Group): void {
+    this.groups.shift();
+    this.events -= group.events.length;
+    this.characters -= group.characters;
+  }
+
+  private async attempt(group: Group): Promise<void> {
+    group.isSealed = true;
+    const signal = { aborted: false };
+    const abandoned = new Deferred();
+    this.interrupt = () => {
+      signal.aborted = true;
+      abandoned.reject(new Error("The database did not answer."));
+    };
+    const timer = setTimeout(this.interrupt, ATTEMPT_MS);
+    try {
+      await Promise.race([this.writer.append(group.events, signal), abandoned.promise]);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private endPause = () => {};
+
+  private async waitOut(error: unknown, pauseMs: number): Promise<void> {
+    if (this.groups.length === 0) return;
+    for (const group of this.groups) {
+      group.urgent?.reject(error);
+      group.urgent = undefined;
+    }
+    // The pause does not keep the process alive; a process that would end gets `drainMs` more.
+    process.off("beforeExit", this.hurry).on("beforeExit", this.hurry);
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, pauseMs).unref();
+      this.endPause = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  private readonly hurry = () => {
+    this.giveUp ??= setTimeout(() => this.dropAll(), this.options.drainMs);
+  };
+
+  private relax(): void {
+    process.off("beforeExit", this.hurry);
+    clearTimeout(this.giveUp);
+    this.giveUp = undefined;
+  }
+
+  private dropAll(): void {
+    const message = `The database was out of reach for ${this.options.drainMs} ms at shutdown.`;
+    const error = new AuditDroppedError(message, { cause: this.lastError });
+    for (const group of [...this.groups]) {
+      this.release(group);
+      group.stored.reject(error);
+      group.urgent?.reject(error);
+    }
+    this.relax();
+    this.interrupt();
+    this.endPause();
+  }
+}

@@ -1,0 +1,53 @@
+import { type Dialect, type Routine, tuples } from "../sql/database.js";
+import { ALL_COLUMNS, COLUMN_LIST } from "./rows.js";
+
+export function auditRoutines(dialect: Dialect) {
+  /** Starts a chain from the hash `$1`. Writers count up and are never removed, so a missing one shows. */
+  const begin: Routine = {
+    name: "begin_chain",
+    params: ["text"],
+    lock: "SELECT 'writers'",
+    returns: "writer integer",
+    steps: [
+      `INSERT INTO orpc_agent_writers (writer, seq, hash, pruned_seq, pruned_hash)
+      SELECT max(last) + 1, 0, $1, 0, $1 FROM (
+        SELECT 0 AS last UNION ALL SELECT max(writer) FROM orpc_agent_writers
+        UNION ALL SELECT max(writer) FROM orpc_agent_audit
+      ) AS known RETURNING writer`,
+    ],
+  };
+  const outcomes = tuples(dialect, "$7", { span: "integer", at: "bigint", outcome: "text", calls: "bigint" });
+  /** Takes writer `$1` from the head `$2, $3` to `$4, $5`. If its head is elsewhere, it gives that one's hash. */
+  const append: Routine = {
+    name: "append_audit",
+    params: ["integer", "bigint", "text", "bigint", "text", "text", "text"],
+    lock: "SELECT 'writer ' || $1",
+    returns: "hash text",
+    steps: [
+      `SELECT hash FROM (SELECT coalesce((SELECT hash FROM orpc_agent_writers WHERE writer = $1), '') AS hash) AS head
+      WHERE hash <> $3 OR EXISTS (SELECT 1 FROM orpc_agent_audit WHERE writer = $1 AND seq > $2)`,
+      `INSERT INTO orpc_agent_audit (${COLUMN_LIST}) ${tuples(dialect, "$6", ALL_COLUMNS)}`,
+      "UPDATE orpc_agent_writers SET seq = $4, hash = $5 WHERE writer = $1",
+      // In one order for every writer, so that two cannot deadlock.
+      `INSERT INTO orpc_agent_outcomes AS counted ${outcomes} WHERE true ORDER BY 1, 2, 3
+      ON CONFLICT (span, at, outcome) DO UPDATE SET calls = counted.calls + excluded.calls`,
+    ],
+  };
+  /** Removes the rows of writer `$1` through `$2`, keeping that row's hash for the next to be checked against. */
+  const prune: Routine = {
+    name: "prune_audit",
+    params: ["integer", "bigint", "text"],
+    lock: "SELECT 'writer ' || $1",
+    returns: "seq bigint",
+    steps: [
+      "UPDATE orpc_agent_writers SET pruned_seq = $2, pruned_hash = $3 WHERE writer = $1 AND pruned_seq < $2",
+      "DELETE FROM orpc_agent_audit WHERE writer = $1 AND seq <= $2 RETURNING seq",
+    ],
+  };
+  const pruneOutcomes: Routine = {
+    name: "prune_outcomes",
+    params: ["integer", "bigint"],
+    steps: ["DELETE FROM orpc_agent_outcomes WHERE span = $1 AND at <= $2 - $1"],
+  };
+  return { begin, append, prune, pruneOutcomes };
+}

@@ -1,0 +1,19 @@
+import { optionRules as is } from "../core/index.js";
+import { openSqlite } from "./sql/sqlite-database.js";
+import { createStore, storeOptionRules } from "./store.js";
+import type { AgentStore, StoreOptions } from "./types.js";
+
+export * from "./public.js";
+
+export interface SqliteStoreOptions extends StoreOptions {
+  /** A file of the store's own on a local disk, made if need be; or `":memory:"`. */
+  path: string;
+}
+
+const optionsRule = is.shape({ path: is.text, ...storeOptionRules }, ["path"]);
+
+/** A store in one file, which any number of processes on one machine may share. */
+export async function createSqliteStore(options: SqliteStoreOptions): Promise<AgentStore> {
+  is.assertValid("SQLite store options", options, optionsRule);
+  return createStore(await openSqlite(options.path, options.readOnly === true), options);
+}

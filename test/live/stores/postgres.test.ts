@@ -1,0 +1,131 @@
+import { createPostgresStore } from "orpc-agent/postgres";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { caller, eventAt, manager, poolFor, runtimeOn, writeEvents } from "../../stores/support/app.mjs";
+import { countRows, open, PATIENTLY, runSql, startWorker } from "../../stores/support/harness.js";
+import { storeSuites } from "../../stores/support/suites.js";
+import { startPostgres } from "../support/postgres.js";
+
+let postgres = null;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterEach(() => postgres.start());
+afterAll(() => postgres?.destroy());
+
+storeSuites(() => postgres.createDatabase());
+
+describe("when Postgres stops", () => {
+  test("calls that need it fail closed as retryable, and the approval works when it returns", async () => {
+    const store = await open(await postgres.createDatabase());
+    const ran = [];
+    const runtime = runtimeOn(store, { onRun: (input) => ran.push(input), onError: () => {} });
+    const { approval } = await runtime.invoke("refund", "approved", caller);
+    await runtime.approvals.decide(approval.id, { status: "approved", approver: manager });
+
+    await postgres.stop({ crash: true });
+    const results = [
+      await runtime.invoke("echo", 1, caller),
+      await runtime.invoke("spend", 1, caller),
+      await runtime.invoke("refund", 1, caller),
+      await runtime.resume(approval.id, { context: {} }),
+    ];
+    expect(results.map(({ error }) => `${error.code} ${error.retryable}`)).toEqual([
+      "AUDIT_UNAVAILABLE true",
+      ...Array(3).fill("STORE_UNAVAILABLE true"),
+    ]);
+    // The cause is the refused connection, not a timeout that was waited out.
+    expect(results[0].error.cause.code).toBe("ECONNREFUSED");
+    expect(ran).toEqual([]);
+
+    await postgres.start();
+    expect((await runtime.resume(approval.id, { context: {} })).status).toBe("completed");
+    expect(ran).toEqual(["approved"]);
+    await runtime.flush();
+    expect((await store.queryAudit({ type: "capability.failed" })).events).toHaveLength(4);
+    expect((await store.verifyAudit()).problems).toEqual([]);
+  });
+
+  test("the queue holds what it may, reports each event that it drops, and stores the rest in order", async () => {
+    const store = await open(await postgres.createDatabase(), { maxQueuedEvents: 100 });
+    const dropped = [];
+    const runtime = runtimeOn(store, { audit: { strict: false, onSinkError: (error) => dropped.push(error.name) } });
+    await postgres.stop();
+    for (let n = 0; n < 50; n++) expect((await runtime.invoke("echo", n, caller)).status).toBe("completed");
+    await postgres.start();
+    await runtime.flush();
+    expect(dropped).toEqual(Array(50).fill("AuditDroppedError"));
+    expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: 100, heads: [{ seq: 100 }] });
+  });
+
+  async function stranded(drainMs) {
+    const url = await postgres.createDatabase();
+    const worker = startWorker(url, "strand", "2", drainMs);
+    await vi.waitUntil(() => worker.said("ready").length > 0, PATIENTLY);
+    await postgres.stop();
+    worker.child.stdin.end();
+    await vi.waitUntil(() => worker.said("left").length > 0, PATIENTLY);
+    return { url, worker };
+  }
+
+  test("a process that is ending waits for it to return", async () => {
+    const { url, worker } = await stranded("60000");
+    await postgres.start();
+    expect(await worker.ended).toBe(0);
+    expect(await countRows(url, "audit")).toBe(6);
+  });
+
+  test("a process that is ending gives up after drainMs, and reports each event", async () => {
+    const { worker } = await stranded("300");
+    expect(await worker.ended).toBe(0);
+    expect(worker.said("dropped").flat()).toEqual(Array(6).fill("AuditDroppedError"));
+  });
+});
+
+async function openThrough(intercept, options) {
+  const pool = poolFor(await postgres.createDatabase());
+  const query = (sql, params) => intercept(sql.includes("FROM orpc_agent_append_audit"), () => pool.query(sql, params));
+  const store = await createPostgresStore({ query, ...options });
+  onTestFinished(() => store.close().then(() => pool.end()));
+  return store;
+}
+
+test("a group whose commit was never acknowledged is stored once", async () => {
+  let appends = 0;
+  const store = await openThrough(async (isAppend, run) => {
+    const result = await run();
+    if (isAppend && ++appends % 2 === 1) throw new Error("Connection terminated unexpectedly");
+    return result;
+  });
+  for (const first of [0, 5, 10]) await writeEvents(store, 5, first);
+  expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: 15, heads: [{ seq: 15 }] });
+  const [from, to] = [0, 60].map((n) => eventAt(n).timestamp);
+  expect(await store.countOutcomes({ from, to, bucketMs: 60_000 })).toMatchObject([{ counts: { completed: 15 } }]);
+});
+
+test("closing does not wait for ever on a connection that never answers", async () => {
+  const store = await openThrough((isAppend, run) => (isAppend ? new Promise(() => {}) : run()), { drainMs: 200 });
+  const written = store.audit(eventAt(1)).catch((error) => error.name);
+  await store.close();
+  expect(await written).toBe("AuditDroppedError");
+});
+
+test("once the store is set up, a role that can only read and write rows can use it", async () => {
+  const url = await postgres.createDatabase();
+  await open(url);
+  await runSql(
+    url,
+    "CREATE ROLE app LOGIN",
+    "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO app",
+  );
+  const runtime = runtimeOn(await open(url.replace("postgres@", "app@")));
+  expect((await runtime.invoke("spend", 1, caller)).status).toBe("completed");
+  expect((await runtime.invoke("refund", 1, caller)).status).toBe("approval-required");
+});
+
+test("a database in which the guarantees would not hold is refused", async () => {
+  const latin = await postgres.createDatabase("ENCODING 'LATIN1' TEMPLATE template0");
+  await expect(open(latin)).rejects.toThrow("must be UTF8");
+  const url = await postgres.createDatabase();
+  const repeatable = `${url}?options=${encodeURIComponent("-c default_transaction_isolation=serializable")}`;
+  await expect(open(repeatable)).rejects.toThrow("READ COMMITTED");
+});

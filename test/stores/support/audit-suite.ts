@@ -1,0 +1,143 @@
+import fc from "fast-check";
+import { ConfigurationError } from "orpc-agent";
+import { expect, test } from "vitest";
+import { caller, collect, eventAt, manager, runtimeOn, START, writeEvents } from "./app.mjs";
+import { countRows, open } from "./harness.js";
+
+const TYPES = ["capability.requested", "capability.denied", "capability.completed"];
+const fields = {
+  capabilityId: fc.constantFrom("a", "b", undefined),
+  surface: fc.constantFrom("mcp", "direct"),
+  executionId: fc.constantFrom("x", "y", "z"),
+  correlationId: fc.constantFrom("c", undefined),
+};
+const second = fc.nat(20).map((n) => new Date(START + n * 1000));
+
+const matches = (event, { type, actorId, from, to, ...rest }) =>
+  (!type || [type].flat().includes(event.type)) &&
+  (!actorId || event.actor.id === actorId) &&
+  !(event.timestamp < from || event.timestamp >= to) &&
+  Object.entries(rest).every(([key, value]) => value === undefined || event[key] === value);
+
+export function auditSuite(newTarget) {
+  test("an event comes back as it was written, with its place in the chain", async () => {
+    const store = await open(await newTarget());
+    const written = [];
+    const runtime = runtimeOn(store, { audit: { sinks: [store.audit, (event) => written.push(event)] } });
+    const { approval } = await runtime.invoke("refund", 5, { ...caller, correlationId: "chat" });
+    await runtime.approvals.decide(approval.id, { status: "approved", approver: manager });
+    const { executionId } = await runtime.resume(approval.id, { context: {} });
+    await runtime.describe("direct", caller);
+    await runtime.flush();
+
+    const stored = await collect(store.exportAudit());
+    expect(stored.map(({ writer, seq, hash, cursor, ...event }) => event)).toEqual(written);
+    expect(stored.map(({ seq }) => seq)).toEqual(written.map((_, index) => index + 1));
+    const { events } = await store.queryAudit({ approvalId: approval.id, type: "capability.started" });
+    expect(events.map((event) => event.executionId)).toEqual([executionId]);
+  });
+
+  test("an event with a NUL, a lone surrogate or a vast id is stored, with the rest of its group", async () => {
+    const store = await open(await newTarget());
+    const odd = [
+      "a\0b",
+      "\\u0000",
+      "\udc00",
+      "😀\u2028\x7f\x01",
+      "x".repeat(100_000),
+      "sha256:00",
+      "",
+      "007",
+      "1e5",
+      "null",
+    ];
+    const events = odd.flatMap((text, n) => [
+      eventAt(2 * n, { actor: { id: text, kind: "user" }, correlationId: text, capabilityId: text, data: { text } }),
+      eventAt(2 * n + 1),
+    ]);
+    await Promise.all(events.map(store.audit));
+    expect(await collect(store.exportAudit())).toMatchObject(events);
+    for (const text of odd) expect((await store.queryAudit({ correlationId: text })).events).toHaveLength(1);
+    expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: events.length });
+  });
+
+  test("any filter, paged in either order, gives exactly the events that match", async () => {
+    const target = await newTarget();
+    const stores = [await open(target), await open(target)];
+    const actor = fc.record({ id: fc.constantFrom("p", "q"), kind: fc.constant("user") });
+    const event = fc.record({ ...fields, type: fc.constantFrom(...TYPES), timestamp: second, actor });
+    await Promise.all(fc.sample(event, { seed: 6, numRuns: 150 }).map((e, n) => stores[n % 2].audit(eventAt(n, e))));
+    const all = await collect(stores[0].exportAudit());
+    expect(all).toHaveLength(150);
+    expect(all).toEqual(all.toSorted((a, b) => a.timestamp - b.timestamp || a.writer - b.writer || a.seq - b.seq));
+
+    const type = fc.oneof(fc.constantFrom(...TYPES), fc.subarray(TYPES));
+    const sometimes = (values) => fc.oneof(fc.constant(undefined), fc.constant(undefined), values);
+    const filterFields = Object.entries({ ...fields, type, actorId: fc.constant("p"), from: second, to: second });
+    const filter = fc.record(Object.fromEntries(filterFields.map(([key, values]) => [key, sometimes(values)])));
+    const order = fc.constantFrom("oldest", "newest");
+    const property = fc.asyncProperty(filter, order, fc.integer({ min: 3, max: 30 }), async (filter, order, limit) => {
+      let page = await stores[0].queryAudit({ ...filter, order, limit });
+      const found = [...page.events];
+      while (page.next) {
+        expect(page.events).toHaveLength(limit);
+        page = await stores[0].queryAudit({ ...filter, order, limit, after: page.next });
+        found.push(...page.events);
+      }
+      expect(order === "oldest" ? found : found.reverse()).toEqual(all.filter((event) => matches(event, filter)));
+    });
+    await fc.assert(property, { seed: 6, numRuns: 150 });
+  });
+
+  test.each([
+    [{ actor: "p" }, 'did you mean "actorId"'],
+    [{ type: "capability.complete" }, 'did you mean "capability.completed"'],
+    [{ from: "2026-01-01" }, "from must be a valid Date"],
+    [{ after: "1 OR 1=1" }, "a cursor from an earlier page"],
+    [{ limit: 1001 }, "from 1 to 1000"],
+  ])("the query %j is refused", async (query, message) => {
+    const error = await (await open(await newTarget())).queryAudit(query).catch((error) => error);
+    expect(error).toBeInstanceOf(ConfigurationError);
+    expect(error.message).toContain(message);
+  });
+
+  test("outcomes are counted over time, across writers, by minutes and by hours", async () => {
+    const target = await newTarget();
+    const [one, two] = [await open(target), await open(target)];
+    await writeEvents(one, 2500, 2400);
+    await two.audit(eventAt(3599, { type: "capability.denied" }));
+    await two.audit(eventAt(3600, { type: "capability.started" }));
+    await two.audit(eventAt(3600));
+    const counted = async (fromSecond, toSecond, minutes) => {
+      const [from, to] = [fromSecond, toSecond].map((n) => eventAt(n).timestamp);
+      const buckets = await one.countOutcomes({ from, to, bucketMs: minutes * 60_000 });
+      return buckets.map(({ start, counts }) => `${(start - START) / 1000}: ${counts.completed} ${counts.denied}`);
+    };
+    expect(await counted(0, 7201, 60)).toEqual(["0: 1200 1", "3600: 1301 0", "7200: 0 0"]);
+    expect(await counted(1830, 5400, 60)).toEqual(["1800: 2501 1"]);
+    expect(await counted(3540, 3660, 1)).toEqual(["3540: 60 1", "3600: 61 0"]);
+    await expect(counted(0, 1e7, 1)).rejects.toThrow("the most is 10000");
+    expect(await collect(one.exportAudit({ type: "capability.completed" }))).toHaveLength(2501);
+  });
+
+  test("closing stores what is waiting, and later use is refused", async () => {
+    const target = await newTarget();
+    const store = await open(target);
+    const written = writeEvents(store, 10);
+    await store.close();
+    await written;
+    expect(await countRows(target, "audit")).toBe(10);
+    await expect(store.audit(eventAt(11))).rejects.toThrow("closed");
+    await expect(store.queryAudit()).rejects.toThrow("closed");
+  });
+
+  test("a read-only store reads, and neither creates nor writes", async () => {
+    const target = await newTarget();
+    await expect(open(target, { readOnly: true })).rejects.toThrow(/does not exist|holds no orpc-agent store/);
+    await writeEvents(await open(target), 3);
+    const reader = await open(target, { readOnly: true });
+    expect(await reader.verifyAudit()).toMatchObject({ ok: true, rows: 3 });
+    await expect(reader.audit(eventAt(4))).rejects.toThrow("read-only");
+    await expect(reader.prune({ before: new Date() })).rejects.toThrow("read-only");
+  });
+}
