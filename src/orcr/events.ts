@@ -1,4 +1,5 @@
 import type { Agent, Status, TurnState } from "./agent.js";
+import type { Loop, LoopRun, RunStatus } from "./loop.js";
 
 /** What a watch can hear. An event with a `path` reaches the watches whose pattern matches it; one without, all. */
 export type EventBody =
@@ -7,6 +8,12 @@ export type EventBody =
   /** Something other than its status changed. */
   | { type: "agent.updated"; uuid: string; path: string; agent: Agent }
   | { type: "turn.queued" | "turn.started" | "turn.ended"; uuid: string; path: string; turn: string; state: TurnState }
+  /** A loop's path is its name. */
+  | { type: "loop.created" | "loop.updated" | "loop.ended"; path: string; loop: Loop }
+  /** A fire that started no run. */
+  | { type: "loop.skipped"; path: string; due_at: string; reason: "overlap" | "missed" }
+  | { type: "run.created"; path: string; run: LoopRun }
+  | { type: "run.status"; path: string; run: LoopRun; previous: RunStatus }
   | { type: "config.reloaded"; warnings: string[] };
 
 export type OrcrEvent = { seq: number; at: string } & EventBody;

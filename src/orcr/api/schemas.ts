@@ -1,6 +1,7 @@
 // The shapes that the API gives out. Times are ISO strings.
 import { z } from "zod";
 import { BLOCKED_KINDS, EXIT_REASONS, GC_MODES, PERMISSION_MODES, STATUSES, TURN_STATES } from "../agent.js";
+import { loop, loopRun } from "./loop-schemas.js";
 
 const maybeText = z.string().nullable();
 
@@ -70,7 +71,12 @@ export const waitTarget = agent.extend({
 
 export const waitResult = z.object({ targets: z.array(waitTarget), all_ok: z.boolean(), timed_out: z.boolean() });
 
-export const snapshot = z.object({ agents: z.array(agent) });
+export const snapshot = z.object({
+  agents: z.array(agent),
+  loops: z.array(loop),
+  /** Those that are pending, running or stopping. */
+  runs: z.array(loopRun),
+});
 
 export type Agent = z.output<typeof agent>;
 export type Turn = z.output<typeof turn>;

@@ -19,6 +19,8 @@ function takeSnapshot({ fleet }: Server, matches: (path: string) => boolean): Sn
       .active()
       .filter(({ path }) => matches(path))
       .map(viewOf),
+    loops: [],
+    runs: [],
   };
 }
 
