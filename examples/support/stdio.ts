@@ -1,0 +1,12 @@
+// The shop as an MCP server over stdio. Whoever starts the process is the customer, so there is no token.
+import { createMCPServer } from "orpc-agent/mcp";
+import { createShop, customer } from "./shop.js";
+
+// Standard output carries the protocol, so the audit trail goes to standard error.
+const { runtime, contextFor } = createShop({ audit: (event) => console.error(event.type, event.capabilityId ?? "") });
+
+await createMCPServer(runtime, {
+  serverInfo: { name: "shop", version: "1.0.0" },
+  createContext: () => ({ actor: customer, context: contextFor(customer) }),
+  approvals: { resumeTool: true },
+}).connect();

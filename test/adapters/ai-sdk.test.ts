@@ -1,0 +1,185 @@
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { root, runExample } from "../support/docs.js";
+import { alice, approvals, createOffice, LISTED, user } from "./support/office.mjs";
+
+/** An application with the built package and one version of `ai` installed, as a user would have them. */
+async function install(ai) {
+  mkdirSync(join(root, ".scratch"), { recursive: true });
+  const folder = mkdtempSync(join(root, ".scratch", `${ai}-`));
+  for (const part of ["package.json", "dist/core", "dist/adapters"]) {
+    cpSync(join(root, part), join(folder, "node_modules/orpc-agent", part), { recursive: true });
+  }
+  symlinkSync(join(root, "node_modules", ai), join(folder, "node_modules/ai"));
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  mkdirSync(join(folder, "dist"));
+  const entry = join(folder, "dist/index.js");
+  writeFileSync(
+    entry,
+    'export * as ai from "ai"; export * as core from "orpc-agent"; export * from "orpc-agent/ai-sdk";',
+  );
+  return { folder, ...(await import(entry)) };
+}
+
+/** A model that makes one list of calls in each step, and then stops. A step may be a function of the results so far. */
+function scriptedModel(version, steps) {
+  const requests = [];
+  const results = () => requests.at(-1).prompt.flatMap(({ role, content }) => (role === "tool" ? content : []));
+  function respond(request) {
+    const step = steps[requests.push(request) - 1] ?? [];
+    const calls = typeof step === "function" ? step(results().map(({ output }) => output.value)) : step;
+    const content = calls.map(([toolName, input], index) => ({
+      type: "tool-call",
+      toolCallId: `call_${requests.length}_${index}`,
+      toolName,
+      input: typeof input === "string" ? input : JSON.stringify(input ?? {}),
+    }));
+    const reason = content.length > 0 ? "tool-calls" : "stop";
+    const isOld = version === "v2";
+    const usage = isOld ? {} : { inputTokens: {}, outputTokens: {} };
+    return { content, finishReason: isOld ? reason : { unified: reason }, usage, warnings: [] };
+  }
+  return {
+    specificationVersion: version,
+    provider: "test",
+    modelId: "scripted",
+    supportedUrls: {},
+    requests,
+    outputs: () => results().map(({ output }) => output),
+    doGenerate: async (request) => respond(request),
+    async doStream(request) {
+      const { content, finishReason, usage } = respond(request);
+      return { stream: ReadableStream.from([...content, { type: "finish", finishReason, usage }]) };
+    },
+  };
+}
+
+describe.each([
+  ["ai5", "v2"],
+  ["ai6", "v3"],
+  ["ai", "v4"],
+])("%s", (name, version) => {
+  let app: Awaited<ReturnType<typeof install>>;
+  beforeAll(async () => {
+    app = await install(name);
+  });
+  afterAll(() => rmSync(app.folder, { recursive: true }));
+
+  async function converse(loop, office, steps, options = {}, settings = {}) {
+    const model = scriptedModel(version, steps);
+    const tools = await app.toAISDKTools(office.runtime, { ...alice, ...options });
+    const run = await app.ai[loop]({ model, tools, prompt: "Go.", stopWhen: app.ai.stepCountIs(9), ...settings });
+    const parts = [];
+    if (loop === "streamText") for await (const part of run.fullStream) parts.push(part);
+    return { model, parts, results: model.outputs().map(({ value }) => value) };
+  }
+
+  describe.each(["generateText", "streamText"])("%s", (loop) => {
+    test("lists what the caller may know of, and every result lets the loop go on", async () => {
+      const office = createOffice(app.core);
+      const calls = [
+        ["whoami"],
+        ["notes_echo", { text: 5 }],
+        ["crash"],
+        ["day", { input: "2027-03-14T01:00:00+01:00" }],
+        ["count", { to: 2 }],
+        ["notes_erase", ""],
+      ];
+      const { model, results } = await converse(
+        loop,
+        office,
+        calls.map((call) => [call]),
+        { correlationId: "chat_1" },
+      );
+      expect(model.requests[0].tools.map((tool) => tool.name)).toEqual(LISTED);
+      expect(model.requests[0].tools.every((tool) => tool.inputSchema.type === "object")).toBe(true);
+      expect(model.outputs().every(({ type }) => type === "json")).toBe(true);
+      expect(results).toEqual([
+        { status: "ok", data: { id: "user_1", surface: "aiSdk", correlationId: "chat_1", tenant: "north" } },
+        { status: "error", error: expect.objectContaining({ code: "INPUT_INVALID" }) },
+        { status: "error", error: { code: "INTERNAL_ERROR", message: "The operation failed.", retryable: false } },
+        { status: "ok", data: { day: "2027-03-14T00:00:00.000Z", big: "1180591620717411303424", set: [14] } },
+        { status: "ok", data: [1, 2] },
+        { status: "ok", data: null },
+      ]);
+      await office.runtime.flush();
+      expect(new Set(office.events.map((event) => event.correlationId))).toEqual(new Set(["chat_1"]));
+    });
+
+    test("of three gated calls in one step, only the approved one runs, and only for its requester", async () => {
+      const office = createOffice(app.core);
+      const asked = await converse(loop, office, [[1, 2, 3].map((dollars) => ["pay", { dollars }])], { approvals });
+      const [second] = (await office.runtime.approvals.list()).filter(({ input }) => input.dollars === 200);
+      expect(asked.results).toContainEqual({
+        status: "approval-required",
+        approvalId: second.id,
+        message: expect.stringContaining("approvals_resume"),
+        expiresAt: second.expiresAt.toISOString(),
+        url: `https://example.com/approvals/${second.id}`,
+      });
+      await office.approve(second.id);
+      const resumes = [asked.results.map(({ approvalId }) => ["approvals_resume", { approvalId }])];
+      const outcomes = async (actor) =>
+        (await converse(loop, office, resumes, { approvals, actor })).results
+          .map((result) => result.error?.code ?? "ok")
+          .sort();
+      expect(await outcomes(user("user_2"))).toEqual(Array(3).fill("APPROVAL_NOT_FOUND"));
+      expect(await outcomes(alice.actor)).toEqual(["APPROVAL_PENDING", "APPROVAL_PENDING", "ok"]);
+      expect(office.state.paid).toEqual([200]);
+    });
+
+    test("the loop's abort signal reaches the handler", async () => {
+      const office = createOffice(app.core);
+      const stop = new AbortController();
+      const running = converse(loop, office, [[["hang"]]], {}, { abortSignal: stop.signal }).catch(() => {});
+      await vi.waitFor(() => expect(office.state.started).toBe(1), { timeout: 30_000 });
+      stop.abort();
+      await running;
+      expect(office.state.aborted).toBe(1);
+    });
+  });
+
+  test("a stream gives preliminary results", async () => {
+    const { parts } = await converse("streamText", createOffice(app.core), [[["count", { to: 2 }]]]);
+    const results = parts.filter(({ type }) => type === "tool-result");
+    expect(results.slice(0, 2).map(({ preliminary, output }) => [preliminary, output])).toEqual([
+      [true, { status: "streaming", index: 0, chunk: 1 }],
+      [true, { status: "streaming", index: 1, chunk: 2 }],
+    ]);
+    expect(results.filter(({ preliminary }) => !preliminary)).toMatchObject([
+      { output: { status: "ok", data: [1, 2] } },
+    ]);
+  });
+
+  test("a hidden tool, or a name that every object has, is no tool", async () => {
+    const { model } = await converse("generateText", createOffice(app.core), [[["secret"], ["constructor"]]]);
+    expect(model.outputs().map(({ type }) => type)).toEqual(["error-text", "error-text"]);
+  });
+
+  test("the tools fit this version's types, and the context is inferred", async () => {
+    const code = `
+      import { os } from "@orpc/server";
+      import { generateText, type LanguageModel, streamText, type ToolSet } from "ai";
+      import { agentProcedure, createAgentRuntime, createCapabilityRegistry } from "orpc-agent";
+      import { toAISDKTools } from "orpc-agent/ai-sdk";
+
+      const ping = agentProcedure(os.$context<{ tenant: string }>())
+        .meta({ agent: { description: "Ping.", expose: { aiSdk: true }, sideEffect: "none", risk: "low" } })
+        .handler(() => "pong");
+      const runtime = createAgentRuntime({ registry: createCapabilityRegistry({ ping }) });
+      const actor = { id: "user_1", kind: "user" } as const;
+      const tools = (await toAISDKTools(runtime, { actor, context: { tenant: "north" } })) satisfies ToolSet;
+      export async function unused(model: LanguageModel) {
+        // @ts-expect-error The context lacks its tenant.
+        await toAISDKTools(runtime, { actor, context: {} });
+        streamText({ model, tools, prompt: "" });
+        const [result] = (await generateText({ model, tools, prompt: "" })).staticToolResults;
+        // @ts-expect-error A result has data only once its status is known.
+        result?.output.data;
+        return result?.output.status === "approval-required" && result.output.approvalId.length;
+      }
+      console.log(Object.keys(tools).join());`;
+    expect(await runExample(code, { within: app.folder })).toBe("ping\n");
+  });
+});
