@@ -78,7 +78,7 @@ function rootOf(capability: Capability, source: Node, builder: FormBuilder): Too
     return { schema: schemaOf(objectForm(NO_FIELDS, builder)), isWrapped: false, read: () => undefined };
   }
   if (node.type === "object" && (builder.profile.isOpen || !isDictionary(node))) {
-    const form = objectForm(node, builder);
+    const form = builder.rootForm();
     const isVerbatim = builder.profile.isOpen && !JSON.stringify(source).includes(NATIVE_KEYWORD);
     return {
       schema: schemaOf(form),

@@ -8,7 +8,7 @@ export function arrayForm(node: Node, builder: Builder): Form {
   const formAt = (index: number) => first[index] ?? rest;
   return {
     schema: builder.profile.finish({
-      ...node,
+      ...without(node, "prefixItems"),
       ...(first.length > 0 && { prefixItems: first.map(({ schema }) => schema) }),
       items: rest?.schema ?? false,
     }),

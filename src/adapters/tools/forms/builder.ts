@@ -36,6 +36,13 @@ export class FormBuilder implements Builder {
     return form;
   }
 
+  /** The root, which is an object: written out in place, even if it is empty or refers to itself. */
+  rootForm(): Form {
+    const { root } = this;
+    this.unfinished.add(root.$ref ? resolve(root.$ref, root) : root);
+    return objectForm(this.simplify(root), this);
+  }
+
   /** Adds the definitions that the forms built so far refer to. */
   withDefinitions(schema: Node): Node {
     const entries = [...this.definitions.values()].map(({ name, form }) => [name, form?.schema]);
