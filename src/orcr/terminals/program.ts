@@ -1,0 +1,84 @@
+import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { linesFrom } from "./lines.js";
+import { launchScript, wrapperScript } from "./pane-scripts.js";
+import { readProcess } from "./process-table.js";
+import { findTree, killTree, lineage, signalAll } from "./processes.js";
+import { type Environment, type Place, TerminalError } from "./terminal.js";
+
+export interface Program {
+  title: string;
+  argv: readonly string[];
+  cwd: string;
+  env: Environment;
+}
+
+const MARK = "ORCR_PANE";
+const markOf = (dir: string) => encodeURIComponent(dir);
+const markerOf = (dir: string) => `${MARK}=${markOf(dir)}`;
+
+/**
+ * The file in which a launch's events collect, a line each, whether or not anyone listens. The wrapper writes
+ * `start <pid>`, and then `exit <code>` or `lost`.
+ */
+export const journalOf = (dir: string): string => join(dir, "journal");
+
+export function makeLaunchFolder(dir: string): void {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  appendFileSync(journalOf(dir), "", { mode: 0o600 });
+}
+
+/** Runs a program in a new pane with exactly `env`, the terminal's own variables, `PWD` and `ORCR_PANE`. */
+export async function startProgram({ terminal, id, dir }: Place, { title, argv, cwd, env }: Program): Promise<void> {
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new TerminalError("failed", `The folder ${cwd} does not exist.`);
+  }
+  makeLaunchFolder(dir);
+  const wrapper = join(dir, "pane.sh");
+  const own = Object.entries(env).filter(([name]) => name !== MARK && !terminal.paneVariables.includes(name));
+  writeFileSync(wrapper, wrapperScript(dir, terminal.paneVariables), { mode: 0o600 });
+  writeFileSync(join(dir, "launch.sh"), launchScript(argv, cwd, Object.fromEntries(own)), { mode: 0o600 });
+  // The marker is an argument too, since macOS hides the environment of its own shell.
+  const marker = markerOf(dir);
+  await terminal.open({ id, title, cwd, argv: ["/usr/bin/env", marker, "/bin/sh", wrapper, marker] });
+}
+
+function wrapperPid(dir: string): number | undefined {
+  for (const { text } of linesFrom(journalOf(dir), 0)) if (text.startsWith("start ")) return Number(text.slice(6));
+  return undefined;
+}
+
+/** Whether the launch still has its pane. A terminal may bring back a pane of the same name with a shell in it. */
+export async function hasPane({ terminal, id, dir }: Place): Promise<boolean> {
+  const pid = wrapperPid(dir);
+  if (pid === undefined) return (await terminal.list()).includes(id);
+  return readProcess(pid)?.variable(MARK) === markOf(dir);
+}
+
+/** The `dir` of the launch that a process comes from. The outermost mark counts, since a child can set its own. */
+export function paneOf(pid: number): string | undefined {
+  const marks = lineage(pid).flatMap((row) => row.variable(MARK) ?? []);
+  const mark = marks.at(-1);
+  return mark && decodeURIComponent(mark);
+}
+
+/** Sends TERM to the whole tree, gives the program `graceMs` to exit, kills what is left and closes the pane. */
+export async function endProgram({ terminal, id, dir }: Place, graceMs: number): Promise<void> {
+  const marker = markerOf(dir);
+  // Taken now, while every child can still be traced to its parent.
+  const roots = await findTree({ marker });
+  if (graceMs > 0 && signalAll(roots, "SIGTERM").length > 0) {
+    let offset = 0;
+    let ended = false;
+    for (const deadline = Date.now() + graceMs; !ended && Date.now() < deadline; await sleep(10)) {
+      for (const { text, end } of linesFrom(journalOf(dir), offset)) {
+        ended ||= /^(exit \d+|lost)$/.test(text);
+        offset = end;
+      }
+    }
+  }
+  rmSync(join(dir, "launch.sh"), { force: true });
+  await killTree({ roots, marker });
+  await terminal.close(id);
+}

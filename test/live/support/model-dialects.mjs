@@ -1,0 +1,161 @@
+// The three wire formats of the mock model. Every reply costs 100 input tokens and 10 output tokens.
+import { randomUUID } from "node:crypto";
+
+const newId = (prefix) => `${prefix}_${randomUUID().replaceAll("-", "")}`;
+const blocks = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []));
+const textOf = (content) =>
+  blocks(content)
+    .map((block) => block.text ?? "")
+    .join("");
+
+/** Programs add context of their own in the user's name. */
+const isContext = (text) => /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted)/.test(text);
+
+/** From a list of `{ prompt }` and `{ result }`, the last prompt and the results after it. */
+function latest(items) {
+  const at = items.findLastIndex(({ prompt }) => prompt !== undefined && !isContext(prompt));
+  return { prompt: items[at]?.prompt ?? "", results: items.slice(at + 1).flatMap(({ result }) => result ?? []) };
+}
+
+const messages = {
+  isSideRequest: (body) => !body.tools?.length,
+  read: (body) =>
+    latest(
+      body.messages
+        .filter(({ role }) => role === "user")
+        .flatMap(({ content }) => blocks(content))
+        .map((block) => (block.type === "tool_result" ? { result: textOf(block.content) } : { prompt: block.text })),
+    ),
+  tools: () => ({
+    run: (command) => ({ name: "Bash", input: { command } }),
+    background: (command) => ({ name: "Bash", input: { command, run_in_background: true } }),
+    read: (file_path) => ({ name: "Read", input: { file_path } }),
+    write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
+    mcp: (server, tool, input) => ({ name: `mcp__${server}__${tool}`, input }),
+    subagent: (ms) => ({
+      name: "Agent",
+      input: { description: "Side work", prompt: `@sleep ${ms}\n@say side work done`, run_in_background: true },
+    }),
+    question: (question) => {
+      const options = ["Yes", "No"].map((label) => ({ label, description: label }));
+      return { name: "AskUserQuestion", input: { questions: [{ question, header: "Ask", options, multiSelect: false }] } };
+    },
+  }),
+  error: (status) => {
+    const type = { 401: "authentication_error", 429: "rate_limit_error" }[status] ?? "api_error";
+    return { type: "error", error: { type, message: `Scripted ${status}` } };
+  },
+  events({ text, call }, { model }) {
+    const usage = { input_tokens: 100, output_tokens: 10 };
+    const parts = [text ?? []].flat().map((part) => [
+      { type: "text", text: "" },
+      { type: "text_delta", text: part },
+    ]);
+    if (call) {
+      parts.push([
+        { type: "tool_use", id: newId("toolu"), name: call.name, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
+      ]);
+    }
+    return [
+      { type: "message_start", message: { id: newId("msg"), type: "message", role: "assistant", model, content: [], usage } },
+      ...parts.flatMap(([content_block, delta], index) => [
+        { type: "content_block_start", index, content_block },
+        { type: "content_block_delta", index, delta },
+        { type: "content_block_stop", index },
+      ]),
+      { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+      { type: "message_stop" },
+    ];
+  },
+};
+
+const openAiError = (status) => ({
+  error: { type: status === 429 ? "usage_limit_reached" : "server_error", message: `Scripted ${status}` },
+});
+
+const responses = {
+  isSideRequest: (body) => body.text?.format !== undefined,
+  read: (body) =>
+    latest(
+      body.input.map((item) => {
+        if (item.type?.endsWith("_call_output")) return { result: textOf(item.output) };
+        return item.role === "user" ? { prompt: textOf(item.content) } : {};
+      }),
+    ),
+  tools: () => ({
+    run: (cmd) => ({ name: "exec_command", input: { cmd } }),
+    escalate: (cmd) => ({
+      name: "exec_command",
+      input: { cmd, sandbox_permissions: "require_escalated", justification: "It must leave the sandbox." },
+    }),
+    background: (cmd) => ({ name: "exec_command", input: { cmd, yield_time_ms: 250 } }),
+    read: (path) => ({ name: "exec_command", input: { cmd: `cat ${path}` } }),
+    write: (path, text) => ({
+      name: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
+    }),
+    mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
+  }),
+  error: openAiError,
+  events({ text, call }) {
+    const id = newId("resp");
+    const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+    const items = [];
+    if (text !== undefined) {
+      const content = [text].flat().map((part) => ({ type: "output_text", text: part }));
+      items.push({ type: "message", id: newId("msg"), role: "assistant", content });
+    }
+    if (call) {
+      const { input, ...named } = call;
+      const payload =
+        typeof input === "string"
+          ? { type: "custom_tool_call", input }
+          : { type: "function_call", arguments: JSON.stringify(input) };
+      items.push({ call_id: newId("call"), ...named, ...payload });
+    }
+    return [
+      { type: "response.created", response: { id } },
+      ...items.map((item) => ({ type: "response.output_item.done", item })),
+      { type: "response.completed", response: { id, usage } },
+    ];
+  },
+};
+
+const chat = {
+  isSideRequest: (body) => !body.tools?.length,
+  read: (body) =>
+    latest(
+      body.messages.map(({ role, content }) => {
+        if (role === "tool") return { result: textOf(content) };
+        return role === "user" ? { prompt: textOf(content) } : {};
+      }),
+    ),
+  tools(body) {
+    const read = body.tools.find((tool) => tool.function.name === "read");
+    const pathKey = read?.function.parameters.properties.filePath ? "filePath" : "path";
+    return {
+      run: (command) => ({ name: "bash", input: { command, description: "A command" } }),
+      read: (path) => ({ name: "read", input: { [pathKey]: path } }),
+      write: (path, content) => ({ name: "write", input: { [pathKey]: path, content } }),
+      mcp: (server, tool, input) => {
+        const names = body.tools.map((offered) => offered.function.name);
+        return { name: names.find((name) => name.includes(server) && name.endsWith(`_${tool}`)) ?? tool, input };
+      },
+    };
+  },
+  error: openAiError,
+  events({ text, call }, { model }) {
+    const id = newId("chat");
+    const chunk = (delta, finish_reason = null) => ({ id, model, choices: [{ index: 0, delta, finish_reason }] });
+    const called = call && { name: call.name, arguments: JSON.stringify(call.input) };
+    const tool_calls = called && [{ index: 0, id: newId("call"), type: "function", function: called }];
+    return [
+      chunk({ role: "assistant", content: [text].flat().join(""), tool_calls }),
+      { ...chunk({}, call ? "tool_calls" : "stop"), usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 } },
+    ];
+  },
+  trailer: "data: [DONE]\n\n",
+};
+
+export const dialects = { "/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat };

@@ -1,0 +1,51 @@
+import { spawn, spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { withoutMarkers } from "../../../dist/orcr/terminals/markers.js";
+import { parsePs } from "../../../dist/orcr/terminals/process-table.js";
+import { identify, isRunning, killTree } from "../../../dist/orcr/terminals/processes.js";
+import { createTmux, hasTmux } from "../../../dist/orcr/terminals/tmux/index.js";
+import { ensureProgram } from "../../../scripts/programs.mjs";
+import { scratchFolder, terminalSuite } from "./suite.js";
+
+const tmuxEnv = { PATH: join(ensureProgram("tmux", { conda: "tmux", apt: "tmux" }), "..") };
+
+terminalSuite("tmux", (home) => createTmux({ home, env: tmuxEnv }));
+
+test("a missing or old tmux says how to install one", async () => {
+  const home = scratchFolder();
+  const terminal = createTmux({ home, env: { PATH: home } });
+  const hint = expect.stringContaining("apt install tmux");
+  expect(hasTmux({ PATH: home })).toBe(false);
+  await expect(terminal.version()).rejects.toMatchObject({ fault: "terminal_missing", message: hint });
+  writeFileSync(join(home, "tmux"), "#!/bin/sh\necho tmux 3.0a\n", { mode: 0o755 });
+  await expect(terminal.version()).rejects.toMatchObject({ fault: "unsupported_version", message: hint });
+});
+
+test("a process whose start time differs is never signalled", async () => {
+  const child = spawn("sleep", ["60"]);
+  onTestFinished(() => void child.kill());
+  const id = identify(child.pid);
+  await killTree({ roots: [{ ...id, started: "another" }] });
+  expect(isRunning(id)).toBe(true);
+  await killTree({ roots: [id] });
+  expect(isRunning(id)).toBe(false);
+});
+
+test("the output of ps, which macOS relies on, is understood", () => {
+  const child = spawn("/bin/sleep", ["60"], { env: { MARK: "here", OTHER: "x" } });
+  onTestFinished(() => void child.kill());
+  const withEnvironment = process.platform === "linux" ? "e" : "-E";
+  const args = [withEnvironment, "-ww", "-p", `${child.pid}`, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
+  const ps = ensureProgram("ps", { conda: "procps-ng", apt: "procps" });
+  const [row] = parsePs(spawnSync(ps, args, { encoding: "utf8", env: { LC_ALL: "C" } }).stdout);
+  expect(row).toMatchObject({ pid: child.pid, parent: process.pid, started: expect.stringMatching(/:\d\d \d{4}$/) });
+  expect([row.variable("MARK"), row.variable("ARK")]).toEqual(["here", undefined]);
+});
+
+test("markers of an enclosing agent go, while logins and settings stay", () => {
+  const kept = { CLAUDE_CODE_OAUTH_TOKEN: "t", CLAUDE_CONFIG_DIR: "d", CODEX_HOME: "h", ORCR_HOME: "o", PATH: "p" };
+  const markers = { CLAUDECODE: "1", CLAUDE_CODE_CHILD_SESSION: "1", CODEX_THREAD_ID: "1", TMUX: "1", HERDR_ENV: "1" };
+  expect(withoutMarkers({ ...kept, ...markers, ORCR_TOKEN: "1" })).toEqual(kept);
+});
