@@ -46,6 +46,9 @@ export interface LaunchSpec {
 /** What the permission mode alone makes of a call. `provider` leaves it to the program, which may still ask. */
 export type ModeVerdict = "allow" | "ask" | "deny" | "provider";
 
+/** `ask` makes the call a `permission` signal, unless the mode denies it. */
+export type Ruling = Decision | "ask" | undefined;
+
 export interface Listener {
   /** The cursor of the last batch that was stored. Default: from the launch. */
   cursor?: string;
@@ -54,8 +57,9 @@ export interface Listener {
   /**
    * Sees every tool call, in every mode, before it runs. A refusal stops the call; `{ allow: true }` spares it an
    * approval but cannot overrule a `deny` verdict; `undefined` leaves it to the mode. If it throws, the call is refused.
+   * When the program then asks about a call, the gate sees it once more, with the verdict `ask`.
    */
-  gate?(call: ToolCall, verdict: ModeVerdict): Decision | undefined | Promise<Decision | undefined>;
+  gate?(call: ToolCall, verdict: ModeVerdict): Ruling | Promise<Ruling>;
   /** A fault in reading signals, or one thrown by `onSignals`. The batch is offered again with the next event. */
   onError(error: unknown): void;
 }
@@ -87,6 +91,8 @@ export interface AgentSession {
    * one; an unguarded agent's go by its mode alone. Default: unguarded. It is remembered across connections.
    */
   guard(guarded: boolean): void;
+  /** Says whether someone is attached. A program that hides its dialog while orcr waits for an answer then shows it. */
+  attend(attended: boolean): void;
   /** Costs a call to the terminal, so poll it only while a turn is open. */
   observe(): Promise<Observation>;
   /** Tells the session that the open turn was ended by the tuning values, so that the next prompt opens a new one. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { linesFrom } from "./lines.js";
 import { launchScript, wrapperScript } from "./pane-scripts.js";
 import { readProcess } from "./process-table.js";
-import { findTree, killTree, lineage, signalAll } from "./processes.js";
+import { findTree, isRunning, killTree, lineage, signalAll } from "./processes.js";
 import { type Environment, type Place, TerminalError } from "./terminal.js";
 
 export interface Program {
@@ -72,6 +72,7 @@ export async function endProgram({ terminal, id, dir }: Place, graceMs: number):
     let offset = 0;
     let ended = false;
     for (const deadline = Date.now() + graceMs; !ended && Date.now() < deadline; await sleep(10)) {
+      ended = !roots.some(isRunning);
       for (const { text, end } of linesFrom(journalOf(dir), offset)) {
         ended ||= /^(exit \d+|lost)$/.test(text);
         offset = end;

@@ -1,5 +1,5 @@
 /** The keys that orcr presses. Each terminal spells them in its own way. */
-export type Key = "enter" | "escape" | "backspace" | "up" | "down" | "ctrl+c" | "ctrl+d" | "ctrl+u";
+export type Key = "enter" | "escape" | "backspace" | "up" | "down" | "ctrl+c" | "ctrl+d" | "ctrl+g" | "ctrl+u";
 
 export type TerminalName = "tmux" | "herdr";
 

@@ -9,7 +9,8 @@ const textOf = (content) =>
     .join("");
 
 /** Programs add context of their own in the user's name. */
-const isContext = (text) => /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted)/.test(text);
+const isContext = (text) =>
+  /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted)/.test(text);
 
 /** From a list of `{ prompt }` and `{ result }`, the last prompt and the results after it. */
 function latest(items) {
@@ -38,7 +39,10 @@ const messages = {
     }),
     question: (question) => {
       const options = ["Yes", "No"].map((label) => ({ label, description: label }));
-      return { name: "AskUserQuestion", input: { questions: [{ question, header: "Ask", options, multiSelect: false }] } };
+      return {
+        name: "AskUserQuestion",
+        input: { questions: [{ question, header: "Ask", options, multiSelect: false }] },
+      };
     },
   }),
   error: (status) => {
@@ -58,7 +62,10 @@ const messages = {
       ]);
     }
     return [
-      { type: "message_start", message: { id: newId("msg"), type: "message", role: "assistant", model, content: [], usage } },
+      {
+        type: "message_start",
+        message: { id: newId("msg"), type: "message", role: "assistant", model, content: [], usage },
+      },
       ...parts.flatMap(([content_block, delta], index) => [
         { type: "content_block_start", index, content_block },
         { type: "content_block_delta", index, delta },
@@ -152,7 +159,10 @@ const chat = {
     const tool_calls = called && [{ index: 0, id: newId("call"), type: "function", function: called }];
     return [
       chunk({ role: "assistant", content: [text].flat().join(""), tool_calls }),
-      { ...chunk({}, call ? "tool_calls" : "stop"), usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 } },
+      {
+        ...chunk({}, call ? "tool_calls" : "stop"),
+        usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
+      },
     ];
   },
   trailer: "data: [DONE]\n\n",

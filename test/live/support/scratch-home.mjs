@@ -54,7 +54,11 @@ export function scratchHome(home, model, { trusted = [] } = {}) {
     model: "mock/scripted",
     enabled_providers: ["mock"],
     provider: {
-      mock: { npm: "@ai-sdk/openai-compatible", options: { baseURL: baseUrl, apiKey: "mock" }, models: { scripted: {} } },
+      mock: {
+        npm: "@ai-sdk/openai-compatible",
+        options: { baseURL: baseUrl, apiKey: "mock" },
+        models: { scripted: {} },
+      },
     },
   });
   write(".pi/agent/models.json", {

@@ -12,6 +12,7 @@ const KEYS: Record<Key, string> = {
   down: "Down",
   "ctrl+c": "C-c",
   "ctrl+d": "C-d",
+  "ctrl+g": "C-g",
   "ctrl+u": "C-u",
 };
 

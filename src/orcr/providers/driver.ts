@@ -1,0 +1,100 @@
+import type { Environment, Key, Place } from "../terminals/terminal.js";
+import type { LaunchSpec, ModeVerdict, Tuning } from "./provider.js";
+import type { BlockedKind, ToolCall, Usage } from "./signal.js";
+
+/** What a hook is given. Claude Code and Codex share this shape, and orcr's own plug-ins copy it. */
+export interface HookPayload {
+  hook_event_name: string;
+  session_id?: string;
+  transcript_path?: string | null;
+  cwd?: string;
+  prompt_id?: string;
+  turn_id?: string;
+  prompt?: string;
+  last_assistant_message?: string | null;
+  /** Set when the event comes from a subagent. */
+  agent_id?: string;
+  agent_transcript_path?: string | null;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+  tool_use_id?: string;
+}
+
+/** What a line of a transcript means. */
+export type TranscriptRecord =
+  /** What follows belongs to this turn. `queued` marks a prompt that was typed during the one before. */
+  | { type: "turn"; id: string; queued?: boolean }
+  /** A prompt that was typed during the turn has joined it. */
+  | { type: "absorbed" }
+  /** The texts of one message add up; a new message replaces them. */
+  | { type: "text"; message: string; text: string }
+  /** A repeat for the same message replaces the one before. */
+  | { type: "usage"; message: string; usage: Usage }
+  | { type: "result"; call: string; refused: boolean }
+  /** `subagents` is how many will still report back, each with a further turn. */
+  | { type: "completed"; text?: string; subagents?: number }
+  | { type: "interrupted" }
+  | { type: "failed"; kind: BlockedKind; detail: string };
+
+export type View =
+  | { shows: "nothing" }
+  | { shows: "dialog"; kind: BlockedKind; detail: string }
+  | { shows: "input"; draft: boolean; working: boolean };
+
+/** What orcr says to a waiting hook. `pass` leaves the matter to the program. */
+export type Reply = { say: "allow" | "ask" | "pass" } | { say: "deny"; reason: string };
+
+/** `gate` comes before every tool call, and `ask` when the program wants a person's word. Both wait for a reply. */
+export type WaitingHook = "gate" | "ask";
+
+export interface Preparation {
+  bin: string;
+  spec: LaunchSpec;
+  dir: string;
+  /** The shell command that hands its standard input to orcr. */
+  hook(kind: WaitingHook | "note"): string;
+}
+
+/** All that is particular to one program. `createProvider` makes a provider of it. */
+export interface Driver {
+  name: string;
+  program: string;
+  /** The command that installs the program. */
+  install: string;
+  tuning?: Partial<Tuning>;
+  skillFolder(env: Environment): string | undefined;
+  /** The whole command line, and the variables to add. */
+  prepare(launch: Preparation): Promise<{ argv: string[]; env?: Environment }>;
+
+  /** Whether it is ready only once its `SessionStart` hook has fired, which also proves that hooks are on. */
+  announcesStart: boolean;
+  /** Whether a prompt typed mid-turn may get a turn of its own after the open one. */
+  queuesPrompts?: boolean;
+  /** Whether the program wrote this prompt to itself, to hear of background work. */
+  isNotification?(prompt: string): boolean;
+  read(line: string): TranscriptRecord[];
+  view(screen: string): View;
+
+  /** Puts `text` in the empty input box so that it stays text, and submits it. */
+  type(text: string, place: Place): Promise<void>;
+  /** Empties an input box that holds text. */
+  clearKeys: Key[];
+  interruptKeys: Key[];
+
+  toolCall(tool: string, input: Record<string, unknown>, cwd: string): ToolCall;
+  /** The calls that the program's own sandbox or dialogs keep within the mode. */
+  governs(call: ToolCall): boolean;
+  /** Whether an `ask` for this tool is a question for the user, and no request for permission. */
+  isQuestion?(tool: string): boolean;
+  /**
+   * Set for a program that shows no dialog while a hook waits, and that a gate cannot make ask. These keys answer its
+   * dialog once the hook has been let go.
+   */
+  dialogKeys?: { allow: Key[]; deny: Key[] };
+  reply(hook: WaitingHook, reply: Reply): unknown;
+}
+
+export const replyTo = (verdict: ModeVerdict): Reply =>
+  verdict === "deny"
+    ? { say: "deny", reason: "This agent is read-only." }
+    : { say: verdict === "provider" ? "pass" : verdict };

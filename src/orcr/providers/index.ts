@@ -1,0 +1,50 @@
+import { findExecutable } from "../terminals/executable.js";
+import { makeLaunchFolder, startProgram } from "../terminals/program.js";
+import type { Driver } from "./driver.js";
+import { drivers } from "./drivers.js";
+import { saveBounds } from "./permissions/modes.js";
+import { type Provider, ProviderError, type Tuning } from "./provider.js";
+import { installHook } from "./session/hook.js";
+import { Session } from "./session/session.js";
+
+export { providerNames } from "./names.js";
+
+const TUNING: Tuning = {
+  fast_turn_grace_ms: 2500,
+  idle_stable_ms: 1200,
+  transcript_settle_ms: 1500,
+  transcript_freshness_timeout_ms: 15_000,
+  shutdown_grace_ms: 5000,
+};
+
+function createProvider(driver: Driver): Provider {
+  const { name, program } = driver;
+  const locate: Provider["locate"] = (env, bin) => {
+    const found = findExecutable(bin || program, env.PATH);
+    if (found) return found;
+    const advice = bin
+      ? `Check defaults.providers.${name}.bin.`
+      : `Install it with \`${driver.install}\`, or set defaults.providers.${name}.bin.`;
+    throw new ProviderError("integration_missing", `Cannot find the program ${bin || program}. ${advice}`);
+  };
+  return {
+    name,
+    program,
+    tuning: { ...TUNING, ...driver.tuning },
+    skillFolder: driver.skillFolder,
+    locate,
+    async launch(place, spec) {
+      const { dir } = place;
+      const bin = locate(spec.env, spec.bin);
+      makeLaunchFolder(dir);
+      saveBounds(dir, spec);
+      const { argv, env } = await driver.prepare({ bin, spec, dir, hook: installHook(dir, name) });
+      await startProgram(place, { title: spec.title, cwd: spec.cwd, argv, env: { ...spec.env, ...env } });
+    },
+    connect: (place, listener) => new Session(driver, place, listener),
+  };
+}
+
+const providers = new Map(drivers.map((driver) => [driver.name, createProvider(driver)]));
+
+export const getProvider = (name: string): Provider | undefined => providers.get(name);

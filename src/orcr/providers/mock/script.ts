@@ -1,0 +1,116 @@
+import { exec, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { TranscriptRecord } from "../driver.js";
+import type { McpServer } from "../provider.js";
+import type { Reporter } from "../reporter.js";
+import type { MockConsole } from "./console.js";
+
+const FOREVER_MS = 2 ** 31 - 1;
+
+export interface Stage {
+  reporter: Reporter;
+  screen: MockConsole;
+  mcpServers: Record<string, McpServer>;
+  signal: AbortSignal;
+}
+
+export interface Outcome {
+  answer: string;
+  closing?: TranscriptRecord;
+  transcriptDelayMs: number;
+}
+
+/** Puts a call to the gate, and to a person if need be, as a real program would. Gives the result or the refusal. */
+async function useTool({ reporter, screen }: Stage, name: string, input: Record<string, unknown>, run: () => unknown) {
+  const call = { tool_name: name, tool_input: input, tool_use_id: randomUUID() };
+  let reply = await reporter.gate(call);
+  if (reply.say === "ask" || (name === "question" && reply.say !== "deny")) {
+    let reason = "The user said no.";
+    const asking = new AbortController();
+    const fromOrcr = reporter.ask(call, asking.signal).then((answer) => {
+      if (answer.say === "deny") reason = answer.reason;
+      return answer.say === "allow";
+    });
+    const kind = name === "question" ? name : "permission";
+    const yes = await screen.confirm(kind, `${name} ${JSON.stringify(input)}`, fromOrcr);
+    asking.abort();
+    reply = yes ? { say: "allow" } : { say: "deny", reason };
+  }
+  reporter.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny" });
+  if (reply.say === "deny") return `refused: ${reply.reason}`;
+  return Promise.resolve().then(run).then(String, String);
+}
+
+const runShell = (command: string, signal: AbortSignal) =>
+  new Promise((resolve) => exec(command, { signal }, (_error, out, err) => resolve(`${out}${err}`.trimEnd())));
+
+async function callMcp(
+  server: McpServer | undefined,
+  tool: string,
+  input: Record<string, unknown>,
+  signal: AbortSignal,
+) {
+  if (!server) throw new Error("There is no such MCP server.");
+  const client = await (await import("../mcp-client.js")).connectMcp(server);
+  return (await client.call(tool, input, signal).finally(client.close)).text;
+}
+
+async function startSubagent({ reporter, signal }: Stage, ms: number): Promise<void> {
+  const fields = { agent_id: randomUUID() };
+  await reporter.note("SubagentStart", fields);
+  const stop = () => reporter.note("SubagentStop", fields);
+  void sleep(ms, undefined, { signal }).then(stop, stop);
+}
+
+/** Carries out the prompt's `@` lines in order. The last one that gives a text is the answer. */
+export async function runScript(prompt: string, stage: Stage): Promise<Outcome> {
+  const { reporter, signal } = stage;
+  const outcome: Outcome = { answer: `mock: ${prompt}`, closing: { type: "completed" }, transcriptDelayMs: 0 };
+  const wait = (ms: number) => sleep(ms, undefined, { signal });
+  for (const [, verb = "", rest = ""] of prompt.matchAll(/^@([\w-]+) ?(.*)$/gm)) {
+    const [first = "", second = "", ...others] = rest.split(" ");
+    const tool = async (name: string, input: Record<string, unknown>, run: () => unknown) => {
+      outcome.answer = await useTool(stage, name, input, run);
+    };
+    const steps: Record<string, () => unknown> = {
+      say: () => Object.assign(outcome, { answer: rest }),
+      sleep: () => wait(Number(rest)),
+      hang: () => wait(FOREVER_MS),
+      exit: () => process.exit(Number(rest)),
+      fail() {
+        const kind = rest === "login" || rest === "limit" ? rest : "error";
+        outcome.closing = { type: "failed", kind, detail: `The mock's model failed: ${kind}` };
+      },
+      run: () => tool("run", { command: rest }, () => runShell(rest, signal)),
+      background: () =>
+        tool(
+          "run",
+          { command: rest },
+          () => `started ${spawn(rest, { shell: true, detached: true, stdio: "ignore" }).pid}`,
+        ),
+      read: () => tool("read", { path: rest }, () => readFileSync(rest, "utf8")),
+      write() {
+        const content = rest.slice(first.length + 1);
+        return tool("write", { path: first, content }, () => writeFileSync(first, content) ?? `wrote ${first}`);
+      },
+      fetch: () => tool("fetch", { url: rest }, () => `would fetch ${rest}`),
+      question: () => tool("question", { question: rest }, () => "yes"),
+      mcp() {
+        const input = JSON.parse(others.join(" ") || "{}");
+        return tool(`mcp__${first}__${second}`, input, () => callMcp(stage.mcpServers[first], second, input, signal));
+      },
+      subagent: () => startSubagent(stage, Number(rest)),
+      "late-transcript": () => Object.assign(outcome, { transcriptDelayMs: Number(rest) }),
+      async "early-stop"() {
+        await reporter.note("Stop", { last_assistant_message: "not the end" });
+        await wait(Number(rest));
+      },
+      "no-close": () => Object.assign(outcome, { closing: undefined }),
+    };
+    if (Object.hasOwn(steps, verb)) await steps[verb]?.();
+    signal.throwIfAborted();
+  }
+  return outcome;
+}

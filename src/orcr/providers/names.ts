@@ -1,0 +1,1 @@
+export const providerNames: readonly string[] = ["claude", "codex", "opencode", "pi", "mock"];

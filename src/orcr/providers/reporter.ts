@@ -1,0 +1,48 @@
+// Runs inside an agent program: the mock, or a plug-in that orcr loads into a real one.
+import { execFile } from "node:child_process";
+import { appendFileSync } from "node:fs";
+import type { HookPayload, Reply, TranscriptRecord, WaitingHook } from "./driver.js";
+import { parseRecord } from "./text.js";
+
+type Call = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">>;
+
+/** Tells orcr what the program does, through the same hook that Claude Code and Codex call. */
+export class Reporter {
+  sessionId = "";
+
+  constructor(
+    private readonly dir: string,
+    private readonly transcript = `${dir}/transcript.jsonl`,
+  ) {}
+
+  async note(event: string, fields: Partial<HookPayload> = {}): Promise<void> {
+    await this.hook("note", { hook_event_name: event, ...fields });
+  }
+
+  /** A gate that cannot be reached refuses. */
+  async gate(call: Call): Promise<Reply> {
+    const reply = await this.hook("gate", { hook_event_name: "PreToolUse", ...call });
+    return reply ?? { say: "deny", reason: "orcr could not check this call." };
+  }
+
+  /** Resolves only if orcr answers, so that it can race the program's own dialog. */
+  async ask(call: Call, signal?: AbortSignal): Promise<Reply> {
+    const reply = await this.hook("ask", { hook_event_name: "PermissionRequest", ...call }, signal);
+    return reply?.say === "allow" || reply?.say === "deny" ? reply : new Promise(() => {});
+  }
+
+  record(...records: TranscriptRecord[]): void {
+    appendFileSync(this.transcript, `${JSON.stringify({ records })}\n`, { mode: 0o600 });
+  }
+
+  private hook(kind: WaitingHook | "note", fields: HookPayload, signal?: AbortSignal): Promise<Reply | undefined> {
+    const payload = { session_id: this.sessionId, transcript_path: this.transcript, ...fields };
+    return new Promise((resolve) => {
+      const child = execFile("/bin/sh", [`${this.dir}/hook.sh`, kind], { signal }, (error, output) => {
+        const reply = parseRecord<Reply>(output);
+        resolve(error || !reply.say ? undefined : (reply as Reply));
+      });
+      child.stdin?.on("error", () => {}).end(JSON.stringify(payload));
+    });
+  }
+}

@@ -1,0 +1,147 @@
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Reply, replyTo, type WaitingHook } from "../driver.js";
+import { loadBounds, modeVerdict } from "../permissions/modes.js";
+import type { Decision, ModeVerdict, ToolCall } from "../provider.js";
+import type { Follower } from "./follower.js";
+import { callKey, callOf, isWaiting, readPayload, sendReply } from "./hook.js";
+
+/** A reply must fit a pipe's buffer. */
+const REASON_LENGTH = 2000;
+/** How long a dialog may take to show after the hook that announces it. */
+export const DIALOG_DELAY_MS = 1500;
+
+const kindOf = (file: string): WaitingHook => (file.startsWith("gate") ? "gate" : "ask");
+
+const replyOf = (decision: Decision): Reply =>
+  decision.allow ? { say: "allow" } : { say: "deny", reason: decision.reason.slice(0, REASON_LENGTH) };
+
+/** Replies to the hooks that wait: by the listener's gate, by the mode, or with a person's answer. */
+export class Gatekeeper {
+  /** When a call was last let through to a possible dialog. */
+  passedAt = 0;
+  /** While keys are on their way to the pane, no call is let through: its dialog would take them as an answer. */
+  typing: Promise<unknown> = Promise.resolve();
+  /** The requests whose dialog has been seen on screen. */
+  readonly shown = new Set<string>();
+  private attended = false;
+  private readonly deciding = new Set<string>();
+  private readonly held = new Set<string>();
+  /** Calls approved at the gate, which the program may yet ask about. */
+  private readonly approved = new Set<string>();
+  private readonly dir: string;
+
+  constructor(private readonly follower: Follower) {
+    this.dir = follower.place.dir;
+    writeFileSync(join(this.dir, "listener"), `${process.pid}\n`);
+    follower.onChange(() => this.serve());
+  }
+
+  guard(guarded: boolean): void {
+    if (this.follower.closed) return;
+    if (guarded) writeFileSync(join(this.dir, "guarded"), "");
+    else rmSync(join(this.dir, "guarded"), { force: true });
+  }
+
+  attend(attended: boolean): void {
+    this.attended = attended;
+    this.serve();
+  }
+
+  close(): void {
+    rmSync(join(this.dir, "listener"), { force: true });
+  }
+
+  /** Whether the request's dialog is, or will soon be, on screen. */
+  hasDialog(file: string): boolean {
+    return !this.follower.driver.dialogKeys || !isWaiting(this.dir, file);
+  }
+
+  async answer(file: string, decision: Decision): Promise<boolean> {
+    const { follower } = this;
+    const { dialogKeys } = follower.driver;
+    const isOpen = () => !follower.over && follower.state.requests.some((open) => open.file === file && !open.question);
+    const byKeys = dialogKeys !== undefined && kindOf(file) === "ask" && this.hasDialog(file);
+    // The pane may have answered a moment ago.
+    const gone = isOpen() && (byKeys || this.shown.has(file)) && (await follower.view()).shows !== "dialog";
+    follower.read();
+    if (gone || !isOpen()) return false;
+    if (byKeys)
+      await follower.place.terminal.press(follower.place.id, decision.allow ? dialogKeys.allow : dialogKeys.deny);
+    else if (!this.reply(file, replyOf(decision))) return false;
+    if (decision.allow && kindOf(file) === "gate") this.approved.add(callKey(readPayload(this.dir, file)));
+    follower.note({ type: "request_closed", file, by: "orcr", allowed: decision.allow });
+    return true;
+  }
+
+  private serve(): void {
+    const { state, driver, listener, over } = this.follower;
+    const folder = join(this.dir, "waiting");
+    if (over || !existsSync(folder)) return;
+    if (!state.turn) this.approved.clear();
+    for (const file of readdirSync(folder)) {
+      if (this.deciding.has(file)) continue;
+      if (state.requests.some((request) => request.file === file)) {
+        this.held.add(file);
+        // One dialog at a time, so that keys can only reach the request that they are meant for.
+        const isNext = state.requests[0]?.file === file && kindOf(file) === "ask";
+        if (this.attended && driver.dialogKeys && isNext) this.reply(file, { say: "pass" });
+      } else if (this.held.delete(file)) {
+        this.reply(
+          file,
+          kindOf(file) === "ask" ? { say: "pass" } : { say: "deny", reason: "The request was dropped." },
+        );
+      } else if (isWaiting(this.dir, file)) {
+        this.deciding.add(file);
+        this.decide(file)
+          .catch((error) => {
+            this.reply(file, { say: "deny", reason: "orcr could not check this call." });
+            listener.onError(error);
+          })
+          .finally(() => this.deciding.delete(file));
+      }
+    }
+  }
+
+  private async decide(file: string): Promise<void> {
+    const { follower } = this;
+    const { driver } = follower;
+    const payload = readPayload(this.dir, file);
+    const bounds = loadBounds(this.dir);
+    const call = callOf(payload, driver, bounds.cwd);
+    const key = callKey(payload);
+    const asked = kindOf(file) === "ask";
+    const question = asked && (driver.isQuestion?.(call.tool) ?? false);
+    let reply: Reply = { say: "ask" };
+    if (!asked) reply = await this.consult(call, modeVerdict(call, bounds, driver));
+    else if (this.approved.delete(key)) reply = { say: "allow" };
+    else if (!question)
+      reply = await this.consult(call, bounds.mode === "read-only" && call.kind !== "read" ? "deny" : "ask");
+    await this.typing;
+    if (follower.over) return;
+
+    if (reply.say !== "ask" || !(asked || driver.dialogKeys)) {
+      this.reply(file, reply);
+      return;
+    }
+    // The hook's own line in the journal comes first.
+    follower.read();
+    follower.note({ type: "request", file, key, call, question });
+    if (question) this.reply(file, { say: "pass" });
+    else this.held.add(file);
+    this.deciding.delete(file);
+    this.serve();
+  }
+
+  private async consult(call: ToolCall, verdict: ModeVerdict): Promise<Reply> {
+    const decision = await this.follower.listener.gate?.(call, verdict);
+    if (decision === "ask") return replyTo(verdict === "deny" ? verdict : decision);
+    return decision && !(decision.allow && verdict === "deny") ? replyOf(decision) : replyTo(verdict);
+  }
+
+  private reply(file: string, reply: Reply): boolean {
+    if (reply.say === "ask" || reply.say === "pass") this.passedAt = Date.now();
+    this.held.delete(file);
+    return sendReply(this.dir, file, this.follower.driver.reply(kindOf(file), reply));
+  }
+}

@@ -1,0 +1,82 @@
+import { hash } from "node:crypto";
+import { closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { shellWord } from "../../terminals/executable.js";
+import type { Driver, HookPayload, Preparation } from "../driver.js";
+import type { ToolCall } from "../signal.js";
+import { parseRecord } from "../text.js";
+
+const ALONE = fileURLToPath(new URL("../permissions/alone.js", import.meta.url));
+
+/**
+ * Writes the script that every hook runs. It is a shell script because starting node costs five times as much. Each
+ * payload gets a file of its own, since long appends from two hooks could mix; the journal gives their order. A hook
+ * that needs a reply waits on a named pipe, which a later server can open as well as this one.
+ */
+export function installHook(dir: string, provider: string): Preparation["hook"] {
+  const script = join(dir, "hook.sh");
+  mkdirSync(join(dir, "in"), { recursive: true });
+  mkdirSync(join(dir, "waiting"), { recursive: true });
+  const source = `dir=${shellWord(dir)}
+PATH=/usr/bin:/bin:$PATH
+[ "$1" = gate ] && failure=2 || failure=1
+file=$1.$$
+while [ -e "$dir/in/$file" ]; do file=\${file}x; done
+cat >"$dir/in/$file" || exit $failure
+if [ "$1" = note ]; then echo "hook $file" >>"$dir/journal"; exit; fi
+if [ "$1" = gate ] && [ ! -e "$dir/guarded" ] && ! { read -r pid <"$dir/listener" && kill -0 "$pid"; } 2>/dev/null; then
+  if NODE_OPTIONS= ${[process.execPath, ALONE, provider].map(shellWord).join(" ")} "$dir" "$file"; then
+    echo "hook $file" >>"$dir/journal"
+    exit
+  fi
+fi
+mkfifo "$dir/waiting/$file" || exit $failure
+{ echo "hook $file" >>"$dir/journal" && read -r reply; } <>"$dir/waiting/$file" || exit $failure
+printf '%s\\n' "$reply"
+`;
+  writeFileSync(script, source, { mode: 0o600 });
+  return (kind) => `/bin/sh ${shellWord(script)} ${kind}`;
+}
+
+export function readPayload(dir: string, file: string): Partial<HookPayload> {
+  const path = join(dir, "in", file);
+  return existsSync(path) ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
+}
+
+export function callOf(payload: Partial<HookPayload>, driver: Driver, cwd: string): ToolCall {
+  if (!payload.tool_name) throw new Error("The hook named no tool.");
+  return driver.toolCall(payload.tool_name, payload.tool_input ?? {}, payload.cwd ?? cwd);
+}
+
+/** The same for a call's gate and for the request that follows it, which carries no id and may add a description. */
+export const callKey = ({ tool_name, tool_input }: Partial<HookPayload>): string =>
+  hash("sha256", JSON.stringify([tool_name, tool_input?.command ?? tool_input]), "base64url");
+
+function openPipe(dir: string, file: string): number | undefined {
+  try {
+    return openSync(join(dir, "waiting", file), constants.O_WRONLY | constants.O_NONBLOCK);
+  } catch {
+    // No pipe, or nobody reading it: the hook has ended.
+    return undefined;
+  }
+}
+
+export function isWaiting(dir: string, file: string): boolean {
+  const pipe = openPipe(dir, file);
+  if (pipe !== undefined) closeSync(pipe);
+  return pipe !== undefined;
+}
+
+/** False if the hook no longer waits. */
+export function sendReply(dir: string, file: string, reply: unknown): boolean {
+  const pipe = openPipe(dir, file);
+  if (pipe === undefined) return false;
+  try {
+    rmSync(join(dir, "waiting", file));
+    writeFileSync(pipe, `${JSON.stringify(reply)}\n`);
+    return true;
+  } finally {
+    closeSync(pipe);
+  }
+}

@@ -1,0 +1,139 @@
+import type { View } from "../driver.js";
+import { ProviderError } from "../provider.js";
+import { pasteable } from "../text.js";
+import type { Follower } from "./follower.js";
+import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
+
+const LOOK_MS = 100;
+/** How long a prompt may take to be confirmed before the screen is checked for a dropped Enter. */
+const CONFIRM_MS = 400;
+/** How long an idle program with an empty input box may say nothing of a prompt. */
+const SILENCE_MS = 20_000;
+/** The same for a raw command, most of which start no turn. */
+const COMMAND_SILENCE_MS = 800;
+/** How long a prompt that an earlier server typed may still be on its way. */
+const IN_FLIGHT_MS = 5000;
+const MAX_ENTERS = 8;
+const INTERRUPT_TRIES = 100;
+
+type Input = Extract<View, { shows: "input" }>;
+
+/** Everything that orcr types in a pane. */
+export class Keyboard {
+  constructor(
+    private readonly follower: Follower,
+    private readonly gatekeeper: Gatekeeper,
+  ) {}
+
+  async deliver({ id, text, raw = false }: { id: string; text: string; raw?: boolean }): Promise<void> {
+    const { follower } = this;
+    const { driver, place } = follower;
+    const confirmed = () => follower.state.delivered === id;
+    await Promise.resolve();
+    follower.read();
+    const { typed } = follower.state;
+    if (typed?.id === id) {
+      // An earlier server died while typing. The prompt is either submitted, or whole or in part in the input box.
+      await follower.until(confirmed, Math.max(CONFIRM_MS, typed.at + IN_FLIGHT_MS - Date.now()));
+      while (follower.state.turn && !confirmed() && !follower.over) await follower.until(confirmed, LOOK_MS);
+    }
+
+    for (let sent = false; !sent && !confirmed(); ) {
+      sent = await this.atInput(async ({ draft, working }) => {
+        if (confirmed()) return true;
+        // The keys that clear the box would also interrupt the work.
+        if (draft && working) return false;
+        if (draft) await this.clear();
+        follower.note({ type: "typed", id, at: Date.now() });
+        await (raw
+          ? place.terminal.paste(place.id, [pasteable(text)], ["enter"])
+          : driver.type(pasteable(text), place));
+        return true;
+      });
+      if (!sent) await this.pause(LOOK_MS, confirmed);
+    }
+    await this.confirm(confirmed, raw ? text : undefined);
+  }
+
+  async interrupt(): Promise<void> {
+    const { follower } = this;
+    const { driver, place } = follower;
+    follower.read();
+    const id = follower.state.turn?.ids[0];
+    const closed = () => follower.state.turn?.ids[0] !== id || follower.over;
+    if (id === undefined) return;
+    for (let tries = 0, idle = 0; tries < INTERRUPT_TRIES && !closed(); tries++) {
+      // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
+      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, driver.interruptKeys);
+      if (await follower.until(closed, LOOK_MS)) return;
+      const view = await follower.view();
+      idle = view.shows === "input" && !view.working ? idle + 1 : 0;
+      // Some programs leave no record of a turn that was cut short before the model's first word.
+      if (idle >= 5 && !closed()) follower.note({ type: "interrupted" });
+    }
+  }
+
+  private async confirm(confirmed: () => boolean, command: string | undefined): Promise<void> {
+    const { follower } = this;
+    let enters = 0;
+    let quietSince = Date.now();
+    while (!(await this.pause(CONFIRM_MS * (enters + 1), confirmed))) {
+      const view = await follower.view();
+      if (view.shows === "input" && view.draft) {
+        if (enters === MAX_ENTERS) this.fail("The prompt stayed in the input box.");
+        await this.atInput(async ({ draft }) => {
+          if (!draft || confirmed()) return false;
+          enters++;
+          await follower.place.terminal.press(follower.place.id, ["enter"]);
+          return true;
+        });
+        quietSince = Date.now();
+      } else if (view.shows === "input" ? view.working : command === undefined) {
+        // A prompt typed mid-turn may be taken up only when the current step ends.
+        quietSince = Date.now();
+      } else if (command !== undefined && Date.now() - quietSince > COMMAND_SILENCE_MS) {
+        follower.note({ type: "command_ran", text: command });
+      } else if (Date.now() - quietSince > SILENCE_MS && !confirmed()) {
+        this.fail("The program did not take the prompt. One of its own hooks may have refused it.");
+      }
+    }
+  }
+
+  /** Runs `act` only if the input box has the keyboard, and keeps dialogs from opening meanwhile. */
+  private atInput(act: (input: Input) => Promise<boolean>): Promise<boolean> {
+    const { follower, gatekeeper } = this;
+    const attempt = async () => {
+      const { ready, requests, turn } = follower.state;
+      if (!ready || requests.length > 0 || (turn && Date.now() - gatekeeper.passedAt < DIALOG_DELAY_MS)) return false;
+      const view = await follower.view();
+      if (view.shows === "dialog") {
+        if (follower.state.dialog !== view.kind)
+          follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
+        await follower.until(() => !follower.state.dialog, SILENCE_MS);
+      }
+      return view.shows === "input" && !follower.over && act(view);
+    };
+    const acting = attempt();
+    gatekeeper.typing = acting.catch(() => {});
+    return acting;
+  }
+
+  private async clear(): Promise<void> {
+    const { driver, place } = this.follower;
+    // A hint in an empty box looks like a draft, and there the same keys would begin to quit the program.
+    await place.terminal.paste(place.id, ["x"]);
+    await this.follower.until(() => false, LOOK_MS);
+    await place.terminal.press(place.id, driver.clearKeys);
+    await this.follower.until(() => false, LOOK_MS);
+  }
+
+  private async pause(ms: number, confirmed: () => boolean): Promise<boolean> {
+    if (await this.follower.until(confirmed, ms)) return true;
+    return this.follower.over && this.fail("The agent ended, or was let go, before it took the prompt.");
+  }
+
+  private fail(message: string): never {
+    this.follower.note({ type: "not_delivered" });
+    throw new ProviderError("not_delivered", message);
+  }
+}

@@ -1,0 +1,25 @@
+const CONTROL_PICTURES = 0x2400;
+
+/**
+ * A prompt as a terminal can carry it. A control character could end the paste or act as a key, so each but tab and
+ * newline becomes its visible symbol (`␛` for escape).
+ */
+export function pasteable(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\t\n]/gu, (char) => {
+    const code = char.charCodeAt(0);
+    if (code < 32) return String.fromCharCode(CONTROL_PICTURES + code);
+    return code === 127 ? "␡" : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+}
+
+/** A program's own JSON. What it cut short or never finished counts as nothing. */
+export function parseRecord<Shape>(text: string): Partial<Shape> {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export const stringAt = (input: Record<string, unknown>, ...keys: string[]): string | undefined =>
+  keys.map((key) => input[key]).find((value) => typeof value === "string");

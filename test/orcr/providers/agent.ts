@@ -1,0 +1,77 @@
+// Drives one provider through its interface, in a real tmux, and keeps its signals.
+import { randomUUID } from "node:crypto";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { getProvider } from "../../../dist/orcr/providers/index.js";
+import { createTmux } from "../../../dist/orcr/terminals/tmux/index.js";
+import { ensureProgram } from "../../../scripts/programs.mjs";
+import { eventually } from "../terminals/suite.js";
+
+const tmuxEnv = { PATH: dirname(ensureProgram("tmux", { conda: "tmux", apt: "tmux" })) };
+
+/** `prepare({ root, cwd })` gives `{ env }`, and the mock `model` for a real program. */
+export async function setUp(name, prepare) {
+  // Not under /tmp, where Codex's sandbox lets every command write.
+  const root = realpathSync(mkdtempSync("/var/tmp/orcr-"));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  const [cwd, dataDir, outside] = ["work", "data", "outside"].map((folder) => join(root, folder));
+  for (const folder of [cwd, dataDir, outside]) mkdirSync(folder);
+  const { env, model } = await prepare({ root, cwd });
+  const terminal = createTmux({ home: root, env: tmuxEnv });
+  const provider = getProvider(name);
+
+  async function launch({ gate = undefined, ...spec } = {}) {
+    const id = randomUUID();
+    const place = { terminal, id, dir: join(root, "run", id) };
+    const errors = [];
+    let cursor: string;
+    let taken = 0;
+    const agent = {
+      place,
+      signals: [],
+      session: undefined,
+      connect() {
+        const onSignals = (signals, next) => {
+          agent.signals.push(...signals);
+          cursor = next;
+        };
+        agent.session = provider.connect(place, { cursor, gate, onSignals, onError: (error) => errors.push(error) });
+      },
+      /** The next signal of a type, after the last one that was taken. */
+      async next(type) {
+        const find = () => agent.signals.findIndex((signal, index) => index >= taken && signal.type === type);
+        await eventually(() => expect(find()).not.toBe(-1), 60_000).catch(async () => {
+          const seen = JSON.stringify(agent.signals.slice(taken)).slice(0, 2000);
+          throw new Error(`No ${type} signal after ${seen} ${errors}\n${await agent.screen().catch(String)}`);
+        });
+        taken = find() + 1;
+        return agent.signals[taken - 1];
+      },
+      all: (type) => agent.signals.filter((signal) => signal.type === type),
+      send: (text, options = {}) => agent.session.deliver({ id: randomUUID(), text, ...options }),
+      async ask(text) {
+        await agent.send(text);
+        return agent.next("turn_closed");
+      },
+      screen: async () => (await terminal.screen(id)).replace(/\n\s*\n/g, "\n"),
+      shows: (text) => eventually(async () => expect(await agent.screen()).toMatch(text)),
+      press: (...keys) => terminal.press(id, keys),
+      type: (text) => terminal.paste(id, [text], ["enter"]),
+    };
+    await provider.launch(place, { title: "suite", cwd, dataDir, env, permissions: "ask", ...spec });
+    agent.connect();
+    onTestFinished(async () => {
+      await agent.session.stop({ graceMs: 0 });
+      expect(errors).toEqual([]);
+    });
+    return agent;
+  }
+
+  async function start(spec = {}) {
+    const agent = await launch(spec);
+    await agent.next("ready");
+    return agent;
+  }
+  return { root, cwd, dataDir, outside, env, model, provider, terminal, launch, start };
+}
