@@ -21,7 +21,7 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
   const pendingByActor = new Map<string, Set<string>>();
   const finished: StoredApproval[] = [];
   let finishedCharacters = 0;
-  let createsUntilSweep = 0;
+  let createsUntilExpiry = 0;
 
   function finish(approval: StoredApproval): void {
     openByRequest.delete(approval.requestKey);
@@ -57,17 +57,16 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
     return result;
   }
 
-  /** Finishes the requests that expired with nobody looking, seldom enough to cost each `create` a constant. */
-  function sweep(now: number): void {
-    if (createsUntilSweep-- > 0) return;
+  /** Finishes the requests that expired with nobody looking. `create` does so seldom enough to pay a constant. */
+  function expire(now: number): void {
     for (const id of openByRequest.values()) read(id, now);
-    createsUntilSweep = Math.max(100, openByRequest.size / 2);
+    createsUntilExpiry = Math.max(100, openByRequest.size >> 1);
   }
 
   return {
     async create(approval, { maxPending }) {
       const now = approval.requestedAt;
-      sweep(now);
+      if (createsUntilExpiry-- === 0) expire(now);
       const existing = read(openByRequest.get(approval.requestKey), now);
       if (existing && transitions.isOpen(existing)) return { outcome: "existing", approval: existing };
 
@@ -84,7 +83,8 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
     },
     get: async (id, now) => read(id, now),
     async list(filter, now) {
-      const all = [...byId.keys()].flatMap((id) => read(id, now) ?? []).sort((a, b) => a.requestedAt - b.requestedAt);
+      expire(now);
+      const all = [...byId.values()].sort((a, b) => a.requestedAt - b.requestedAt);
       if (filter.order === "newest") all.reverse();
       return all
         .slice(all.findIndex(({ id }) => id === filter.after) + 1)

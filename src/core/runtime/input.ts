@@ -1,4 +1,5 @@
 import type { SchemaIssue, SchemaResult } from "../capabilities/standard-schema.js";
+import { validatorOf } from "../capabilities/validator.js";
 import { type CapabilityError, failure } from "../errors.js";
 import { Copier, copyValue, frozenCopy } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
@@ -94,7 +95,7 @@ export function checkInput(call: Call, { inputSchema }: Governed, raw: RawInput)
   if (!inputSchema) return new CheckedInput(raw, raw.value);
   let result: MaybePromise<SchemaResult>;
   try {
-    result = inputSchema["~standard"].validate(copyValue(raw.value));
+    result = validatorOf(inputSchema)(copyValue(raw.value));
   } catch (cause) {
     throw schemaBroke(cause);
   }

@@ -39,10 +39,15 @@ function requestOf(approval: StoredApproval, { context, signal, timeoutMs }: Res
 }
 
 /** Stands for a resume that found nothing to run, so that the attempt is on record. */
-function strayRequest({ expectedActor, expectedSurface }: ResumeOptions): CallRequest {
-  const surface = SURFACES.find((known) => known === expectedSurface) ?? "direct";
-  const actor = readActor({ id: expectedActor?.id, kind: expectedActor?.kind }) ?? NOBODY;
-  return { capabilityId: undefined, surface, actor };
+function strayRequest(options: ResumeOptions): CallRequest {
+  const request: CallRequest = { capabilityId: undefined, surface: "direct", actor: NOBODY };
+  try {
+    request.surface = SURFACES.find((known) => known === options.expectedSurface) ?? "direct";
+    request.actor = readActor(options.expectedActor) ?? NOBODY;
+  } catch {
+    // Options that cannot be read are the failure that is being reported.
+  }
+  return request;
 }
 
 /** Runs an approved request as the actor who made it, after checking everything again. */

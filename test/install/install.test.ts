@@ -1,0 +1,44 @@
+// Installs the package as a user would, outside the checkout. The git URL has what is committed.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { codeBlocks, root } from "../support/docs.js";
+
+const scratch = mkdtempSync(join(tmpdir(), "orpc-agent-install-"));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const peers = ["@orpc/server", "zod", "ai"].map(
+  (name) => `${name}@${manifest.devDependencies[name] ?? manifest.dependencies[name]}`,
+);
+// What npm sets for a script would point the inner npm back at the checkout.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name)),
+);
+const runIn = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+const sources = {
+  tarball: () => join(scratch, runIn(root, "npm", "pack", "--pack-destination", scratch).trim().split("\n").at(-1)),
+  "git URL": () => `git+${pathToFileURL(root).href.replace(/\/$/, "")}`,
+};
+
+describe.each(Object.keys(sources))("from the %s", (source) => {
+  const app = join(scratch, source);
+  beforeAll(() => {
+    mkdirSync(app);
+    writeFileSync(join(app, "package.json"), JSON.stringify({ private: true, type: "module" }));
+    runIn(app, "npm", "install", sources[source](), ...peers);
+  });
+
+  test("the README's first example runs", () => {
+    writeFileSync(join(app, "example.js"), codeBlocks("README.md")[0]);
+    expect(runIn(app, process.execPath, "example.js")).toContain("Refunded $480");
+  });
+});
+
+test("the package's manifest agrees with its files", () => {
+  expect(runIn(root, "node_modules/.bin/publint", "--strict")).toContain("All good");
+});
