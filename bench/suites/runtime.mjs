@@ -1,5 +1,5 @@
 import { AgentMeshClient } from "@microsoft/agent-governance-sdk";
-import { call } from "@orpc/server";
+import { call, eventIterator } from "@orpc/server";
 import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, deny, unwrap } from "orpc-agent";
 import { z } from "zod";
 import { heapMB, measure, report, reportRatio } from "../measure.mjs";
@@ -8,7 +8,7 @@ import { base, caller, input, manyProcedures, procedure, refund } from "../workl
 const policies = [
   definePolicy("signed-in", ({ actor }) => (actor.kind === "user" ? allow() : deny())),
   definePolicy("risk", ({ capability }) => (capability.meta.risk === "critical" ? deny() : allow())),
-  definePolicy("ceiling", ({ input }) => (input.amount > 1000 ? deny("TOO_MUCH", "Too much.") : allow())),
+  definePolicy("ceiling", ({ input }) => (input?.amount > 1000 ? deny("TOO_MUCH", "Too much.") : allow())),
 ];
 let lastEvent;
 const audit = (event) => {
@@ -36,6 +36,12 @@ const router = {
   refund,
   gated: procedure({ approval: { required: true } }),
   limited: procedure({ limits: [{ per: "actor", max: 1e12, windowMs: 1000 }] }),
+  million: base
+    .meta({ agent: { ...refund["~orpc"].meta.agent, stream: { maxChunks: 1e6 } } })
+    .output(eventIterator(z.number()))
+    .handler(async function* () {
+      for (let number = 0; number < 1e6; number++) yield number;
+    }),
   rows: taking(z.object({ rows: z.array(Row) })),
   text: taking(z.object({ text: z.string() })),
 };
@@ -108,4 +114,28 @@ const flat = { atMost: 1, unit: "MB" };
 report("heap growth over 1,000,000 calls", await heapGrowth(1_000_000, governed("refund", input)), flat);
 const distinctApproval = (i) => approveAndResume({ ...input, orderId: `order_${i}` });
 report("heap growth over 100,000 finished approvals", await heapGrowth(100_000, distinctApproval), flat);
+
+async function growthWhile(work) {
+  const before = heapMB();
+  let most = before;
+  await work(() => {
+    most = Math.max(most, heapMB());
+  });
+  return most - before;
+}
+const streamGrowth = await growthWhile(async (sample) => {
+  for await (const event of runtime.stream("million", undefined, caller)) {
+    if (event.status !== "chunk") unwrap(event);
+    else if (event.chunk % 100_000 === 99_999) sample();
+  }
+});
+report("heap growth during a stream of 1,000,000 chunks", streamGrowth, flat);
+const counterGrowth = await growthWhile(async (sample) => {
+  for (let i = 0; i < 100_000; i++) {
+    unwrap(await runtime.invoke("limited", input, { ...caller, actor: { id: `actor_${i}`, kind: "user" } }));
+  }
+  await new Promise((resolve) => setTimeout(resolve, 1300));
+  sample();
+});
+report("heap growth after 100,000 counters' windows end", counterGrowth, flat);
 if (lastEvent.type !== "capability.completed") throw new Error("The sink saw no events");

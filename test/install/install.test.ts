@@ -11,7 +11,7 @@ const scratch = mkdtempSync(join(tmpdir(), "orpc-agent-install-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const peers = ["@orpc/server", "zod", "ai"].map(
+const peers = ["@orpc/server", "zod", "ai", "tsx"].map(
   (name) => `${name}@${manifest.devDependencies[name] ?? manifest.dependencies[name]}`,
 );
 // What npm sets for a script would point the inner npm back at the checkout.
@@ -34,8 +34,8 @@ describe.each(Object.keys(sources))("from the %s", (source) => {
   });
 
   test("the README's first example runs", () => {
-    writeFileSync(join(app, "example.js"), codeBlocks("README.md")[0]);
-    expect(runIn(app, process.execPath, "example.js")).toContain("Refunded $480");
+    writeFileSync(join(app, "example.ts"), codeBlocks("README.md")[0]);
+    expect(runIn(app, "npx", "tsx", "example.ts")).toContain("Refunded $480");
   });
 });
 
