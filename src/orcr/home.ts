@@ -10,10 +10,13 @@ const MAX_SOCKET_PATH = 100;
 export type Env = Record<string, string | undefined>;
 export type Home = ReturnType<typeof findHome>;
 
+/** `path` with a leading `~` spelt out, as a shell would have done. */
+export const expandHome = (path: string, env: Env) =>
+  path.replace(/^~(?=\/|$)/, () => env.HOME || process.getBuiltinModule("node:os").homedir());
+
 /** Where everything is in the home that `env` names. Touches nothing. */
 export function findHome(env: Env = process.env) {
-  const userHome = () => env.HOME || process.getBuiltinModule("node:os").homedir();
-  const root = resolve((env.ORCR_HOME || "~/.orcr").replace(/^~(?=\/|$)/, userHome));
+  const root = resolve(expandHome(env.ORCR_HOME || "~/.orcr", env));
   return {
     root,
     config: join(root, "config.json"),

@@ -13,6 +13,8 @@ export interface ProcessRow extends ProcessId {
   leader: number;
   /** The value that a variable had when the process started. On macOS a value ends at its first space. */
   variable(name: string): string | undefined;
+  /** On macOS it is split at every space, and the variables follow it. */
+  argv(): string[];
 }
 
 function readProc(pid: number, file: string): string {
@@ -40,7 +42,8 @@ function procRow(pid: number): ProcessRow[] {
     environment ??= `\0${readProc(pid, "environ")}`;
     return valueAfter(environment, `\0${name}=`, "\0");
   };
-  return [{ pid, started, parent: Number(fields[1]), leader: Number(fields[3]), variable }];
+  const argv = () => readProc(pid, "cmdline").split("\0");
+  return [{ pid, started, parent: Number(fields[1]), leader: Number(fields[3]), variable, argv }];
 }
 
 /** Reads the output of `ps -o pid=,ppid=,pgid=,stat=,lstart=,command=`, with the environment after each command. */
@@ -50,7 +53,8 @@ export function parsePs(output: string): ProcessRow[] {
       /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+\s+\w+\s+\d+\s+[\d:]+\s+\d+)(.*)/.exec(line) ?? [];
     if (started === undefined || state?.startsWith("Z")) return [];
     const variable = (name: string) => valueAfter(command, ` ${name}=`, " ");
-    return [{ pid: Number(pid), parent: Number(parent), leader: Number(leader), started, variable }];
+    const argv = () => command.trim().split(" ");
+    return [{ pid: Number(pid), parent: Number(parent), leader: Number(leader), started, variable, argv }];
   });
 }
 

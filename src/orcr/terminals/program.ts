@@ -56,6 +56,12 @@ export async function hasPane({ terminal, id, dir }: Place): Promise<boolean> {
   return readProcess(pid)?.variable(MARK) === markOf(dir);
 }
 
+/** The `dir` of the launch whose mark this very process bears. */
+export function launchFolderOf(pid: number): string | undefined {
+  const mark = readProcess(pid)?.variable(MARK);
+  return mark && decodeURIComponent(mark);
+}
+
 /** The `dir` of the launch that a process comes from. The outermost mark counts, since a child can set its own. */
 export function paneOf(pid: number): string | undefined {
   const marks = lineage(pid).flatMap((row) => row.variable(MARK) ?? []);

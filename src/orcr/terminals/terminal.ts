@@ -42,7 +42,8 @@ export interface Terminal {
   close(id: string): Promise<void>;
 }
 
-export type TerminalFault = "terminal_missing" | "herdr_unreachable" | "unsupported_version" | "pane_gone" | "failed";
+export type TerminalFault =
+  "terminal_missing" | "herdr_unreachable" | "unsupported_version" | "config_invalid" | "pane_gone" | "failed";
 
 export class TerminalError extends Error {
   override readonly name = "TerminalError";
@@ -54,6 +55,13 @@ export class TerminalError extends Error {
   ) {
     super(message, options);
   }
+}
+
+export const isGone = (error: unknown) => error instanceof TerminalError && error.fault === "pane_gone";
+
+/** For a `catch` where a pane that is gone is no failure. */
+export function unlessGone(error: unknown): undefined {
+  if (!isGone(error)) throw error;
 }
 
 /** Where one launch of a program lives. Everything about it can be found again from these three values. */

@@ -1,5 +1,5 @@
 import { findExecutable } from "../executable.js";
-import { type Key, type Terminal, TerminalError } from "../terminal.js";
+import { isGone, type Key, type Terminal, unlessGone } from "../terminal.js";
 import { TmuxClient, tmuxWord } from "./client.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -26,13 +26,6 @@ const OPTIONS = Object.entries({
 }).flatMap(([name, value]) => ["set-option", "-g", name, value, ";"]);
 
 const OPEN_TRIES = 5;
-
-const isGone = (error: unknown) => error instanceof TerminalError && error.fault === "pane_gone";
-
-function unlessGone(error: unknown): string {
-  if (isGone(error)) return "";
-  throw error;
-}
 
 export const hasTmux = (env: Variables = process.env): boolean => findExecutable("tmux", env.PATH) !== undefined;
 
@@ -77,7 +70,7 @@ export function createTmux({ home, env = process.env }: { home: string; env?: Va
     },
     async list() {
       const names = await tmux.run(["list-sessions", "-F", "#{session_name}"]).catch(unlessGone);
-      return names.split("\n").filter(Boolean);
+      return names?.split("\n").filter(Boolean) ?? [];
     },
     paste,
     press: (id, keys) => paste(id, [], keys),

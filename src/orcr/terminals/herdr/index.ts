@@ -1,0 +1,98 @@
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Env } from "../../home.js";
+import { type PaneSpec, type Terminal, unlessGone } from "../terminal.js";
+import { HerdrCommand } from "./command.js";
+import { typeInto } from "./input.js";
+import { claimSession, locateSession, type Session, socketOf } from "./ownership.js";
+import { labelOf, Panes } from "./panes.js";
+import { ensureServer } from "./server.js";
+import { callHerdr } from "./wire.js";
+
+export interface HerdrOptions {
+  home: string;
+  /** `herdr.bin` and `herdr.session`, read at each use. */
+  settings(): { bin: string; session: string };
+  /** Where to find herdr and its configuration folder. Default: `process.env`. */
+  env?: Env;
+}
+
+/** A workspace for each pane: herdr lists them by name, and removes each with its pane. */
+async function openPane(socket: string, { id, title, argv, cwd }: PaneSpec) {
+  const { tab } = await callHerdr(socket, "workspace.create", { label: title, cwd, focus: false });
+  try {
+    // Naming the tab replaces it, and with it the shell that every workspace starts with.
+    const root = { type: "pane", command: argv, cwd, label: labelOf(id) } as const;
+    const { layout } = await callHerdr(socket, "layout.apply", {
+      tab_id: tab.tab_id,
+      tab_label: title,
+      focus: false,
+      root,
+    });
+    return (await callHerdr(socket, "pane.get", { pane_id: layout.root.pane_id })).pane;
+  } catch (error) {
+    await callHerdr(socket, "workspace.close", { workspace_id: tab.workspace_id }).catch(() => {});
+    throw error;
+  }
+}
+
+/** Panes in a herdr session that this home owns. No other session is ever written to. */
+export function createHerdr({ home: given, settings, env = process.env }: HerdrOptions): Terminal {
+  const home = realpathSync(given);
+  const panes = new Panes(home);
+  const command = () => new HerdrCommand(settings().bin, env);
+  let preparing: Promise<Session> | undefined;
+
+  async function prepareSession(): Promise<Session> {
+    const herdr = command();
+    const session = await locateSession(herdr, home, settings().session);
+    claimSession(home, session);
+    if (await ensureServer(herdr, session)) {
+      for (const pane of await panes.in(session)) if (!pane.genuine) await panes.close(pane);
+    }
+    return session;
+  }
+
+  const paste: Terminal["paste"] = async (id, pieces, keys = []) => typeInto(await panes.find(id), pieces, keys);
+
+  return {
+    name: "herdr",
+    // herdr's own variables are left out: with them an agent's `herdr` command would reach the panes of the others.
+    paneVariables: ["TERM", "COLORTERM"],
+    async version() {
+      const herdr = command();
+      const version = await herdr.version();
+      await locateSession(herdr, home, settings().session);
+      return version;
+    },
+    async open(spec) {
+      preparing ??= prepareSession().finally(() => (preparing = undefined));
+      const session = await preparing;
+      panes.remember(spec.id, session, await openPane(socketOf(session), spec));
+    },
+    list: async () => (await panes.all()).map(({ id }) => id),
+    paste,
+    press: (id, keys) => paste(id, [], keys),
+    async screen(id) {
+      const { socket, pane_id } = await panes.find(id);
+      // Any other source can make herdr scroll the program, for many seconds.
+      return (await callHerdr(socket, "pane.read", { pane_id, source: "visible" })).read.text;
+    },
+    async attachArgv(id, { takeover }) {
+      const { session, terminal_id } = await panes.find(id);
+      const attach = [
+        "--session",
+        session.name,
+        "terminal",
+        "attach",
+        terminal_id,
+        ...(takeover ? ["--takeover"] : []),
+      ];
+      return ["/usr/bin/env", `XDG_CONFIG_HOME=${dirname(session.root)}`, command().bin, ...attach];
+    },
+    async close(id) {
+      const pane = await panes.find(id).catch(unlessGone);
+      if (pane) await panes.close(pane);
+    },
+  };
+}
