@@ -18,6 +18,8 @@ export const status = procedure(
       home: z.string(),
       terminal: z.string(),
       counts: z.record(z.string(), z.number()),
+      /** What the server itself has used, without its agents. */
+      resources: z.object({ peak_memory_mb: z.number(), cpu_ms: z.number() }),
       warnings,
     }),
   )
@@ -28,12 +30,14 @@ export const status = procedure(
       name,
       statuses.filter((status) => status === name).length,
     ]);
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
     return {
       pid: process.pid,
       version: server.version,
       home: server.home.root,
       terminal: terminals.chosen,
       counts: { live: roster.queue.holders.size, ...Object.fromEntries(counts) },
+      resources: { peak_memory_mb: maxRSS / 1024, cpu_ms: (userCPUTime + systemCPUTime) / 1000 },
       warnings: server.settings.warnings,
     };
   });
