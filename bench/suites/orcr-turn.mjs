@@ -39,7 +39,19 @@ async function minimalDriver(base, env) {
   writeFileSync(signals, "");
   const append = [{ hooks: [{ type: "command", command: `{ cat; echo; } >> ${signals}` }] }];
   const settings = JSON.stringify({ hooks: { SessionStart: append, Stop: append } });
-  await tmux(["new-session", "-d", "-x", "160", "-y", "50", "claude", "--permission-mode", "acceptEdits", "--settings", settings]);
+  await tmux([
+    "new-session",
+    "-d",
+    "-x",
+    "160",
+    "-y",
+    "50",
+    "claude",
+    "--permission-mode",
+    "acceptEdits",
+    "--settings",
+    settings,
+  ]);
   await nthLine(signals, '"SessionStart"', 1);
   await sleep(1000);
 

@@ -61,7 +61,7 @@ export class Runner {
     const { fleet, uuid } = this;
     let { pane } = this.#record;
     if (pane && !pane.launched && recovered) {
-      await this.#connect(pane, { onSignals() {} }).stop({ graceMs: 0 });
+      await this.#close(pane, 0);
       if (isActive(this.#record)) pane = fleet.assignPane(uuid);
     }
     if (!pane) return;
@@ -90,6 +90,11 @@ export class Runner {
     const { path, provider } = this.#record;
     const onError = (error: unknown) => this.fleet.log.error(`following ${path}`, error);
     return providerNamed(provider).connect(this.#place(pane), { ...listener, cursor: pane.cursor, onError });
+  }
+
+  async #close(pane: Pane, graceMs: number): Promise<void> {
+    await (this.session ?? this.#connect(pane, { onSignals() {} })).stop({ graceMs });
+    rmSync(this.#place(pane).dir, { recursive: true, force: true });
   }
 
   #deliver({ life }: AgentRecord): void {
@@ -155,9 +160,7 @@ export class Runner {
     try {
       if (!pane) return;
       const graceMs = this.session && life.exit !== "failed" ? (this.#stopping?.graceMs ?? 0) : 0;
-      this.session ??= this.#connect(pane, { onSignals() {} });
-      await this.session.stop({ graceMs });
-      rmSync(this.#place(pane).dir, { recursive: true, force: true });
+      await this.#close(pane, graceMs);
       for (const extension of fleet.extensions) await extension.stopped?.(this.#record);
     } catch (error) {
       report(error);
