@@ -6,7 +6,7 @@ import { messageOf } from "./errors.js";
 import { providerNamed } from "./fleet/faults.js";
 import { Terminals } from "./fleet/terminals.js";
 import { ensurePrivateFolder } from "./home.js";
-
+import { providerNames } from "./providers/index.js";
 import { withoutMarkers } from "./terminals/markers.js";
 import { version } from "./version.js";
 
@@ -39,7 +39,7 @@ async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promi
     ...loaded.warnings.map((detail): Check => ({ name: "config", status: "warning", detail })),
     check(terminals.chosen, () => terminals.get(terminals.chosen).version()),
     // A provider that is not installed only limits the choice.
-    ...[...new Set([defaults.agent])].map((name) =>
+    ...[...new Set([defaults.agent, ...providerNames])].map((name) =>
       check(
         name,
         () => providerNamed(name).locate(withoutMarkers(env), defaults.providers[name]?.bin || undefined),

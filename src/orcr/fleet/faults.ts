@@ -1,10 +1,7 @@
 import { environmentError, invalidRequest, OrcrError } from "../errors.js";
-
+import { getProvider, providerNames } from "../providers/index.js";
 import { type Provider, ProviderError } from "../providers/provider.js";
 import { TerminalError } from "../terminals/terminal.js";
-
-const providerNames: string[] = [];
-const getProvider = (_name: string): Provider | undefined => undefined;
 
 /** A provider's or terminal's failure under orcr's own code. Anything else comes back as it is. */
 export function asOrcrError(error: unknown): unknown {

@@ -10,7 +10,7 @@ import { providerNamed } from "./faults.js";
 import type { Fleet } from "./fleet.js";
 import { prepareLaunch } from "./launch.js";
 import { deliverable } from "./lifecycle.js";
-import { type AgentRecord, isActive, type Pane } from "./record.js";
+import { type AgentRecord, isActive, isAttached, type Pane } from "./record.js";
 import { recordSignals } from "./signals.js";
 import { TurnWatch } from "./turn-watch.js";
 
@@ -20,6 +20,7 @@ export class Runner {
   readonly #started: Promise<void>;
   #stopping: { graceMs: number; done: Promise<void> } | undefined;
   #delivery: Promise<void> | undefined;
+  #attended: boolean | undefined;
   #watch: TurnWatch | undefined;
   #deadline: { at: number; cancel(): void } | undefined;
 
@@ -52,6 +53,7 @@ export class Runner {
     const record = this.#record;
     this.#armDeadline(record);
     this.#watchTurn(record);
+    this.#attend(record);
     if (record.life.phase === "lost") this.fleet.end(this.uuid, "lost", { graceMs: 0 });
     else if (!isActive(record)) this.#stop(record);
     else this.#deliver(record);
@@ -113,6 +115,12 @@ export class Runner {
         fleet.changed(this.uuid);
       })
       .catch((error) => fleet.log.error(`delivering to agent ${this.uuid}`, error));
+  }
+
+  #attend(record: AgentRecord): void {
+    if (!this.session || !isActive(record) || this.#attended === isAttached(record)) return;
+    this.#attended = isAttached(record);
+    this.session.attend(this.#attended);
   }
 
   #watchTurn({ life: { turn }, heldEnd }: AgentRecord): void {

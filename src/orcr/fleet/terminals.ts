@@ -2,13 +2,16 @@ import { isSet, type LoadedConfig } from "../config/load.js";
 import { environmentError } from "../errors.js";
 import type { Home } from "../home.js";
 import type { Terminal, TerminalName } from "../terminals/terminal.js";
+import { createTmux, hasTmux } from "../terminals/tmux/index.js";
 
-const FACTORIES: Partial<Record<TerminalName, (home: Home, loaded: LoadedConfig) => Terminal>> = {};
+const FACTORIES: Partial<Record<TerminalName, (home: Home, loaded: LoadedConfig) => Terminal>> = {
+  tmux: (home) => createTmux({ home: home.root }),
+};
 
 export function chooseTerminal(loaded: LoadedConfig): TerminalName {
   const { terminal } = loaded.config;
   if (terminal !== "auto") return terminal;
-  return isSet(loaded, "herdr") ? "herdr" : "tmux";
+  return isSet(loaded, "herdr") || (FACTORIES.herdr && !hasTmux()) ? "herdr" : "tmux";
 }
 
 /** The terminals of one home, each made on first use. */
