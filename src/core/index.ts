@@ -58,6 +58,7 @@ export {
   SURFACES,
   type Surface,
 } from "./capabilities/meta.js";
+export { middlewareCount } from "./capabilities/orpc.js";
 export {
   type CapabilityQuery,
   type CapabilityRegistry,
@@ -109,6 +110,7 @@ export {
 export type { CapabilityDescriptor } from "./runtime/describe.js";
 export type { Explanation } from "./runtime/explain.js";
 export type { AgentRuntimeOptions, ApprovalOptions, RuntimeDefaults } from "./runtime/options.js";
+export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
 export { type CapabilityResult, type StreamEvent, unwrap } from "./runtime/results.js";
 export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped } from "./runtime/runtime.js";
 export {

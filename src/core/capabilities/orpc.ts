@@ -47,6 +47,8 @@ export function readRouterNode(node: object): RouterNode {
   };
 }
 
+export const middlewareCount = (procedure: AnyProcedure): number => procedure["~orpc"].middlewares.length;
+
 export type ProcedureHandler = AnyProcedure["~orpc"]["handler"];
 
 export const withHandler = (procedure: AnyProcedure, handler: ProcedureHandler): AnyProcedure =>

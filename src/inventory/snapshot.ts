@@ -1,0 +1,165 @@
+// What agents can reach, and behind which gates, as plain JSON.
+import {
+  type AgentPolicy,
+  type AgentRuntime,
+  type Capability,
+  type CapabilityLimit,
+  type CapabilityRegistry,
+  ConfigurationError,
+  flattenPolicies,
+  inputJsonSchema,
+  type JsonSchema,
+  type McpAnnotations,
+  middlewareCount,
+  type PolicyPhase,
+  type Risk,
+  type RuntimeInspection,
+  type SideEffect,
+  type StandardSchema,
+  SURFACES,
+  type Surface,
+  toolNameOf,
+} from "../core/index.js";
+import { codeDigest } from "./code-digest.js";
+
+export const SNAPSHOT_VERSION = 1;
+
+export interface PolicyEntry {
+  name: string;
+  phases: PolicyPhase[];
+  shadow?: boolean;
+  /** Here and below, a function stands as a digest of its text. */
+  code: string;
+}
+
+export interface LimitEntry {
+  /** `actor`, `all`, or the digest of the function that gives the key. */
+  per: string;
+  max: number;
+  windowMs: number;
+  cost?: string;
+}
+
+/** A schema that has no JSON Schema is `"opaque"`; one that is absent takes anything. */
+export type SchemaEntry = JsonSchema | "opaque" | undefined;
+
+export interface CapabilityEntry {
+  id: string;
+  description: string;
+  surfaces: Surface[];
+  sideEffect: SideEffect;
+  risk: Risk;
+  tags: string[];
+  approval: { required: boolean; type?: string; minApprovers: number; expiresInMs?: number };
+  /** Its own, which follow the runtime's. */
+  policies: PolicyEntry[];
+  limits: LimitEntry[];
+  redact: { output?: string; approvalInput?: string };
+  /** How many oRPC middlewares it has. */
+  middleware: number;
+  idempotent: boolean;
+  retry?: { maxAttempts: number; backoffMs?: number; retryOn?: string };
+  timeoutMs?: number;
+  maxChunks?: number;
+  toolNames: { aiSdk?: string; mcp?: string };
+  mcpAnnotations?: McpAnnotations;
+  input?: SchemaEntry;
+  output?: SchemaEntry;
+}
+
+export type RuntimeEntry = Omit<RuntimeInspection, "policies"> & { policies: PolicyEntry[] };
+
+export interface Snapshot {
+  version: number;
+  /** Absent if it was taken from a registry. */
+  runtime?: RuntimeEntry;
+  /** In order of id. */
+  capabilities: CapabilityEntry[];
+  /** The procedures that have no `meta.agent`. */
+  excluded: string[];
+}
+
+const optionalDigest = (code: Parameters<typeof codeDigest>[0] | undefined) => code && codeDigest(code);
+
+const policyEntries = (policies: readonly AgentPolicy[]): PolicyEntry[] =>
+  flattenPolicies(policies).map(({ name, phases, shadow, evaluate }) => ({
+    name,
+    phases: [...new Set(phases)].sort(),
+    shadow: shadow || undefined,
+    code: codeDigest(evaluate),
+  }));
+
+const limitEntry = ({ per, max, windowMs, cost }: CapabilityLimit): LimitEntry => ({
+  per: typeof per === "function" ? codeDigest(per) : per,
+  max,
+  windowMs,
+  cost: optionalDigest(cost),
+});
+
+const byText = (a: string, b: string) => Number(a > b) - Number(a < b);
+
+/** Orders keys, and the lists whose order means nothing, so that moving a field changes no line. */
+function inOrder(key: string, value: unknown): unknown {
+  if (Array.isArray(value)) return key === "required" || key === "enum" ? value.toSorted() : value;
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b)));
+}
+
+function schemaEntry(capability: Capability, inputSchema: StandardSchema | undefined): SchemaEntry {
+  if (!inputSchema) return undefined;
+  try {
+    const { $schema: _, ...schema } = inputJsonSchema({ ...capability, inputSchema });
+    return JSON.parse(JSON.stringify(schema, inOrder));
+  } catch (error) {
+    if (error instanceof ConfigurationError) return "opaque";
+    throw error;
+  }
+}
+
+export function capabilityEntry(capability: Capability): CapabilityEntry {
+  const { description, expose, sideEffect, risk, tags, approval, redact, retry, ...meta } = capability.meta;
+  const toolName = (surface: "aiSdk" | "mcp") => (expose[surface] ? toolNameOf(capability, surface) : undefined);
+  return {
+    id: capability.id,
+    description,
+    surfaces: SURFACES.filter((surface) => expose[surface] === true),
+    sideEffect,
+    risk,
+    tags: [...new Set(tags)].sort(),
+    approval: {
+      required: approval?.required === true,
+      type: approval?.type,
+      minApprovers: approval?.minApprovers ?? 1,
+      expiresInMs: approval?.expiresInMs,
+    },
+    policies: policyEntries(meta.policies ?? []),
+    limits: (meta.limits ?? []).map(limitEntry),
+    redact: { output: optionalDigest(redact?.output), approvalInput: optionalDigest(redact?.approvalInput) },
+    middleware: middlewareCount(capability.procedure),
+    idempotent: meta.idempotent === true,
+    retry: retry?.maxAttempts
+      ? { maxAttempts: retry.maxAttempts, backoffMs: retry.backoffMs, retryOn: optionalDigest(retry.retryOn) }
+      : undefined,
+    timeoutMs: meta.timeoutMs,
+    maxChunks: meta.stream?.maxChunks,
+    toolNames: { aiSdk: toolName("aiSdk"), mcp: toolName("mcp") },
+    mcpAnnotations: inOrder("", meta.adapters?.mcp?.annotations) as McpAnnotations | undefined,
+    input: schemaEntry(capability, capability.inputSchema),
+    output: schemaEntry(capability, capability.outputSchema),
+  };
+}
+
+function runtimeEntry(runtime: AgentRuntime): RuntimeEntry {
+  const { policies, approvals, audit, defaults } = runtime.inspect();
+  return { policies: policyEntries(policies), approvals, audit, defaults };
+}
+
+export function takeSnapshot(source: AgentRuntime | CapabilityRegistry): Snapshot {
+  const { capabilities, excluded } = ("registry" in source ? source.registry : source).inspect();
+  return {
+    version: SNAPSHOT_VERSION,
+    runtime: "registry" in source ? runtimeEntry(source) : undefined,
+    capabilities: capabilities.map(capabilityEntry).sort((a, b) => byText(a.id, b.id)),
+    excluded: excluded.toSorted(),
+  };
+}
