@@ -8,6 +8,7 @@ import {
   ConfigurationError,
   flattenPolicies,
   inputJsonSchema,
+  optionRules as is,
   type JsonSchema,
   type McpAnnotations,
   middlewareCount,
@@ -98,12 +99,12 @@ const limitEntry = ({ per, max, windowMs, cost }: CapabilityLimit): LimitEntry =
 
 const byText = (a: string, b: string) => Number(a > b) - Number(a < b);
 
+export const withSortedKeys = <T>(value: T): T =>
+  is.isRecord(value) ? (Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b))) as T) : value;
+
 /** Orders keys, and the lists whose order means nothing, so that moving a field changes no line. */
-function inOrder(key: string, value: unknown): unknown {
-  if (Array.isArray(value)) return key === "required" || key === "enum" ? value.toSorted() : value;
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b)));
-}
+const inOrder = (key: string, value: unknown) =>
+  Array.isArray(value) && (key === "required" || key === "enum") ? value.toSorted() : withSortedKeys(value);
 
 function schemaEntry(capability: Capability, inputSchema: StandardSchema | undefined): SchemaEntry {
   if (!inputSchema) return undefined;
@@ -143,7 +144,7 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
     timeoutMs: meta.timeoutMs,
     maxChunks: meta.stream?.maxChunks,
     toolNames: { aiSdk: toolName("aiSdk"), mcp: toolName("mcp") },
-    mcpAnnotations: inOrder("", meta.adapters?.mcp?.annotations) as McpAnnotations | undefined,
+    mcpAnnotations: withSortedKeys(meta.adapters?.mcp?.annotations),
     input: schemaEntry(capability, capability.inputSchema),
     output: schemaEntry(capability, capability.outputSchema),
   };

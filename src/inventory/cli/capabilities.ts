@@ -1,0 +1,70 @@
+// `inspect`, `snapshot` and `check`. Each gives the exit code.
+import { type AgentRuntime, type CapabilityRegistry, optionRules as is } from "../../core/index.js";
+import { type Change, compareSnapshots } from "../drift/compare.js";
+import { SNAPSHOT_VERSION, type Snapshot, takeSnapshot } from "../snapshot.js";
+import { snapshotRule } from "../snapshot-rule.js";
+import { CHECK_REPORTS } from "./check-report.js";
+import { inspectReport } from "./inspect-report.js";
+import { assertReplaceable, readJsonFile, writeJsonFile } from "./json-file.js";
+import { loadExport } from "./load.js";
+import { CommandError, counted, jsonLines, print, warn } from "./terminal.js";
+
+interface ModuleOptions {
+  export?: string;
+}
+
+async function snapshotOf(module: string, options: ModuleOptions): Promise<Snapshot> {
+  const source = await loadExport<AgentRuntime | CapabilityRegistry>(module, options.export, [
+    { name: "runtime", methods: ["invoke", "describe", "inspect"] },
+    { name: "registry", methods: ["ids", "capabilities", "inspect"] },
+  ]);
+  const snapshot = takeSnapshot(source);
+  for (const entry of snapshot.capabilities) {
+    for (const side of ["input", "output"] as const) {
+      if (entry[side] !== "opaque") continue;
+      warn(`warning: the ${side} of ${entry.id} has no JSON Schema, so a change to it cannot be seen.`);
+    }
+  }
+  return snapshot;
+}
+
+export async function inspect(module: string, options: ModuleOptions & { format: "text" | "json" }): Promise<number> {
+  const snapshot = await snapshotOf(module, options);
+  await print(options.format === "json" ? jsonLines(snapshot) : inspectReport(snapshot));
+  return 0;
+}
+
+export async function snapshot(module: string, options: ModuleOptions & { snapshot: string }): Promise<number> {
+  assertReplaceable(options.snapshot, "a snapshot", /"capabilities"\s*:\s*\[/);
+  const taken = await snapshotOf(module, options);
+  writeJsonFile(options.snapshot, taken);
+  await print([`Wrote ${counted(taken.capabilities.length, "capability", "capabilities")} to ${options.snapshot}.`]);
+  return 0;
+}
+
+function readSnapshot(path: string, remedy: string): Snapshot {
+  const saved = readJsonFile(path, `Make it with: ${remedy}`);
+  if (is.isRecord(saved) && Number(saved.version) > SNAPSHOT_VERSION) {
+    throw new CommandError(`${path} is a version ${saved.version} snapshot, from a later release. Upgrade orpc-agent.`);
+  }
+  is.assertValid(`snapshot ${path}`, saved, snapshotRule);
+  return saved as Snapshot;
+}
+
+const shellWord = (word: string) => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+export interface CheckOptions extends ModuleOptions {
+  snapshot: string;
+  failOn: "any" | "widening";
+  format: keyof typeof CHECK_REPORTS;
+}
+
+export async function check(module: string, options: CheckOptions, isDefaultPath: boolean): Promise<number> {
+  const { snapshot: snapshotPath, failOn, format } = options;
+  const flags = [options.export ? ["--export", options.export] : [], isDefaultPath ? [] : ["--snapshot", snapshotPath]];
+  const remedy = ["orpc-agent", "snapshot", module, ...flags.flat()].map(shellWord).join(" ");
+  const changes = compareSnapshots(readSnapshot(snapshotPath, remedy), await snapshotOf(module, options));
+  const fails = ({ effect }: Change) => failOn === "any" || effect === "widening";
+  await print(CHECK_REPORTS[format]({ snapshotPath, remedy, changes, fails }));
+  return changes.some(fails) ? 1 : 0;
+}

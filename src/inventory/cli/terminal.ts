@@ -1,0 +1,47 @@
+import { once } from "node:events";
+
+/** A fault whose message says all that the user needs. */
+export class CommandError extends Error {}
+
+/** Kept from before a module is loaded, when `process.stdout.write` is turned aside. */
+const writeOut = process.stdout.write.bind(process.stdout);
+
+const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** One line that a terminal will only show. JSON stays the same JSON. */
+export const printable = (line: string): string =>
+  line.replace(UNPRINTABLE, (character) => character.split("").map(escapeUnit).join(""));
+
+export const linesOf = (lines: readonly string[]): string => lines.map((line) => `${printable(line)}\n`).join("");
+export const jsonLines = (value: unknown): string[] => JSON.stringify(value, null, 2).split("\n");
+
+export async function print(lines: readonly string[]): Promise<void> {
+  if (!writeOut(linesOf(lines))) await once(process.stdout, "drain");
+}
+
+export function warn(...lines: string[]): void {
+  process.stderr.write(linesOf(lines));
+}
+
+export function exitOnceWritten(code: number): void {
+  writeOut("", () => process.stderr.write("", () => process.exit(code)));
+}
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+/** Gives `work` a line of a terminal to report on, and clears it afterwards. Elsewhere it writes nothing. */
+export async function withProgress<T>(work: (show: (text: string) => void) => Promise<T>): Promise<T> {
+  const CLEAR = "\r\x1b[K";
+  let shownAt = -Infinity;
+  try {
+    return await work((text) => {
+      if (!process.stderr.isTTY || performance.now() - shownAt < 100) return;
+      shownAt = performance.now();
+      process.stderr.write(CLEAR + text);
+    });
+  } finally {
+    if (shownAt > -Infinity) process.stderr.write(CLEAR);
+  }
+}

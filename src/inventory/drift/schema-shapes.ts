@@ -1,0 +1,66 @@
+// Reads a JSON Schema as a list of alternatives, with references followed.
+import { optionRules as is, type JsonSchema } from "../../core/index.js";
+
+export type Schema = JsonSchema | boolean;
+
+const ANYTHING: JsonSchema = {};
+
+const TYPE_OF_KEYWORD = new Map(
+  Object.entries({
+    string: ["minLength", "maxLength", "pattern"],
+    number: ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
+  }).flatMap(([type, keywords]) => keywords.map((keyword) => [keyword, type] as const)),
+);
+
+/** Puts two schemas' demands together, losing neither's. */
+function both(outer: JsonSchema, inner: JsonSchema): JsonSchema {
+  const keys = Object.keys(outer);
+  if (keys.length === 0) return inner;
+  const clashes = keys.some((key) => key in inner && key !== "description" && key !== "default");
+  return clashes ? { allOf: [outer, inner] } : { ...inner, ...outer };
+}
+
+function asType(schema: JsonSchema, type: string): JsonSchema {
+  const family = type === "integer" ? "number" : type;
+  const applies = ([key]: [string, unknown]) => (TYPE_OF_KEYWORD.get(key) ?? family) === family;
+  return { ...Object.fromEntries(Object.entries(schema).filter(applies)), type };
+}
+
+export class Shapes {
+  private readonly known = new Map<Schema, JsonSchema[]>();
+
+  constructor(private readonly root: JsonSchema) {}
+
+  /** The same objects each time, so that a walk of a recursive schema can tell where it has been. */
+  alternatives(schema: Schema): JsonSchema[] {
+    let found = this.known.get(schema);
+    if (!found) {
+      // A schema that is one of its own alternatives gains nothing by it.
+      this.known.set(schema, []);
+      found = this.expand(schema);
+      this.known.set(schema, found);
+    }
+    return found;
+  }
+
+  private expand(schema: Schema): JsonSchema[] {
+    if (typeof schema === "boolean") return schema ? [ANYTHING] : [];
+    const { $defs: _, definitions: __, ...own } = schema;
+    const target = typeof own.$ref === "string" ? this.follow(own.$ref) : undefined;
+    const union = ["anyOf", "oneOf"].find((key) => Array.isArray(own[key]));
+    if (target !== undefined || union) {
+      const { [target === undefined ? (union as string) : "$ref"]: options, ...rest } = own;
+      const inner = target === undefined ? (options as Schema[]) : [target];
+      return inner.flatMap((option) => this.alternatives(option)).map((option) => both(rest, option));
+    }
+    return Array.isArray(own.type) ? own.type.map((type) => asType(own, type)) : [own];
+  }
+
+  private follow(reference: string): Schema | undefined {
+    const [start, ...path] = reference.split("/");
+    let node: unknown = start === "#" ? this.root : undefined;
+    for (const part of path)
+      node = (node as JsonSchema | undefined)?.[part.replaceAll("~1", "/").replaceAll("~0", "~")];
+    return is.isRecord(node) || typeof node === "boolean" ? node : undefined;
+  }
+}
