@@ -18,6 +18,8 @@ export interface RequestFrame {
   key?: string;
   /** The caller's environment. It holds secrets, so it travels beside the input and is never stored with it. */
   env?: Env;
+  /** A path that this request's relative paths start from, itself relative to the caller's scope. */
+  scope?: string;
 }
 
 export type ResponseFrame =

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { stateConflict } from "../errors.js";
+import { statusOf } from "../fleet/lifecycle.js";
 import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
 import { resolveTargets } from "../fleet/targets.js";
 import { findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
@@ -54,6 +55,7 @@ export const kill = procedure("End agents and all their processes. Their answers
       targets,
       force: z.boolean().optional().describe("Give them no time to exit by themselves"),
       dryRun: z.boolean().optional().describe("Only say which agents would end"),
+      done: z.boolean().optional().describe("Their work is done: those that are idle end as completed"),
     }),
   )
   .output(z.object({ killed: z.array(agent), skipped: z.array(agent).describe("Those that had ended already") }))
@@ -61,6 +63,8 @@ export const kill = procedure("End agents and all their processes. Their answers
     const { fleet } = context.server;
     const found = resolveTargets(fleet.roster, input.targets, context.caller.scope);
     const uuids = found.map(({ uuid }) => uuid);
+    const idle = found.filter(({ life }) => ["idle", "parked"].includes(statusOf(life)));
+    if (input.done && !input.dryRun) for (const { uuid } of idle) fleet.end(uuid, "completed");
     if (!input.dryRun) await fleet.kill(uuids, input);
     return {
       killed: found.filter(isActive).map(({ uuid }) => viewOf(fleet.roster.get(uuid))),

@@ -3,6 +3,10 @@ import { interrupt, kill, send } from "./agent-control.js";
 import { get, lastResponse, logs, ls, screen } from "./agent-read.js";
 import { run } from "./agent-run.js";
 import { wait } from "./agent-wait.js";
+import * as loop from "./loop.js";
+import * as loopLogs from "./loop-logs.js";
+import * as loopRun from "./loop-run.js";
+import { prune } from "./prune.js";
 import { schema } from "./schema.js";
 import * as server from "./server.js";
 import { snapshot, watch } from "./watch.js";
@@ -25,5 +29,15 @@ export const router = {
   },
   api: { schema, snapshot },
   events: { watch },
+  loop: {
+    create: loop.create,
+    ls: loop.ls,
+    pause: loop.pause,
+    resume: loop.resume,
+    rm: loop.rm,
+    ...loopLogs,
+    run: { start: loopRun.start, stop: loopRun.stop, ls: loopRun.ls },
+  },
+  prune,
   server: { ...server },
 };

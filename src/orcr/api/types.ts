@@ -2,6 +2,8 @@
 import type { AnyProcedure, InferRouterInputs, InferRouterOutputs } from "@orpc/server";
 import type { router } from "./router.js";
 
+export type { LogBatch } from "./loop-schemas.js";
+
 type Entries<Node, Prefix extends string = ""> = {
   [Key in keyof Node & string]: Node[Key] extends AnyProcedure
     ? { method: `${Prefix}${Key}`; input: InferRouterInputs<Node[Key]>; output: InferRouterOutputs<Node[Key]> }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalidRequest } from "../errors.js";
 import { viewOf } from "../fleet/record.js";
+import { loopView, pathOf, runView } from "../loops/record.js";
 import { matcher, resolvePattern } from "../paths.js";
 import { eventStream } from "../server/event-stream.js";
 import type { Server } from "../server/server.js";
@@ -13,14 +14,14 @@ const pathTest = ({ caller }: Context, text?: string) =>
   text === undefined ? () => true : matcher(resolvePattern(text, caller.scope));
 
 /** Synchronous, so that it is exactly the state after `events.seq`. */
-function takeSnapshot({ fleet }: Server, matches: (path: string) => boolean): Snapshot {
+function takeSnapshot({ fleet, loops: { book } }: Server, matches: (path: string) => boolean): Snapshot {
   return {
     agents: fleet.roster
       .active()
       .filter(({ path }) => matches(path))
       .map(viewOf),
-    loops: [],
-    runs: [],
+    loops: book.live().flatMap((loop) => (matches(loop.name) ? loopView(book.home, loop) : [])),
+    runs: book.openRuns().flatMap((run) => (matches(pathOf(run)) ? runView(book.home, run) : [])),
   };
 }
 

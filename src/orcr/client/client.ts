@@ -5,7 +5,7 @@ import { PROTOCOL } from "../protocol.js";
 import { Connection, connectSocket, Disconnected } from "./connection.js";
 
 /** Methods that start a program for the caller, and so need the caller's environment. */
-const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run"]);
+const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "loop.create"]);
 
 /** Methods that are sent again after a lost connection: they only read, or the request's key makes them happen once. */
 const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
@@ -18,6 +18,10 @@ const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "agent.kill",
   "agent.heartbeat",
   "api.snapshot",
+  "loop.ls",
+  "loop.logs",
+  "loop.run.ls",
+  "loop.run.stop",
   "server.status",
 ]);
 
@@ -28,6 +32,8 @@ export interface ClientOptions {
   env?: Env;
   /** Hears the configuration's warnings when this client starts the server. */
   onWarning?(warning: string): void;
+  /** What relative paths start from, within the caller's own scope. It is asked for each request. */
+  scope?(): string | undefined;
 }
 
 /** Calls the server of one home, and starts it if need be. */
@@ -55,7 +61,8 @@ export class Client {
   frame<M extends Method>(method: M, params: Input<M>) {
     const key = `${process.pid}-${Date.now()}-${Math.random()}`;
     const env = NEED_ENV.has(method) ? this.env : undefined;
-    return { protocol: PROTOCOL, method, params, token: this.env.ORCR_TOKEN, pid: process.pid, key, env };
+    const scope = this.options.scope?.();
+    return { protocol: PROTOCOL, method, params, token: this.env.ORCR_TOKEN, pid: process.pid, key, env, scope };
   }
 
   /** A new connection to the server, if one is running. */

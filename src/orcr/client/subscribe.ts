@@ -41,8 +41,9 @@ export async function subscribe<M extends Method, Event>(
         if (frame && "error" in frame) throw OrcrError.from(frame.error);
         if (frame) yield frame.event as Event;
         else {
-          socket.resume();
+          socket.resume().ref();
           await new Promise<void>((resolve) => (wake = resolve));
+          socket.unref();
         }
       }
     } finally {
@@ -55,6 +56,8 @@ export async function subscribe<M extends Method, Event>(
       if (frames.push(frame) > BUFFERED_FRAMES) socket.pause();
       wake();
     });
+    // Only a reader that is waiting for an event keeps the process alive.
+    socket.unref();
     return { result: result as Output<M>, events: events(), close };
   } catch (error) {
     close();
@@ -63,7 +66,7 @@ export async function subscribe<M extends Method, Event>(
 }
 
 /** Watching alone is no reason to undo `orcr server stop`: wait until something else starts the server. */
-async function reconnect(client: Client, after: Disconnected, givenUp: () => boolean) {
+export async function reconnect(client: Client, after: Disconnected, givenUp: () => boolean) {
   if (!after.stoppedOnPurpose) return client.connect();
   while (!givenUp()) {
     await sleep(RETURN_CHECK_MS);

@@ -40,7 +40,7 @@ function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string): stri
   }
 }
 
-function chooseFolder(cwd: string | undefined, callerFolder: string | undefined): string {
+export function chooseFolder(cwd: string | undefined, callerFolder: string | undefined): string {
   const folder = resolve(callerFolder ?? "/", cwd ?? ".");
   if (callerFolder === undefined && !isAbsolute(cwd ?? "")) throw invalidRequest("Give cwd as an absolute path.");
   try {

@@ -18,4 +18,6 @@ export interface FleetExtension {
   gate?(agent: AgentRecord, ...call: Parameters<Gate>): ReturnType<Gate>;
   /** The agent's processes are gone. It runs again if the server dies before it resolves. */
   stopped?(agent: AgentRecord): void | Promise<void>;
+  /** The agent and its data folder are about to be deleted. A reason in return keeps them. */
+  pruning?(agent: AgentRecord, options: { dryRun: boolean }): string | undefined | Promise<string | undefined>;
 }

@@ -1,5 +1,6 @@
 import { OrcrError } from "../errors.js";
 import type { AgentRecord } from "../fleet/record.js";
+import { runCaller } from "../loops/callers.js";
 import { scopeOf } from "../paths.js";
 import type { RequestFrame } from "../protocol.js";
 import type { Server } from "./server.js";
@@ -27,6 +28,10 @@ const HOLDERS: ((server: Server, id: string, tokenHash: string) => Caller | unde
   ({ fleet }, id, tokenHash) => {
     const record = fleet.roster.find(id);
     return record?.tokenHash === tokenHash ? agentCaller(record) : undefined;
+  },
+  ({ loops }, id, tokenHash) => {
+    const run = loops.book.run(id);
+    return run?.tokenHash === tokenHash ? runCaller(loops.book, run) : undefined;
   },
 ];
 

@@ -1,6 +1,7 @@
 import type { Actor, CapabilityError } from "../../core/index.js";
 import type { Context } from "../api/base.js";
 import { invalidRequest, OrcrError, stateConflict } from "../errors.js";
+import { resolvePath } from "../paths.js";
 import type { RequestFrame } from "../protocol.js";
 import { type Caller, identify } from "./callers.js";
 import type { Server } from "./server.js";
@@ -33,7 +34,8 @@ export function fromCapabilityError(server: Server, method: string, error: Capab
 /** Runs one request from the socket through the governance runtime. */
 export async function dispatch(server: Server, request: RequestFrame, subscribe: Subscribe): Promise<unknown> {
   const { method, params, env = {}, key } = request;
-  const caller = identify(server, request);
+  const known = identify(server, request);
+  const caller = request.scope ? { ...known, scope: resolvePath(request.scope, known.scope) } : known;
   const context: Context = { server, caller, env, subscribe, requestKey: key && `${caller.id}:${key}` };
   const result = await server.runtime.invoke(method, params ?? {}, {
     actor: actorOf(caller),

@@ -3,6 +3,7 @@ import type { AgentRuntime } from "../../core/index.js";
 import { messageOf } from "../errors.js";
 import { Fleet } from "../fleet/fleet.js";
 import { type Home, socketPath } from "../home.js";
+import { Loops } from "../loops/loops.js";
 import { EventLog } from "../store/events.js";
 import { Store } from "../store/store.js";
 import { version } from "../version.js";
@@ -21,6 +22,7 @@ export class Server {
   readonly store: Store;
   readonly events: EventLog;
   readonly fleet: Fleet;
+  readonly loops: Loops;
   /** Set by `start`, before any service runs. */
   runtime!: AgentRuntime;
   readonly #stops: Stop[] = [];
@@ -33,6 +35,7 @@ export class Server {
     this.store = new Store(home.store);
     this.events = new EventLog(this.store);
     this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
+    this.loops = new Loops(this.fleet);
   }
 
   async start(): Promise<void> {

@@ -9,5 +9,10 @@ const fleet: Service = async (server) => {
   return () => server.fleet.stop();
 };
 
+const loops: Service = (server) => {
+  server.loops.start();
+  return () => server.loops.stop();
+};
+
 /** Started in this order, before the socket opens, and stopped in reverse. Whatever extends the fleet goes before it. */
-export const SERVICES: Service[] = [fleet];
+export const SERVICES: Service[] = [fleet, loops];

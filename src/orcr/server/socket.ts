@@ -40,6 +40,7 @@ const requestFrame = z.object({
     .transform((token) => token || undefined),
   pid: z.int().optional(),
   key: z.string().max(256).optional(),
+  scope: z.string().max(512).optional(),
   env: z.record(z.string(), z.string()).optional(),
 });
 

@@ -1,5 +1,6 @@
 import { AGENTS_TABLE } from "./agents.js";
 import { EVENTS_TABLE } from "./events.js";
+import { LOOPS_TABLES } from "./loops.js";
 import { TURNS_TABLE } from "./turns.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */
@@ -7,4 +8,5 @@ export const MIGRATIONS: Record<string, string> = {
   "events-1": EVENTS_TABLE,
   "agents-1": AGENTS_TABLE,
   "turns-1": TURNS_TABLE,
+  "loops-1": LOOPS_TABLES,
 };

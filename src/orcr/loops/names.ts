@@ -1,0 +1,36 @@
+// Loops and agents share the top level of paths.
+import { invalidRequest, OrcrError, stateConflict } from "../errors.js";
+import type { AgentRecord } from "../fleet/record.js";
+import type { Roster } from "../fleet/roster.js";
+import { checkName, RESERVED_NAMES } from "../paths.js";
+import type { Caller } from "../server/callers.js";
+import type { Book } from "./book.js";
+
+export function checkLoopName(book: Book, roster: Roster, name: string): void {
+  if (RESERVED_NAMES.includes(checkName(name))) throw invalidRequest(`"${name}" is reserved at the top level.`);
+  if (book.liveNamed(name)) {
+    throw stateConflict("path_in_use", `There is a loop "${name}". Remove it with: orcr loop rm ${name}`, {
+      path: name,
+    });
+  }
+  // What an earlier loop of this name left running is no obstacle: each run has a path of its own.
+  const holder = roster.active().find(({ path, loopDataDir }) => !loopDataDir && path.split("/")[0] === name);
+  if (!holder) return;
+  const { path, uuid } = holder;
+  throw stateConflict("path_in_use", `An active agent is at "${path}". Choose another name.`, { path, uuid });
+}
+
+/** Keeps a run's agents under its path and all others out of it, and bars new ones once the run is stopped. */
+export function admitUnderLoop(book: Book, { path }: AgentRecord, caller: Caller): void {
+  if (!caller.loopDataDir) {
+    const [top = ""] = path.split("/");
+    if (book.liveNamed(top)) throw invalidRequest(`"${top}" is reserved at the top level: it is a loop's name.`);
+    return;
+  }
+  const [name, id = ""] = caller.path.split("/");
+  if (!path.startsWith(`${name}/${id}/`)) {
+    throw new OrcrError("forbidden", `The agents of a loop run live under its path, "${name}/${id}".`);
+  }
+  if (book.run(id)?.stop)
+    throw stateConflict("run_stopping", `${name}/${id} is being stopped, so it starts no more agents.`);
+}
