@@ -2,6 +2,7 @@ import { attach, heartbeat } from "./agent-attach.js";
 import { interrupt, kill, send } from "./agent-control.js";
 import { get, lastResponse, logs, ls, screen } from "./agent-read.js";
 import { run } from "./agent-run.js";
+import { unmanaged } from "./agent-unmanaged.js";
 import { wait } from "./agent-wait.js";
 import * as loop from "./loop.js";
 import * as loopLogs from "./loop-logs.js";
@@ -18,6 +19,7 @@ export const router = {
     send,
     wait,
     ls,
+    unmanaged,
     get,
     logs,
     lastResponse,

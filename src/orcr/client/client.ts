@@ -4,14 +4,15 @@ import { type Env, ensurePrivateFolder, findHome, type Home } from "../home.js";
 import { PROTOCOL } from "../protocol.js";
 import { Connection, connectSocket, Disconnected } from "./connection.js";
 
-/** Methods that start a program for the caller, and so need the caller's environment. */
-const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "loop.create"]);
+/** Methods that start a program for the caller, or look for its terminals, and so need the caller's environment. */
+const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "agent.unmanaged", "loop.create"]);
 
 /** Methods that are sent again after a lost connection: they only read, or the request's key makes them happen once. */
 const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "agent.run",
   "agent.send",
   "agent.ls",
+  "agent.unmanaged",
   "agent.get",
   "agent.logs",
   "agent.lastResponse",

@@ -1,27 +1,31 @@
 import { isSet, type LoadedConfig } from "../config/load.js";
-import { environmentError } from "../errors.js";
 import type { Home } from "../home.js";
+import { createHerdr } from "../terminals/herdr/index.js";
 import type { Terminal, TerminalName } from "../terminals/terminal.js";
 import { createTmux, hasTmux } from "../terminals/tmux/index.js";
 
-const FACTORIES: Partial<Record<TerminalName, (home: Home, loaded: LoadedConfig) => Terminal>> = {
+type CurrentSettings = { readonly loaded: LoadedConfig };
+
+const FACTORIES: Record<TerminalName, (home: Home, settings: CurrentSettings) => Terminal> = {
   tmux: (home) => createTmux({ home: home.root }),
+  herdr: (home, settings) => createHerdr({ home: home.root, settings: () => settings.loaded.config.herdr }),
 };
 
 export function chooseTerminal(loaded: LoadedConfig): TerminalName {
   const { terminal } = loaded.config;
   if (terminal !== "auto") return terminal;
-  return isSet(loaded, "herdr") || (FACTORIES.herdr && !hasTmux()) ? "herdr" : "tmux";
+  return isSet(loaded, "herdr") || !hasTmux() ? "herdr" : "tmux";
 }
 
 /** The terminals of one home, each made on first use. */
 export class Terminals {
   readonly #made = new Map<TerminalName, Terminal>();
-  readonly #usable = new Set<TerminalName>();
+  /** The configuration under which the chosen terminal was last found usable. */
+  #checked: LoadedConfig | undefined;
 
   constructor(
     private readonly home: Home,
-    private readonly settings: { readonly loaded: LoadedConfig },
+    private readonly settings: CurrentSettings,
   ) {}
 
   /** The terminal that new agents start on. */
@@ -30,17 +34,15 @@ export class Terminals {
   }
 
   get(name: TerminalName): Terminal {
-    const terminal = this.#made.get(name) ?? FACTORIES[name]?.(this.home, this.settings.loaded);
-    if (!terminal)
-      throw environmentError("terminal_missing", `This orcr cannot use ${name}. Set "terminal" to "tmux".`);
+    const terminal = this.#made.get(name) ?? FACTORIES[name](this.home, this.settings);
     this.#made.set(name, terminal);
     return terminal;
   }
 
   /** Fails if new agents could not start, so that the caller hears of it before anything is queued. */
   async check(): Promise<void> {
-    const name = this.chosen;
-    if (!this.#usable.has(name)) await this.get(name).version();
-    this.#usable.add(name);
+    const { loaded } = this.settings;
+    if (this.#checked !== loaded) await this.get(this.chosen).version();
+    this.#checked = loaded;
   }
 }

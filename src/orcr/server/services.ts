@@ -1,3 +1,4 @@
+import { notify } from "./notify.js";
 import type { Server } from "./server.js";
 
 /** Starts one part of the server, and may return what stops it. */
@@ -15,4 +16,4 @@ const loops: Service = (server) => {
 };
 
 /** Started in this order, before the socket opens, and stopped in reverse. Whatever extends the fleet goes before it. */
-export const SERVICES: Service[] = [fleet, loops];
+export const SERVICES: Service[] = [notify, fleet, loops];

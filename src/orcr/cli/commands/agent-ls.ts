@@ -21,10 +21,12 @@ export const ls = command({
     agent: { short: "a", value: "PROVIDER", help: "Only this provider's agents" },
     status: { value: "STATUS", help: "Only queued, starting, working, idle, blocked, parked, lost or ended ones" },
     all: { help: "Ended agents too" },
+    unmanaged: { help: "Show, read-only, the agents that you started by hand in tmux or herdr instead" },
     limit: { value: "N", help: "The most ended agents to list (default 1000, at most 10000)" },
   },
   examples: ["orcr agent ls", 'orcr agent ls "review/**" --all', "orcr agent ls --status blocked --json"],
-  async run({ client, options, args: [pattern], json }) {
+  async run({ client, options: { unmanaged, ...options }, args: [pattern], json }) {
+    if (unmanaged) return (await import("./agent-unmanaged.js")).listUnmanaged(client, { ...options, pattern });
     const filter = { status: options.status as Status | undefined, limit: parseCount(options.limit, "--limit") };
     const result = await client.call("agent.ls", { ...options, ...filter, pattern });
     if (json) return { result };

@@ -110,7 +110,7 @@ export function createMethods(session, folder) {
       }
       return OK;
     },
-    "workspace.create"({ label, cwd }) {
+    "workspace.create"({ label = "shell", cwd }) {
       const { info } = start(idsIn(`w${nextId()}`), { cwd });
       const { workspace_id, tab_id } = info;
       const both = { workspace_id, label, number: 1, pane_count: 1, focused: false, agent_status: "unknown" };

@@ -1,0 +1,73 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { messageOf } from "../errors.js";
+import type { OrcrEvent } from "../events.js";
+import { expandHome } from "../home.js";
+import { withoutMarkers } from "../terminals/markers.js";
+import { identify, killTree } from "../terminals/processes.js";
+import type { Server } from "./server.js";
+
+const TIME_LIMIT_MS = 30_000;
+const MAX_RUNNING = 4;
+const MAX_WAITING = 1000;
+const KEPT_ERROR_CHARACTERS = 500;
+
+/** Runs the command once, and fails with what went wrong. */
+async function runCommand([program = "", ...args]: string[], cwd: string, event: OrcrEvent): Promise<void> {
+  const env = { ...withoutMarkers(process.env), ORCR_HOME: cwd };
+  const child = spawn(expandHome(program, env), args, { cwd, env, stdio: ["pipe", "ignore", "pipe"] });
+  const root = child.pid === undefined ? undefined : identify(child.pid);
+  let said = "";
+  child.stderr.setEncoding("utf8").on("data", (text) => (said = (said + text).slice(-KEPT_ERROR_CHARACTERS)));
+  // It need not read the event.
+  child.stdin.on("error", () => {}).end(`${JSON.stringify(event)}\n`);
+  const timer = setTimeout(() => {
+    said = `it took over ${TIME_LIMIT_MS / 1000} s`;
+    void killTree({ roots: root ? [root] : [] });
+  }, TIME_LIMIT_MS);
+  const [code, signal] = await once(child, "exit").finally(() => clearTimeout(timer));
+  if (code === 0) return;
+  // Its last words can still be on their way, and a child that it left behind can hold the pipe for ever.
+  if (!child.stderr.closed) await once(child.stderr, "close", { signal: AbortSignal.timeout(1000) }).catch(() => {});
+  throw new Error(`${signal ?? `exit code ${code}`}: ${said.trim()}`);
+}
+
+/** Runs `notify.command` when an agent is blocked or a loop's run fails. The fleet never waits for it. */
+export function notify({ events, settings, log, home }: Server): () => void {
+  const waiting: OrcrEvent[] = [];
+  /** The approval that each blocked agent was last seen to wait for. */
+  const approvals = new Map<string, string>();
+  let running = 0;
+
+  function isNews(event: OrcrEvent): boolean {
+    if (event.type === "run.status") return event.run.status === "failed" || event.run.status === "timeout";
+    if (event.type !== "agent.status" && event.type !== "agent.updated") return false;
+    const { uuid, status, approval_id } = event.agent;
+    const before = approvals.get(uuid);
+    if (status !== "blocked") approvals.delete(uuid);
+    else if (approval_id) approvals.set(uuid, approval_id);
+    // An agent can go from one approval to the next without ever being unblocked.
+    const nextApproval = before !== undefined && approval_id !== null && approval_id !== before;
+    return status === "blocked" && (event.type === "agent.status" || nextApproval);
+  }
+
+  async function work(): Promise<void> {
+    running++;
+    for (let event = waiting.shift(); event; event = waiting.shift()) {
+      const { command } = settings.config.notify;
+      if (command.length === 0) continue;
+      await runCommand(command, home.root, event).catch((error) =>
+        log.warn(`notify.command failed: ${messageOf(error)}`),
+      );
+    }
+    running--;
+  }
+
+  return events.listen((event) => {
+    if (!isNews(event)) return;
+    if (waiting.length >= MAX_WAITING)
+      return log.warn(`notify.command is too far behind: event ${event.seq} is dropped.`);
+    waiting.push(event);
+    if (running < MAX_RUNNING) void work();
+  });
+}
