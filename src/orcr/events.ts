@@ -14,6 +14,8 @@ export type EventBody =
   | { type: "loop.skipped"; path: string; due_at: string; reason: "overlap" | "missed" }
   | { type: "run.created"; path: string; run: LoopRun }
   | { type: "run.status"; path: string; run: LoopRun; previous: RunStatus }
+  /** `uuid` and `path` are of the agent or loop run that asks. */
+  | { type: "approval.requested" | "approval.closed"; id: string; uuid: string; path: string }
   | { type: "config.reloaded"; warnings: string[] };
 
 export type OrcrEvent = { seq: number; at: string } & EventBody;

@@ -14,6 +14,8 @@ export interface RequestFrame {
   params?: unknown;
   token?: string;
   pid?: number;
+  /** Set when a model makes the call, through `orcr mcp`. It only takes rights away. */
+  surface?: "mcp";
   /** Names the request, so that sending it again after a lost connection does nothing twice. */
   key?: string;
   /** The caller's environment. It holds secrets, so it travels beside the input and is never stored with it. */

@@ -11,7 +11,7 @@ export interface PolicyDecisionRecord {
   policy: string;
   phase: PolicyPhase;
   decision: Stance["type"];
-  /** The code given to `deny`. */
+  /** The code of a denial, or of an allowance that has one. */
   code?: string;
   /** Set if the stance was not enforced. */
   shadow?: true;

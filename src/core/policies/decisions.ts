@@ -15,7 +15,12 @@ export interface DenyDecision {
 }
 
 export type ApprovalDemandDecision = ApprovalDemandOptions & { readonly type: "require-approval" };
-export type PolicyDecision = { readonly type: "allow" | "hide" } | DenyDecision | ApprovalDemandDecision;
+/** The `code` of an allowance, like that of a denial, goes into the audit trail. */
+export type PolicyDecision =
+  | { readonly type: "allow"; readonly code?: string }
+  | { readonly type: "hide" }
+  | DenyDecision
+  | ApprovalDemandDecision;
 
 export const ALLOW: PolicyDecision = Object.freeze({ type: "allow" });
 const HIDE: PolicyDecision = Object.freeze({ type: "hide" });
@@ -32,7 +37,7 @@ export const requireApproval = (options: ApprovalDemandOptions): PolicyDecision 
 
 const bare = is.shape({ type: is.anything });
 const RULES = new Map<unknown, is.Rule>([
-  ["allow", bare],
+  ["allow", is.shape({ type: is.anything, code: is.string })],
   ["hide", bare],
   ["deny", is.shape({ type: is.anything, code: is.string, message: is.string })],
   [

@@ -17,7 +17,7 @@ const notFound = () => failure("CAPABILITY_NOT_FOUND", "discovery");
 
 function toDecisionRecord({ name, shadow }: AgentPolicy, phase: PolicyPhase, stance: Stance): PolicyDecisionRecord {
   const record: PolicyDecisionRecord = { policy: name, phase, decision: stance.type };
-  if (stance.type === "deny" && stance.code !== undefined) record.code = stance.code;
+  if ("code" in stance && stance.code !== undefined) record.code = stance.code;
   if (shadow) record.shadow = true;
   return record;
 }

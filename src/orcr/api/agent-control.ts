@@ -3,7 +3,7 @@ import { stateConflict } from "../errors.js";
 import { statusOf } from "../fleet/lifecycle.js";
 import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
 import { resolveTargets } from "../fleet/targets.js";
-import { findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
+import { FOR_MODELS, findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
 import { agent } from "./schemas.js";
 
 /** Long enough for any sensible `shutdown_grace_ms`. */
@@ -13,7 +13,10 @@ function requireActive({ path, life }: AgentRecord): void {
   if (life.exit) throw stateConflict("agent_ended", `${path} has ended (${life.exit}).`, { exit_reason: life.exit });
 }
 
-export const send = procedure("Give an agent a prompt. If it is busy or blocked, the prompt waits its turn.", WRITES)
+export const send = procedure("Give an agent a prompt. If it is busy or blocked, the prompt waits its turn.", {
+  ...WRITES,
+  ...FOR_MODELS,
+})
   .input(
     z.strictObject({
       target,
@@ -34,7 +37,10 @@ export const send = procedure("Give an agent a prompt. If it is busy or blocked,
     return { agent: viewOf(roster.get(turn.agent)), turn: turn.id };
   });
 
-export const interrupt = procedure("Cut an agent's open turn short. The agent stays, and takes more prompts.", WRITES)
+export const interrupt = procedure("Cut an agent's open turn short. The agent stays, and takes more prompts.", {
+  ...WRITES,
+  ...FOR_MODELS,
+})
   .input(z.strictObject({ target }))
   .output(z.object({ agent }))
   .handler(async ({ input, context }) => {
@@ -46,6 +52,7 @@ export const interrupt = procedure("Cut an agent's open turn short. The agent st
   });
 
 export const kill = procedure("End agents and all their processes. Their answers stay readable.", {
+  ...FOR_MODELS,
   sideEffect: "destructive",
   risk: "high",
   timeoutMs: KILL_TIMEOUT_MS,

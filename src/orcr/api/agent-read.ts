@@ -6,7 +6,7 @@ import { activeMatches } from "../fleet/targets.js";
 import { hasWildcard, isUuidPrefix, resolvePattern } from "../paths.js";
 import { MAX_FRAME_BYTES } from "../protocol.js";
 import type { TurnRecord } from "../store/turns.js";
-import { findTarget, procedure, READS, target } from "./base.js";
+import { FOR_MODELS, findTarget, procedure, READS, target } from "./base.js";
 import { agent, turn, usage } from "./schemas.js";
 
 const ENDED_SHOWN = 1000;
@@ -21,7 +21,10 @@ const WHY_NO_ANSWER: Partial<Record<TurnState, string>> = {
   dropped: "it ended before it took its latest prompt",
 };
 
-export const ls = procedure("List agents, oldest first: the active ones, and ended ones if asked.", READS)
+export const ls = procedure("List agents, oldest first: the active ones, and ended ones if asked.", {
+  ...READS,
+  ...FOR_MODELS,
+})
   .input(
     z.strictObject({
       pattern: z.string().max(512).optional().describe("* is one segment of a path, and ** one or more"),
@@ -52,12 +55,15 @@ export const ls = procedure("List agents, oldest first: the active ones, and end
     return { agents, truncated: ended.length > limit };
   });
 
-export const get = procedure("Show one agent.", READS)
+export const get = procedure("Show one agent.", { ...READS, ...FOR_MODELS })
   .input(z.strictObject({ target }))
   .output(z.object({ agent }))
   .handler(({ input, context }) => ({ agent: viewOf(findTarget(context, input.target)) }));
 
-export const screen = procedure("Show the text on an agent's screen, or the last screen of one that failed.", READS)
+export const screen = procedure("Show the text on an agent's screen, or the last screen of one that failed.", {
+  ...READS,
+  ...FOR_MODELS,
+})
   .input(z.strictObject({ target }))
   .output(z.object({ text: z.string() }))
   .handler(async ({ input, context }) => {
@@ -65,7 +71,7 @@ export const screen = procedure("Show the text on an agent's screen, or the last
     return { text: failure?.screen ?? (await context.server.fleet.screen(uuid)) };
   });
 
-export const logs = procedure("Read an agent's prompts and answers, oldest first.", READS)
+export const logs = procedure("Read an agent's prompts and answers, oldest first.", { ...READS, ...FOR_MODELS })
   .input(
     z.strictObject({
       target,
@@ -90,7 +96,10 @@ export const logs = procedure("Read an agent's prompts and answers, oldest first
     return { agent: viewOf(record), turns: turns.reverse(), truncated: false };
   });
 
-export const lastResponse = procedure("Read the answer to an agent's latest prompt, never to an earlier one.", READS)
+export const lastResponse = procedure("Read the answer to an agent's latest prompt, never to an earlier one.", {
+  ...READS,
+  ...FOR_MODELS,
+})
   .input(z.strictObject({ target }))
   .output(
     z.object({ uuid: z.string(), path: z.string(), response: z.object({ text: z.string(), usage: z.array(usage) }) }),

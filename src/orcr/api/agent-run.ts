@@ -3,7 +3,7 @@ import { GC_MODES, PERMISSION_MODES } from "../agent.js";
 import { duration } from "../config/schema.js";
 import { admit } from "../fleet/admit.js";
 import { viewOf } from "../fleet/record.js";
-import { procedure, prompt, WRITES } from "./base.js";
+import { FOR_MODELS, procedure, prompt, WRITES } from "./base.js";
 import { agent } from "./schemas.js";
 
 // A value that starts with a dash would reach the program as one more option.
@@ -22,12 +22,13 @@ export const runInput = z.strictObject({
   timeout: duration.optional().describe('End the agent this long after it starts, such as "10m"'),
   permissions: z.enum(PERMISSION_MODES).optional(),
   trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
+  worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own, from the current commit"),
   args: z.array(z.string()).optional().describe("More arguments for the provider's program"),
 });
 
 export type RunInput = z.output<typeof runInput>;
 
-export const run = procedure("Queue a new agent, with its first prompt if one is given.", WRITES)
+export const run = procedure("Queue a new agent, with its first prompt if one is given.", { ...WRITES, ...FOR_MODELS })
   .input(runInput)
   .output(z.object({ agent }))
   .handler(async ({ input, context }) => ({ agent: viewOf(await admit(context.server.fleet, input, context)) }));

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { duration } from "../config/schema.js";
 import { parseDuration } from "../duration.js";
 import { resolveTargets } from "../fleet/targets.js";
-import { procedure, READS, targets } from "./base.js";
+import { FOR_MODELS, procedure, READS, targets } from "./base.js";
 
 export const wait = procedure(
   "Open a subscription that ends with wait.done once all the targets are settled at the same moment.",
-  READS,
+  { ...READS, ...FOR_MODELS },
 )
   .input(z.strictObject({ targets, timeout: duration.optional() }))
   .output(z.object({ subscription: z.string(), uuids: z.array(z.string()).describe("Wait on these after a restart") }))

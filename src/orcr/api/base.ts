@@ -42,6 +42,8 @@ type Traits = Omit<AgentMeta, "description" | "expose"> & Partial<Pick<AgentMeta
 
 export const READS = { sideEffect: "read", risk: "low" } as const;
 export const WRITES = { sideEffect: "write", risk: "medium" } as const;
+/** Makes it a tool of `orcr mcp` too. */
+export const FOR_MODELS = { expose: { mcp: true } } as const;
 
 /** Starts a procedure of the server's API. Every one is exposed on the socket. */
 export const procedure = (description: string, { expose, ...traits }: Traits) =>

@@ -1,15 +1,19 @@
 import { attach, heartbeat } from "./agent-attach.js";
 import { interrupt, kill, send } from "./agent-control.js";
 import { get, lastResponse, logs, ls, screen } from "./agent-read.js";
+import { resume } from "./agent-resume.js";
 import { run } from "./agent-run.js";
 import { unmanaged } from "./agent-unmanaged.js";
 import { wait } from "./agent-wait.js";
+import * as approval from "./approval.js";
+import * as audit from "./audit.js";
 import * as loop from "./loop.js";
 import * as loopLogs from "./loop-logs.js";
 import * as loopRun from "./loop-run.js";
 import { prune } from "./prune.js";
 import { schema } from "./schema.js";
 import * as server from "./server.js";
+import * as usage from "./usage.js";
 import { snapshot, watch } from "./watch.js";
 
 /** The whole API. A method's name is its path here, such as `agent.run`. */
@@ -28,8 +32,12 @@ export const router = {
     heartbeat,
     interrupt,
     kill,
+    resume,
   },
   api: { schema, snapshot },
+  approval: { ...approval },
+  audit: { ...audit },
+  usage: { ...usage },
   events: { watch },
   loop: {
     create: loop.create,

@@ -11,6 +11,7 @@ const describe = ({ meta, inputSchema, outputSchema }: Capability) => ({
   description: meta.description,
   side_effect: meta.sideEffect,
   risk: meta.risk,
+  mcp: meta.expose.mcp === true,
   params: jsonSchema(inputSchema, "input"),
   result: jsonSchema(outputSchema, "output"),
 });

@@ -15,6 +15,9 @@ export const agent = z.object({
   effort: maybeText,
   cwd: z.string(),
   data_dir: z.string(),
+  /** The folder and the branch of its own git worktree. */
+  worktree: maybeText,
+  branch: maybeText,
   parent_id: maybeText,
   parent_path: maybeText,
   gc: z.enum(GC_MODES),

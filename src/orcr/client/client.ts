@@ -5,7 +5,7 @@ import { PROTOCOL } from "../protocol.js";
 import { Connection, connectSocket, Disconnected } from "./connection.js";
 
 /** Methods that start a program for the caller, or look for its terminals, and so need the caller's environment. */
-const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "agent.unmanaged", "loop.create"]);
+const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "agent.resume", "agent.unmanaged", "loop.create"]);
 
 /** Methods that are sent again after a lost connection: they only read, or the request's key makes them happen once. */
 const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
@@ -19,6 +19,9 @@ const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "agent.kill",
   "agent.heartbeat",
   "api.snapshot",
+  "api.schema",
+  "approval.ls",
+  "approval.show",
   "loop.ls",
   "loop.logs",
   "loop.run.ls",
@@ -31,6 +34,8 @@ const TRIES = 8;
 export interface ClientOptions {
   /** Names the home and the caller, and is what new agents get. Default: `process.env`. */
   env?: Env;
+  /** Says that a model makes the calls. */
+  surface?: "mcp";
   /** Hears the configuration's warnings when this client starts the server. */
   onWarning?(warning: string): void;
   /** What relative paths start from, within the caller's own scope. It is asked for each request. */
@@ -63,7 +68,17 @@ export class Client {
     const key = `${process.pid}-${Date.now()}-${Math.random()}`;
     const env = NEED_ENV.has(method) ? this.env : undefined;
     const scope = this.options.scope?.();
-    return { protocol: PROTOCOL, method, params, token: this.env.ORCR_TOKEN, pid: process.pid, key, env, scope };
+    return {
+      protocol: PROTOCOL,
+      method,
+      params,
+      token: this.env.ORCR_TOKEN,
+      pid: process.pid,
+      surface: this.options.surface,
+      key,
+      env,
+      scope,
+    };
   }
 
   /** A new connection to the server, if one is running. */

@@ -3,6 +3,7 @@ import { DURATION_RULE, durationMs } from "../../duration.js";
 import { GC_MODES, PERMISSION_MODES } from "../agent.js";
 import { messageOf } from "../errors.js";
 import { resolvePattern } from "../paths.js";
+import { literalWords } from "../permissions/shell.js";
 
 export const KNOWN_PROVIDERS = ["claude", "codex", "opencode", "pi", "mock"];
 
@@ -29,11 +30,26 @@ const agentPattern = text.check((context) => {
   }
 });
 
-// A misspelt key would widen a rule, so here it is an error and not a warning.
-const rule = z.strictObject(
-  { tool: word, command: word.optional(), path: word.optional(), agents: agentPattern.optional() },
-  "must be an object with only the keys tool, command, path and agents",
+const leadingWords = text.refine(
+  (command) => literalWords(command) !== undefined,
+  'must be the first words of one command, such as "npm test", with no wildcard, variable or operator',
 );
+
+// A misspelt key would widen a rule, so here it is an error and not a warning.
+const rule = z
+  .strictObject(
+    { tool: word, command: leadingWords.optional(), path: word.optional(), agents: agentPattern.optional() },
+    "must be an object with only the keys tool, command, path and agents",
+  )
+  // Such a rule would never match, and a deny rule that never matches is a hole.
+  .refine(
+    ({ tool, command }) => !command || !["read", "edit", "fetch", "mcp"].includes(tool),
+    'can have a command only with the tool "shell"',
+  )
+  .refine(
+    ({ tool, path }) => !path || !["fetch", "mcp"].includes(tool),
+    "can have a path only with a tool that uses files",
+  );
 
 export const tuning = section({
   fast_turn_grace_ms: whole(0).default(2500),

@@ -8,6 +8,7 @@ import type { Env } from "../home.js";
 import { checkName, expandRandom, RESERVED_NAMES, resolvePath } from "../paths.js";
 import type { Caller } from "../server/callers.js";
 import { withoutMarkers } from "../terminals/markers.js";
+import { planWorktree } from "../worktrees/worktree.js";
 import { envFile, forgetEnv, saveEnv } from "./env-files.js";
 import { providerNamed } from "./faults.js";
 import type { Fleet } from "./fleet.js";
@@ -96,6 +97,7 @@ export async function admit(fleet: Fleet, input: RunInput, asker: Asker): Promis
   if (earlier) return earlier;
 
   const record = draftRecord(fleet, input, asker);
+  if (input.worktree) planWorktree(record, fleet.home, asker.env);
   for (const extension of fleet.extensions) extension.admit?.(record, asker.caller);
   const file = envFile(fleet.home, record.uuid);
   mkdirSync(record.dataDir, { recursive: true, mode: 0o700 });

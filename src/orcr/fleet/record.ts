@@ -1,6 +1,9 @@
 import type { Agent, GcMode, PermissionMode } from "../agent.js";
+import type { Ancestor } from "../callers/bounds.js";
+import type { PermissionRequest } from "../permissions/requests.js";
 import type { Usage } from "../providers/provider.js";
 import type { TerminalName } from "../terminals/terminal.js";
+import type { Worktree } from "../worktrees/worktree.js";
 import { type Life, statusOf } from "./lifecycle.js";
 
 export interface Pane {
@@ -29,6 +32,9 @@ export interface AgentRecord {
   permissions: PermissionMode;
   /** The agent or loop run that asked for it. */
   parent?: { id: string; path: string };
+  /** Every agent and run that it descends from, from the top down. */
+  above?: Ancestor[];
+  worktree?: Worktree;
   loopDataDir?: string;
   launch: { bin?: string; model?: string; effort?: string; args?: string[]; trust?: boolean; resume?: string };
   timeoutMs?: number;
@@ -44,6 +50,8 @@ export interface AgentRecord {
   tokenHash?: string;
   sessionId?: string;
   approvalId?: string;
+  /** Its open permission dialogs. It is empty from the last answer until the agent is seen to move on. */
+  asking?: PermissionRequest[];
   /** The end that the provider gave the open turn, held back while the user's tuning values are checked. */
   heldEnd?: TurnEnd;
   /** When each attach lease runs out. */
@@ -92,6 +100,8 @@ function buildView(record: AgentRecord): Agent {
     effort: launch.effort ?? null,
     cwd: record.cwd,
     data_dir: record.dataDir,
+    worktree: record.worktree?.folder ?? null,
+    branch: record.worktree?.branch ?? null,
     parent_id: record.parent?.id ?? null,
     parent_path: record.parent?.path ?? null,
     gc: record.gc,

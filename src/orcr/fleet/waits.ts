@@ -24,10 +24,10 @@ interface Wait extends WaitRequest {
 const GOOD_REASONS = ["turn_complete", "completed", "reaped"];
 
 /** Why the agent needs no more waiting for, if it does not. */
-function settledReason({ life, approvalId }: AgentRecord): string | undefined {
+function settledReason({ life, asking }: AgentRecord): string | undefined {
   const status = statusOf(life);
   if (status === "idle" || status === "parked") return "turn_complete";
-  if (status === "blocked" && !approvalId) return `blocked:${life.block?.kind}`;
+  if (status === "blocked" && !(asking && life.block?.kind === "permission")) return `blocked:${life.block?.kind}`;
   return life.exit ?? undefined;
 }
 

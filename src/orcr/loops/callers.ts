@@ -1,3 +1,4 @@
+import { lineOf } from "../callers/bounds.js";
 import type { Caller } from "../server/callers.js";
 import type { Book } from "./book.js";
 import { loopDataDir, pathOf, type RunRecord } from "./record.js";
@@ -6,5 +7,14 @@ import { loopDataDir, pathOf, type RunRecord } from "./record.js";
 export function runCaller(book: Book, run: RunRecord): Caller {
   const { cwd, creator } = book.loop(run.loop);
   const path = pathOf(run);
-  return { ...creator, kind: "run", id: run.id, path, scope: path, cwd, loopDataDir: loopDataDir(book.home, run.name) };
+  const inherited = creator && { above: lineOf(creator), bounds: creator.bounds };
+  return {
+    ...inherited,
+    kind: "run",
+    id: run.id,
+    path,
+    scope: path,
+    cwd,
+    loopDataDir: loopDataDir(book.home, run.name),
+  };
 }

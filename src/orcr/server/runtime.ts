@@ -1,8 +1,45 @@
-import { type AgentRuntime, createAgentRuntime, createCapabilityRegistry, untyped } from "../../core/index.js";
+import { join } from "node:path";
+import {
+  type AgentRuntime,
+  type AuditEvent,
+  createAgentRuntime,
+  createCapabilityRegistry,
+  untyped,
+} from "../../core/index.js";
+import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
+import type { Context } from "../api/base.js";
 import { router } from "../api/router.js";
+import { callerPolicy } from "../callers/access.js";
+import { invalidRequest } from "../errors.js";
+import { tools } from "../permissions/tools.js";
+import type { Caller } from "./callers.js";
 import type { Server } from "./server.js";
 
-/** The governance runtime that every call to the server passes through. */
-export async function createRuntime(_server: Server): Promise<AgentRuntime> {
-  return untyped(createAgentRuntime({ registry: createCapabilityRegistry(router) }));
+/** The context of a call that the server makes on a caller's behalf, with no connection behind it. */
+export const contextFor = (server: Server, caller: Caller): Context => ({
+  server,
+  caller,
+  env: {},
+  subscribe() {
+    throw invalidRequest("This call has no connection to send events on.");
+  },
+});
+
+/** The governance runtime that every call to the server, and every tool call of an agent, passes through. */
+export async function createRuntime(server: Server): Promise<{ runtime: AgentRuntime; records: AgentStore }> {
+  const records = await createSqliteStore({ path: join(server.home.root, "governance.db") });
+  const registry = createCapabilityRegistry({ ...router, tool: tools });
+  const reads = registry.capabilities().filter(({ meta }) => meta.sideEffect === "read" && meta.expose.direct);
+  // Listings and heartbeats would bury the changes, so only a refusal of one is kept.
+  const routine = new Set(["agent.heartbeat", ...reads.map(({ id }) => id)]);
+  const matters = ({ type, capabilityId = "" }: AuditEvent) =>
+    type === "capability.denied" || !routine.has(capabilityId);
+  const runtime = createAgentRuntime({
+    registry,
+    policies: [callerPolicy],
+    approvals: { coordinator: records.approvals, onDecision: ({ id }) => server.inbox.settle(id) },
+    audit: (event) => (matters(event) ? records.audit(event) : undefined),
+    onError: (error) => server.log.error(error.message, error.cause),
+  });
+  return { runtime: untyped(runtime), records };
 }

@@ -1,5 +1,7 @@
 import { mkdirSync } from "node:fs";
 import type { AgentRuntime } from "../../core/index.js";
+import type { AgentStore } from "../../stores/types.js";
+import { Inbox } from "../approvals/inbox.js";
 import { messageOf } from "../errors.js";
 import { Fleet } from "../fleet/fleet.js";
 import { type Home, socketPath } from "../home.js";
@@ -25,6 +27,9 @@ export class Server {
   readonly loops: Loops;
   /** Set by `start`, before any service runs. */
   runtime!: AgentRuntime;
+  /** The runtime's approvals and audit trail. */
+  records!: AgentStore;
+  readonly inbox: Inbox;
   readonly #stops: Stop[] = [];
   #stopping = false;
 
@@ -35,16 +40,17 @@ export class Server {
     this.store = new Store(home.store);
     this.events = new EventLog(this.store);
     this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
+    this.inbox = new Inbox(this);
     this.loops = new Loops(this.fleet);
   }
 
   async start(): Promise<void> {
-    this.runtime = await createRuntime(this);
+    ({ runtime: this.runtime, records: this.records } = await createRuntime(this));
     for (const service of SERVICES) {
       const stop = await service(this);
       if (stop) this.#stops.unshift(stop);
     }
-    const socket = await listen(socketPath(this.home), (request, subscribe) => dispatch(this, request, subscribe));
+    const socket = await listen(socketPath(this.home), (...call) => dispatch(this, ...call));
     this.#stops.unshift(socket.close);
     this.log.info(`orcr ${this.version} started as process ${process.pid}`);
     for (const warning of this.settings.warnings) this.log.warn(warning);
@@ -76,6 +82,7 @@ export class Server {
       }
     }
     await this.runtime.flush();
+    await this.records.close();
     this.log.info("The server stopped");
     await this.log.close();
     this.store.close();

@@ -1,3 +1,6 @@
+import { children } from "../callers/children.js";
+import { mcpForAgents } from "../mcp/for-agents.js";
+import { worktrees } from "../worktrees/index.js";
 import { notify } from "./notify.js";
 import type { Server } from "./server.js";
 
@@ -15,5 +18,7 @@ const loops: Service = (server) => {
   return () => server.loops.stop();
 };
 
+const inbox: Service = (server) => server.inbox.start();
+
 /** Started in this order, before the socket opens, and stopped in reverse. Whatever extends the fleet goes before it. */
-export const SERVICES: Service[] = [notify, fleet, loops];
+export const SERVICES: Service[] = [children, worktrees, mcpForAgents, inbox, notify, fleet, loops];

@@ -25,7 +25,7 @@ export interface Sink {
 export type Source = (sink: Sink) => () => void;
 /** Returns the subscription's id. Its source starts once the call's own answer is on its way. */
 export type Subscribe = (source: Source) => string;
-export type Handler = (request: RequestFrame, subscribe: Subscribe) => Promise<unknown>;
+export type Handler = (request: RequestFrame, subscribe: Subscribe, connection: object) => Promise<unknown>;
 
 const requestId = z.union([z.number(), z.string().max(256)]);
 const requestFrame = z.object({
@@ -39,6 +39,7 @@ const requestFrame = z.object({
     .nullish()
     .transform((token) => token || undefined),
   pid: z.int().optional(),
+  surface: z.literal("mcp").optional(),
   key: z.string().max(256).optional(),
   scope: z.string().max(512).optional(),
   env: z.record(z.string(), z.string()).optional(),
@@ -99,7 +100,7 @@ function serve(socket: Socket, handle: Handler): void {
     try {
       const value = parseJson(line);
       id = requestId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
-      const frame = encodeFrame({ id, ok: true, result: await handle(parseRequest(value), subscribe) });
+      const frame = encodeFrame({ id, ok: true, result: await handle(parseRequest(value), subscribe, socket) });
       if (Buffer.byteLength(frame) > MAX_FRAME_BYTES) throw tooLarge("answer");
       if (!socket.writable) return;
       socket.write(frame);

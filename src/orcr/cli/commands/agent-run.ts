@@ -17,6 +17,7 @@ const options = {
   cwd: { value: "DIR", help: "The folder to work in (default: this one)" },
   timeout: { value: "DURATION", help: "End the agent this long after it starts, such as 10m (default: never)" },
   permissions: { value: "MODE", help: "read-only, ask or bypass (default: defaults.permissions)" },
+  worktree: { help: "Work in a new git worktree, on a branch of its own" },
   trust: { help: "Tell the provider that the folder is trusted" },
 } as const;
 

@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { isWithin, realPath } from "../../permissions/files.js";
 import type { Driver } from "../driver.js";
 import type { LaunchSpec, ModeVerdict, PermissionMode, ToolCall } from "../provider.js";
 import { pathsReadBy } from "./reading-commands.js";
@@ -9,25 +10,21 @@ export interface Bounds {
   mode: PermissionMode;
   cwd: string;
   folders: string[];
+  /** orcr's own home. */
+  home?: string;
   mcpServers: string[];
 }
 
 /** Editing these would change what later runs without asking. */
-const PROTECTED = /^(\.(git|claude|codex|agents|opencode|pi|orcr|mcp\.json|claude\.json|gitconfig)|opencode\.jsonc?)$/i;
-
-/** Where a path leads once links are followed, whether or not it exists. A link to nowhere leads to no folder. */
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  const parent = realPath(dirname(path));
-  const real = join(parent, basename(path));
-  return existsSync(join(parent, "./")) && lstatSync(real, { throwIfNoEntry: false }) ? sep : real;
-}
+const PROTECTED =
+  /^(\.(git|gitconfig|githooks|husky|claude|claude\.json|mcp\.json|codex|agents|opencode|pi|orcr)|opencode\.jsonc?)$/i;
 
 export function saveBounds(dir: string, spec: LaunchSpec): void {
   const bounds: Bounds = {
     mode: spec.permissions,
     cwd: spec.cwd,
-    folders: [spec.cwd, spec.dataDir].map(realPath),
+    folders: [spec.cwd, spec.dataDir].map((folder) => realPath(folder)),
+    home: spec.env.ORCR_HOME && realPath(spec.env.ORCR_HOME),
     mcpServers: Object.keys(spec.mcpServers ?? {}),
   };
   writeFileSync(join(dir, "bounds.json"), JSON.stringify(bounds), { mode: 0o600 });
@@ -35,17 +32,24 @@ export function saveBounds(dir: string, spec: LaunchSpec): void {
 
 export const loadBounds = (dir: string): Bounds => JSON.parse(readFileSync(join(dir, "bounds.json"), "utf8"));
 
-function allWithin(paths: readonly string[] | undefined, { folders }: Bounds, barred?: RegExp): boolean {
-  const within = (path: string) =>
-    folders.some((folder) => {
-      if (path !== folder && !path.startsWith(join(folder, sep))) return false;
-      return !path
-        .slice(folder.length)
+type Area = Pick<Bounds, "folders" | "home">;
+
+/** The folders that hold a real path. One that happens to contain orcr's home gives no right to what is in there. */
+const holders = (path: string, { folders, home }: Area) =>
+  folders.filter((folder) => isWithin(folder, path) && !(home && isWithin(home, path) && isWithin(folder, home)));
+
+const isReadable = (path: string, area: Area) => holders(path, area).length > 0;
+
+export const isEditable = (path: string, area: Area): boolean =>
+  holders(path, area).some(
+    (folder) =>
+      !relative(folder, path)
         .split(sep)
-        .some((name) => barred?.test(name));
-    });
-  return paths !== undefined && paths.length > 0 && paths.map(realPath).every(within);
-}
+        .some((name) => PROTECTED.test(name)),
+  );
+
+const allWithin = (paths: readonly string[] | undefined, area: Area, test = isReadable) =>
+  paths !== undefined && paths.length > 0 && paths.every((path) => test(realPath(path), area));
 
 /** The one meaning of the three modes, for every provider. */
 export function modeVerdict(call: ToolCall, bounds: Bounds, driver: Pick<Driver, "governs">): ModeVerdict {
@@ -56,7 +60,7 @@ export function modeVerdict(call: ToolCall, bounds: Bounds, driver: Pick<Driver,
       if (allWithin(call.paths, bounds)) return "allow";
       return driver.governs(call) ? "provider" : "ask";
     case "edit":
-      return bounds.mode === "ask" && allWithin(call.paths, bounds, PROTECTED) ? "allow" : risky;
+      return bounds.mode === "ask" && allWithin(call.paths, bounds, isEditable) ? "allow" : risky;
     case "shell":
       if (driver.governs(call)) return "provider";
       return allWithin(pathsReadBy(call.command ?? "", bounds.cwd), bounds) ? "allow" : risky;

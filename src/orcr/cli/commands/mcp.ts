@@ -1,0 +1,13 @@
+import { command } from "../command.js";
+
+export const mcp = command({
+  examples: ["orcr mcp"],
+  async run({ client }) {
+    const [{ methods }, { serveMcp }] = await Promise.all([
+      client.call("api.schema", {}),
+      import("../../mcp/serve.js"),
+    ]);
+    await serveMcp(methods);
+    return undefined;
+  },
+});

@@ -1,0 +1,25 @@
+import type { CapabilityError } from "../../core/index.js";
+import { invalidRequest, OrcrError } from "../errors.js";
+import type { Server } from "./server.js";
+
+function describeIssues({ details, publicMessage }: CapabilityError): string {
+  const { issues = [] } = (details ?? {}) as { issues?: { path?: string | unknown[]; message: string }[] };
+  const lines = issues.map(({ path = [], message }) => [[path].flat().join("."), message].filter(Boolean).join(": "));
+  return lines.length > 0 ? `${lines.join("; ")}.` : publicMessage;
+}
+
+/** The runtime's failure under orcr's own code. */
+export function fromCapabilityError(server: Server, method: string, error: CapabilityError): OrcrError {
+  for (let cause = error.cause; cause instanceof Error; cause = cause.cause) {
+    if (cause instanceof OrcrError) return cause;
+  }
+  if (error.code === "INPUT_INVALID") return invalidRequest(describeIssues(error));
+  if (error.code === "CAPABILITY_NOT_FOUND")
+    return invalidRequest(`There is no method "${method}". See: orcr api schema`);
+  if (["UNAUTHENTICATED", "FORBIDDEN", "POLICY_DENIED", "RATE_LIMITED"].includes(error.code)) {
+    const { code: reason } = (error.details ?? {}) as { code?: string };
+    return new OrcrError("forbidden", error.publicMessage, { reason });
+  }
+  server.log.error(`${method} failed as ${error.code}`, error.cause ?? error);
+  return new OrcrError("server_error", `${method} failed (${error.code}). See: orcr server logs`);
+}
