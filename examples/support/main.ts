@@ -45,7 +45,7 @@ async function managerApproves({ capabilityId, input, reasons }: ApprovalRecord)
 }
 
 const trail: AuditEvent[] = [];
-const { runtime, orders, contextFor } = createShop({ audit: (event) => trail.push(event) });
+const { runtime, orders, contextFor } = await createShop({ audit: (event) => trail.push(event) });
 const context = contextFor(customer);
 const messages: ModelMessage[] = [];
 

@@ -1,23 +1,28 @@
-// The shop as an MCP server on loopback, with bearer tokens. `npm run serve -- --port 0` takes any free port.
+// The shop on loopback: an MCP server for the customer's agent, and a console for the manager.
+// `npm run serve -- --port 0` takes any free port, and `--store FILE` another database.
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
-import { toModelError } from "orpc-agent";
+import type { ApprovalRecord } from "orpc-agent";
+import { createConsole } from "orpc-agent/console";
 import { createMCPServer } from "orpc-agent/mcp";
-import { createShop, customer, manager } from "./shop.js";
-import { holderOf, issueToken } from "./tokens.js";
+import { createShop, customer, isManager, manager } from "./shop.js";
+import { holderOf, issueToken, signIn } from "./tokens.js";
 
-const { port } = parseArgs({ options: { port: { type: "string", default: "8787" } } }).values;
+const { port, store: path } = parseArgs({
+  options: { port: { type: "string", default: "8787" }, store: { type: "string", default: ".shop/shop.db" } },
+}).values;
 const customerToken = issueToken(customer);
 const managerToken = issueToken(manager);
 
-const { runtime, contextFor } = createShop({
+const linkTo = ({ id }: ApprovalRecord) => `${origin}/console/approvals/${id}`;
+
+const { runtime, store, contextFor } = await createShop({
+  path,
   audit: ({ type, actor, capabilityId }) => console.log(`${type} ${actor.id} ${JSON.stringify(capabilityId) ?? ""}`),
   approvals: {
-    onRequest: ({ id, input }) =>
-      console.log(`\nWaiting for the manager: ${JSON.stringify(input)}. To approve it (or /reject):
-  curl -X POST -H "Authorization: Bearer ${managerToken}" ${origin}/approvals/${id}/approve\n`),
+    onRequest: (request) => console.log(`\nWaiting for the manager: ${linkTo(request)}?token=${managerToken}\n`),
   },
 });
 
@@ -27,34 +32,22 @@ const mcp = createMCPServer(runtime, {
     const actor = holderOf(token);
     return actor && { actor, context: contextFor(actor) };
   },
-  approvals: { resumeTool: true },
+  approvals: { resumeTool: true, url: linkTo },
 });
 
-/** Deciding is the application's own endpoint: nothing over MCP can do it. */
-async function decide(request: IncomingMessage, id: string, verb: string): Promise<[status: number, text: string]> {
-  const approver = holderOf(request.headers.authorization?.replace(/^Bearer /, ""));
-  if (!approver) return [401, "A bearer token is needed."];
-  try {
-    const record = await runtime.approvals.decide(id, {
-      status: verb === "approve" ? "approved" : "rejected",
-      approver,
-    });
-    return [200, `The request is ${record.status}.`];
-  } catch (error) {
-    return [409, toModelError(error).message];
-  }
-}
+// Deciding happens here, behind the application's own sign-in: nothing over MCP can do it.
+const site = createConsole(runtime, {
+  store,
+  basePath: "/console",
+  title: "Shop console",
+  authenticate: signIn,
+  authorize: isManager,
+});
 
-async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const path = request.url?.split("?")[0] ?? "";
-  if (path === "/mcp") return mcp.listener(request, response);
-  const [, id, verb] = /^\/approvals\/([\w-]+)\/(approve|reject)$/.exec(path) ?? [];
-  const [status, text] =
-    id && verb && request.method === "POST" ? await decide(request, id, verb) : [404, "Not found."];
-  response.writeHead(status, { "content-type": "text/plain" }).end(`${text}\n`);
-}
-
-const server = createServer((request, response) => void route(request, response));
+const server = createServer((request, response) => {
+  const { listener } = request.url?.split("?")[0] === "/mcp" ? mcp : site;
+  void listener(request, response);
+});
 try {
   await once(server.listen(Number(port), "127.0.0.1"), "listening");
 } catch (error) {
@@ -72,5 +65,8 @@ Codex:
   export SHOP_TOKEN=${customerToken}
   codex mcp add shop --url ${origin}/mcp --bearer-token-env-var SHOP_TOKEN
 
-Then ask it to refund $400 of order_1001. The audit trail follows; Ctrl-C stops the server.
+Then ask it to refund $400 of order_1001, and decide as the manager in the console:
+  ${origin}/console?token=${managerToken}
+
+Approvals, the audit trail and the refund budget are kept in ${path}. The trail follows; Ctrl-C stops the server.
 `);

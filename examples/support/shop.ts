@@ -1,7 +1,8 @@
 // What agents may do in the shop, and who may approve the rest.
 import {
   type Actor,
-  type AgentRuntimeOptions,
+  type ApprovalOptions,
+  type AuditSink,
   allow,
   createAgentRuntime,
   createCapabilityRegistry,
@@ -9,6 +10,7 @@ import {
   deny,
   requireApproval,
 } from "orpc-agent";
+import { createSqliteStore } from "orpc-agent/sqlite";
 import { type Order, router, type ShopContext } from "./router.js";
 
 export const customer: Actor = { id: "customer_1", kind: "user" };
@@ -56,19 +58,24 @@ const ORDERS: Order[] = [
   },
 ];
 
-export function createShop({
-  approvals,
-  audit,
-  limits,
-}: Pick<AgentRuntimeOptions, "approvals" | "audit" | "limits"> = {}) {
+interface ShopOptions {
+  /** The SQLite file for approvals, the audit trail and the refund budget. By default nothing outlives the process. */
+  path?: string;
+  approvals?: ApprovalOptions;
+  /** Also hears each audit event. */
+  audit?: AuditSink;
+}
+
+export async function createShop({ path = ":memory:", approvals, audit }: ShopOptions = {}) {
+  const store = await createSqliteStore({ path });
   const orders = new Map(ORDERS.map((order) => [order.id, { ...order }]));
   const runtime = createAgentRuntime({
     registry: createCapabilityRegistry(router),
     policies: [ownOrdersOnly, largeRefunds],
-    approvals: { authorize: (_record, approver) => isManager(approver), ...approvals },
-    audit,
-    limits,
+    approvals: { coordinator: store.approvals, authorize: (_record, approver) => isManager(approver), ...approvals },
+    audit: audit ? [store.audit, audit] : store.audit,
+    limits: store.limits,
   });
   const contextFor = (actor: Actor): ShopContext => ({ customerId: actor.id, orders });
-  return { runtime, orders, contextFor };
+  return { runtime, store, orders, contextFor };
 }

@@ -3,7 +3,9 @@ import { createMCPServer } from "orpc-agent/mcp";
 import { createShop, customer } from "./shop.js";
 
 // Standard output carries the protocol, so the audit trail goes to standard error.
-const { runtime, contextFor } = createShop({ audit: (event) => console.error(event.type, event.capabilityId ?? "") });
+const { runtime, contextFor } = await createShop({
+  audit: (event) => console.error(event.type, event.capabilityId ?? ""),
+});
 
 await createMCPServer(runtime, {
   serverInfo: { name: "shop", version: "1.0.0" },

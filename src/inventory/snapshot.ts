@@ -150,7 +150,7 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
   };
 }
 
-function runtimeEntry(runtime: AgentRuntime): RuntimeEntry {
+export function runtimeEntry(runtime: AgentRuntime): RuntimeEntry {
   const { policies, approvals, audit, defaults } = runtime.inspect();
   return { policies: policyEntries(policies), approvals, audit, defaults };
 }

@@ -13,7 +13,7 @@ test("npm run serve: a large refund waits for the manager, and then runs once", 
   const { call } = await connect(kind, overHttp(kind, new URL(url), token));
   expect((await call("orders_get", { orderId: "order_2001" })).error.code).toBe("POLICY_DENIED");
   const { approvalId } = await call("orders_refund", { orderId: "order_1001", amount: 400, reason: "Broken" });
-  expect([await approve("guess"), await approve(token), await approve()]).toEqual([401, 409, 200]);
+  expect([await approve("guess"), await approve(token), await approve()]).toEqual([401, 404, 200]);
   expect((await call("approvals_resume", { approvalId })).data).toEqual({ orderId: "order_1001", refunded: 400 });
   expect((await call("approvals_resume", { approvalId })).error.code).toBe("APPROVAL_CONSUMED");
 });

@@ -3,8 +3,8 @@ import { onTestFinished, vi } from "vitest";
 import { root } from "../../support/docs.js";
 
 /** Starts what `npm run serve` starts. `printed` waits for a pattern in its output, and gives the groups. */
-export async function startShop() {
-  const args = ["--import", "tsx", "examples/support/serve.ts", "--port", "0"];
+export async function startShop({ store = ":memory:" } = {}) {
+  const args = ["--import", "tsx", "examples/support/serve.ts", "--port", "0", "--store", store];
   const child = spawn(process.execPath, args, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void child.kill());
   let output = "";
@@ -19,10 +19,15 @@ export async function startShop() {
     /claude mcp add --transport http shop (\S+) --header "Authorization: Bearer (\w+)"/,
   );
 
-  /** Sends the request that the server printed for the manager. */
+  /** Approves the first request through the console, as its page would. */
   async function approve(as) {
-    const [managerToken, link] = await printed(/curl -X POST -H "Authorization: Bearer (\w+)" (\S+)\n/);
-    return (await fetch(link, { method: "POST", headers: { authorization: `Bearer ${as ?? managerToken}` } })).status;
+    const [site, id, managerToken] = await printed(/Waiting for the manager: (\S+)\/approvals\/(\S+)\?token=(\w+)\n/);
+    const response = await fetch(`${site}/api/approvals/${id}/decision`, {
+      method: "POST",
+      headers: { "content-type": "application/json", cookie: `shop_${new URL(site).port}=${as ?? managerToken}` },
+      body: JSON.stringify({ status: "approved" }),
+    });
+    return response.status;
   }
-  return { url, token, printed, approve };
+  return { url, token, printed, approve, child };
 }

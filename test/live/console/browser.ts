@@ -1,0 +1,38 @@
+import { afterAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../../scripts/chromium.mjs";
+import { listen, openSite } from "../../console/site.js";
+
+const browser = await launchChromium();
+afterAll(() => browser.close());
+
+export const soon = (read) => expect.poll(read, { timeout: 30_000 });
+
+/** A page in a profile of its own. The test fails if the page throws, breaks its policy, or leaves loopback. */
+export async function newPage(options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, ...options });
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  page.on(
+    "console",
+    (message) => /(script|style|img|connect)-src|Trusted/.test(message.text()) && faults.push(message.text()),
+  );
+  page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
+  onTestFinished(async () => {
+    await page.context().close();
+    expect(faults).toEqual([]);
+  });
+  return page;
+}
+
+/** A served console, and a page that is signed in to it as `manager`. */
+export async function openConsole(siteOptions = {}, pageOptions = {}) {
+  const site = await openSite(siteOptions);
+  const origin = await listen(site.handler.listener);
+  const page = await newPage(pageOptions);
+  await page.context().addCookies([{ name: "user", value: "manager", url: origin }]);
+  const visit = (path = "") => page.goto(`${origin}/console${path}`);
+  const button = (name) => page.getByRole("button", { name });
+  const sees = (text) => page.getByText(text).first().waitFor();
+  return { ...site, origin, page, visit, button, sees };
+}

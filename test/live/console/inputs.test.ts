@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { openConsole, soon } from "./browser.js";
+
+async function openInput(input) {
+  const site = await openConsole();
+  await site.visit(`/approvals/${await site.ask(input)}`);
+  const card = site.page.locator(".input");
+  await card.waitFor();
+  return { ...site, card };
+}
+
+test("a model's markup stays text, in the inbox and in the trail", async () => {
+  const markup = '<img src=x onerror="alert(1)"></script>';
+  const { page, card, call, visit, sees } = await openInput({ [markup]: markup });
+  expect(await card.textContent()).toBe(markup + markup);
+  expect(await page.locator("img").count()).toBe(0);
+  await call(markup, {}, markup, { correlationId: markup });
+  for (const path of ["/audit", `/timeline?${new URLSearchParams({ correlationId: markup })}`]) {
+    await visit(path);
+    await sees("unknown (CAPABILITY_NOT_FOUND)");
+    await sees(markup);
+    expect(await page.locator("img").count()).toBe(0);
+  }
+});
+
+test("invisible and direction-changing characters are shown by their codes", async () => {
+  const codes = [
+    "202E",
+    "2066",
+    "200B",
+    "00AD",
+    "FEFF",
+    "001B",
+    "0000",
+    "00A0",
+    "2028",
+    "3164",
+    "2800",
+    "FE0F",
+    "E0041",
+    "D800",
+  ];
+  const text = codes.map((code) => `a${String.fromCodePoint(Number.parseInt(code, 16))}`).join("");
+  const { page, card, sees } = await openInput({ "to\u200d": text });
+  expect(await card.locator("mark").allTextContents()).toEqual(["200D", ...codes].map((code) => `U+${code}`));
+  await sees("This input holds invisible");
+  await sees(/^to/);
+  expect(await page.locator("main").textContent()).not.toMatch(/[\u202e\u2066\u200b]/);
+});
+
+test("other scripts and Windows line ends raise no warning", async () => {
+  const { page, card } = await openInput({ note: "مرحبا 你好 café 😀\r\nsecond line" });
+  expect(await card.locator(".line code").allTextContents()).toEqual(["مرحبا 你好 café 😀CR", "second line"]);
+  expect(await page.getByText("This input holds invisible").count()).toBe(0);
+});
+
+test("an edit and a patch read as diffs", async () => {
+  const { card } = await openInput({
+    edits: [{ old_string: "keep\nold\nend", new_string: "keep\nnew\nend" }],
+    patch: "*** Begin Patch\n-gone\n+come\n*** End Patch",
+    list: "- not\n- a patch",
+  });
+  expect(await card.locator(".removed code").allTextContents()).toEqual(["old", "-gone"]);
+  expect(await card.locator(".added code").allTextContents()).toEqual(["new", "+come"]);
+});
+
+test("long contents fold, say how much is left, and unfold to the end", async () => {
+  const content = Array.from({ length: 2100 }, (_, index) => `line ${index + 1}`).join("\n");
+  const { card, button, sees } = await openInput({ content, command: `ls${" ".repeat(3000)}; echo tail` });
+  await button("Show 2,000 more lines of 2,060").click();
+  await button("Show 60 more lines").click();
+  await sees("line 2100");
+  await button("Show 1,013 more characters").click();
+  await sees("echo tail");
+  expect(await card.locator("button").count()).toBe(0);
+});
+
+test("an input near the size limit draws little, and can be decided", async () => {
+  const input = { text: "x\u200b".repeat(500_000), lines: "\n".repeat(1_000_000), items: Array(300_000).fill(1) };
+  const { card, button, runtime } = await openInput(input);
+  expect(await card.locator("*").count()).toBeLessThan(2000);
+  await button("Reject").click();
+  await soon(async () => (await runtime.approvals.list())[0].status).toBe("rejected");
+});
