@@ -38,7 +38,8 @@ export type TranscriptRecord =
 
 export type View =
   | { shows: "nothing" }
-  | { shows: "dialog"; kind: BlockedKind; detail: string }
+  /** For a trust dialog that no flag can answer, `accept` is the next key on the way to yes. */
+  | { shows: "dialog"; kind: BlockedKind; detail: string; accept?: Key }
   | { shows: "input"; draft: boolean; working: boolean };
 
 /** What orcr says to a waiting hook. `pass` leaves the matter to the program. */

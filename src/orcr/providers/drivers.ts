@@ -1,4 +1,6 @@
+import { claude } from "./claude/driver.js";
+import { codex } from "./codex/driver.js";
 import type { Driver } from "./driver.js";
 import { mock } from "./mock/driver.js";
 
-export const drivers: readonly Driver[] = [mock];
+export const drivers: readonly Driver[] = [claude, codex, mock];

@@ -4,6 +4,7 @@ import type { Driver } from "./driver.js";
 import { drivers } from "./drivers.js";
 import { saveBounds } from "./permissions/modes.js";
 import { type Provider, ProviderError, type Tuning } from "./provider.js";
+import { markTrusted } from "./session/dialog-watch.js";
 import { installHook } from "./session/hook.js";
 import { Session } from "./session/session.js";
 
@@ -38,6 +39,7 @@ function createProvider(driver: Driver): Provider {
       const bin = locate(spec.env, spec.bin);
       makeLaunchFolder(dir);
       saveBounds(dir, spec);
+      if (spec.trust) markTrusted(dir);
       const { argv, env } = await driver.prepare({ bin, spec, dir, hook: installHook(dir, name) });
       await startProgram(place, { title: spec.title, cwd: spec.cwd, argv, env: { ...spec.env, ...env } });
     },

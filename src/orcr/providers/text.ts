@@ -1,3 +1,7 @@
+import { homedir } from "node:os";
+import type { Environment } from "../terminals/terminal.js";
+import type { BlockedKind } from "./signal.js";
+
 const CONTROL_PICTURES = 0x2400;
 
 /**
@@ -23,3 +27,21 @@ export function parseRecord<Shape>(text: string): Partial<Shape> {
 
 export const stringAt = (input: Record<string, unknown>, ...keys: string[]): string | undefined =>
   keys.map((key) => input[key]).find((value) => typeof value === "string");
+
+export const lastLines = (screen: string, count: number): string =>
+  screen
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .slice(-count)
+    .join("\n");
+
+/** What a person must do about an error from a model service, judged by its words. */
+export function failureKind(error: string): BlockedKind {
+  if (/(?<![\w:.-])(401|403)\b|unauthori[sz]ed|authentication|api key|log ?in again/i.test(error)) return "login";
+  return /(?<![\w:.-])(402|429)\b|(usage|rate)[ _]?limit|quota/i.test(error) ? "limit" : "error";
+}
+
+/** An option and its value, or nothing if there is no value. */
+export const flag = (name: string, value: string | false | undefined): string[] => (value ? [name, value] : []);
+
+export const homeOf = (env: Environment): string => env.HOME || homedir();

@@ -16,7 +16,7 @@ const claudeSwitches = [
 ];
 
 const codexConfig = (url, trusted) => `
-model = "gpt-5.5"
+model = "gpt-6-sol"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false

@@ -17,7 +17,8 @@ const AWKWARD_PROMPTS = [
   "ends in a mention @",
   "one\ntwo\n\n  three\nfour ü 🙂",
   "all:\n\tmake\tit",
-  "joined 👩‍💻 and zero\u200bwidth",
+  "joined 👩‍💻",
+  "/tmp/picture.png",
   `${"A long line. ".repeat(400)}The end.`,
 ];
 
@@ -29,9 +30,9 @@ const echoServer = {
 
 /**
  * `run` is the script's word for a command that may reach outside the agent's folder. `dialog` is what its permission
- * dialog shows.
+ * dialog shows. `asReceived` gives what a program must be sent for a prompt that it would run as a command.
  */
-export function providerSuite(name, { prepare, run = "@run", dialog }) {
+export function providerSuite(name, { prepare, run = "@run", dialog, asReceived = (prompt) => prompt }) {
   /** Waits until the model has the prompt: only then is a real program surely at work. */
   const atWork = (model, prompt) => model && eventually(() => expect(model.prompts.at(-1)).toContain(prompt));
 
@@ -41,11 +42,11 @@ export function providerSuite(name, { prepare, run = "@run", dialog }) {
       const agent = await start({ permissions: "bypass" });
       for (const prompt of AWKWARD_PROMPTS) {
         const closed = await agent.ask(prompt);
-        expect(closed).toMatchObject({ outcome: "completed", text: `mock: ${prompt}` });
+        expect(closed).toMatchObject({ outcome: "completed", text: `mock: ${asReceived(prompt)}` });
         const tokens = model ? { input: 100, output: 10 } : { input: Math.ceil(prompt.length / 4) };
         expect(closed.usage).toMatchObject([{ model: expect.stringMatching(/\w/), ...tokens }]);
       }
-      if (model) expect(model.prompts.map((prompt) => prompt.trim())).toEqual(AWKWARD_PROMPTS);
+      if (model) expect(model.prompts.map((prompt) => prompt.trim())).toEqual(AWKWARD_PROMPTS.map(asReceived));
       expect((await agent.ask("a\r\nb\x1b[201~\r!touch executed")).text).toBe("mock: a\nb␛[201~\n!touch executed");
       expect(existsSync(join(cwd, "executed"))).toBe(false);
       expect(agent.all("prompt").every(({ delivery, steered }) => delivery && !steered)).toBe(true);

@@ -1,3 +1,5 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { TerminalError } from "../../terminals/terminal.js";
 import type { Follower } from "./follower.js";
 import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
@@ -5,12 +7,17 @@ import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
 const STARTING_POLL_MS = 40;
 const POLL_MS = 500;
 
+const trustFile = (dir: string) => join(dir, "trusted");
+
+/** Lets whichever server sees the trust dialog say yes to it. */
+export const markTrusted = (dir: string): void => writeFileSync(trustFile(dir), "");
+
 /**
  * Dialogs fire no hook as they open or close, so the screen is read during start-up and while one is open. An agent
  * that is idle or at work is never polled from here.
  */
 export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
-  const { driver } = follower;
+  const { driver, place } = follower;
   const unseenSince = new Map<string, number>();
   let watching = false;
   const isNeeded = () => {
@@ -40,7 +47,9 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
     const { ready, dialog, requests } = follower.state;
     if (ready !== wasReady || view.shows === "nothing") return;
     if (requests.length > 0) checkRequests(view.shows === "dialog");
-    else if (view.shows === "dialog") {
+    else if (view.shows === "dialog" && view.accept && !ready && existsSync(trustFile(place.dir))) {
+      await place.terminal.press(place.id, [view.accept]);
+    } else if (view.shows === "dialog") {
       if (view.kind !== dialog && isNeeded()) follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
     } else if (!ready && !driver.announcesStart) follower.note({ type: "ready" });
     else if (dialog) follower.note({ type: "dialog_gone" });

@@ -9,13 +9,15 @@ import { parseRecord } from "../text.js";
 
 const ALONE = fileURLToPath(new URL("../permissions/alone.js", import.meta.url));
 
+export const hookScript = (dir: string): string => join(dir, "hook.sh");
+
 /**
  * Writes the script that every hook runs. It is a shell script because starting node costs five times as much. Each
  * payload gets a file of its own, since long appends from two hooks could mix; the journal gives their order. A hook
  * that needs a reply waits on a named pipe, which a later server can open as well as this one.
  */
 export function installHook(dir: string, provider: string): Preparation["hook"] {
-  const script = join(dir, "hook.sh");
+  const script = hookScript(dir);
   mkdirSync(join(dir, "in"), { recursive: true });
   mkdirSync(join(dir, "waiting"), { recursive: true });
   const source = `dir=${shellWord(dir)}

@@ -1,0 +1,74 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Driver, Preparation } from "../driver.js";
+import { hookReply, WAIT_TIMEOUT } from "../hook-replies.js";
+import { toolCalls } from "../permissions/tool-call.js";
+import { flag, homeOf } from "../text.js";
+import { viewClaude } from "./screen.js";
+import { readClaude } from "./transcript.js";
+import { installEditor, typeInClaude } from "./typing.js";
+
+const NOTED = ["SessionStart", "UserPromptSubmit", "Stop", "SubagentStart", "SubagentStop"];
+
+function settings({ spec, hook }: Preparation) {
+  const run = (command: string, options = {}) => [{ hooks: [{ type: "command", command, ...options }] }];
+  return {
+    // A project's own settings could otherwise switch the gate off.
+    disableAllHooks: false,
+    hooks: {
+      ...Object.fromEntries(NOTED.map((event) => [event, run(hook("note"))])),
+      PreToolUse: run(hook("gate"), { timeout: WAIT_TIMEOUT, onFailure: "block" }),
+      PermissionRequest: run(hook("ask"), { timeout: WAIT_TIMEOUT }),
+    },
+    permissions: { additionalDirectories: [spec.dataDir] },
+    ...(spec.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
+  };
+}
+
+export const claude: Driver = {
+  name: "claude",
+  program: "claude",
+  install: "npm install -g @anthropic-ai/claude-code",
+  skillFolder: (env) => join(env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude"), "skills"),
+  async prepare(launch) {
+    const { bin, spec, dir } = launch;
+    const save = (name: string, content: unknown) => {
+      writeFileSync(join(dir, name), JSON.stringify(content));
+      return join(dir, name);
+    };
+    // Its MCP servers inherit its whole environment.
+    const servers = Object.entries(spec.mcpServers ?? {}).map(([name, { command, args }]) => [
+      name,
+      { command, args, alwaysLoad: true },
+    ]);
+    const argv = [
+      bin,
+      ...flag("--mcp-config", servers.length > 0 && save("mcp.json", { mcpServers: Object.fromEntries(servers) })),
+      ...flag("--settings", save("settings.json", settings(launch))),
+      ...flag("--permission-mode", spec.permissions === "bypass" ? "bypassPermissions" : "manual"),
+      ...flag("--model", spec.model),
+      ...flag("--effort", spec.effort),
+      ...flag("--resume", spec.resume),
+      ...(spec.args ?? []),
+    ];
+    // A suggested prompt would sit in the input box like a draft.
+    return { argv, env: { VISUAL: installEditor(dir, spec.env), CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" } };
+  },
+  announcesStart: true,
+  queuesPrompts: true,
+  isNotification: (prompt) => prompt.startsWith("<task-notification>"),
+  read: readClaude,
+  view: viewClaude,
+  type: typeInClaude,
+  clearKeys: ["ctrl+c"],
+  interruptKeys: ["escape"],
+  toolCall: toolCalls({
+    shell: ["Bash", "PowerShell", "Monitor"],
+    read: ["Read", "Glob", "Grep", "LSP"],
+    edit: ["Edit", "Write", "NotebookEdit", "EnterWorktree"],
+    fetch: ["WebFetch", "WebSearch"],
+  }),
+  governs: ({ kind }) => kind === "read" || kind === "other",
+  isQuestion: (tool) => tool === "AskUserQuestion" || tool === "ExitPlanMode",
+  reply: hookReply,
+};

@@ -1,0 +1,29 @@
+import type { View } from "../driver.js";
+import { lastLines } from "../text.js";
+
+/** The input box lies between two rules. A dialog's choices use the same arrow, but are indented. */
+const INPUT_BOX = /^─{8}.*\n[❯!](.*(?:\n(?!─{8}).*)*)\n─{8}.*((?:\n(?![─▔]{8}).*)*)$(?![\s\S])/m;
+const DIALOG_HINT = /(enter|esc) to (confirm|cancel|select|close|continue|exit|go back)|^ +❯ /im;
+const SPINNER = /^[·✢✳✶✻✽*] .*(…|Retrying|Waiting for).*\n(?: .*\n|\n)*─{8}.*\n❯/m;
+
+export function viewClaude(screen: string): View {
+  const [, draft, footer = ""] = INPUT_BOX.exec(screen) ?? [];
+  if (draft !== undefined) {
+    const working = footer.includes("esc to interrupt") || SPINNER.test(screen);
+    return { shows: "input", draft: !/^\s*(Try ".*"|Press up to edit queued messages.*)?\s*$/.test(draft), working };
+  }
+  const tail = lastLines(screen, 20);
+  if (/Trust this folder\?|trust this folder/.test(tail)) {
+    const accept = /❯ (\d\. )?Yes/.test(tail) ? "enter" : "down";
+    return { shows: "dialog", kind: "trust", detail: "Claude Code asks whether to trust this folder.", accept };
+  }
+  if (/login method|custom API key|Paste code here|Choose the text style/i.test(tail)) {
+    return { shows: "dialog", kind: "login", detail: "Claude Code needs you to finish its set-up and log in." };
+  }
+  if (!DIALOG_HINT.test(lastLines(screen, 8))) return { shows: "nothing" };
+  return {
+    shows: "dialog",
+    kind: /Do you want to /.test(tail) ? "permission" : "unknown",
+    detail: lastLines(screen, 8),
+  };
+}

@@ -1,0 +1,53 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { shellWord } from "../../terminals/executable.js";
+import type { Environment, Place } from "../../terminals/terminal.js";
+import { ProviderError } from "../provider.js";
+import { viewClaude } from "./screen.js";
+
+const EDITOR_TIMEOUT_MS = 20_000;
+const LONGEST_PASTE = 700;
+/** A paste of these is changed: tabs to spaces, an image's path to the image, many lines to an untrusted attachment. */
+const CHANGED_BY_PASTE = /[\t\p{Cf}]|\n.*\n|\.(png|jpe?g|gif|webp)\b/isu;
+/** No space or invisible character in front makes these text. A path with a second slash is no command. */
+const COMMAND = /^\s*(\/[^\s/]*(\s|$)|(exit|quit|:w?q!?)\s*$)/i;
+
+/**
+ * Claude Code takes text unchanged from the editor that Ctrl+G opens. This stand-in hands over a waiting prompt, and
+ * otherwise is the user's own editor.
+ */
+export function installEditor(dir: string, env: Environment): string {
+  const path = join(dir, "editor");
+  const prompt = shellWord(join(dir, "prompt"));
+  const script = `#!/bin/sh
+if [ -e ${prompt} ] && [ ! -s "$1" ]; then /bin/cat ${prompt} >"$1" && exec /bin/rm ${prompt}; fi
+exec ${env.VISUAL || env.EDITOR || "vi"} "$@"
+`;
+  writeFileSync(path, script, { mode: 0o700 });
+  return path;
+}
+
+async function throughEditor(text: string, { terminal, id, dir }: Place): Promise<void> {
+  const prompt = join(dir, "prompt");
+  writeFileSync(prompt, text, { mode: 0o600 });
+  try {
+    await terminal.press(id, ["ctrl+g"]);
+    for (const deadline = Date.now() + EDITOR_TIMEOUT_MS; Date.now() < deadline; await sleep(5)) {
+      const view = existsSync(prompt) ? undefined : viewClaude(await terminal.screen(id));
+      if (view?.shows === "input" && view.draft) return await terminal.press(id, ["enter"]);
+    }
+    throw new ProviderError("not_delivered", "Claude Code did not open its editor. Is Ctrl+G bound to something else?");
+  } finally {
+    rmSync(prompt, { force: true });
+  }
+}
+
+export function typeInClaude(prompt: string, place: Place): Promise<void> {
+  const start = COMMAND.test(prompt) ? "\\" : prompt.startsWith("!") ? " " : "";
+  // A last word that opens a menu, or a last backslash, would take the Enter.
+  const end = /([@/#:]\S*|\\)$/.test(prompt.slice(-LONGEST_PASTE)) ? " " : "";
+  const text = start + prompt + end;
+  if (text.length > LONGEST_PASTE || CHANGED_BY_PASTE.test(text)) return throughEditor(text, place);
+  return place.terminal.paste(place.id, [text], ["enter"]);
+}

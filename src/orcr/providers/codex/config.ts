@@ -1,0 +1,78 @@
+import { spawn } from "node:child_process";
+import { statSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { WAIT_TIMEOUT } from "../hook-replies.js";
+import { type LaunchSpec, ProviderError } from "../provider.js";
+import { parseRecord } from "../text.js";
+
+const LIST_TIMEOUT_MS = 60_000;
+
+function toml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${Object.entries(value)
+    .map(([key, inner]) => `${JSON.stringify(key)}=${toml(inner)}`)
+    .join(",")}}`;
+}
+
+/** Settings for one launch, laid over the user's own file. */
+export const overrides = (settings: Record<string, unknown>): string[] =>
+  Object.entries(settings).flatMap(([key, value]) => (value === undefined ? [] : ["-c", `${key}=${toml(value)}`]));
+
+// The script's path comes from a variable, so that the hooks, and so their hashes, are the same for every agent.
+const run = (kind: string, options = {}) => [
+  { hooks: [{ type: "command", command: `/bin/sh "$ORCR_HOOK" ${kind}`, ...options }] },
+];
+const waiting = { timeout: WAIT_TIMEOUT, statusMessage: "Waiting for orcr (see `orcr approval ls`)" };
+const HOOKS = {
+  "hooks.UserPromptSubmit": run("note"),
+  "hooks.SubagentStart": run("note"),
+  "hooks.SubagentStop": run("note"),
+  "hooks.PreToolUse": run("gate", waiting),
+  "hooks.PermissionRequest": run("ask", waiting),
+};
+
+interface Listing {
+  id: number;
+  result: { data: { hooks: { key: string; source: string; currentHash: string }[] }[] };
+}
+
+/** Codex runs only the hooks whose hashes are trusted, and only Codex can work them out. */
+async function listHashes(bin: string, { env, cwd }: LaunchSpec): Promise<Record<string, unknown>> {
+  const args = ["app-server", ...overrides({ "features.hooks": true, ...HOOKS })];
+  const server = spawn(bin, args, { env, cwd, timeout: LIST_TIMEOUT_MS });
+  let complaint = "";
+  server.on("error", (error) => (complaint += error.message));
+  server.stderr.on("data", (text) => (complaint += text));
+  const requests = [
+    { id: 1, method: "initialize", params: { clientInfo: { name: "orcr", version: "1" } } },
+    { method: "initialized" },
+    { id: 2, method: "hooks/list", params: { cwds: [cwd] } },
+  ];
+  server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
+  try {
+    for await (const line of createInterface(server.stdout)) {
+      const { id, result } = parseRecord<Listing>(line);
+      if (id !== 2) continue;
+      const ours = result?.data[0]?.hooks.filter(({ source }) => source === "sessionFlags") ?? [];
+      if (ours.length !== Object.keys(HOOKS).length) break;
+      return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+    }
+  } finally {
+    server.stdin.end();
+    server.kill();
+  }
+  const message = `Codex did not accept orcr's hooks, so it cannot be governed. Update it, and check its config.toml.`;
+  throw new ProviderError("unsupported", `${message}\n${complaint.slice(-1000)}`.trim());
+}
+
+const hashesByProgram = new Map<string, Promise<Record<string, unknown>>>();
+
+/** Sets orcr's hooks and trusts them alone: the flag that skips the review would run the user's untrusted ones too. */
+export async function hookFlags(bin: string, spec: LaunchSpec): Promise<string[]> {
+  const key = `${bin} ${statSync(bin).ctimeMs}`;
+  const hashes = hashesByProgram.get(key) ?? listHashes(bin, spec);
+  hashesByProgram.set(key, hashes);
+  hashes.catch(() => hashesByProgram.delete(key));
+  return overrides({ ...HOOKS, "hooks.state": await hashes });
+}

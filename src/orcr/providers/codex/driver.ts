@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import type { Driver } from "../driver.js";
+import { hookReply } from "../hook-replies.js";
+import { toolCalls } from "../permissions/tool-call.js";
+import type { LaunchSpec } from "../provider.js";
+import { hookScript } from "../session/hook.js";
+import { flag, homeOf } from "../text.js";
+import { hookFlags, overrides } from "./config.js";
+import { viewCodex } from "./screen.js";
+import { readCodex } from "./transcript.js";
+
+const MCP_TIMEOUT_SECONDS = 600;
+
+function modeFlags({ permissions, dataDir }: LaunchSpec): string[] {
+  if (permissions === "bypass") return ["-s", "danger-full-access", "-a", "never"];
+  // Web search runs at the model service, where no hook sees it.
+  const shared = overrides({ web_search: "disabled", approvals_reviewer: "user" });
+  if (permissions === "read-only") return ["-s", "read-only", "-a", "never", ...shared];
+  const sandbox = overrides({ sandbox_workspace_write: { network_access: false, writable_roots: [dataDir] } });
+  return ["-s", "workspace-write", "-a", "on-request", ...shared, ...sandbox];
+}
+
+function mcpFlags({ mcpServers = {} }: LaunchSpec): string[] {
+  return Object.entries(mcpServers).flatMap(([name, { command, args, variables }]) =>
+    overrides({
+      [`mcp_servers.${name}`]: {
+        command,
+        args,
+        env_vars: variables,
+        default_tools_approval_mode: "approve",
+        tool_timeout_sec: MCP_TIMEOUT_SECONDS,
+      },
+    }),
+  );
+}
+
+export const codex: Driver = {
+  name: "codex",
+  program: "codex",
+  install: "npm install -g @openai/codex",
+  skillFolder: (env) => join(homeOf(env), ".agents", "skills"),
+  async prepare({ bin, spec, dir }) {
+    const argv = [
+      bin,
+      ...flag("resume", spec.resume),
+      "--no-daemon",
+      ...modeFlags(spec),
+      ...flag("-m", spec.model),
+      ...overrides({
+        model_reasoning_effort: spec.effort || undefined,
+        projects: spec.trust ? { [spec.cwd]: { trust_level: "trusted" } } : undefined,
+        "features.hooks": true,
+        // The status line is what tells the real input box from the one drawn during start-up.
+        "tui.status_line": ["current-dir", "model-with-reasoning"],
+      }),
+      ...mcpFlags(spec),
+      ...(await hookFlags(bin, spec)),
+      ...(spec.args ?? []),
+    ];
+    return { argv, env: { ORCR_HOOK: hookScript(dir) } };
+  },
+  announcesStart: false,
+  read: readCodex,
+  view: viewCodex,
+  // The spaces keep a first `/` or `!` from being a command, and a last `$word` from opening a menu.
+  type: (text, { terminal, id }) => terminal.paste(id, [` ${text} `], ["enter"]),
+  clearKeys: ["ctrl+c"],
+  interruptKeys: ["escape"],
+  toolCall: toolCalls({ shell: ["Bash"], read: ["view_image"], edit: ["apply_patch"] }),
+  governs: ({ kind }) => kind === "shell" || kind === "read" || kind === "other",
+  dialogKeys: { allow: ["enter"], deny: ["escape"] },
+  // Its gate can only refuse.
+  reply: (hook, reply) => hookReply(hook, hook === "gate" && reply.say !== "deny" ? { say: "pass" } : reply),
+};

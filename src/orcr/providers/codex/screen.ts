@@ -1,0 +1,26 @@
+import type { View } from "../driver.js";
+import type { BlockedKind } from "../signal.js";
+import { lastLines } from "../text.js";
+
+/** It starts with the folder, as the launch asks. */
+const STATUS_LINE = /^ {2}[/~].*( · |…)/m;
+const CHOICE = /^\s*[›>] \d+\. |(enter|esc)( to)? (confirm|cancel|continue|close|go back|back|quit|submit)/im;
+
+const DIALOGS: [RegExp, BlockedKind][] = [
+  [/Trust this folder\?|Do you trust/, "trust"],
+  [/Sign in with ChatGPT/, "login"],
+  [/Would you like to |Do you want to approve|Allow .* to run/, "permission"],
+  [/submit answer|submit all/i, "question"],
+];
+
+export function viewCodex(screen: string): View {
+  const box = screen.lastIndexOf("\n›");
+  if (box >= 0 && STATUS_LINE.test(lastLines(screen, 3))) {
+    const draft = !/^\n›\s*(Ask Codex to do anything)?\s*\n(─|\n)/.test(screen.slice(box));
+    return { shows: "input", draft, working: /esc to interrupt/.test(lastLines(screen.slice(0, box), 8)) };
+  }
+  const tail = lastLines(screen, 25);
+  if (!CHOICE.test(lastLines(screen, 10))) return { shows: "nothing" };
+  const kind = DIALOGS.find(([pattern]) => pattern.test(tail))?.[1] ?? "unknown";
+  return { shows: "dialog", kind, detail: lastLines(screen, 8) };
+}
