@@ -23,7 +23,8 @@ test("any text is refused, or is a clean path inside its scope unless it starts 
     try {
       path = resolvePath(typed, "team");
     } catch (error) {
-      return expect(error.code).toBe("invalid_request");
+      expect(error.code).toBe("invalid_request");
+      return;
     }
     expect(path).toMatch(/^[a-z0-9_]+(\/[a-z0-9_]+)*$/);
     expect(path).toBe(typed.startsWith("/") ? typed.slice(1) : `team/${typed}`);

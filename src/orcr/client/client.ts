@@ -36,6 +36,8 @@ export interface ClientOptions {
   env?: Env;
   /** Says that a model makes the calls. */
   surface?: "mcp";
+  /** Where new agents work, and what a relative `cwd` starts from. Default: `process.cwd()`. */
+  cwd?: string;
   /** Hears the configuration's warnings when this client starts the server. */
   onWarning?(warning: string): void;
   /** What relative paths start from, within the caller's own scope. It is asked for each request. */
@@ -66,7 +68,7 @@ export class Client {
 
   frame<M extends Method>(method: M, params: Input<M>) {
     const key = `${process.pid}-${Date.now()}-${Math.random()}`;
-    const env = NEED_ENV.has(method) ? this.env : undefined;
+    const env = NEED_ENV.has(method) ? { ...this.env, PWD: this.options.cwd ?? process.cwd() } : undefined;
     const scope = this.options.scope?.();
     return {
       protocol: PROTOCOL,

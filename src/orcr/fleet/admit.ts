@@ -65,7 +65,7 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
     uuid,
     path,
     provider: provider.name,
-    cwd: chooseFolder(input.cwd, caller.cwd ?? env.PWD),
+    cwd: chooseFolder(input.cwd, env.PWD ?? caller.cwd),
     dataDir: join(fleet.home.data, path, uuid),
     gc: input.gc ?? defaults.gc,
     permissions: input.permissions ?? defaults.permissions,

@@ -53,7 +53,7 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
   const given = (typeof extra === "function" ? extra({ base, cwd }) : extra) ?? {};
   const PATH = [bin, dirname(process.execPath), dirname(TMUX), given.PATH ?? "/usr/bin:/bin"].join(":");
   const env: Record<string, string> = { HOME: base, LANG: "C.UTF-8", ...given, PATH, ORCR_HOME: root };
-  const client = new Client({ env });
+  const client = new Client({ env, cwd });
   const children = new Set<ChildProcess>();
 
   /** Starts the command. `output` grows as it prints. */

@@ -107,6 +107,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
         await reporter.note("Stop", { last_assistant_message: "not the end" });
         await wait(Number(rest));
       },
+      silent: () => Object.assign(outcome, { answer: "", closing: undefined }),
       "no-close": () => Object.assign(outcome, { closing: undefined }),
     };
     if (Object.hasOwn(steps, verb)) await steps[verb]?.();
