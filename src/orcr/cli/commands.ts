@@ -40,6 +40,7 @@ export const COMMANDS: Record<string, Entry> = {
   "config show": ["Show each setting and where it comes from", async () => (await import("./commands/config.js")).show],
   "config check": ["Validate config.json", async () => (await import("./commands/config.js")).check],
   "prune": ["Delete ended agents and runs, with their data", async () => (await import("./commands/prune.js")).prune],
+  "top": ["Watch and steer agents, loops and approvals in a live view", async () => (await import("./commands/top.js")).top],
   "doctor": ["Check the home, the configuration, the terminal and the providers", async () => (await import("./commands/doctor.js")).doctor],
   "api schema": ["Print the socket's methods as JSON Schema", async () => (await import("./commands/api.js")).schema],
   "api snapshot": ["Print everything that is active, as JSON", async () => (await import("./commands/api.js")).snapshot],

@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createHome, eventually } from "../support/home.js";
+import { openTop } from "./support.js";
+
+test("sends, interrupts, attaches and kills", async () => {
+  const home = await createHome();
+  await home.run("worker", "@hang");
+  const top = await openTop(home);
+  await top.shows("i interrupt");
+  top.press("i");
+  await top.shows(/worker +idle/);
+
+  // Outside a text box, pasted text is never taken for keys.
+  top.paste("xyq");
+  top.press("s");
+  top.type("quit é ");
+  top.paste("two\nlines");
+  top.press("Enter");
+  await top.shows("mock: quit é two");
+  expect(await home.answer("worker")).toBe("mock: quit é two\nlines");
+
+  top.press("Enter");
+  await top.shows("Ctrl-b d detaches");
+  expect((await home.get("worker")).attached).toBe(true);
+  top.type("typed by hand");
+  top.press("Enter");
+  await top.shows("mock: typed by hand");
+  top.press("C-b", "d");
+  await top.shows(/│.*mock: typed by hand.*q quit/s);
+
+  top.press("x");
+  await top.shows("Kill worker?");
+  top.press("n");
+  await top.hides("Kill worker?");
+  expect((await home.get("worker")).status).toBe("idle");
+  top.press("x", "y");
+  await top.shows(/worker +killed/);
+  expect((await home.get("worker")).exit_reason).toBe("killed");
+});
+
+test("a question is about the agent that it was asked for, though the rows move", async () => {
+  const home = await createHome();
+  await home.run("m_doomed");
+  const top = await openTop(home);
+  top.press("x");
+  await top.shows("Kill m_doomed?");
+  await home.run("a_newcomer");
+  await top.shows(/a_newcomer +idle/);
+  top.press("y");
+  await home.until("m_doomed", "ended");
+  expect((await home.get("a_newcomer")).status).toBe("idle");
+});
+
+test("approves a tool call only once all of it has been shown", async () => {
+  const home = await createHome();
+  await home.run("builder", `@run echo ${"a".repeat(2000)} >/dev/null; touch at_the_very_end`);
+  const top = await openTop(home);
+  await top.shows(/\? builder +approve\?/);
+  top.press("Home");
+  await top.shows(/builder asks to use .*│ echo a+ │.*more rows: press y/s);
+  top.press("y", "y", "Down");
+  await top.shows("rows below");
+  expect(top.screen()).not.toContain("approve this call");
+  expect((await home.call("approval.ls")).approvals).toHaveLength(1);
+  top.press("End");
+  await top.shows(/very_end.*y approve this call/s);
+  top.press("y");
+  await eventually(() => expect(existsSync(join(home.cwd, "at_the_very_end"))).toBe(true));
+  await top.hides("approve?");
+});
+
+test("denies a tool call with a reason, and shows the characters that could hide in one", async () => {
+  const home = await createHome();
+  const command = "touch no\u00a0pe\u200b";
+  await home.run("builder", `@run touch $(printf x)nope`);
+  const top = await openTop(home);
+  await top.shows("n deny");
+  const [{ id }] = (await home.call("approval.ls")).approvals;
+  top.press("n");
+  top.type("not today");
+  top.press("Enter");
+  await top.shows("Denied for builder");
+  expect((await home.call("approval.show", { id })).approval.comment).toBe("not today");
+  await home.until("builder", "idle");
+  expect(existsSync(join(home.cwd, "xnope"))).toBe(false);
+
+  await home.call("agent.send", { target: "builder", prompt: `@run ${command}d` });
+  await top.shows("touch no\\u{a0}pe\\u{200b}d");
+});
