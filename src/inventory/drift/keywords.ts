@@ -1,15 +1,34 @@
 // Compares the JSON Schema keywords that hold no further schemas.
 import type { JsonSchema } from "../../core/index.js";
-import { changed, type Finding, finding, lessIsWider, members, moreIsWider, shown, wideningIf } from "./findings.js";
+import {
+  canonical,
+  changed,
+  type Finding,
+  finding,
+  lessIsWider,
+  members,
+  moreIsWider,
+  shown,
+  wideningIf,
+} from "./findings.js";
+import { valuesOf } from "./schema-shapes.js";
 
-const ANNOTATIONS = new Set(["title", "description", "examples", "deprecated", "$comment", "readOnly", "writeOnly"]);
+const ANNOTATIONS = new Set([
+  "id",
+  "$id",
+  "title",
+  "description",
+  "examples",
+  "deprecated",
+  "$comment",
+  "readOnly",
+  "writeOnly",
+]);
 const LOWER_BOUNDS = new Set(["minLength", "minItems", "minProperties"]);
 const UPPER_BOUNDS = new Set(["maxLength", "maxItems", "maxProperties"]);
 /** Adding one of these can only refuse more. */
 const CONSTRAINTS = new Set(["pattern", "format", "multipleOf", "uniqueItems", "not", "contains", "dependentRequired"]);
 const COMPARED_TOGETHER = new Set(["enum", "const", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"]);
-
-const valuesOf = (schema: JsonSchema) => ("const" in schema ? [schema.const] : (schema.enum as unknown[] | undefined));
 
 function compareValues(before: JsonSchema, after: JsonSchema): Finding[] {
   const [was, now] = [valuesOf(before), valuesOf(after)];
@@ -35,6 +54,7 @@ function compareRange(before: JsonSchema, after: JsonSchema, sign: 1 | -1): Find
 
 function compareKeyword(key: string, was: unknown, now: unknown): Finding[] {
   if (ANNOTATIONS.has(key)) return changed("", was, now, "neutral");
+  if (canonical(now).includes('"$ref":')) return [finding("widening", "", "refers to a part that may have changed")];
   if (LOWER_BOUNDS.has(key)) return lessIsWider("", Number(was ?? 0), Number(now ?? 0));
   if (UPPER_BOUNDS.has(key) && was !== undefined && now !== undefined) return moreIsWider("", Number(was), Number(now));
   const isNewConstraint = was === undefined && (UPPER_BOUNDS.has(key) || CONSTRAINTS.has(key) || key === "type");

@@ -1,5 +1,6 @@
 // Reads a JSON Schema as a list of alternatives, with references followed.
 import { optionRules as is, type JsonSchema } from "../../core/index.js";
+import { same } from "./findings.js";
 
 export type Schema = JsonSchema | boolean;
 
@@ -20,10 +21,28 @@ function both(outer: JsonSchema, inner: JsonSchema): JsonSchema {
   return clashes ? { allOf: [outer, inner] } : { ...inner, ...outer };
 }
 
+const familyOf = (type: unknown) => (type === "integer" ? "number" : type);
+
 function asType(schema: JsonSchema, type: string): JsonSchema {
-  const family = type === "integer" ? "number" : type;
+  const family = familyOf(type);
   const applies = ([key]: [string, unknown]) => (TYPE_OF_KEYWORD.get(key) ?? family) === family;
   return { ...Object.fromEntries(Object.entries(schema).filter(applies)), type };
+}
+
+export const valuesOf = (schema: JsonSchema) =>
+  "const" in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
+export const fieldsOf = (schema: JsonSchema) =>
+  new Map(Object.entries((schema.properties ?? {}) as Record<string, Schema>));
+export const requiredOf = (schema: JsonSchema) => new Set(schema.required as string[] | undefined);
+
+/** Whether no value can fit both: their types differ, or their values, or a field that tells them apart. */
+function exclude(a: Schema = true, b: Schema = true): boolean {
+  if (typeof a === "boolean" || typeof b === "boolean") return false;
+  const [typeA, typeB] = [familyOf(a.type), familyOf(b.type)];
+  if (typeof typeA === "string" && typeof typeB === "string" && typeA !== typeB) return true;
+  const [valuesA, valuesB] = [valuesOf(a), valuesOf(b)];
+  if (valuesA && valuesB) return !valuesA.some((value) => valuesB.some((other) => same(value, other)));
+  return [...requiredOf(a), ...requiredOf(b)].some((name) => exclude(fieldsOf(a).get(name), fieldsOf(b).get(name)));
 }
 
 export class Shapes {
@@ -47,13 +66,24 @@ export class Shapes {
     if (typeof schema === "boolean") return schema ? [ANYTHING] : [];
     const { $defs: _, definitions: __, ...own } = schema;
     const target = typeof own.$ref === "string" ? this.follow(own.$ref) : undefined;
-    const union = ["anyOf", "oneOf"].find((key) => Array.isArray(own[key]));
+    const union = ["anyOf", "oneOf"].find((key) => {
+      const options = own[key];
+      return Array.isArray(options) && (key === "anyOf" || this.areDisjoint(options));
+    });
     if (target !== undefined || union) {
       const { [target === undefined ? (union as string) : "$ref"]: options, ...rest } = own;
       const inner = target === undefined ? (options as Schema[]) : [target];
       return inner.flatMap((option) => this.alternatives(option)).map((option) => both(rest, option));
     }
     return Array.isArray(own.type) ? own.type.map((type) => asType(own, type)) : [own];
+  }
+
+  /** Only then does `oneOf` mean any of them. Where they overlap, tightening one lets more through. */
+  private areDisjoint(options: readonly Schema[]): boolean {
+    const groups = options.map((option) => this.alternatives(option));
+    return groups.every((group, index) =>
+      groups.slice(0, index).every((earlier) => group.every((a) => earlier.every((b) => exclude(a, b)))),
+    );
   }
 
   private follow(reference: string): Schema | undefined {

@@ -2,7 +2,7 @@ import type { JsonSchema } from "../../core/index.js";
 import type { SchemaEntry } from "../snapshot.js";
 import { changed, type Finding, finding, isWidening, same, shown, wideningIf } from "./findings.js";
 import { compareKeywords } from "./keywords.js";
-import { type Schema, Shapes } from "./schema-shapes.js";
+import { fieldsOf, requiredOf, type Schema, Shapes } from "./schema-shapes.js";
 
 const NESTED = new Set([
   "properties",
@@ -15,8 +15,6 @@ const NESTED = new Set([
 ]);
 
 const under = (path: string, findings: Finding[]) => findings.map((found) => ({ ...found, field: path + found.field }));
-const fieldsOf = (schema: JsonSchema) => new Map(Object.entries((schema.properties ?? {}) as Record<string, Schema>));
-const requiredOf = (schema: JsonSchema) => new Set(schema.required as string[] | undefined);
 const partOf = (schema: JsonSchema, key: string) => (schema[key] ?? true) as Schema;
 const nameOf = (schema: JsonSchema) => shown(schema.const ?? schema.enum ?? schema.type ?? "anything");
 const widenings = (findings: Finding[]) => findings.filter(isWidening).length;
@@ -26,10 +24,14 @@ const otherFields = ({ additionalProperties }: JsonSchema) =>
   additionalProperties === false ? "refused" : additionalProperties === undefined ? "ignored" : "kept";
 const OTHER_FIELDS = ["refused", "ignored", "kept"];
 
+// Remembered, since a comparison knows a schema by its identity.
+const stripped = new WeakMap<JsonSchema, JsonSchema>();
+
 function withoutDefault(schema: Schema): Schema {
   if (typeof schema === "boolean" || !("default" in schema)) return schema;
   const { default: _, ...rest } = schema;
-  return rest;
+  if (!stripped.has(schema)) stripped.set(schema, rest);
+  return stripped.get(schema) as JsonSchema;
 }
 
 /** The fields of a finding are relative to the schemas compared. */

@@ -6,6 +6,8 @@ export type Param = string | number | null;
 export interface Dialect {
   /** A primary key that counts up by itself. */
   serial: string;
+  /** The type of indexed text, which is compared byte by byte. */
+  key: string;
   /** Follows the definition of a table that is only ever reached by its own primary key or an index. */
   clustered: string;
   /** A table with one row for each item of a JSON array, in the column `value`. */

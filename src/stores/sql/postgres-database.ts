@@ -19,6 +19,7 @@ const ROUTINE_LOCKS = SET_UP_LOCK + 1;
 
 const dialect: Dialect = {
   serial: "bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+  key: 'text COLLATE "C"',
   clustered: "",
   items: (json) => `jsonb_array_elements(CAST(${json} AS jsonb))`,
   using: () => "",

@@ -6,18 +6,18 @@ const IN_REQUEST_ORDER = "requested_at, serial";
 
 /** Entry `n` takes the schema from version `n` to `n + 1`. One that has been released never changes. */
 const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
-  ({ serial, clustered }) => `
+  ({ serial, key, clustered }) => `
     CREATE TABLE orpc_agent_approvals (
       serial ${serial},
-      id text NOT NULL UNIQUE,
-      request_key text NOT NULL,
-      actor_id text NOT NULL,
-      actor_kind text NOT NULL,
-      capability_id text NOT NULL,
-      correlation_id text,
+      id ${key} NOT NULL UNIQUE,
+      request_key ${key} NOT NULL,
+      actor_id ${key} NOT NULL,
+      actor_kind ${key} NOT NULL,
+      capability_id ${key} NOT NULL,
+      correlation_id ${key},
       requested_at double precision NOT NULL,
       expires_at double precision NOT NULL,
-      status text NOT NULL,
+      status ${key} NOT NULL,
       decisions text NOT NULL,
       request text NOT NULL
     );
@@ -33,13 +33,13 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
       WHERE status = 'pending';
 
     CREATE TABLE orpc_agent_counters (
-      key text PRIMARY KEY,
+      key ${key} PRIMARY KEY,
       used double precision NOT NULL,
       ends_at double precision NOT NULL
     ) ${clustered};
     CREATE INDEX orpc_agent_counters_end ON orpc_agent_counters (ends_at);
     CREATE TABLE orpc_agent_charges (
-      key text NOT NULL,
+      key ${key} NOT NULL,
       ends_at double precision NOT NULL,
       cost double precision NOT NULL,
       PRIMARY KEY (key, ends_at)
@@ -56,15 +56,15 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
       writer integer NOT NULL,
       seq bigint NOT NULL,
       at bigint NOT NULL,
-      type text NOT NULL,
-      surface text NOT NULL,
-      actor_id text NOT NULL,
-      actor_kind text NOT NULL,
-      capability_id text,
-      execution_id text,
-      correlation_id text,
+      type ${key} NOT NULL,
+      surface ${key} NOT NULL,
+      actor_id ${key} NOT NULL,
+      actor_kind ${key} NOT NULL,
+      capability_id ${key},
+      execution_id ${key},
+      correlation_id ${key},
       input_hash text,
-      approval_id text,
+      approval_id ${key},
       data text NOT NULL,
       verbatim text,
       previous text NOT NULL,
@@ -84,7 +84,7 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
     CREATE TABLE orpc_agent_outcomes (
       span integer NOT NULL,
       at bigint NOT NULL,
-      outcome text NOT NULL,
+      outcome ${key} NOT NULL,
       calls bigint NOT NULL,
       PRIMARY KEY (span, at, outcome)
     ) ${clustered};

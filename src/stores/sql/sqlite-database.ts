@@ -19,6 +19,7 @@ const MAX_GROUP = 200;
 
 const dialect: Dialect = {
   serial: "integer PRIMARY KEY",
+  key: "text",
   clustered: "WITHOUT ROWID",
   items: (json) => `jsonb_each(${json})`,
   using: (index) => `INDEXED BY ${index}`,
