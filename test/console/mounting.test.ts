@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import express from "express";
+import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { codeBlocks, root, runExample } from "../support/docs.js";
 import { listen, openSite, user } from "./site.js";
@@ -50,6 +51,14 @@ test.each([
   });
   expect([response.status, await statusOf(id)]).toEqual([200, "approved"]);
   expect(await (await fetch(`${origin}/console/api/export`)).text()).toContain(id);
+});
+
+test("mounts in Hono", async () => {
+  const { handler } = await openSite();
+  const app = new Hono().all("/console/*", (c) => handler(c.req.raw));
+  for (const path of ["/console", "/console/api/approvals"]) {
+    expect((await app.request(path, { headers: { cookie: "user=manager" } })).status, path).toBe(200);
+  }
 });
 
 test.each(["esm", "cjs"])("a server bundled as %s serves the page far from node_modules", async (format) => {
