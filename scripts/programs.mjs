@@ -8,11 +8,14 @@ const onPath = (name) =>
     .map((folder) => join(folder, name))
     .find(existsSync);
 
-/** The full path of `name`. `conda` and `apt` name the packages that hold it; conda's go under `.tools/`. */
-export function ensureProgram(name, { conda, apt }) {
+/**
+ * The full path of `name`. `conda` and `apt` name the packages that hold it; conda's go under `.tools/`.
+ * With `usePath: false`, the one on the PATH will not do.
+ */
+export function ensureProgram(name, { conda, apt, usePath = true }) {
   const prefix = join(root, ".tools", name);
   const local = join(prefix, "bin", name);
-  const found = () => (existsSync(local) ? local : onPath(name));
+  const found = () => (existsSync(local) ? local : usePath ? onPath(name) : undefined);
   if (found()) return found();
 
   if (conda && onPath("micromamba")) {

@@ -22,7 +22,7 @@ const HEADERS = {
   authorization: "Bearer user_1",
 };
 
-function post(body, headers = {}, url = "http://localhost/mcp") {
+function request(body, headers = {}, url = "http://localhost/mcp") {
   const given = Object.entries({ ...HEADERS, ...headers }).filter(([, value]) => value !== undefined);
   return new Request(url, {
     method: "POST",
@@ -36,7 +36,11 @@ const messagesOf = async (response) =>
 const answerOf = async (response) => (await messagesOf(await response)).at(-1);
 const dataOf = async (response) => (await answerOf(response)).result.structuredContent.data;
 
-describe("over HTTP", () => {
+// With a stated revision a request is answered with plain JSON; with none, by the SDK's event stream.
+describe.each(["2025-06-18", undefined])("over HTTP, stating the revision %s", (revision) => {
+  const post = (body, headers = {}, url = undefined) =>
+    request(body, { "mcp-protocol-version": revision, ...headers }, url);
+
   test.each([
     ["a body that is not JSON", post('{"jsonrpc":'), 400, -32700],
     ["an empty body", post(""), 400, -32700],
@@ -53,9 +57,9 @@ describe("over HTTP", () => {
     ["a GET", new Request("http://localhost/mcp", { headers: HEADERS }), 405, -32000],
     ["an unknown method", post(rpc("resources/list")), 200, -32601],
     ["arguments that are no object", post(toolCall("whoami", [1])), 200, -32602],
-  ])("%s gets the protocol's error, and the server goes on", async (_, request, status, code) => {
+  ])("%s gets the protocol's error, and the server goes on", async (_, bad, status, code) => {
     const { mcp, events } = officeServer({ maxMessageBytes: 4096 });
-    const response = await mcp.fetch(request);
+    const response = await mcp.fetch(bad);
     expect([response.status, (await answerOf(response)).error.code]).toEqual([status, code]);
     if (status === 401) expect(response.headers.get("www-authenticate")).toMatch(/^Bearer/);
     expect(events).toEqual([]);
@@ -108,7 +112,7 @@ describe("over HTTP", () => {
     expect((await dataOf(mcp.fetch(post(toolCall("whoami"), intruder)))).id).toBe("user_2");
     expect((await mcp.fetch(post(toolCall("whoami"), { ...session, authorization: undefined }))).status).toBe(401);
 
-    await mcp.fetch(post(toolCall("hang", {}, 9), session));
+    void mcp.fetch(post(toolCall("hang", {}, 9), session));
     await eventually(() => expect(state.started).toBe(1));
     const cancel = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 9 } };
     await mcp.fetch(post(cancel, intruder));
@@ -173,9 +177,31 @@ describe("over HTTP", () => {
     expect((await answerOf(mcp.fetch(post(toolCall("approvals_resume"))))).error.code).toBe(-32602);
   });
 
+  test("a client that goes away cancels its call", async () => {
+    const { mcp, state } = officeServer();
+    const stop = new AbortController();
+    fetch(post(toolCall("hang"), {}, await listen(mcp.listener)), { signal: stop.signal }).catch(() => {});
+    await eventually(() => expect(state.started).toBe(1));
+    stop.abort();
+    await eventually(() => expect(state.aborted).toBe(1));
+  });
+
+  test("createContext may read the request's headers", async () => {
+    const { mcp } = officeServer({
+      createContext: ({ request }) => ({ ...alice, context: { tenant: request.headers.get("x-tenant") } }),
+    });
+    const url = await listen(mcp.listener);
+    expect((await dataOf(fetch(post(toolCall("whoami"), { "x-tenant": "south" }, url)))).tenant).toBe("south");
+  });
+
+  test("a call that may be slow is answered with an event stream, which the SDK keeps alive", async () => {
+    const { mcp } = officeServer({}, { defaults: { timeoutMs: 600_000 } });
+    expect((await mcp.fetch(post(toolCall("whoami")))).headers.get("content-type")).toBe("text/event-stream");
+  });
+
   test("closing cancels the calls in flight, and refuses later ones", async () => {
     const { mcp, state } = officeServer();
-    await mcp.fetch(post(toolCall("hang")));
+    void mcp.fetch(post(toolCall("hang")));
     await eventually(() => expect(state.started).toBe(1));
     await mcp.close();
     await eventually(() => expect(state.aborted).toBe(1));

@@ -16,7 +16,10 @@ export function codeBlocks(page, language = "ts") {
  * Runs TypeScript as a program of its own and gives what it printed. With `typecheck` it must also compile strictly.
  * The file sits in a scratch folder under `within`, so that it can import this package by name and what is installed there.
  */
-export async function runExample(code, { typecheck = true, within = root, env = process.env } = {}) {
+export async function runExample(
+  code,
+  { typecheck = true, within = root, env = process.env, node = process.execPath } = {},
+) {
   mkdirSync(join(within, ".scratch"), { recursive: true });
   const cwd = mkdtempSync(join(within, ".scratch", "example-"));
   const run = (command, args) =>
@@ -27,7 +30,7 @@ export async function runExample(code, { typecheck = true, within = root, env = 
     writeFileSync(join(cwd, "example.ts"), code);
     const flags = "--ignoreConfig --noEmit --strict --skipLibCheck --target es2023 --module nodenext --types node";
     if (typecheck) await run(join(root, "node_modules/.bin/tsc"), [...flags.split(" "), "example.ts"]);
-    return (await run(process.execPath, ["--import", "tsx", "example.ts"])).stdout;
+    return (await run(node, ["--import", "tsx", "example.ts"])).stdout;
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

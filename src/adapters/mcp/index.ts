@@ -5,8 +5,9 @@ import { type AgentRuntime, type RouterContext, untyped } from "../../core/index
 import { assertAdapterArguments } from "../tools/options.js";
 import { Toolbox } from "../tools/toolbox.js";
 import { type MCPConnection, serveConnection } from "./connection.js";
-import { type FetchOptions, serveHttp } from "./http.js";
+import { type FetchOptions, HttpEndpoint } from "./http.js";
 import { identifier } from "./identity.js";
+import { answerFetch, answerNode } from "./mounts.js";
 import { type MCPServerOptions, mcpOptionsRule } from "./options.js";
 import { serverFactory } from "./protocol.js";
 import { LineTransport } from "./stdio.js";
@@ -27,6 +28,9 @@ export interface MCPServer {
   close(): Promise<void>;
 }
 
+/** Proxies commonly give a silent response a minute. */
+const MAX_SILENCE_MS = 45_000;
+
 /** Serves the capabilities that are exposed on `mcp`. Throws if a name or schema among them would not do. */
 export function createMCPServer<TRouter>(
   typedRuntime: AgentRuntime<TRouter>,
@@ -34,18 +38,22 @@ export function createMCPServer<TRouter>(
 ): MCPServer {
   assertAdapterArguments("MCP server options", typedRuntime, options, mcpOptionsRule);
   const runtime = untyped(typedRuntime);
-  const { maxMessageBytes = 2 * runtime.inspect().defaults.maxInputBytes } = options;
-  const createServer = serverFactory(new Toolbox(runtime, "mcp", options), options);
+  const { defaults, approvals } = runtime.inspect();
+  const { maxMessageBytes = 2 * defaults.maxInputBytes } = options;
+  const toolbox = new Toolbox(runtime, "mcp", options);
+  const createServer = serverFactory(toolbox, options);
   const identify = identifier(runtime, options);
-  const http = serveHttp(createServer, identify, options, maxMessageBytes);
-  const connections = new Set<MCPConnection>();
-  let nodeHandler: ReturnType<typeof loadNodeHandler> | undefined;
-
-  /** Loaded on first use, since a server on stdio has no need of it. */
-  async function loadNodeHandler() {
-    const { toNodeHandler } = await import("@modelcontextprotocol/node");
-    return toNodeHandler(http, { maxRequestBodySize: maxMessageBytes });
+  function isSlow(name: unknown): boolean {
+    const entry = typeof name === "string" ? toolbox.find(name) : undefined;
+    if (!entry) return false;
+    return (
+      !entry.capability ||
+      (entry.capability.meta.timeoutMs ?? defaults.timeoutMs) > MAX_SILENCE_MS ||
+      approvals.hasHandler
+    );
   }
+  const http = new HttpEndpoint({ createServer, identify, options, maxBytes: maxMessageBytes, isSlow });
+  const connections = new Set<MCPConnection>();
 
   return {
     async connect(given = { input: process.stdin, output: process.stdout }) {
@@ -55,11 +63,10 @@ export function createMCPServer<TRouter>(
       void connection.closed.then(() => connections.delete(connection));
       return connection;
     },
-    fetch: http.fetch,
+    fetch: (request, given) => answerFetch(http, request, given),
     async listener(request, response) {
       try {
-        nodeHandler ??= loadNodeHandler();
-        await (await nodeHandler)(request, response, request.readableEnded ? Object(request).body : undefined);
+        await answerNode(http, request, response);
       } catch (cause) {
         runtime.report("An MCP request failed", cause);
         response.destroy();

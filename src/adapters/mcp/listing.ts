@@ -30,3 +30,23 @@ export function toMcpTool(entry: ToolEntry): Tool {
   }
   return tool;
 }
+
+const texts = new WeakMap<object, string>();
+
+function textOf(tool: object): string {
+  let text = texts.get(tool);
+  if (text === undefined) {
+    text = JSON.stringify(tool);
+    texts.set(tool, text);
+  }
+  return text;
+}
+
+/** `JSON.stringify`, except that each listed tool is written only once: that is most of the work of a listing. */
+export function serialize(message: object): string {
+  const { result, ...envelope } = message as { result?: { tools?: unknown } };
+  if (!Array.isArray(result?.tools)) return JSON.stringify(message);
+  const { tools, ...rest } = result;
+  const withoutTools = JSON.stringify({ ...envelope, result: { ...rest, tools: [] } });
+  return `${withoutTools.slice(0, -"]}}".length)}${tools.map(textOf).join()}]}}`;
+}

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
-import { CapabilityError, toModelError } from "../../core/index.js";
+import { CapabilityError, optionRules, toModelError } from "../../core/index.js";
 import type { Caller } from "../tools/options.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { callTool } from "./calls.js";
@@ -12,6 +12,14 @@ export type Era = "legacy" | "modern";
 export type CallerOf = (context: ServerContext) => Promise<Caller | undefined> | Caller | undefined;
 /** Makes the SDK's server for one connection, or for one HTTP request. */
 export type ServerFactory = (era: Era, callerOf: CallerOf) => Server;
+
+interface CallParams {
+  name: string;
+  arguments?: unknown;
+}
+
+const isCallParams = (params: unknown): params is CallParams =>
+  optionRules.isRecord(params) && typeof params.name === "string" && optionRules.isRecord(params.arguments ?? {});
 
 const ownVersion = (): string => createRequire(import.meta.url)("../../../package.json").version;
 
@@ -45,11 +53,19 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
         tools: (await toolbox.list(caller, context.mcpReq.signal)).map(toMcpTool),
       })),
     );
-    server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }, context) =>
+    const call = ({ name, arguments: args }: CallParams, context: ServerContext) =>
       asCaller(context, (caller) =>
         callTool({ toolbox, server, isModern, caller, request: context.mcpReq, name, args }),
-      ),
-    );
+      );
+    if (isModern) server.setRequestHandler("tools/call", ({ params }, context) => call(params, context));
+    else {
+      // A named handler has its request parsed twice and its result once, which costs more than governing the call.
+      server.fallbackRequestHandler = async ({ method, params }, context) => {
+        if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
+        if (isCallParams(params)) return await call(params, context);
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, "A call needs a name, and an object of arguments.");
+      };
+    }
     return server;
   };
 }

@@ -5,6 +5,7 @@ import {
   parseJSONRPCMessage,
   type Transport,
 } from "@modelcontextprotocol/server";
+import { serialize } from "./listing.js";
 
 const NEWLINE = 10;
 const EDGE_BYTES = 256;
@@ -28,6 +29,8 @@ export class LineTransport implements Transport {
   private parts: Buffer[] = [];
   private length = 0;
   private isClosed = false;
+  private drained: Promise<void> | undefined;
+  private release = () => {};
 
   constructor(
     private readonly input: Readable,
@@ -37,26 +40,34 @@ export class LineTransport implements Transport {
 
   async start(): Promise<void> {
     this.input.on("data", this.receive).on("end", this.hangUp).on("close", this.hangUp).on("error", this.hangUp);
-    this.output.on("error", this.hangUp);
+    this.output.on("drain", this.onDrain).on("error", this.hangUp).on("close", this.hangUp);
     if (this.input.readableEnded || this.input.destroyed) this.hangUp();
     else this.input.resume();
   }
 
-  /** Resolves once the line is written, so that a stream of progress goes no faster than the client reads. */
-  send(message: object): Promise<void> {
-    return new Promise((resolve) => {
-      if (this.isClosed || this.output.write(`${JSON.stringify(message)}\n`, () => resolve())) resolve();
+  /** Waits while the pipe is full, so that a stream of progress goes no faster than the client reads. */
+  async send(message: object): Promise<void> {
+    if (this.isClosed || this.output.write(`${serialize(message)}\n`)) return;
+    this.drained ??= new Promise((resolve) => {
+      this.release = resolve;
     });
+    await this.drained;
   }
 
   async close(): Promise<void> {
     this.hangUp();
   }
 
+  private readonly onDrain = (): void => {
+    this.drained = undefined;
+    this.release();
+  };
+
   private readonly hangUp = (): void => {
     if (this.isClosed) return;
     this.isClosed = true;
     this.input.off("data", this.receive).pause();
+    this.onDrain();
     this.onclose?.();
   };
 

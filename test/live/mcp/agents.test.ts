@@ -1,0 +1,67 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { startShop } from "../../adapters/support/serve.js";
+import { codeBlocks, root } from "../../support/docs.js";
+import { startModel } from "../support/model-server.mjs";
+import { scratchHome } from "../support/scratch-home.mjs";
+
+const CLAUDE = 'claude -p --allowedTools mcp__shop --permission-mode manual -- "Refund my order."';
+const CODEX = `codex exec --skip-git-repo-check -c 'mcp_servers.shop.default_tools_approval_mode="approve"' "Refund my order."`;
+
+/** Runs shell lines in a scratch home, with a model that makes each move in turn. Gives the tool results that it saw. */
+async function converse(lines, moves) {
+  const model = await startModel();
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "mcp-home-")));
+  onTestFinished(() => model.close().then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
+  const parsed = (results) =>
+    results.map((text) => JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
+  model.respond = async ({ results, tools }) => {
+    const move = await moves[results.length]?.(parsed(results));
+    return move ? { call: tools.mcp("shop", ...move) } : { text: "Done." };
+  };
+  const env = scratchHome(home, model, { trusted: [home] });
+  const running = promisify(execFile)("bash", ["-ec", lines.join("\n")], { cwd: home, env, timeout: 150_000 });
+  running.child.stdin.end();
+  expect((await running).stdout).toContain("Done.");
+  return { offered: JSON.stringify(model.requests[0].body.tools), results: parsed(model.requests.at(-1).results) };
+}
+
+test.each([
+  ["Claude Code", /^ +(claude mcp add .*)$/m, CLAUDE],
+  ["Codex", /^ +(export SHOP_TOKEN=.*)\n +(codex mcp add .*)$/m, CODEX],
+])("%s, connected as npm run serve says, calls a tool, waits for approval and resumes", async (name, setUp, run) => {
+  const { printed, approve } = await startShop();
+  const resume = ([, { approvalId }]) => ["approvals_resume", { approvalId }];
+  const { offered, results } = await converse(
+    [...(await printed(setUp)), run],
+    [
+      () => ["orders_get", { orderId: "order_1001" }],
+      () => ["orders_refund", { orderId: "order_1001", amount: 400, reason: "Broken" }],
+      resume,
+      (seen) => approve().then(() => resume(seen)),
+    ],
+  );
+  if (name === "Claude Code")
+    expect(offered.match(/(?<="name":"mcp__shop__)\w+/g).sort()).toEqual([
+      "approvals_resume",
+      "orders_get",
+      "orders_list",
+      "orders_refund",
+    ]);
+  expect(results).toMatchObject([
+    { status: "ok", data: { cardEnding: "4242", refunded: 0 } },
+    { status: "approval-required" },
+    { status: "error", error: { code: "APPROVAL_PENDING" } },
+    { status: "ok", data: { refunded: 400 } },
+  ]);
+});
+
+test("Claude Code, connected over stdio as the docs say, calls a tool", async () => {
+  const add = codeBlocks("docs/mcp.md", "sh")[0].replaceAll("$PWD", root);
+  const { results } = await converse([add, CLAUDE], [() => ["orders_list", {}]]);
+  expect(results).toMatchObject([{ status: "ok", data: [{ id: "order_1001" }, { id: "order_1002" }] }]);
+});
