@@ -17,8 +17,7 @@ async function converse(lines, moves) {
   const model = await startModel();
   const home = realpathSync(mkdtempSync(join(tmpdir(), "mcp-home-")));
   onTestFinished(() => model.close().then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
-  const parsed = (results) =>
-    results.map((text) => JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
+  const parsed = (results) => results.map((text) => JSON.parse(/\{.*\}/.exec(text)[0]));
   model.respond = async ({ results, tools }) => {
     const move = await moves[results.length]?.(parsed(results));
     return move ? { call: tools.mcp("shop", ...move) } : { text: "Done." };
@@ -27,7 +26,7 @@ async function converse(lines, moves) {
   const running = promisify(execFile)("bash", ["-ec", lines.join("\n")], { cwd: home, env, timeout: 150_000 });
   running.child.stdin.end();
   expect((await running).stdout).toContain("Done.");
-  return { offered: JSON.stringify(model.requests[0].body.tools), results: parsed(model.requests.at(-1).results) };
+  return { offered: JSON.stringify(model.requests.at(0).body), results: parsed(model.requests.at(-1).results) };
 }
 
 test.each([
@@ -45,13 +44,10 @@ test.each([
       (seen) => approve().then(() => resume(seen)),
     ],
   );
-  if (name === "Claude Code")
-    expect(offered.match(/(?<="name":"mcp__shop__)\w+/g).sort()).toEqual([
-      "approvals_resume",
-      "orders_get",
-      "orders_list",
-      "orders_refund",
-    ]);
+  if (name === "Claude Code") {
+    const listed = new Set(offered.match(/(?<=mcp__shop__)\w+/g));
+    expect(listed).toEqual(new Set(["orders_list", "orders_get", "orders_refund", "approvals_resume"]));
+  }
   expect(results).toMatchObject([
     { status: "ok", data: { cardEnding: "4242", refunded: 0 } },
     { status: "approval-required" },

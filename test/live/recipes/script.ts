@@ -1,7 +1,7 @@
 // The shop, and the part that a model plays in every recipe: it makes these calls, and then says how each one ended.
 import { createShop, customer } from "../../../examples/support/shop.js";
 
-const shop = createShop();
+const shop = await createShop();
 export const { runtime } = shop;
 export const actor = customer;
 export const context = shop.contextFor(customer);
