@@ -7,7 +7,7 @@ import { openViewer } from "../test/orcr/top/viewer.mjs";
 import { launchChromium } from "./chromium.mjs";
 import { root } from "./run.mjs";
 
-const [COLUMNS, ROWS] = [104, 30];
+const [COLUMNS, ROWS] = [104, 32];
 const BYPASS = ["--permissions", "bypass"];
 const AGENTS = [
   ["release", "@run npm publish --tag next --access public"],
@@ -23,7 +23,7 @@ const AGENTS = [
 ];
 
 const COLORS = { 31: "#f7768e", 32: "#9ece6a", 33: "#e0af68", 35: "#bb9af7", 36: "#7dcfff", 97: "#ffffff" };
-const [INK, PAPER, SELECTION] = ["#c8d0ea", "#16171f", "#30344a"];
+const [INK, FAINT, PAPER, SELECTION] = ["#c8d0ea", "#757b96", "#16171f", "#30344a"];
 
 /** Each cell of `capture-pane -e` as a box of its own, so that no font can shift a column. */
 function toHtml(screen) {
@@ -38,7 +38,7 @@ function toHtml(screen) {
       }
       return "";
     }
-    const colors = [`${pen.color ?? INK}${pen[2] ? "88" : ""}`, pen.selected ? SELECTION : PAPER];
+    const colors = [pen[2] ? FAINT : (pen.color ?? INK), pen.selected ? SELECTION : PAPER];
     const [color, background] = pen[7] ? colors.reverse() : colors;
     const style = `color:${color};background:${background};font-weight:${pen[1] ? 700 : 400}`;
     return part.replace(/./gu, (cell) => `<span style="${style}">&#${cell.codePointAt(0)};</span>`);

@@ -77,6 +77,7 @@ export const actionsFor = (controls: Controls, item?: Item, approval?: Approval)
 const HELP = [
   ["↑ ↓  k j", "Select. Also pgup, pgdn, home and end."],
   ["← →", "Fold and unfold"],
+  ["space", "Give the panel the whole screen, and back"],
   ["tab", "Go to the next approval or blocked agent"],
   ["/", "Filter by path, status or provider; esc shows all again"],
   ["", ""],

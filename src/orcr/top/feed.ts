@@ -10,14 +10,14 @@ export class Feed {
   readonly link: Link;
   #watch: Watch | undefined;
   #approvalsStale = false;
-  #readingApprovals = false;
+  #approvalsRead: Promise<void> | undefined;
 
   constructor(
     private readonly client: Client,
     private readonly onChange: () => void,
   ) {
     this.link = new Link(client, () => {
-      void this.#readApprovals();
+      this.#refreshApprovals();
       onChange();
     });
   }
@@ -26,6 +26,7 @@ export class Feed {
     this.#watch = await watch(this.client);
     if (this.#watch.snapshot) this.model.reset(this.#watch.snapshot);
     await this.link.connect();
+    await this.#approvalsRead;
   }
 
   /** Resolves once `close` is called. */
@@ -33,7 +34,7 @@ export class Feed {
     try {
       for await (const event of this.#watch ?? []) {
         this.model.apply(event);
-        if (event.type.startsWith("approval.")) void this.#readApprovals();
+        if (event.type.startsWith("approval.")) this.#refreshApprovals();
         this.onChange();
       }
     } catch (error) {
@@ -49,10 +50,12 @@ export class Feed {
     this.link.close();
   }
 
-  async #readApprovals(): Promise<void> {
+  #refreshApprovals(): void {
     this.#approvalsStale = true;
-    if (this.#readingApprovals) return;
-    this.#readingApprovals = true;
+    this.#approvalsRead ??= this.#readApprovals();
+  }
+
+  async #readApprovals(): Promise<void> {
     try {
       while (this.#approvalsStale) {
         this.#approvalsStale = false;
@@ -67,7 +70,7 @@ export class Feed {
     } catch {
       // They are the owner's alone to see; and if the server has gone, they are read again on its return.
     } finally {
-      this.#readingApprovals = false;
+      this.#approvalsRead = undefined;
     }
   }
 }

@@ -8,12 +8,15 @@ import { countsLine, headings, nameWidth, rowLine } from "./rows.js";
 const SMALLEST: Size = { width: 30, height: 8 };
 const SIDE_BY_SIDE_FROM = 140;
 const PANEL_FROM_HEIGHT = 12;
+const AIRY_FROM_HEIGHT = 28;
 
 export interface Scene {
   browser: Browser;
   /** The one that the selected row is, or waits for. */
   approval?: Approval;
   preview: string;
+  /** The panel has the whole screen. */
+  zoomed: boolean;
   online: boolean;
   hints: Hint[];
   notice?: Line;
@@ -59,6 +62,7 @@ function body(scene: Scene, { width, height }: Size): string[] {
   }
   const drawPanel = (size: Size) =>
     panel(selected, scene.approval, scene.preview, size).map((line) => draw(line, size.width));
+  if (scene.zoomed && height > 2) return drawPanel({ width, height });
   if (height < PANEL_FROM_HEIGHT) return list(scene, { width, height });
   if (width >= SIDE_BY_SIDE_FROM) {
     const left = Math.min(90, Math.floor(width * 0.53));
@@ -85,6 +89,8 @@ export function layOut(scene: Scene, size: Size): string[] {
   const foot = scene.dialog?.rows({ width, height: height - 1 }).slice(1 - height) ?? [
     draw(footer(scene, width), width),
   ];
-  const room = height - 1 - foot.length;
-  return [draw(header(scene, width), width), ...(room > 0 ? body(scene, { width, height: room }) : []), ...foot];
+  const airy = height - foot.length >= AIRY_FROM_HEIGHT;
+  const head = padded([draw(header(scene, width), width)], { width, height: airy ? 2 : 1 });
+  const room = height - head.length - foot.length;
+  return [...head, ...(room > 0 ? body(scene, { width, height: room }) : []), ...foot];
 }

@@ -35,7 +35,7 @@ const titled = (name: string, ...facts: (string | null | undefined)[]): Line => 
 ];
 
 export const approvalTitle = ({ path, tool, expires_at }: Approval): Line =>
-  titled(`${path} asks to use ${tool}`, `expires in ${until(expires_at)}`);
+  titled(`${path} needs approval`, tool, `expires in ${until(expires_at)}`);
 
 export const approvalBody = (approval: Approval, width: number): Line[] => [
   ...toolCallLines(approval, width),

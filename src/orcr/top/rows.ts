@@ -95,8 +95,10 @@ function cellsOf({ item, place, below }: Row): Cells {
         look: ["?", "alert"],
         status: "approve?",
         since: requested_at,
-        provider: tool,
-        note: [[summary, "bold"]],
+        note: [
+          [`${tool}: `, "warn"],
+          [summary, "bold"],
+        ],
       };
     }
   }

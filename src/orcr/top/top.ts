@@ -27,6 +27,7 @@ export class Top {
   #notice: { line: Line; until: number } | undefined;
   #frame: NodeJS.Timeout | undefined;
   #drawnAt = 0;
+  #zoomed = false;
 
   constructor(private readonly client: Client) {
     this.#feed = new Feed(client, () => this.#changed());
@@ -84,6 +85,7 @@ export class Top {
       hints,
       approval: model.approvalOf(item),
       preview: this.#preview.text,
+      zoomed: this.#zoomed,
       online: link.online,
     };
     this.#display.show(layOut({ ...scene, dialog: this.#dialog, notice: this.#notice?.line }, this.#display.size));
@@ -108,6 +110,7 @@ export class Top {
       if (key === "ctrl+c" || this.#dialog.onKey(key, bytes)) this.#dialog = undefined;
     } else if (key === "q" || key === "ctrl+c") this.#feed.close();
     else if (key === "?" || key === "shift+/" || key === "shift+?") this.#dialog = helpDialog();
+    else if (key === "space" || (key === "escape" && this.#zoomed)) this.#zoomed = !this.#zoomed;
     else if (key === "escape") browser.setFilter("");
     else if (key === "/") {
       const title = "Filter by path, status or provider";

@@ -59,7 +59,7 @@ test("approves a tool call only once all of it has been shown", async () => {
   const top = await openTop(home);
   await top.shows(/\? builder +approve\?/);
   top.press("Home");
-  await top.shows(/builder asks to use .*│ echo a+ │.*more rows: press y/s);
+  await top.shows(/builder needs approval .*│ echo a+ │.*more rows: press y/s);
   top.press("y", "y", "Down");
   await top.shows("rows below");
   expect(top.screen()).not.toContain("approve this call");

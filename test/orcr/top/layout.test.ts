@@ -50,7 +50,7 @@ test("a screen is exactly its size, and holds no control sequence but its own st
     const dialog = [reviewDialog(approval, () => {}), textDialog(words, "send", () => {})][mode];
     const notice = mode === 2 ? [[words]] : undefined;
     const scene = { browser, dialog, notice, approval: mode === 3 ? approval : undefined, preview: words };
-    const rows = layOut({ ...scene, online: true, hints: [] }, size);
+    const rows = layOut({ ...scene, zoomed: given.length % 3 === 0, online: true, hints: [] }, size);
     expect(rows).toHaveLength(size.height);
     const plain = rows.map((row) => row.replace(/\p{Cc}\[(0[\d;]*|2|7)m/gu, ""));
     expect(plain.join("")).not.toMatch(/[\p{Cc}\u202e]/u);

@@ -21,7 +21,9 @@ test("shows agents as they come, with the queue, what is blocked and why, and th
   await top.shows(/╭─ review\/tests .*\n│ Blocked \(question\): /);
   top.press("Up");
   await top.shows(/╭─ review\/docs .*all is well/s);
-  top.press("Left", "Left");
+  top.press("Space");
+  await top.shows(/^ orcr .*\n╭─ review\/docs/);
+  top.press("Space", "Left", "Left");
   await top.shows(/▸ review .*▲ 1 +○ 1/);
   await top.hides("docs");
   top.press("/");
