@@ -111,6 +111,9 @@ test("does not undo a stop of the server, and carries on when it is back", async
   expect(await home.client.connectIfRunning()).toBeUndefined();
   await home.run("second");
   await top.shows(/● 1 working +○ 1 idle/);
+  await home.killServer();
+  await home.json("agent", "kill", "second");
+  await top.shows(/● 1 working *\n.*second +killed/s);
 });
 
 test("without a terminal it says what to use", async () => {
