@@ -7,6 +7,7 @@ import { unmanaged } from "./agent-unmanaged.js";
 import { wait } from "./agent-wait.js";
 import * as approval from "./approval.js";
 import * as audit from "./audit.js";
+import * as site from "./console.js";
 import * as loop from "./loop.js";
 import * as loopLogs from "./loop-logs.js";
 import * as loopRun from "./loop-run.js";
@@ -37,6 +38,7 @@ export const router = {
   api: { schema, snapshot },
   approval: { ...approval },
   audit: { ...audit },
+  console: { ...site },
   usage: { ...usage },
   events: { watch },
   loop: {

@@ -33,6 +33,7 @@ export const COMMANDS: Record<string, Entry> = {
   "approval show": ["Show the exact call that an agent wants to make", async () => (await import("./commands/approval.js")).show],
   "approval approve": ["Let a call go ahead, once", async () => (await import("./commands/approval.js")).approve],
   "approval deny": ["Refuse a call", async () => (await import("./commands/approval.js")).deny],
+  "console": ["Print a one-time link to the inbox and the audit trail in a browser", async () => (await import("./commands/console.js")).open],
   "audit": ["Show who asked for what, and who or what decided", async () => (await import("./commands/audit.js")).audit],
   "usage": ["Sum tokens by path, provider, model and day", async () => (await import("./commands/usage.js")).usage],
   "mcp": ["Serve orcr to an MCP client on standard input and output", async () => (await import("./commands/mcp.js")).mcp],

@@ -13,7 +13,7 @@ const WRAPPERS = names(
 /** Each gives a command a new name, or runs text that is out of sight. */
 const OPAQUE = names("alias hash source . trap");
 /** None of these runs its arguments. */
-const INERT = names("echo printf cat grep ls cd pwd head tail wc which test [ true false mkdir touch for");
+const INERT = names("echo printf cat grep ls cd pwd head tail wc which test [ true false mkdir touch");
 const MAX_DEPTH = 8;
 
 export const strongest = (matches: Match[]): Match =>
@@ -68,7 +68,7 @@ function matchShell(args: Word[], rule: string[], depth: number): Match {
   if (args.some(({ expands }) => expands) || operands.length === 0) return "maybe";
   if (flag >= 0) return strongest(operands.map(({ text }) => matchLine(parseShell(text), rule, depth + 1)));
   const readsInput = args.some(({ text }) => /^(-[a-z]*[so][a-z]*|-|\/dev\/.*|\/proc\/.*)$/i.test(text));
-  return readsInput || mentions(args, rule) ? "maybe" : "no";
+  return readsInput ? "maybe" : "no";
 }
 
 /** A wrapper's command starts after its options, their values, and variables. */
@@ -76,15 +76,13 @@ function matchWrapped(args: Word[], rule: string[], depth: number, moreAtRunTime
   const matches: Match[] = [];
   for (const [index, { text, expands }] of args.entries()) {
     if (!expands && /^(-|\w+=|[\d.]+[smhd]?$)/.test(text)) continue;
-    matches.push(
-      matchCommand({ words: args.slice(index), attached: [] }, rule, depth + 1 + matches.length, moreAtRunTime),
-    );
+    matches.push(matchCommand(args.slice(index), rule, depth + 1 + matches.length, moreAtRunTime));
     if (!isOption(args[index - 1]?.text ?? "") || matches.at(-1) !== "no") break;
   }
   return strongest(matches);
 }
 
-function matchCommand({ words, attached }: SimpleCommand, rule: string[], depth: number, moreAtRunTime = false): Match {
+function matchCommand(words: Word[], rule: string[], depth: number, moreAtRunTime = false): Match {
   const [head, ...args] = words;
   if (!head) return "no";
   if (head.expands || depth > MAX_DEPTH) return "maybe";
@@ -97,11 +95,18 @@ function matchCommand({ words, attached }: SimpleCommand, rule: string[], depth:
     const line = args.some(({ expands }) => expands) ? undefined : parseShell(args.map(({ text }) => text).join(" "));
     return matchLine(line, rule, depth + 1);
   }
-  const wrapped = WRAPPERS.has(program) ? matchWrapped(args, rule, depth, moreAtRunTime || program === "xargs") : "no";
-  return strongest([wrapped, mentions([...args, ...attached], rule) ? "maybe" : "no"]);
+  return WRAPPERS.has(program) ? matchWrapped(args, rule, depth, moreAtRunTime || program === "xargs") : "no";
+}
+
+/** Any program but an inert one might run what its arguments or its input spell out. */
+function matchWhole(command: SimpleCommand, rule: string[], depth: number): Match {
+  const [head, ...args] = command.words;
+  const match = matchCommand(command.words, rule, depth);
+  if (match !== "no" || INERT.has(programOf(head?.text))) return match;
+  return mentions([...args, ...command.attached], rule) ? "maybe" : "no";
 }
 
 /** For deny rules: looks inside compounds, substitutions, wrappers and shells. `maybe` is all that it cannot rule out. */
 export function matchLine(script: Script | undefined, rule: string[], depth = 0): Match {
-  return script ? strongest(script.commands.map((command) => matchCommand(command, rule, depth))) : "maybe";
+  return script ? strongest(script.commands.map((command) => matchWhole(command, rule, depth))) : "maybe";
 }
