@@ -199,6 +199,25 @@ describe.each(["2025-06-18", undefined])("over HTTP, stating the revision %s", (
     expect((await mcp.fetch(post(toolCall("whoami")))).headers.get("content-type")).toBe("text/event-stream");
   });
 
+  test("each listing is written for its own request", async () => {
+    let left = "";
+    const { mcp } = officeServer({
+      scope: { ids: ["whoami", "pay", "day"] },
+      filter: ({ id }) => id !== left,
+      approvals: {},
+    });
+    for (const [id, names] of [
+      ["pay", "whoami,day"],
+      ["day", "whoami,pay"],
+      ["day", "whoami,pay"],
+      ["", "whoami,pay,day"],
+    ]) {
+      left = id;
+      const { result } = await answerOf(mcp.fetch(post(rpc("tools/list"))));
+      expect(result.tools.map(({ name }) => name).join()).toBe(names);
+    }
+  });
+
   test("closing cancels the calls in flight, and refuses later ones", async () => {
     const { mcp, state } = officeServer();
     void mcp.fetch(post(toolCall("hang")));

@@ -13,7 +13,7 @@ import type { MCPServerOptions } from "./options.js";
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  text: string | undefined;
+  text: string | Buffer<ArrayBuffer> | undefined;
 }
 
 /** The code that the SDK gives refusals of the transport's own. */

@@ -7,7 +7,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   type Transport,
 } from "@modelcontextprotocol/server";
-import { serialize } from "./listing.js";
+import { toLine } from "./listing.js";
 
 export type ReadHeader = (name: string) => string | null | undefined;
 
@@ -34,12 +34,12 @@ export function needsOneAnswer(body: unknown, header: ReadHeader): body is JSONR
 }
 
 /** The server's answer to one request, as JSON; `undefined` if the server is closed first. */
-export function answerOnce(server: Server, request: JSONRPCRequest): Promise<string | undefined> {
+export function answerOnce(server: Server, request: JSONRPCRequest): Promise<ReturnType<typeof toLine> | undefined> {
   return new Promise((resolve, reject) => {
     const transport: Transport = {
       async start() {},
       async send(message) {
-        if (!("method" in message)) resolve(serialize(message));
+        if (!("method" in message)) resolve(toLine(message));
       },
       async close() {
         resolve(undefined);

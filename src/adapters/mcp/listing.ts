@@ -31,22 +31,26 @@ export function toMcpTool(entry: ToolEntry): Tool {
   return tool;
 }
 
-const texts = new WeakMap<object, string>();
+const LIST_END = Buffer.from("}}\n");
+/** The last listing that began with each tool. Most callers get the same one, and writing it is most of the work. */
+const written = new WeakMap<object, { tools: readonly object[]; bytes: Buffer }>();
 
-function textOf(tool: object): string {
-  let text = texts.get(tool);
-  if (text === undefined) {
-    text = JSON.stringify(tool);
-    texts.set(tool, text);
-  }
-  return text;
+function bytesOf(tools: readonly object[], first: object): Buffer {
+  const last = written.get(first);
+  if (last?.tools.length === tools.length && last.tools.every((tool, index) => tool === tools[index]))
+    return last.bytes;
+  const bytes = Buffer.from(JSON.stringify(tools));
+  written.set(first, { tools, bytes });
+  return bytes;
 }
 
-/** `JSON.stringify`, except that each listed tool is written only once: that is most of the work of a listing. */
-export function serialize(message: object): string {
-  const { result, ...envelope } = message as { result?: { tools?: unknown } };
-  if (!Array.isArray(result?.tools)) return JSON.stringify(message);
+/** A message as one line of JSON. */
+export function toLine(message: object): string | Buffer<ArrayBuffer> {
+  const { result } = message as { result?: { tools?: readonly object[] } };
+  const first = result?.tools?.[0];
+  if (!result?.tools || !first) return `${JSON.stringify(message)}\n`;
+  const { result: _, ...envelope } = message as { result: unknown };
   const { tools, ...rest } = result;
-  const withoutTools = JSON.stringify({ ...envelope, result: { ...rest, tools: [] } });
-  return `${withoutTools.slice(0, -"]}}".length)}${tools.map(textOf).join()}]}}`;
+  const start = JSON.stringify({ ...envelope, result: { ...rest, tools: 0 } }).slice(0, -"0}}".length);
+  return Buffer.concat([Buffer.from(start), bytesOf(tools, first), LIST_END]);
 }

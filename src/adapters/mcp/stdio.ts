@@ -5,7 +5,7 @@ import {
   parseJSONRPCMessage,
   type Transport,
 } from "@modelcontextprotocol/server";
-import { serialize } from "./listing.js";
+import { toLine } from "./listing.js";
 
 const NEWLINE = 10;
 const EDGE_BYTES = 256;
@@ -47,7 +47,7 @@ export class LineTransport implements Transport {
 
   /** Waits while the pipe is full, so that a stream of progress goes no faster than the client reads. */
   async send(message: object): Promise<void> {
-    if (this.isClosed || this.output.write(`${serialize(message)}\n`)) return;
+    if (this.isClosed || this.output.write(toLine(message))) return;
     this.drained ??= new Promise((resolve) => {
       this.release = resolve;
     });
