@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { root } from "../support/docs.js";
 import { project } from "./support.js";
 
 const SNAPSHOT = "capabilities.snapshot.json";
@@ -97,6 +99,13 @@ To accept them, run: orpc-agent snapshot agent.ts
       `::error file=${SNAPSHOT},title=Capability drift (widening)::orders.refund input.amount: maximum was 500, now 900`,
       `::notice file=${SNAPSHOT},title=Capability drift (narrowing)::runtime.policies: 50%25\\u000a::error::\\u001b[2J\\u202e (invocation) added`,
     ]);
+  });
+
+  test("a snapshot that an earlier version wrote shows no drift", async () => {
+    const released = join(root, "test/inventory/released/1.snapshot.json");
+    expect(await project({ "agent.ts": APP }).run("check", "agent.ts", "--snapshot", released)).toMatchObject({
+      code: 0,
+    });
   });
 
   test("reformatting the module changes no byte of the snapshot", async () => {

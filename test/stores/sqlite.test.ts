@@ -16,6 +16,7 @@ import { createSqliteStore, StoreError } from "orpc-agent/sqlite";
 import { afterAll, expect, test } from "vitest";
 import { caller, runtimeOn, writeEvents } from "./support/app.mjs";
 import { open, runSql } from "./support/harness.js";
+import { releasedSuite } from "./support/released-suite.js";
 import { storeSuites } from "./support/suites.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "orpc-agent-sqlite-"));
@@ -23,6 +24,11 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 const newPath = () => join(mkdtempSync(join(scratch, "store-")), "agent #1 é?%20.db");
 
 storeSuites(newPath);
+releasedSuite(".sqlite", (file) => {
+  const path = newPath();
+  copyFileSync(file, path);
+  return path;
+});
 
 function leftByACrash(path) {
   const source = newPath();

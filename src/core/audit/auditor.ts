@@ -72,6 +72,15 @@ export class Auditor {
     await Promise.all(this.options.sinks.map((sink) => this.deliver(sink.urgently ?? sink, event)));
   }
 
+  /** Without this, a loop of calls that never yields would overflow the queue of a sink that is quite well. */
+  backlog(): Promise<void> | undefined {
+    for (const sink of this.options.sinks) {
+      const catchingUp = sink.backlog?.();
+      if (catchingUp) return catchingUp;
+    }
+    return undefined;
+  }
+
   private toEvent(type: AuditEventType, subject: AuditSubject, data: object): AuditEvent {
     const { surface, actor, executionId, capabilityId, correlationId, inputHash } = subject;
     const timestamp = this.now();

@@ -109,4 +109,6 @@ export interface AuditSink {
   (event: AuditEvent): unknown;
   /** Takes, in the sink's stead, an event that a call is waiting on: it should fail soon, not wait out an outage. */
   urgently?(event: AuditEvent): unknown;
+  /** While the sink is far behind it gives a promise, which new calls wait for. That must soon resolve. */
+  backlog?(): Promise<void> | undefined;
 }

@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { type Actor, actorRef } from "../actor.js";
 import type { AuditData, AuditEventType, AuditSubject, DenialReason, PolicyDecisionRecord } from "../audit/events.js";
 import type { Surface } from "../capabilities/meta.js";
 import { CapabilityError, failure, type Stage } from "../errors.js";
 import { Span } from "../tracing.js";
 import type { MaybePromise } from "../values/kinds.js";
+import { newExecutionId } from "./execution-id.js";
 import type { Governed, Kernel } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
 import { bounded, cancelled } from "./waiting.js";
@@ -28,7 +28,7 @@ export interface CallRequest {
 
 /** One trip through the pipeline: who asked for what, what has happened so far, and how it ends. */
 export class Call {
-  readonly executionId = randomUUID();
+  readonly executionId = newExecutionId();
   readonly capability: Governed | undefined;
   readonly subject: AuditSubject;
   readonly span: Span | undefined;

@@ -50,5 +50,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
 
 export function carryOut({ call, raw, refusal }: BegunCall): Promise<CapabilityResult> {
   call.emit("capability.requested", {});
-  return call.settle(() => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw))));
+  const steps = () => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw)));
+  const backlog = call.kernel.audit.backlog();
+  return call.settle(backlog === undefined ? steps : () => backlog.then(steps));
 }

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { AuditEvent, AuditSink } from "../../core/index.js";
-import type { ChainWriter, EncodedEvent } from "./chain-writer.js";
+import type { ChainWriter } from "./chain-writer.js";
+import { Deferred, Group } from "./group.js";
 import { encodeEvent } from "./rows.js";
 
-const MAX_GROUP_EVENTS = 1000;
-const MAX_GROUP_CHARACTERS = 4 * 2 ** 20;
 const MAX_QUEUED_CHARACTERS = 128 * 2 ** 20;
+const BACKLOG_EVENTS = 10_000;
 const MAX_RETRY_PAUSE_MS = 1000;
 /** A connection that has silently died never answers. */
 const ATTEMPT_MS = 30_000;
@@ -13,26 +13,6 @@ const ATTEMPT_MS = 30_000;
 /** An event was not stored, and will not be. */
 export class AuditDroppedError extends Error {
   override readonly name = "AuditDroppedError";
-}
-
-class Deferred {
-  resolve!: () => void;
-  reject!: (error: unknown) => void;
-  readonly promise = new Promise<void>((resolve, reject) => {
-    this.resolve = resolve;
-    this.reject = reject;
-  });
-}
-
-/** Events that are written together, and so share their fate. */
-class Group {
-  readonly events: EncodedEvent[] = [];
-  readonly stored = new Deferred();
-  characters = 0;
-  /** Once a write has been tried the group cannot change, since that write may have been committed. */
-  isSealed = false;
-  /** Fails as soon as the database is known to be down. */
-  urgent: Deferred | undefined;
 }
 
 /** Writes events in groups, in order, and holds them through an outage. It has no timer while it is empty. */
@@ -45,9 +25,11 @@ export class AuditQueue {
   private isClosed = false;
   private giveUp: NodeJS.Timeout | undefined;
   private interrupt = () => {};
+  private endPause = () => {};
 
   readonly sink: AuditSink = Object.assign((event: AuditEvent) => this.add(event, false), {
     urgently: (event: AuditEvent) => this.add(event, true),
+    backlog: () => this.backlog(),
   });
 
   constructor(
@@ -71,14 +53,8 @@ export class AuditQueue {
     }
     const encoded = encodeEvent(event);
     let group = this.groups.at(-1);
-    if (
-      !group ||
-      group.isSealed ||
-      group.events.length >= MAX_GROUP_EVENTS ||
-      group.characters > MAX_GROUP_CHARACTERS
-    ) {
+    if (!group?.isOpen) {
       group = new Group();
-      group.stored.promise.catch(() => {});
       this.groups.push(group);
     }
     group.events.push({ type: event.type, at: event.timestamp.getTime(), encoded });
@@ -91,6 +67,12 @@ export class AuditQueue {
     // A call is waiting, so the database is tried now, not after the pause.
     if (this.lastError !== undefined) this.endPause();
     return group.urgent.promise;
+  }
+
+  /** Holds calls back while a working database catches up. One that is down or stuck does not hold them. */
+  private backlog(): Promise<void> | undefined {
+    const isFarBehind = this.events >= Math.min(BACKLOG_EVENTS, this.options.maxQueuedEvents / 2);
+    return isFarBehind && this.lastError === undefined ? this.groups[0]?.settledSoon() : undefined;
   }
 
   private async drain(): Promise<void> {
@@ -137,8 +119,6 @@ export class AuditQueue {
       clearTimeout(timer);
     }
   }
-
-  private endPause = () => {};
 
   private async waitOut(error: unknown, pauseMs: number): Promise<void> {
     if (this.groups.length === 0) return;

@@ -8,12 +8,22 @@ const MAX_PROBLEMS = 1000;
 const linkRule = is.shape({ writer: is.integer(1), seq: is.integer(0), hash: is.text }, ["writer", "seq", "hash"]);
 const optionsRule = is.shape({ heads: is.listOf(linkRule), onProgress: is.callback });
 
-/** Rows that no chain accounts for. One statement sees a group and its writer's head together or not at all. */
-const STRAYS = `
-  SELECT audit.writer, audit.seq FROM orpc_agent_audit AS audit
-  LEFT JOIN orpc_agent_writers AS chain ON chain.writer = audit.writer
-  WHERE chain.writer IS NULL OR audit.seq > chain.seq OR audit.seq <= chain.pruned_seq
-  ORDER BY 1, 2 LIMIT ${MAX_PROBLEMS}`;
+const ofWriter = (column: string) => `(SELECT ${column} FROM orpc_agent_writers WHERE writer = $1)`;
+const rowsWhere = (...conditions: string[]) =>
+  conditions
+    .map(
+      (condition) => `SELECT writer, seq FROM orpc_agent_audit WHERE ${condition} ORDER BY 1, 2 LIMIT ${MAX_PROBLEMS}`,
+    )
+    .map((select) => `SELECT * FROM (${select}) AS stray`)
+    .join(" UNION ALL ");
+
+// Rows that no chain accounts for. One statement sees a group and its writer's head together or not at all.
+const PAST_EITHER_END = rowsWhere(
+  `writer = $1 AND seq <= ${ofWriter("pruned_seq")}`,
+  `writer = $1 AND seq > ${ofWriter("seq")}`,
+);
+const BETWEEN_WRITERS = rowsWhere("writer >= $1 AND writer < $2");
+const OUTSIDE_WRITERS = rowsWhere("writer < 1", "writer > (SELECT coalesce(max(writer), 0) FROM orpc_agent_writers)");
 
 const TOTAL = "SELECT coalesce(sum(seq - pruned_seq), 0) AS total FROM orpc_agent_writers";
 
@@ -28,6 +38,12 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
   for (const link of options.heads ?? [])
     keptByWriter.set(link.writer, [...(keptByWriter.get(link.writer) ?? []), link]);
   const total = Number((await db.read<{ total: number }>(TOTAL))[0]?.total);
+
+  async function reportStrays(sql: string, ...params: number[]): Promise<void> {
+    for (const { writer, seq } of await db.read<{ writer: number; seq: number }>(sql, params)) {
+      report(problem("altered", writer, Number(seq), "lies outside its writer's chain"));
+    }
+  }
 
   async function verifyChain(chain: Chain, kept: readonly ChainLink[]): Promise<void> {
     const { head, base } = chain;
@@ -51,6 +67,7 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
     }
     const reached = Math.max(0, ...kept.map(({ seq }) => seq));
     if (reached > head.seq) report(missing(head.writer, head.seq + 1, reached));
+    await reportStrays(PAST_EITHER_END, head.writer);
     result.heads.push(head);
     result.pruned += base.seq;
   }
@@ -61,6 +78,7 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
     if (writer > expected) {
       const who = writer - 1 > expected ? `Writers ${expected} to ${writer - 1} are` : `Writer ${expected} is`;
       report({ kind: "missing", writer: expected, seq: 1, message: `${who} missing.` });
+      await reportStrays(BETWEEN_WRITERS, expected, writer);
     }
     expected = writer + 1;
     await verifyChain(chain, keptByWriter.get(writer) ?? []);
@@ -69,8 +87,6 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
     const reached = Math.max(...kept.map(({ seq }) => seq));
     if (writer >= expected && reached > 0) report(missing(writer, 1, reached));
   }
-  for (const { writer, seq } of await db.read<{ writer: number; seq: number }>(STRAYS)) {
-    report(problem("altered", writer, Number(seq), "lies outside its writer's chain"));
-  }
+  await reportStrays(OUTSIDE_WRITERS);
   return result;
 }

@@ -1,8 +1,11 @@
+import { readFileSync } from "node:fs";
 import { createPostgresStore } from "orpc-agent/postgres";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { caller, eventAt, manager, poolFor, runtimeOn, writeEvents } from "../../stores/support/app.mjs";
 import { countRows, open, PATIENTLY, runSql, startWorker } from "../../stores/support/harness.js";
+import { releasedSuite } from "../../stores/support/released-suite.js";
 import { storeSuites } from "../../stores/support/suites.js";
+import { codeBlocks, runExample } from "../../support/docs.js";
 import { startPostgres } from "../support/postgres.js";
 
 let postgres = null;
@@ -13,6 +16,16 @@ afterEach(() => postgres.start());
 afterAll(() => postgres?.destroy());
 
 storeSuites(() => postgres.createDatabase());
+releasedSuite(".sql", async (file) => {
+  const url = await postgres.createDatabase();
+  await runSql(url, readFileSync(file, "utf8"));
+  return url;
+});
+
+test("the documented example runs", async () => {
+  const env = { ...process.env, DATABASE_URL: await postgres.createDatabase() };
+  expect(await runExample(codeBlocks("docs/stores.md")[1], { env })).toBe("true\n");
+});
 
 describe("when Postgres stops", () => {
   test("calls that need it fail closed as retryable, and the approval works when it returns", async () => {

@@ -120,6 +120,22 @@ export function auditSuite(newTarget) {
     expect(await collect(one.exportAudit({ type: "capability.completed" }))).toHaveLength(2501);
   });
 
+  test("a loop of calls that never yields is slowed, and loses no event", async () => {
+    const target = await newTarget();
+    const runtime = runtimeOn(await open(target, { maxQueuedEvents: 2000 }), { audit: { strict: false } });
+    for (let n = 0; n < 3000; n++) await runtime.invoke(n % 2 ? "echo" : "unknown", n, caller);
+    await runtime.flush();
+    expect(await countRows(target, "audit")).toBe(1500 * 3 + 1500 * 2);
+  });
+
+  test("execution ids start with the time, which keeps their index cheap to write", async () => {
+    const before = Date.now();
+    const { executionId } = await runtimeOn(await open(await newTarget())).invoke("echo", 1, caller);
+    expect(executionId).toMatch(/^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/);
+    const time = Number.parseInt(executionId.replace("-", "").slice(0, 12), 16);
+    expect([time >= before, time <= Date.now()]).toEqual([true, true]);
+  });
+
   test("closing stores what is waiting, and later use is refused", async () => {
     const target = await newTarget();
     const store = await open(target);

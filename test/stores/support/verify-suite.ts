@@ -52,6 +52,7 @@ export function verifySuite(newTarget) {
       [update("seq = 99", 3), update("seq = 3", 7), update("seq = 7", 99)],
       ["reordered 1:3", "reordered 1:7"],
     ],
+    ["a row moved before the start", [update("seq = 0", 5)], ["missing 1:5", "altered 1:0"]],
     ["a row moved past the end", [update("seq = 11", 5)], ["missing 1:5", "altered 1:11"]],
     ["a row moved to no writer", [update("writer = 9", 5)], ["missing 1:5", "altered 9:5"]],
     ["a whole writer removed", [remove("true"), "DELETE FROM orpc_agent_writers WHERE writer = 1"], ["missing 1:1"]],

@@ -1,0 +1,29 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { caller, runtimeOn } from "./app.mjs";
+import { open } from "./harness.js";
+import { clockAt, contentsOf, RELEASED, RICH_INPUT } from "./released.mjs";
+
+/** `restore(file)` gives a database that holds a copy of it. */
+export function releasedSuite(extension, restore) {
+  test.each(readdirSync(RELEASED).filter((name) => name.endsWith(extension)))(
+    "%s opens whole, and works",
+    async (name) => {
+      const store = await open(await restore(join(RELEASED, name)));
+      const kept = JSON.parse(readFileSync(join(RELEASED, `${name}.json`), "utf8"));
+      expect(await contentsOf(store)).toMatchObject(kept);
+
+      const runtime = runtimeOn(store, clockAt(180));
+      const [granted, pending, , used] = kept.approvals.map(({ id }) => id);
+      expect((await runtime.resume(granted, { context: {} })).output).toEqual(RICH_INPUT);
+      expect((await runtime.resume(used, { context: {} })).error.code).toBe("APPROVAL_CONSUMED");
+      expect((await runtime.invoke("refund", "pending", caller)).approval.id).toBe(pending);
+      expect((await runtime.invoke("refund", "new", caller)).status).toBe("approval-required");
+      expect((await runtime.invoke("spend", 401, caller)).error.code).toBe("RATE_LIMITED");
+      expect((await runtime.invoke("spend", 400, caller)).status).toBe("completed");
+      await runtime.flush();
+      expect(await store.verifyAudit({ heads: kept.verification.heads })).toMatchObject({ ok: true, pruned: 3 });
+    },
+  );
+}
