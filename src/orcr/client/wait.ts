@@ -62,15 +62,20 @@ export async function awaitAnswer(client: Client, uuid: string, options?: WaitOp
   return client.call("agent.lastResponse", { target: uuid });
 }
 
-/** Runs an agent for one answer. If there will be none, the agent is ended, unless a person can still unblock it. */
+/** Ends an agent that will give no answer, unless a person can still unblock it. */
+export async function abandon(client: Client, uuid: string, error: unknown): Promise<void> {
+  if (error instanceof OrcrError && ["blocked", "agent_ended"].includes(error.code)) return;
+  await client.call("agent.kill", { targets: [uuid] }).catch(() => {});
+}
+
+/** Runs an agent for one answer. */
 export async function ask(client: Client, input: Input<"agent.run">, options?: WaitOptions): Promise<Answer> {
   const gc = input.gc ?? "immediate";
   const { agent } = await client.call("agent.run", { ...input, gc });
   try {
     return await awaitAnswer(client, agent.uuid, options);
   } catch (error) {
-    const keep = gc !== "immediate" || (error instanceof OrcrError && ["blocked", "agent_ended"].includes(error.code));
-    if (!keep) await client.call("agent.kill", { targets: [agent.uuid] }).catch(() => {});
+    if (gc === "immediate") await abandon(client, agent.uuid, error);
     throw error;
   }
 }

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { type ErrorDetails, errnoOf, messageOf } from "../errors.js";
 
 export interface SyntaxProblem {
   line: number;
@@ -32,4 +34,30 @@ export function findSyntaxProblem(text: string): SyntaxProblem {
         .toLowerCase());
   const lines = text.slice(0, trailingComma ? before.length - 1 : first.offset).split(/\r\n?|\n/);
   return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1, cause };
+}
+
+/** The strict JSON in a file that a person saved. With `whenAbsent`, a missing or empty file gives that. */
+export function readJsonFile(
+  file: string,
+  invalid: (message: string, details: ErrorDetails) => Error,
+  whenAbsent?: object,
+): unknown {
+  const unreadable = (cause: string) => invalid(`${file} cannot be read: ${cause}.`, { file });
+  let text: string;
+  try {
+    // The decoder drops a byte-order mark.
+    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT" && whenAbsent) return whenAbsent;
+    throw unreadable(error instanceof TypeError ? "it is not saved as UTF-8" : messageOf(error));
+  }
+  if (text.trim() === "" && whenAbsent) return whenAbsent;
+  if (text.trim() === "") throw unreadable("it is empty");
+  if (text.includes("\0")) throw unreadable("it is not saved as UTF-8");
+  try {
+    return JSON.parse(text);
+  } catch {
+    const { line, column, cause } = findSyntaxProblem(text);
+    throw invalid(`${file}, line ${line}, column ${column}: ${cause}.`, { file, line, column });
+  }
 }

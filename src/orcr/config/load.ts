@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
-import { type ErrorDetails, environmentError, errnoOf, messageOf } from "../errors.js";
+import { type ErrorDetails, environmentError } from "../errors.js";
 import type { Env, Home } from "../home.js";
-import { findSyntaxProblem } from "./json.js";
+import { readJsonFile } from "./json.js";
 import { type Config, configSchema, KNOWN_PROVIDERS, providerDefaults, sessionName, tuning } from "./schema.js";
 import { isRecord, unknownKeyWarnings } from "./unknown-keys.js";
 
@@ -18,29 +17,6 @@ export interface LoadedConfig {
 }
 
 const invalid = (message: string, details?: ErrorDetails) => environmentError("config_invalid", message, details);
-
-function readText(file: string): string {
-  try {
-    // The decoder drops a byte-order mark.
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    if (errnoOf(error) === "ENOENT") return "";
-    const cause = error instanceof TypeError ? "it is not saved as UTF-8" : messageOf(error);
-    throw invalid(`${file} cannot be read: ${cause}.`, { file });
-  }
-}
-
-function readJson(file: string): unknown {
-  const text = readText(file);
-  if (text.trim() === "") return {};
-  if (text.includes("\0")) throw invalid(`${file} cannot be read: it is not saved as UTF-8.`, { file });
-  try {
-    return JSON.parse(text);
-  } catch {
-    const { line, column, cause } = findSyntaxProblem(text);
-    throw invalid(`${file}, line ${line}, column ${column}: ${cause}.`, { file, line, column });
-  }
-}
 
 function validate(raw: unknown, file: string): Config {
   const parsed = configSchema.safeParse(raw, { reportInput: true });
@@ -71,7 +47,7 @@ function herdrOverrides(env: Env): Partial<Config["herdr"]> {
 
 /** The file's values over the defaults, and the environment's over both. Throws `config_invalid`. */
 export function loadConfig(home: Home, env: Env): LoadedConfig {
-  const raw = readJson(home.config);
+  const raw = readJsonFile(home.config, invalid, {});
   const config = validate(raw, home.config);
   const warnings = unknownKeyWarnings(configSchema, raw);
   const herdr = herdrOverrides(env);

@@ -43,19 +43,28 @@ export const run = command({
 
 export const ask = command({
   rest: "PROVIDER_ARGS...",
-  options,
+  options: { ...options, schema: { value: "FILE", help: "A JSON Schema that the answer must match; prints JSON" } },
   examples: [
     'orcr agent ask --name why -p "Why does the build fail?"',
     'git diff | orcr agent ask --name "review_{rand}" -a codex --timeout 10m -p -',
+    'orcr agent ask --name triage --schema verdict.json -p "Is this bug a regression?"',
   ],
   async run(invocation) {
-    const input = await runInput(invocation);
+    const { schema, ...values } = invocation.options;
+    const shape = schema === undefined ? undefined : (await import("../../answers/json-schema.js")).shapeOfFile(schema);
+    const input = await runInput({ ...invocation, options: values });
     if (input.prompt === undefined) throw invalidRequest("Give the question with -p. See: orcr agent ask --help");
     const interrupted = new AbortController();
     process.once("SIGINT", () => interrupted.abort());
     const { signal } = interrupted;
     try {
-      const result = await withProgress((onProgress) => askAgent(invocation.client, input, { onProgress, signal }));
+      const { client } = invocation;
+      if (shape) {
+        const { askForValue } = await import("../../answers/ask.js");
+        const result = await withProgress((onProgress) => askForValue(client, input, shape, { onProgress, signal }));
+        return { result, text: JSON.stringify(result.value) };
+      }
+      const result = await withProgress((onProgress) => askAgent(client, input, { onProgress, signal }));
       return { result, text: result.response.text };
     } catch (error) {
       if (signal.aborted) process.kill(process.pid, "SIGINT");

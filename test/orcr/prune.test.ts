@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createHome } from "./support/home.js";
+import { loopsOf } from "./support/loops.js";
+
+test("prune removes only what has ended, with its data", async () => {
+  const home = await createHome();
+  const loops = loopsOf(home);
+  const [old, host, live] = [await home.run("team/old", "hi"), await home.run("host"), await home.run("live")];
+  await home.answer("team/old");
+  await home.run("guest", undefined, "--cwd", host.data_dir);
+  writeFileSync(join(home.cwd, "precious"), "");
+  symlinkSync(home.cwd, join(old.data_dir, "link"));
+  await home.json("agent", "kill", "team/old", "host", "--force");
+  const ended = await loops.until(await loops.launch("gone", "echo x > $ORCR_LOOP_DATA_DIR/report"), "ok");
+  await home.json("loop", "rm", "gone");
+  const running = await loops.launch("going", "sleep 300");
+
+  const nothing = { agents: 0, runs: 0, loops: 0, kept: [] };
+  expect(await home.json("prune", "--older-than", "1h")).toEqual(nothing);
+  const all = { agents: 1, runs: 1, loops: 1, kept: [expect.objectContaining({ path: "host" })] };
+  expect(await home.json("prune", "--older-than", "1ms", "--dry-run")).toEqual(all);
+  expect([old.data_dir, ended.log_dir].map(existsSync)).toEqual([true, true]);
+  expect(await home.json("prune", "--older-than", "1ms")).toEqual(all);
+
+  expect(readdirSync(join(home.root, "data")).sort()).toEqual(["going", "gone", "guest", "host", "live"]);
+  expect([ended.log_dir, live.data_dir, join(home.cwd, "precious")].map(existsSync)).toEqual([false, true, true]);
+  expect(await home.attempt("agent", "logs", old.uuid)).toMatchObject({ code: 6 });
+  expect(await home.attempt("loop", "logs", "gone")).toMatchObject({ code: 6 });
+  await loops.until(running, "running");
+});
+
+test("prune needs an age with a unit", async () => {
+  const home = await createHome();
+  expect((await home.attempt("prune")).error.message).toMatch(/--older-than/);
+  expect((await home.attempt("prune", "--older-than", "30")).error.message).toMatch(/with a unit/);
+});
