@@ -4,7 +4,7 @@ import { isoTime } from "../fleet/record.js";
 import type { LoopEndReason } from "../loop.js";
 import { randomName } from "../paths.js";
 import type { Book } from "./book.js";
-import { decideFire, finalStatus } from "./decide.js";
+import { decideFire, finalStatus, LATEST_FIRE_MS } from "./decide.js";
 import type { LoopRecord, Outcome, RunRecord } from "./record.js";
 import { nextFire } from "./schedule.js";
 
@@ -42,20 +42,21 @@ function skip(book: Book, loop: LoopRecord, due: number, reason: "overlap" | "mi
   book.note(loop.uuid, null, note);
 }
 
-/** Handles the fire that is due, and any since, and moves the loop on to its first one after `now`. */
+/** Handles the fire that is due, and any since, and moves the loop on to its next one. */
 export function fire(book: Book, loop: LoopRecord, now: number, since: number): void {
   const due = loop.nextFireAt;
   if (loop.status !== "active" || due === undefined || due > now) return;
   const decision = decideFire(loop, book.openRuns(loop.uuid), { due, now, since });
   // After a gap, a later fire may still be in time.
-  const nextFireAt = nextFire(loop.schedule, decision === "missed" ? Math.max(due, since - 1, now - 1000) : now);
+  const handledUntil = decision === "missed" ? Math.max(since - 1, now - LATEST_FIRE_MS - 1) : now;
+  const nextFireAt = nextFire(loop.schedule, handledUntil);
   const endReason = nextFireAt === undefined && decision !== "run" ? "missed" : undefined;
   book.store.transaction(() => {
     if (decision === "run") addRun(book, loop, "schedule", due);
     else if (decision === "overlap")
       skip(book, loop, due, decision, `skipped the fire at ${isoTime(due)}: a run is still open`);
     else {
-      const later = loop.schedule.cron ? `, and any others until ${isoTime(now)}` : "";
+      const later = loop.schedule.cron ? `, and any others until ${isoTime(handledUntil)}` : "";
       skip(book, loop, due, decision, `missed the fire at ${isoTime(due)}${later}: the server was not running`);
     }
     save(book, { ...loop, nextFireAt, endReason }, now);

@@ -103,7 +103,7 @@ export class Loops {
       wakeAt = Date.now() + RETRY_MS;
     }
     if (Number.isFinite(wakeAt))
-      this.#timer = setTimeout(() => this.#react(), Math.min(wakeAt - Date.now(), LONGEST_NAP_MS));
+      this.#timer = setTimeout(() => this.#react(), Math.min(Math.max(0, wakeAt - Date.now()), LONGEST_NAP_MS));
   }
 
   #launch(loop: LoopRecord, run: RunRecord): void {

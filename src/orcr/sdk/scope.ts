@@ -21,6 +21,16 @@ function* outwards(scope: Scope | undefined) {
   for (let at = scope; at; at = at.outer) yield at;
 }
 
+async function killAll(client: Client): Promise<void> {
+  try {
+    await client.call("agent.kill", { targets: ["**"] });
+  } catch {
+    // An agent may kill only its own, and one that is not refuses the whole pattern.
+    const { agents } = await client.call("agent.ls", { pattern: "**" });
+    await Promise.allSettled(agents.map(({ uuid }) => client.call("agent.kill", { targets: [uuid] })));
+  }
+}
+
 /** The scope that each piece of asynchronous code runs in. */
 export class Scopes {
   readonly #current = new AsyncLocalStorage<Scope>();
@@ -43,7 +53,7 @@ export class Scopes {
         scope.closed = true;
         await Promise.allSettled(scope.starting);
         // There may be none to kill, and no failure here should hide the one that matters.
-        await client.call("agent.kill", { targets: ["**"] }).catch(() => {});
+        await killAll(client).catch(() => {});
         throw error;
       }
     });
