@@ -141,7 +141,9 @@ test("a loop's name is reserved, and a run's agents stay under its path", async 
   await loops.until(run, "failed");
   const [token, refusal] = await loops.output("a");
   expect(refusal).toMatch(/forbidden/);
-  expect((await home.start(["agent", "run", "--name", "x"], { env: { ORCR_TOKEN: token } }).done).stderr).toMatch(/forbidden/);
+  expect((await home.start(["agent", "run", "--name", "x"], { env: { ORCR_TOKEN: token } }).done).stderr).toMatch(
+    /forbidden/,
+  );
   expect(await home.attempt("loop", "create", "a", RARELY, "--", "true")).toMatchObject({ code: 7 });
   expect((await home.attempt("agent", "run", "--path", "a/x")).error.message).toMatch(/reserved/);
   await home.json("loop", "rm", "a");

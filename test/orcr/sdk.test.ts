@@ -126,6 +126,21 @@ test("a watch keeps its scope and its place through a restart", async () => {
   expect(created).toEqual(["job/one", "job/two"]);
 });
 
+test("a watcher that stops reading is told that it was cut off, after the events that it did get", async () => {
+  const { orcr } = await setUp();
+  const names = Array.from({ length: 100 }, (_, index) => `loop_${index}`);
+  await Promise.all(names.map((name) => orcr.loop.create({ name, cron: "0 0 29 2 *", argv: ["true"] })));
+  const watch = await orcr.watch();
+  for (let round = 0; round < 115; round++)
+    await Promise.all([orcr.loop.pause({ names }), orcr.loop.resume({ names })]);
+  const seen = [];
+  const read = async () => {
+    for await (const { seq } of watch) seen.push(seq);
+  };
+  await expect(read()).rejects.toMatchObject({ name: "StateConflictError", details: { reason: "watch_cut_off" } });
+  expect(seen.at(-1) - seen[0]).toBe(seen.length - 1);
+});
+
 test("the commands that need no server start none", async () => {
   const { home, orcr } = await setUp();
   expect((await orcr.config.show()).config.defaults.agent).toBe("mock");
@@ -163,6 +178,8 @@ test("the types cover every command, and follow the router", async () => {
   const names = Object.keys(COMMANDS).flatMap((name) => (name in ELSEWHERE ? (ELSEWHERE[name] ?? []) : name));
   const script = `import { type Agent, NotFoundError, orcr } from "orpc-agent/orcr";
     import { z } from "zod";
+    import * as v from "valibot";
+    import { type } from "arktype";
     type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
     const is = <Expected>() => <Actual>(_: Actual, ..._same: Same<Actual, Expected> extends true ? [] : [never]) => {};
     const commands: ((...args: never[]) => unknown)[] = [${names.map((name) => `orcr.${name.replaceAll(" ", ".")}`)}];
@@ -170,6 +187,8 @@ test("the types cover every command, and follow the router", async () => {
       const ask = { name: "a", prompt: "p" };
       is<string>()(await orcr.ask(ask));
       is<{ n: number }>()(await orcr.ask({ ...ask, schema: z.object({ n: z.string().transform(Number) }) }));
+      is<number[]>()(await orcr.ask({ ...ask, schema: v.array(v.number()) }));
+      is<number>()(await orcr.ask({ ...ask, schema: type("string.numeric.parse") }));
       is<unknown>()(await orcr.ask({ ...ask, schema: { type: "object" } }));
       is<Agent[]>()((await orcr.agent.ls()).agents);
       is<string | null>()((await orcr.loop.create({ name: "a", cron: "", argv: [] })).loop.next_fire_at);

@@ -26,7 +26,9 @@ describe("the examples", () => {
   });
 
   test("compile strictly", async () => {
-    const files = readdirSync(join(root, "examples/fleet")).flatMap((name) => (name.endsWith(".ts") ? join("examples/fleet", name) : []));
+    const files = readdirSync(join(root, "examples/fleet")).flatMap((name) =>
+      name.endsWith(".ts") ? join("examples/fleet", name) : [],
+    );
     expect(await run(tool("tsc"), [...STRICT, ...files], { cwd: root })).toBe("");
   });
 });

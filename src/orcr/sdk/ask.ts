@@ -7,14 +7,13 @@ import { invalidRequest } from "../errors.js";
 /** `timeout` is the agent's own, as for `agent.run`. Aborting `signal` ends the agent too. */
 export type AskParams = Input<"agent.run"> & { prompt: string } & Pick<WaitOptions, "signal" | "onProgress">;
 
-export interface Ask {
-  /** Runs an agent for one answer, checked against a Standard Schema, and asks up to twice more on a mismatch. */
-  <Value>(params: AskParams & { schema: AnswerSchema<Value> }): Promise<Value>;
-  /** The same, with a plain JSON Schema. */
-  (params: AskParams & { schema: object }): Promise<unknown>;
-  /** Runs an agent for one answer, and ends it. */
-  (params: AskParams & { schema?: undefined }): Promise<string>;
-}
+/** Text without a schema, a Standard Schema's output, and `unknown` for a plain JSON Schema. */
+type Answer<Schema> = Schema extends undefined ? string : Schema extends AnswerSchema<infer Value> ? Value : unknown;
+
+/** Runs an agent for one answer, and ends it. With a `schema`, one that does not fit is asked for up to twice more. */
+export type Ask = <Schema extends object | undefined = undefined>(
+  params: AskParams & { schema?: Schema },
+) => Promise<Answer<Schema>>;
 
 export async function ask(client: Client, { schema, signal, onProgress, ...input }: AskParams & { schema?: object }) {
   if (input.prompt === undefined) throw invalidRequest("ask needs a prompt.");

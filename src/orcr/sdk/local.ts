@@ -31,6 +31,10 @@ export function localMethods(client: () => Client) {
       enable: () => run<Enabled>("server enable"),
       disable: () => run<Disabled>("server disable"),
     },
+    skill: {
+      install: (options: { agent?: string[]; dir?: string } = {}) =>
+        run<{ installed: { path: string; backup: string | null }[] }>("skill install", options),
+    },
     doctor: () => run<{ healthy: boolean; checks: Check[] }>("doctor"),
     scaffold: ({ dir }: { dir?: string } = {}) => run<Scaffolded>("scaffold", {}, dir === undefined ? [] : [dir]),
   };
