@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "../dist/orcr/client/client.js";
 import { ensureProgram } from "../scripts/programs.mjs";
 
-export const ORCR = fileURLToPath(new URL("../dist/orcr/cli/main.js", import.meta.url));
+export const ORCR = fileURLToPath(new URL("../dist/orcr/cli/bin.cjs", import.meta.url));
 export const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
 
 /** Runs `work` with a scratch orcr home, and ends all that it started. `envFor(base)` adds to an empty environment. */

@@ -1,8 +1,10 @@
-import { rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { root, run } from "./run.mjs";
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 run(join(root, "node_modules/.bin/tsc"), []);
+// npm does this on install, but a linked checkout is rebuilt after that.
+chmodSync(join(root, "dist/orcr/cli/bin.cjs"), 0o755);
 await import("./bundle-console.mjs");
 await import("./bundle-top.mjs");

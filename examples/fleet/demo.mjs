@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const ORCR = fileURLToPath(new URL("../../dist/orcr/cli/main.js", import.meta.url));
+const ORCR = fileURLToPath(new URL("../../dist/orcr/cli/bin.cjs", import.meta.url));
 const QUESTION = "Is the refund code ready to ship?";
 // The mock costs nothing: it answers what its @say line tells it to.
 const REVIEWERS = {

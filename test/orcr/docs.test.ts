@@ -38,5 +38,5 @@ test("the request on the server's page gets the answer shown", async () => {
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-  expect(await (await home.client.connect()).request(request)).toEqual(answer.result);
+  expect(await (await home.client.connect()).request({ ...request, pid: process.pid })).toEqual(answer.result);
 });

@@ -1,8 +1,9 @@
 import type { Command } from "./command.js";
+import { ls } from "./commands/agent-ls.js";
 
 type Entry = [summary: string, load: () => Promise<Command>];
 
-/** Every command. Only the one that runs is loaded. */
+/** Every command. Each is loaded when it runs, except `agent ls`: scripts poll it, and an `import()` is slow. */
 // biome-ignore format: one line a command
 export const COMMANDS: Record<string, Entry> = {
   "agent run": ["Start an agent, and return at once", async () => (await import("./commands/agent-run.js")).run],
@@ -10,7 +11,7 @@ export const COMMANDS: Record<string, Entry> = {
   "agent send": ["Give an agent another prompt", async () => (await import("./commands/agent-control.js")).send],
   "agent wait": ["Wait until agents finish their turns, block or end", async () => (await import("./commands/agent-wait.js")).wait],
   "agent logs": ["Read an agent's prompts and answers", async () => (await import("./commands/agent-logs.js")).logs],
-  "agent ls": ["List agents", async () => (await import("./commands/agent-ls.js")).ls],
+  "agent ls": ["List agents", async () => ls],
   "agent attach": ["Show an agent's pane in this terminal", async () => (await import("./commands/agent-attach.js")).attach],
   "agent interrupt": ["Cut an agent's turn short", async () => (await import("./commands/agent-control.js")).interrupt],
   "agent resume": ["Bring an ended agent back with its conversation", async () => (await import("./commands/agent-resume.js")).resume],

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Client } from "../client/client.js";
 import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../errors.js";
 import type { Invocation, Outcome } from "./command.js";
@@ -44,17 +43,20 @@ async function run(): Promise<Outcome | undefined> {
   return command.run({ options: options as Invocation["options"], args, rest, json, client });
 }
 
-// The reader of a pipe may leave early, as `head` does.
-process.stdout.on("error", (error) => process.exit(errnoOf(error) === "EPIPE" ? 0 : 1));
-
-try {
-  const outcome = await run();
+function report(outcome: Outcome | undefined): void {
   if (outcome && json) print(JSON.stringify({ ok: true, result: outcome.result }));
   else if (outcome?.text !== undefined) print(outcome.text);
   process.exitCode ??= outcome?.exitCode;
-} catch (thrown) {
+}
+
+function reportFailure(thrown: unknown): void {
   const error = errorBody(thrown);
   if (json) print(JSON.stringify({ ok: false, error }));
   else note(`error: ${error.code}${error.details.cause ? ` (${error.details.cause})` : ""}: ${error.message}`);
   process.exitCode = EXIT_CODES[error.code];
 }
+
+// The reader of a pipe may leave early, as `head` does.
+process.stdout.on("error", (error) => process.exit(errnoOf(error) === "EPIPE" ? 0 : 1));
+// A module with a top-level await could not be loaded synchronously.
+run().then(report).catch(reportFailure);

@@ -71,10 +71,10 @@ export const isoTime = (time = Date.now()) => new Date(time).toISOString();
 
 function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): string | null {
   if (!block) return null;
-  const detail = block.detail.replace(/[.\s]*$/, "");
-  if (approvalId) return `${detail}. Answer with: orcr approval approve ${approvalId}`;
+  const detail = block.detail.trimEnd().replace(/[^.?!]$/, "$&.");
+  if (approvalId) return `${detail} Answer with: orcr approval approve ${approvalId}`;
   const retry = block.takesPrompts ? `, or try again with: orcr agent send /${path} PROMPT` : "";
-  return `${detail}. Resolve it with: orcr agent attach /${path}${retry}`;
+  return `${detail} Resolve it with: orcr agent attach /${path}${retry}`;
 }
 
 // Records are replaced, never changed, so a view stays right for as long as its record is around.

@@ -8,7 +8,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { Client } from "../../../dist/orcr/client/client.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
 
-export const ORCR = fileURLToPath(new URL("../../../dist/orcr/cli/main.js", import.meta.url));
+export const ORCR = fileURLToPath(new URL("../../../dist/orcr/cli/bin.cjs", import.meta.url));
 export const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
 
 /** Tries `check` until it stops throwing. */
