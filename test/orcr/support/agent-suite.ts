@@ -1,5 +1,6 @@
 // What the orcr command must do with any provider. The mock provider and the mock model follow the same `@` lines.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { eventually, isAlive, type TestHome } from "./home.js";
@@ -16,6 +17,12 @@ export interface Rig {
 }
 
 const BYPASS = ["--permissions", "bypass"];
+
+function unknownRepository(home: TestHome) {
+  const folder = join(home.base, "unknown");
+  execFileSync("git", ["init", "-q", folder], { env: home.env });
+  return folder;
+}
 
 export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
   const reached = (rig: Rig, prompt: string) => eventually(async () => expect(await rig.received()).toContain(prompt));
@@ -101,8 +108,7 @@ export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
 
     test("a trust dialog shows as blocked, and the prompt is delivered once it is cleared", async () => {
       const { home, received, trustDialogArgs, trustKeys } = await setUp();
-      const folder = join(home.base, "unknown");
-      mkdirSync(join(folder, ".git"), { recursive: true });
+      const folder = unknownRepository(home);
       const { uuid } = await home.run("a", "hello", "--cwd", folder, "--", ...trustDialogArgs);
       expect(await home.orcr("agent", "wait", "a")).toMatchObject({ code: 4, stdout: "a blocked:trust\n" });
       expect(await received()).toEqual([]);
@@ -113,8 +119,7 @@ export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
 
     test("--trust raises no dialog", async () => {
       const { home } = await setUp();
-      const folder = join(home.base, "unknown");
-      mkdirSync(folder);
+      const folder = unknownRepository(home);
       const asked = await home.orcr("agent", "ask", "--name", "a", "-p", "hello", "--cwd", folder, "--trust");
       expect(asked.stdout).toBe("mock: hello\n");
     });
