@@ -18,6 +18,8 @@ export interface HookPayload {
   tool_name?: string;
   tool_input?: Record<string, unknown>;
   tool_use_id?: string;
+  /** Set on a request that only orcr can answer. */
+  no_dialog?: boolean;
 }
 
 /** What a line of a transcript means. */
@@ -78,8 +80,8 @@ export interface Driver {
 
   /** Puts `text` in the empty input box so that it stays text, and submits it. */
   type(text: string, place: Place): Promise<void>;
-  /** Empties an input box that holds text. */
-  clearKeys: Key[];
+  /** Empties the input box. The screen may be behind, so this must be harmless in a box that is already empty. */
+  clear(place: Place): Promise<void>;
   interruptKeys: Key[];
 
   toolCall(tool: string, input: Record<string, unknown>, cwd: string): ToolCall;

@@ -4,7 +4,8 @@ import { appendFileSync } from "node:fs";
 import type { HookPayload, Reply, TranscriptRecord, WaitingHook } from "./driver.js";
 import { parseRecord } from "./text.js";
 
-type Call = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">>;
+export type Call = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">> &
+  Pick<HookPayload, "no_dialog">;
 
 /** Tells orcr what the program does, through the same hook that Claude Code and Codex call. */
 export class Reporter {
@@ -23,6 +24,15 @@ export class Reporter {
   async gate(call: Call): Promise<Reply> {
     const reply = await this.hook("gate", { hook_event_name: "PreToolUse", ...call });
     return reply ?? { say: "deny", reason: "orcr could not check this call." };
+  }
+
+  /** Puts a call to the gate and, if that is not enough, to `askAnyone`. */
+  async clear(call: Call, askAnyone: () => Promise<Reply>): Promise<Reply> {
+    const gated = await this.gate(call);
+    if (gated.say !== "ask") return gated;
+    const reply = await askAnyone();
+    this.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny" });
+    return reply;
   }
 
   /** Resolves only if orcr answers, so that it can race the program's own dialog. */

@@ -1,5 +1,4 @@
 import { homedir } from "node:os";
-import type { Environment } from "../terminals/terminal.js";
 import type { BlockedKind } from "./signal.js";
 
 const CONTROL_PICTURES = 0x2400;
@@ -44,4 +43,4 @@ export function failureKind(error: string): BlockedKind {
 /** An option and its value, or nothing if there is no value. */
 export const flag = (name: string, value: string | false | undefined): string[] => (value ? [name, value] : []);
 
-export const homeOf = (env: Environment): string => env.HOME || homedir();
+export const homeOf = (env: { HOME?: string }): string => env.HOME || homedir();

@@ -102,6 +102,12 @@ const responses = {
       name: "apply_patch",
       input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
     }),
+    code: (input) => ({ name: "exec", input }),
+    subagent: (ms) => ({
+      namespace: "collaboration",
+      name: "spawn_agent",
+      input: { task_name: "side", fork_turns: "none", message: `@sleep ${ms}\n@say side work done` },
+    }),
     mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
   }),
   error: openAiError,

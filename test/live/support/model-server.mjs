@@ -59,7 +59,7 @@ export async function startModel() {
     }
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { signal: closing.signal });
     if (reply.status) {
-      response.writeHead(reply.status, { "content-type": "application/json" });
+      response.writeHead(reply.status, { "content-type": "application/json", "retry-after-ms": "1" });
       return response.end(JSON.stringify(dialect.error(reply.status)));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -12,7 +12,7 @@ const mock = () => setUp("mock", prepare);
 
 providerSuite("mock", { prepare, dialog: /\[permission\]/ });
 
-test.each(providerNames.filter(getProvider))("a missing %s program is named", (name) => {
+test.each(providerNames)("a missing %s program is named", (name) => {
   expect(() => getProvider(name).locate({ PATH: "" }, "nowhere")).toThrow(/Cannot find the program nowhere/);
 });
 

@@ -85,7 +85,7 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
     });
 
     test("works on with no listener, replays what was missed, and resumes after a stop", async () => {
-      const { start, model, cwd, terminal } = await setUp(name, prepare);
+      const { start, model, cwd, terminal, provider } = await setUp(name, prepare);
       const agent = await start();
       const prompt = { id: "first", text: `@sleep 500\n@write ${cwd}/alone made\n@say first done` };
       await agent.session.deliver(prompt);
@@ -101,7 +101,6 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
       // From no cursor at all, the same story is told again.
       const replayed = [];
       agent.session.disconnect();
-      const { provider } = await setUp(name, () => ({}));
       const replay = provider.connect(agent.place, {
         onSignals: (batch) => replayed.push(...batch),
         onError: expect.fail,
@@ -202,9 +201,9 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
         `@write ${cwd}/forbidden x`,
         `@mcp echo repeat {"word":"forbidden"}`,
       ]) {
-        expect((await agent.ask(step)).text).toContain("A rule says no.");
+        expect((await agent.ask(step)).text).toContain("A rule says no");
       }
-      await agent.ask(`${run} touch ${outside}/ran\n@write ${cwd}/written x`);
+      await agent.ask(`${mode === "bypass" ? "@run" : run} touch ${outside}/ran\n@write ${cwd}/written x`);
       const made = [join(outside, "ran"), join(cwd, "written"), join(cwd, "forbidden")].map(existsSync);
       expect(made).toEqual([mode !== "read-only", mode !== "read-only", false]);
       expect(agent.all("permission")).toEqual([]);
@@ -216,7 +215,7 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
       const hooks = () => readFileSync(join(agent.place.dir, "journal"), "utf8");
       await eventually(() => expect(hooks()).toMatch(/hook gate\S+\n$/));
       agent.connect();
-      expect((await agent.next("turn_closed")).text).toContain("A rule says no.");
+      expect((await agent.next("turn_closed")).text).toContain("A rule says no");
     });
   });
 }

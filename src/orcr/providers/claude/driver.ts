@@ -6,7 +6,7 @@ import { toolCalls } from "../permissions/tool-call.js";
 import { flag, homeOf } from "../text.js";
 import { viewClaude } from "./screen.js";
 import { readClaude } from "./transcript.js";
-import { installEditor, typeInClaude } from "./typing.js";
+import { clearInClaude, installEditor, typeInClaude } from "./typing.js";
 
 const NOTED = ["SessionStart", "UserPromptSubmit", "Stop", "SubagentStart", "SubagentStop"];
 
@@ -60,7 +60,7 @@ export const claude: Driver = {
   read: readClaude,
   view: viewClaude,
   type: typeInClaude,
-  clearKeys: ["ctrl+c"],
+  clear: clearInClaude,
   interruptKeys: ["escape"],
   toolCall: toolCalls({
     shell: ["Bash", "PowerShell", "Monitor"],

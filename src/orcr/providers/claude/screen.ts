@@ -2,7 +2,7 @@ import type { View } from "../driver.js";
 import { lastLines } from "../text.js";
 
 /** The input box lies between two rules. A dialog's choices use the same arrow, but are indented. */
-const INPUT_BOX = /^─{8}.*\n[❯!](.*(?:\n(?!─{8}).*)*)\n─{8}.*((?:\n(?![─▔]{8}).*)*)$(?![\s\S])/m;
+const INPUT_BOX = /^─.*(?:\n[❯!]|↑ \d+ more.*\n)(.*(?:\n(?!─).*)*)\n─.*((?:\n(?![─▔]).*)*)$(?![\s\S])/m;
 const DIALOG_HINT = /(enter|esc) to (confirm|cancel|select|close|continue|exit|go back)|^ +❯ /im;
 const SPINNER = /^[·✢✳✶✻✽*] .*(…|Retrying|Waiting for).*\n(?: .*\n|\n)*─{8}.*\n❯/m;
 

@@ -21,21 +21,23 @@ export function installEditor(dir: string, env: Environment): string {
   const path = join(dir, "editor");
   const prompt = shellWord(join(dir, "prompt"));
   const script = `#!/bin/sh
-if [ -e ${prompt} ] && [ ! -s "$1" ]; then /bin/cat ${prompt} >"$1" && exec /bin/rm ${prompt}; fi
+PATH=$PATH:/usr/bin:/bin
+case $1 in */claude-prompt-*) [ -e ${prompt} ] && cat ${prompt} >"$1" && exec rm ${prompt} ;; esac
 exec ${env.VISUAL || env.EDITOR || "vi"} "$@"
 `;
   writeFileSync(path, script, { mode: 0o700 });
   return path;
 }
 
-async function throughEditor(text: string, { terminal, id, dir }: Place): Promise<void> {
+async function throughEditor(text: string, { terminal, id, dir }: Place, shows = /^/): Promise<void> {
   const prompt = join(dir, "prompt");
   writeFileSync(prompt, text, { mode: 0o600 });
   try {
     await terminal.press(id, ["ctrl+g"]);
     for (const deadline = Date.now() + EDITOR_TIMEOUT_MS; Date.now() < deadline; await sleep(5)) {
-      const view = existsSync(prompt) ? undefined : viewClaude(await terminal.screen(id));
-      if (view?.shows === "input" && view.draft) return await terminal.press(id, ["enter"]);
+      const screen = existsSync(prompt) ? "" : await terminal.screen(id);
+      const view = viewClaude(screen);
+      if (view.shows === "input" && view.draft && shows.test(screen)) return;
     }
     throw new ProviderError("not_delivered", "Claude Code did not open its editor. Is Ctrl+G bound to something else?");
   } finally {
@@ -43,11 +45,18 @@ async function throughEditor(text: string, { terminal, id, dir }: Place): Promis
   }
 }
 
-export function typeInClaude(prompt: string, place: Place): Promise<void> {
+/** Ctrl+C would do, but twice in a row it quits. The editor cannot leave the box empty. */
+export async function clearInClaude(place: Place): Promise<void> {
+  await throughEditor("x", place, /^❯\sx\s*\n─/m);
+  await place.terminal.press(place.id, ["backspace"]);
+}
+
+export async function typeInClaude(prompt: string, place: Place): Promise<void> {
   const start = COMMAND.test(prompt) ? "\\" : prompt.startsWith("!") ? " " : "";
   // A last word that opens a menu, or a last backslash, would take the Enter.
   const end = /([@/#:]\S*|\\)$/.test(prompt.slice(-LONGEST_PASTE)) ? " " : "";
   const text = start + prompt + end;
-  if (text.length > LONGEST_PASTE || CHANGED_BY_PASTE.test(text)) return throughEditor(text, place);
-  return place.terminal.paste(place.id, [text], ["enter"]);
+  const needsEditor = text.length > LONGEST_PASTE || CHANGED_BY_PASTE.test(text);
+  if (needsEditor) await throughEditor(text, place);
+  await place.terminal.paste(place.id, needsEditor ? [] : [text], ["enter"]);
 }

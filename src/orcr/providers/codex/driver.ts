@@ -27,6 +27,8 @@ function mcpFlags({ mcpServers = {} }: LaunchSpec): string[] {
         command,
         args,
         env_vars: variables,
+        // Otherwise the first prompt can come before its tools do.
+        required: true,
         default_tools_approval_mode: "approve",
         tool_timeout_sec: MCP_TIMEOUT_SECONDS,
       },
@@ -64,7 +66,8 @@ export const codex: Driver = {
   view: viewCodex,
   // The spaces keep a first `/` or `!` from being a command, and a last `$word` from opening a menu.
   type: (text, { terminal, id }) => terminal.paste(id, [` ${text} `], ["enter"]),
-  clearKeys: ["ctrl+c"],
+  // In an empty box the same key would quit.
+  clear: ({ terminal, id }) => terminal.paste(id, ["x"], ["ctrl+c"]),
   interruptKeys: ["escape"],
   toolCall: toolCalls({ shell: ["Bash"], read: ["view_image"], edit: ["apply_patch"] }),
   governs: ({ kind }) => kind === "shell" || kind === "read" || kind === "other",

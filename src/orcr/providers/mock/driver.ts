@@ -29,7 +29,7 @@ export const mock: Driver = {
     return draft === undefined ? { shows: "nothing" } : { shows: "input", draft: draft !== "", working: !!working };
   },
   type: (text, { terminal, id }) => terminal.paste(id, [/^[/!]|^exit$/.test(text) ? ` ${text}` : text], ["enter"]),
-  clearKeys: ["ctrl+c"],
+  clear: ({ terminal, id }) => terminal.press(id, ["ctrl+c"]),
   interruptKeys: ["escape"],
   toolCall: toolCalls({ shell: ["run"], read: ["read"], edit: ["write"], fetch: ["fetch"] }),
   governs: (call) => call.tool === "question",

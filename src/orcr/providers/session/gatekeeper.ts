@@ -54,7 +54,8 @@ export class Gatekeeper {
 
   /** Whether the request's dialog is, or will soon be, on screen. */
   hasDialog(file: string): boolean {
-    return !this.follower.driver.dialogKeys || !isWaiting(this.dir, file);
+    const hidden = this.follower.driver.dialogKeys || readPayload(this.dir, file).no_dialog;
+    return !hidden || !isWaiting(this.dir, file);
   }
 
   async answer(file: string, decision: Decision): Promise<boolean> {

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { shellWord } from "../../terminals/executable.js";
 import type { Driver, HookPayload, Preparation } from "../driver.js";
 import type { ToolCall } from "../signal.js";
-import { parseRecord } from "../text.js";
+import { parseRecord, stringAt } from "../text.js";
 
 const ALONE = fileURLToPath(new URL("../permissions/alone.js", import.meta.url));
 
@@ -27,7 +27,9 @@ file=$1.$$
 while [ -e "$dir/in/$file" ]; do file=\${file}x; done
 cat >"$dir/in/$file" || exit $failure
 if [ "$1" = note ]; then echo "hook $file" >>"$dir/journal"; exit; fi
-if [ "$1" = gate ] && [ ! -e "$dir/guarded" ] && ! { read -r pid <"$dir/listener" && kill -0 "$pid"; } 2>/dev/null; then
+# A killed server that nobody has reaped still answers to kill, but has no root.
+listens() { read -r pid <"$dir/listener" && kill -0 "$pid" && { [ ! -e /proc/self/root ] || [ -e "/proc/$pid/root" ]; }; }
+if [ "$1" = gate ] && [ ! -e "$dir/guarded" ] && ! listens 2>/dev/null; then
   if NODE_OPTIONS= ${[process.execPath, ALONE, provider].map(shellWord).join(" ")} "$dir" "$file"; then
     echo "hook $file" >>"$dir/journal"
     exit
@@ -52,8 +54,8 @@ export function callOf(payload: Partial<HookPayload>, driver: Driver, cwd: strin
 }
 
 /** The same for a call's gate and for the request that follows it, which carries no id and may add a description. */
-export const callKey = ({ tool_name, tool_input }: Partial<HookPayload>): string =>
-  hash("sha256", JSON.stringify([tool_name, tool_input?.command ?? tool_input]), "base64url");
+export const callKey = ({ tool_name, tool_input = {} }: Partial<HookPayload>): string =>
+  hash("sha256", JSON.stringify([tool_name, stringAt(tool_input, "command")?.trim() ?? tool_input]), "base64url");
 
 function openPipe(dir: string, file: string): number | undefined {
   try {

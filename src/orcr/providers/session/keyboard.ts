@@ -13,7 +13,8 @@ const SILENCE_MS = 20_000;
 const COMMAND_SILENCE_MS = 800;
 /** How long a prompt that an earlier server typed may still be on its way. */
 const IN_FLIGHT_MS = 5000;
-const MAX_ENTERS = 8;
+const MAX_TRIES = 8;
+const CLEAR_LOOKS = 10;
 const INTERRUPT_TRIES = 100;
 
 type Input = Extract<View, { shows: "input" }>;
@@ -38,12 +39,18 @@ export class Keyboard {
       while (follower.state.turn && !confirmed() && !follower.over) await follower.until(confirmed, LOOK_MS);
     }
 
-    for (let sent = false; !sent && !confirmed(); ) {
+    for (let sent = false, clears = 0; !sent && !confirmed(); ) {
       sent = await this.atInput(async ({ draft, working }) => {
         if (confirmed()) return true;
-        // The keys that clear the box would also interrupt the work.
-        if (draft && working) return false;
-        if (draft) await this.clear();
+        const { turn } = follower.state;
+        // The keys that clear the box could interrupt the work, and commands are refused until it shows as ended.
+        if ((draft && (working || turn)) || (raw && working && !turn)) return false;
+        if (draft) {
+          // Only an empty box, seen as such, is typed in.
+          if (++clears > MAX_TRIES) this.fail("The input box holds text that could not be cleared.");
+          await this.clear();
+          return false;
+        }
         follower.note({ type: "typed", id, at: Date.now() });
         await (raw
           ? place.terminal.paste(place.id, [pasteable(text)], ["enter"])
@@ -80,7 +87,7 @@ export class Keyboard {
     while (!(await this.pause(CONFIRM_MS * (enters + 1), confirmed))) {
       const view = await follower.view();
       if (view.shows === "input" && view.draft) {
-        if (enters === MAX_ENTERS) this.fail("The prompt stayed in the input box.");
+        if (enters === MAX_TRIES) this.fail("The prompt stayed in the input box.");
         await this.atInput(async ({ draft }) => {
           if (!draft || confirmed()) return false;
           enters++;
@@ -119,12 +126,13 @@ export class Keyboard {
   }
 
   private async clear(): Promise<void> {
-    const { driver, place } = this.follower;
-    // A hint in an empty box looks like a draft, and there the same keys would begin to quit the program.
-    await place.terminal.paste(place.id, ["x"]);
-    await this.follower.until(() => false, LOOK_MS);
-    await place.terminal.press(place.id, driver.clearKeys);
-    await this.follower.until(() => false, LOOK_MS);
+    const { follower } = this;
+    await follower.driver.clear(follower.place);
+    for (let looks = 0; looks < CLEAR_LOOKS; looks++) {
+      const view = await follower.view();
+      if (view.shows === "input" && !view.draft) return;
+      await this.pause(LOOK_MS, () => false);
+    }
   }
 
   private async pause(ms: number, confirmed: () => boolean): Promise<boolean> {

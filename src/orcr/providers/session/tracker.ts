@@ -105,6 +105,8 @@ export class Tracker {
     const { turn, transcript } = state;
     if (!turn || !transcript) return;
     for (const line of linesFrom(transcript, state.transcriptOffset)) {
+      // A resumed conversation can be long, and its old turns need no parsing.
+      if (turn.reading === undefined && !turn.ids.some((id) => line.text.includes(id))) continue;
       for (const record of this.driver.read(line.text)) {
         if (record.type !== "turn") {
           if (turn.reading !== undefined && state.turn) this.apply(turn, record);

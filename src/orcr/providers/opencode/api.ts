@@ -1,0 +1,45 @@
+// The part of OpenCode's plug-in interface that orcr uses.
+
+export type Rule = string | Record<string, string>;
+export type Permissions = string | Record<string, Rule>;
+
+export interface Config {
+  plugin?: string[];
+  mcp?: Record<string, unknown>;
+  permission?: Permissions;
+  agent?: Record<string, { permission?: Permissions; variant?: string }>;
+}
+
+export interface Client {
+  /** The typed client has no way to give a refusal its reason. */
+  _client: { post(request: { url: string; body: unknown }): Promise<unknown> };
+}
+
+export interface Message {
+  id: string;
+  role: string;
+  modelID: string;
+  finish?: string;
+  time: { completed?: number };
+  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+}
+
+export interface PermissionAsked {
+  id: string;
+  permission: string;
+  metadata: Record<string, unknown>;
+  tool?: { callID: string };
+}
+
+export interface Failure {
+  name: string;
+  data?: { message?: string; statusCode?: number };
+}
+
+export type Event =
+  | { type: "session.created"; properties: { info: { id: string; parentID?: string } } }
+  | { type: "session.status"; properties: { sessionID: string; status: { type: "busy" | "idle" | "retry" } } }
+  | { type: "session.error"; properties: { sessionID?: string; error?: Failure } }
+  | { type: "message.updated"; properties: { sessionID: string; info: Message } }
+  | { type: "permission.asked"; properties: PermissionAsked }
+  | { type: "permission.replied"; properties: { requestID: string; reply: string } };

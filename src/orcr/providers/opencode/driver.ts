@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import type { Driver, View } from "../driver.js";
+import { toolCalls } from "../permissions/tool-call.js";
+import { plainFormats } from "../plain.js";
+import { type LaunchSpec, ProviderError } from "../provider.js";
+import { flag, homeOf, lastLines, parseRecord } from "../text.js";
+import { deleteLines, typeTicket } from "../ticket.js";
+import type { Config } from "./api.js";
+
+const PLUGIN = new URL("./plugin.js", import.meta.url).href;
+const MCP_TIMEOUT_MS = 600_000;
+/** Tools that change nothing outside OpenCode. A subagent's own calls pass the gate one by one. */
+const INWARD_TOOLS = new Set(["task", "todowrite", "question", "skill", "invalid", "plan_exit"]);
+/** The box's last line of text, above a blank line, the model's line and the bottom edge. */
+const BOX = /┃(.*)\n *┃.*\n *┃.*\n *╹▀/;
+
+function view(screen: string): View {
+  const tail = lastLines(screen, 20);
+  const [, line] = BOX.exec(screen) ?? [];
+  if (/ {8}esc( {2}|$)/m.test(screen)) return { shows: "dialog", kind: "unknown", detail: "OpenCode shows a menu." };
+  if (line !== undefined) {
+    // A side bar may share the line.
+    return {
+      shows: "input",
+      draft: /^ {1,8}(?!Ask anything)\S/.test(line),
+      working: /esc (again to )?interrupt/.test(lastLines(screen, 3)),
+    };
+  }
+  if (/Permission required|Always allow|Reject permission/.test(tail))
+    return { shows: "dialog", kind: "permission", detail: "" };
+  return /esc dismiss/.test(tail)
+    ? { shows: "dialog", kind: "question", detail: lastLines(screen, 8) }
+    : { shows: "nothing" };
+}
+
+/** Laid over the user's files, and over any settings that they pass in the same variable. */
+function config({ env, mcpServers = {}, effort }: LaunchSpec): Partial<Config> {
+  const given = env.OPENCODE_CONFIG_CONTENT?.trim() || "{}";
+  const own = parseRecord<Config>(given);
+  if (Object.keys(own).length === 0 && given !== "{}") {
+    throw new ProviderError("unsupported", "orcr adds to OPENCODE_CONFIG_CONTENT, which must therefore be plain JSON.");
+  }
+  const servers = Object.entries(mcpServers).map(([name, { command, args }]) => [
+    name,
+    { type: "local", command: [command, ...args], timeout: MCP_TIMEOUT_MS },
+  ]);
+  return {
+    ...own,
+    plugin: [...(own.plugin ?? []), PLUGIN],
+    mcp: { ...own.mcp, ...Object.fromEntries(servers) },
+    ...(effort && { agent: { ...own.agent, build: { ...own.agent?.build, variant: effort } } }),
+  };
+}
+
+export const opencode: Driver = {
+  ...plainFormats,
+  name: "opencode",
+  program: "opencode",
+  install: "npm install -g opencode-ai",
+  skillFolder: (env) => join(env.XDG_CONFIG_HOME || join(homeOf(env), ".config"), "opencode", "skills"),
+  prepare: async ({ bin, spec, dir }) => ({
+    argv: [bin, ...flag("--model", spec.model), ...flag("--session", spec.resume), ...(spec.args ?? [])],
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config(spec)), ORCR_LAUNCH_DIR: dir },
+  }),
+  announcesStart: true,
+  view,
+  type: typeTicket,
+  clear: deleteLines,
+  interruptKeys: ["escape"],
+  toolCall: toolCalls({
+    shell: ["bash"],
+    read: ["read", "glob", "grep", "lsp"],
+    edit: ["edit", "write", "apply_patch"],
+    fetch: ["webfetch", "websearch"],
+  }),
+  governs: ({ tool }) => INWARD_TOOLS.has(tool),
+};

@@ -1,0 +1,66 @@
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { setUp } from "../../orcr/providers/agent.js";
+import { providerSuite } from "../../orcr/providers/suite.js";
+import { eventually } from "../../orcr/terminals/suite.js";
+import { followScript } from "../support/model-server.mjs";
+import { prepare } from "./prepare.js";
+import { sharedCases } from "./shared-cases.js";
+
+providerSuite("codex", { prepare, run: "@escalate", dialog: /Would you like to run/ });
+sharedCases("codex");
+
+test("the sandbox keeps a command inside, and orcr can answer a dialog that someone is looking at", async () => {
+  const { start, cwd, outside } = await setUp("codex", prepare);
+  const gate = ({ command }) =>
+    command === "touch forbidden" ? { allow: false, reason: "A rule says no." } : undefined;
+  const agent = await start({ gate });
+  await agent.ask(`@run touch inside ${outside}/out`);
+  expect([join(cwd, "inside"), join(outside, "out")].map(existsSync)).toEqual([true, false]);
+
+  // Newer models call tools from a script, and those calls pass the gate too.
+  const script = `text(await tools.exec_command({ cmd: "touch forbidden" }).catch(String))`;
+  expect((await agent.ask(`@code ${script}`)).text).toContain("A rule says no");
+  expect(existsSync(join(cwd, "forbidden"))).toBe(false);
+
+  agent.session.attend(true);
+  await agent.send(`@escalate touch ${outside}/out`);
+  const { request } = await agent.next("permission");
+  await agent.shows(/Would you like to run/);
+  expect(await agent.session.answer(request, { allow: true })).toBe(true);
+  await agent.next("turn_closed");
+  expect(existsSync(join(outside, "out"))).toBe(true);
+});
+
+test("a turn stays open while a subagent works, and counts its tokens", async () => {
+  const { start, model } = await setUp("codex", prepare);
+  const agent = await start();
+  model.respond = async (request) => {
+    if (request.prompt === "") return { text: "side work done", delayMs: 1500 };
+    if (request.results.length > 0) await eventually(() => expect(agent.all("subagents")).toHaveLength(1));
+    return followScript(request);
+  };
+  expect(await agent.ask("@subagent 0\n@say handed over")).toMatchObject({
+    text: "handed over",
+    usage: [{ input: 300 }],
+  });
+  expect(agent.all("subagents")).toMatchObject([{ count: 1 }, { count: 0 }]);
+});
+
+test("the user's untrusted hooks are not trusted for them, and the login screen blocks", async () => {
+  const { launch, env, root } = await setUp("codex", prepare);
+  const config = join(env.HOME, ".codex", "config.toml");
+  appendFileSync(config, `\n[[hooks.Stop]]\nhooks = [{ type = "command", command = "touch ${root}/ran" }]\n`);
+  const reviewing = await launch();
+  await reviewing.next("blocked");
+  await reviewing.shows(/Hooks need review/);
+  await reviewing.session.stop({ graceMs: 0 });
+
+  writeFileSync(
+    config,
+    readFileSync(config, "utf8").replace('env_key = "MOCK_MODEL_KEY"', "requires_openai_auth = true"),
+  );
+  const loggedOut = await launch();
+  expect((await loggedOut.next("blocked")).kind).toBe("login");
+});

@@ -1,0 +1,45 @@
+// What Claude Code and Codex both have: a trust dialog, and commands that go on in the background.
+import { expect, test } from "vitest";
+import { setUp } from "../../orcr/providers/agent.js";
+import { eventually } from "../../orcr/terminals/suite.js";
+import { prepare, prepareUntrusted } from "./prepare.js";
+
+export function sharedCases(name) {
+  test("a trust dialog blocks until it is answered, and then the prompt is delivered", async () => {
+    const { launch, model } = await setUp(name, prepareUntrusted);
+    const agent = await launch();
+    const delivered = agent.send("hello");
+    expect(await agent.next("blocked")).toMatchObject({ kind: "trust", takesPrompts: false });
+    expect([agent.all("ready"), model.requests]).toEqual([[], []]);
+    await eventually(async () => {
+      const screen = await agent.screen();
+      if (/Trust this folder/.test(screen)) await agent.press(/❯ No/.test(screen) ? "down" : "enter");
+      await eventually(() => expect(agent.all("ready")).toHaveLength(1), 1000);
+    });
+    await delivered;
+    expect((await agent.next("turn_closed")).text).toBe("mock: hello");
+    expect(model.prompts).toHaveLength(1);
+  });
+
+  test("with trust given, nothing blocks; the model is passed on; a raw command is run as one", async () => {
+    const { start, model } = await setUp(name, prepareUntrusted);
+    const agent = await start({ trust: true, model: "some-new-model", effort: "low" });
+    expect((await agent.ask("hello")).usage).toMatchObject([{ model: "some-new-model" }]);
+    expect(agent.all("blocked")).toEqual([]);
+
+    await agent.send("/clear", { raw: true });
+    expect((await agent.next("turn_closed")).text).toBe("");
+    expect((await agent.ask("afresh")).text).toBe("mock: afresh");
+    expect(JSON.stringify(model.requests.at(-1).body)).not.toContain("mock: hello");
+    expect(agent.all("session")).toHaveLength(2);
+  });
+
+  test("a background shell does not hold the turn open, and 300 KB of prompt arrive whole", async () => {
+    const { start, model } = await setUp(name, prepare);
+    const agent = await start({ permissions: "bypass" });
+    expect((await agent.ask("@background sleep 600\n@say left running")).text).toBe("left running");
+    const prompt = `@say got it\n${"\tindented line ü\n".repeat(17_000)}end`;
+    expect((await agent.ask(prompt)).text).toBe("got it");
+    expect(model.prompts.at(-1).trim() === prompt).toBe(true);
+  });
+}

@@ -1,0 +1,119 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { claude } from "../../../dist/orcr/providers/claude/driver.js";
+import { initialState } from "../../../dist/orcr/providers/session/state.js";
+import { Tracker } from "../../../dist/orcr/providers/session/tracker.js";
+import { failureKind, pasteable } from "../../../dist/orcr/providers/text.js";
+import { scratchFolder } from "../terminals/suite.js";
+
+const options = { seed: 4, numRuns: 300 };
+const kinds = fc.constantFrom("plain", "carried on", "subagent", "steered", "interrupted");
+
+/** What Claude Code does in one turn: hooks, and lines of its transcript. */
+function turn(kind, n, transcript) {
+  const hook = (event, id, fields) => ({
+    hook: { hook_event_name: event, prompt_id: id, transcript_path: transcript, ...fields },
+  });
+  const user = (promptId, content, promptSource?) => ({
+    line: { type: "user", promptId, promptSource, message: { content } },
+  });
+  const answer = (id, text) => [
+    { line: { type: "assistant", message: { id: text, model: "m", content: text, usage: { output_tokens: 1 } } } },
+    hook("Stop", id, { last_assistant_message: text }),
+  ];
+  const end = (pendingBackgroundAgentCount?) => ({ line: { subtype: "turn_duration", pendingBackgroundAgentCount } });
+  const [id, next] = [`turn-${n}-a`, `turn-${n}-b`];
+  const early = answer(id, `early ${n}`);
+  const last = (under) => [...answer(under, `answer ü ${n}`), end()];
+  const notice = "<task-notification>";
+  const steps = {
+    plain: last(id),
+    "carried on": [...early, ...last(id)],
+    subagent: [
+      ...early,
+      end(1),
+      hook("UserPromptSubmit", next, { prompt: notice }),
+      user(next, notice, "system"),
+      ...last(next),
+    ],
+    steered: [
+      hook("UserPromptSubmit", id, { prompt: "more" }),
+      ...early,
+      end(),
+      user(next, "more", "queued"),
+      ...last(next),
+    ],
+    interrupted: [user(id, "[Request interrupted by user]")],
+  };
+  return [hook("UserPromptSubmit", id, { prompt: `prompt ${n}` }), user(id, `prompt ${n}`, "typed"), ...steps[kind]];
+}
+
+test("each turn closes once, with its own answer, however the transcript lags and whenever the listener looks", () => {
+  const transcript = join(scratchFolder(), "transcript.jsonl");
+  const chances = fc.infiniteStream(fc.record({ flush: fc.nat(400), look: fc.boolean() }));
+  fc.assert(
+    fc.property(fc.array(kinds, { minLength: 1, maxLength: 5 }), chances, (script, chance) => {
+      writeFileSync(transcript, "");
+      const signals = [];
+      const hooks = [];
+      let cursor = JSON.stringify(initialState());
+      let unwritten = Buffer.alloc(0);
+      function flush(bytes) {
+        appendFileSync(transcript, unwritten.subarray(0, bytes));
+        unwritten = unwritten.subarray(bytes);
+      }
+      function look() {
+        const tracker = new Tracker(claude, JSON.parse(cursor));
+        for (const payload of hooks.splice(0)) tracker.hook(payload);
+        tracker.readTranscript();
+        signals.push(...tracker.signals);
+        cursor = JSON.stringify(tracker.state);
+      }
+      for (const [n, kind] of script.entries()) {
+        for (const { hook, line } of turn(kind, n, transcript)) {
+          if (hook) hooks.push(hook);
+          else unwritten = Buffer.concat([unwritten, Buffer.from(`${JSON.stringify(line)}\n`)]);
+          const { value } = chance.next();
+          flush(value.flush % 3 === 0 ? value.flush : 0);
+          if (value.look) look();
+        }
+        flush(unwritten.length);
+      }
+      look();
+
+      const expected = script.map((kind, n) =>
+        kind === "interrupted"
+          ? { outcome: kind, text: "" }
+          : { outcome: "completed", text: `answer ü ${n}`, usage: [{ output: kind === "plain" ? 1 : 2 }] },
+      );
+      expect(signals.filter(({ type }) => type === "turn_closed")).toMatchObject(expected);
+      expect(signals.filter(({ type, steered }) => type === "prompt" && !steered)).toHaveLength(script.length);
+    }),
+    options,
+  );
+});
+
+test("no prompt reaches a terminal with a control character in it, and other text is unchanged", () => {
+  fc.assert(
+    fc.property(
+      fc.string({ unit: fc.oneof(fc.nat(200), fc.nat(0xd000)).map((code) => String.fromCodePoint(code)) }),
+      (text) => {
+        const control = /[^\P{Cc}\t\n]/u;
+        expect(pasteable(text)).not.toMatch(control);
+        if (!control.test(text)) expect(pasteable(text)).toBe(text);
+      },
+    ),
+    options,
+  );
+});
+
+test.each([
+  ["unexpected status 401 Unauthorized", "login"],
+  ['{"codex_error_info":"usage_limit_exceeded"}', "limit"],
+  ["429 Too many requests", "limit"],
+  ["status 500, url: http://127.0.0.1:429/v1, id req-401", "error"],
+])("the error %j is of kind %s", (error, kind) => {
+  expect(failureKind(error)).toBe(kind);
+});
