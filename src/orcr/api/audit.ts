@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { PolicyDecisionRecord } from "../../core/index.js";
 import type { StoredAuditEvent } from "../../stores/types.js";
 import { viewOfApproval } from "../approvals/view.js";
+import { SUBJECT } from "../callers/subject.js";
 import { duration } from "../config/schema.js";
 import { parseDuration } from "../duration.js";
 import { matcher, resolvePattern } from "../paths.js";
@@ -33,12 +34,14 @@ const entry = z.object({
   /** A person (`owner`, `console`, `pane`), a rule such as `permissions.deny[0]`, a mode, or a policy with its reason. */
   by: z.string().nullable(),
   approval_id: z.string().nullable(),
-  /** Only for a call that became an approval: the trail itself holds no inputs. */
+  /** An approval's call, or the names that a method was given. The trail holds no other input. */
   summary: z.string().nullable(),
 });
 
 function named(decisions: readonly PolicyDecisionRecord[], stance: PolicyDecisionRecord["decision"]) {
-  const found = decisions.find(({ decision, code }) => decision === stance && (code || stance !== "allow"));
+  const found = decisions.find(
+    ({ policy, decision, code }) => policy !== SUBJECT && decision === stance && (code || stance !== "allow"),
+  );
   return found && (found.policy === "callers" && found.code ? `callers:${found.code}` : (found.code ?? found.policy));
 }
 
@@ -54,6 +57,8 @@ function deciderOf({ type, data }: StoredAuditEvent): string | undefined {
 async function entryOf({ runtime }: Server, event: StoredAuditEvent): Promise<z.output<typeof entry>> {
   const approvalId = "approvalId" in event.data ? event.data.approvalId : undefined;
   const approval = approvalId && (await runtime.approvals.get(approvalId));
+  const subject =
+    "policyDecisions" in event.data ? event.data.policyDecisions.find(({ policy }) => policy === SUBJECT) : undefined;
   return {
     at: event.timestamp.toISOString(),
     caller: event.correlationId || event.actor.id,
@@ -63,7 +68,7 @@ async function entryOf({ runtime }: Server, event: StoredAuditEvent): Promise<z.
     outcome: OUTCOMES[event.type as keyof typeof OUTCOMES],
     by: deciderOf(event) ?? null,
     approval_id: approvalId ?? null,
-    summary: approval ? viewOfApproval(approval).summary : null,
+    summary: approval ? viewOfApproval(approval).summary : (subject?.code ?? null),
   };
 }
 

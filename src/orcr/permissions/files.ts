@@ -1,13 +1,10 @@
 import { readlinkSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 
 const MAX_LINKS = 40;
 
 export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-
-export const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, homedir);
 
 function linkTarget(path: string): string | undefined {
   try {

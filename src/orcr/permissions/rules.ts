@@ -1,11 +1,13 @@
 // What `permissions.allow` and `permissions.deny` make of one tool call.
+
 import { isAbsolute, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import type { Config, PermissionRule } from "../config/schema.js";
+import { expandHome } from "../home.js";
 import { matcher, resolvePattern } from "../paths.js";
 import type { ToolCall } from "../providers/provider.js";
 import { type Match, matchLine, startsWith, strongest } from "./commands.js";
-import { expandHome, isWithin, realPath } from "./files.js";
+import { isWithin, realPath } from "./files.js";
 import { literalWords, parseShell, type Script } from "./shell.js";
 
 export interface Subject {
@@ -41,7 +43,7 @@ const namesTool = ({ tool }: Rule, call: ToolCall) => tool === call.kind || tool
 
 /** A test for real paths. A pattern covers what lies under a match; one with no slash matches in any folder. */
 function fileTest(pattern: string, cwd: string, denying: boolean): (path: string) => boolean {
-  const text = expandHome(pattern).replace(/(?<=.)\/+$/, "");
+  const text = expandHome(pattern, process.env).replace(/(?<=.)\/+$/, "");
   const anywhere = !text.includes("/") && !/^\.\.?$/.test(text);
   const { base, glob } = anywhere ? { base: "", glob: `**/${text}` } : picomatch.scan(text, { unescape: true });
   const root = denying && base === "" && glob.startsWith("**/") ? "/" : resolve(cwd, base);
@@ -62,7 +64,7 @@ function namesFile(pattern: string, cwd: string, script: Script | undefined): bo
   const candidates = new Set(texts?.flatMap((text) => [text, ...text.split(/[\s='"]+/)]));
   const paths = [...candidates]
     .filter((text) => text && text.length < 1024)
-    .map((text) => resolve(cwd, expandHome(text)));
+    .map((text) => resolve(cwd, expandHome(text, process.env)));
   return !script || touches(pattern, cwd, paths);
 }
 

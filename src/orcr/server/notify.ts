@@ -33,7 +33,7 @@ async function runCommand([program = "", ...args]: string[], cwd: string, event:
 }
 
 /** Runs `notify.command` when an agent is blocked or a loop's run fails. The fleet never waits for it. */
-export function notify({ events, settings, log, home }: Server): () => void {
+export function notify({ events, fleet, settings, log, home }: Server): () => void {
   const waiting: OrcrEvent[] = [];
   /** The approval that each blocked agent was last seen to wait for. */
   const approvals = new Map<string, string>();
@@ -41,6 +41,9 @@ export function notify({ events, settings, log, home }: Server): () => void {
 
   function isNews(event: OrcrEvent): boolean {
     if (event.type === "run.status") return event.run.status === "failed" || event.run.status === "timeout";
+    // A request for a loop blocks nobody.
+    if (event.type === "approval.requested")
+      return !fleet.roster.find(event.uuid)?.asking?.some(({ approvalId }) => approvalId === event.id);
     if (event.type !== "agent.status" && event.type !== "agent.updated") return false;
     const { uuid, status, approval_id } = event.agent;
     const before = approvals.get(uuid);

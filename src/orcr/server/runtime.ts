@@ -10,6 +10,7 @@ import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
 import type { Context } from "../api/base.js";
 import { router } from "../api/router.js";
 import { callerPolicy } from "../callers/access.js";
+import { subjectPolicy } from "../callers/subject.js";
 import { invalidRequest } from "../errors.js";
 import { tools } from "../permissions/tools.js";
 import type { Caller } from "./callers.js";
@@ -36,7 +37,7 @@ export async function createRuntime(server: Server): Promise<{ runtime: AgentRun
     type === "capability.denied" || !routine.has(capabilityId);
   const runtime = createAgentRuntime({
     registry,
-    policies: [callerPolicy],
+    policies: [callerPolicy, subjectPolicy],
     approvals: { coordinator: records.approvals, onDecision: ({ id }) => server.inbox.settle(id) },
     audit: (event) => (matters(event) ? records.audit(event) : undefined),
     onError: (error) => server.log.error(error.message, error.cause),

@@ -6,7 +6,7 @@ import { openWorktree, removeWorktree, unsavedWork } from "./worktree.js";
 
 /** Makes an agent's worktree at launch, and removes it once that loses nothing. */
 export const worktrees: Service = ({ fleet, log }) => {
-  // Git's locks make commands fail rather than wait, and two branches must not each count as the other's copy.
+  // Git's locks make commands fail rather than wait.
   let last: Promise<unknown> = Promise.resolve();
   const inTurn = <Result>(work: () => Promise<Result>) => {
     const result = last.then(work);

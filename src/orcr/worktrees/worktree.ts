@@ -69,9 +69,10 @@ export async function unsavedWork(worktree: Worktree): Promise<string | undefine
     tips.push((await git(folder, ["rev-parse", "HEAD"])).trim());
   }
   if (tips.length === 0) return undefined;
-  const elsewhere = ["--not", worktree.base, `--exclude=${branch}`, "--branches", "--tags", "--remotes"];
+  // Another agent's branch is no safe place: it may be the next to go.
+  const elsewhere = ["--not", "HEAD", "--exclude=orcr/*", "--branches", "--tags", "--remotes"];
   const unmerged = await git(repository, ["rev-list", "-n", "1", ...tips, ...elsewhere]);
-  return unmerged ? `${isThere ? folder : `the branch ${branch}`} has commits that are on no other branch` : undefined;
+  return unmerged ? `${isThere ? folder : `the branch ${branch}`} has commits that are not merged` : undefined;
 }
 
 /** Only for a worktree with no unsaved work. Git checks the folder once more, since the removal is not forced. */

@@ -51,6 +51,8 @@ test("an agent acts on its descendants alone, and hands down no more than it has
   expect((await lead.call("agent.kill", { targets: ["grandchild"] })).killed).toHaveLength(1);
   expect(await refusal(child.call("agent.run", { name: "x" }))).toBe("unknown_caller");
 
+  expect((await home.orcr("audit")).stdout).toMatch(/lead +agent.kill +allowed +grandchild\n/);
+
   const inputs = {
     "approval.approve": { id: "abcd" },
     "approval.ls": {},

@@ -58,3 +58,15 @@ test("a worktree needs a commit, keeps the subfolder, runs no hooks, and comes b
   expect(await tell(home, "a", "@run git branch --show-current")).toBe(branch);
   expect(existsSync(join(home.base, "hooked"))).toBe(false);
 });
+
+test("commits stay when the only other branch that has them is an agent's", async () => {
+  const home = await createHome({ config });
+  const git = initRepository(home);
+  const lead = await home.run("lead", "@run git commit -q --allow-empty -m precious", "--worktree");
+  await home.answer("lead");
+  await tell(home, "lead", "@run orcr agent run --name child --worktree");
+  await home.until("child", "idle");
+  for (const path of ["lead", "child"]) await home.json("agent", "kill", path);
+  await home.json("prune", "--older-than", "1ms");
+  expect(git("log", "-1", "--format=%s", lead.branch)).toBe("precious");
+});

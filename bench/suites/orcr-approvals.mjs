@@ -1,0 +1,65 @@
+// What governance adds to a tool call. Each call runs the real hook of a launched agent, as its program would.
+import { spawn } from "node:child_process";
+import { text } from "node:stream/consumers";
+import { watch } from "../../dist/orcr/client/subscribe.js";
+import { wait } from "../../dist/orcr/client/wait.js";
+import { measure, report, reportRatio } from "../measure.mjs";
+import { withHome } from "../orcr-home.mjs";
+
+const ROUNDS = 41;
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Programs hand a hook's command line to a shell, and the call to its standard input. */
+async function runHook(line, command) {
+  const hook = spawn("/bin/sh", ["-c", line]);
+  hook.stdin.end(JSON.stringify({ hook_event_name: "PreToolUse", tool_name: "run", tool_input: { command } }));
+  return text(hook.stdout);
+}
+
+const shell = (command) => ({ tool: "shell", command });
+const permissions = {
+  allow: [shell("npm test")],
+  deny: [shell("git push"), shell("rm -rf"), { tool: "read", path: ".env" }],
+};
+
+await withHome({ config: { permissions } }, async ({ base, root, client }) => {
+  const { agent } = await client.call("agent.run", { name: "bench", agent: "mock", cwd: base, gc: "never" });
+  await wait(client, [agent.uuid]);
+
+  async function allowed() {
+    const reply = await runHook(`/bin/sh ${root}/run/${agent.uuid}/hook.sh gate`, "npm test");
+    if (!reply.includes("allow")) throw new Error(`The rule did not allow the call: ${reply}`);
+  }
+  const ms = await measure(
+    { allowed, empty: () => runHook("/bin/sh -c 'cat >/dev/null'", "npm test") },
+    { rounds: ROUNDS },
+  );
+  reportRatio("What a call that a rule allows adds, against an empty hook", ms.allowed - ms.empty, ms.empty, {
+    atMost: 2,
+  });
+
+  const events = (await watch(client, {}))[Symbol.asyncIterator]();
+  async function next(type) {
+    for (;;) {
+      const { value } = await events.next();
+      if (value.type === type) return value;
+    }
+  }
+  const toInbox = [];
+  const toAgent = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    // Each figure holds a little more than its name says: the start of the turn, and the rest of it.
+    await client.call("agent.send", { target: agent.uuid, prompt: "@fetch page" });
+    await next("turn.started");
+    const sent = performance.now();
+    const { id } = await next("approval.requested");
+    const decided = performance.now();
+    await client.call("approval.approve", { id });
+    await next("turn.ended");
+    toInbox.push(decided - sent);
+    toAgent.push(performance.now() - decided);
+  }
+  await events.return();
+  report("From a turn's start to its request in the inbox", median(toInbox), { atMost: 100, unit: "ms" });
+  report("From a decision to the end of the agent's turn", median(toAgent), { atMost: 100, unit: "ms" });
+});
