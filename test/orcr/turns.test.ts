@@ -64,6 +64,21 @@ describe("the end of a turn", () => {
 });
 
 describe("delivery", () => {
+  test("carries a prompt of the largest size whole", async () => {
+    const home = await createHome();
+    const input = "0123456789abcde\n".repeat(2 ** 16).replace(/\n$/, "f");
+    const { stdout } = await home.start(["agent", "ask", "--name", "a", "-p", "-"], { input }).done;
+    expect(stdout === `mock: ${input}\n`).toBe(true);
+  });
+
+  test("--raw types a command, which starts no turn", async () => {
+    const home = await createHome();
+    await home.run("a");
+    await home.json("agent", "send", "a", "--raw", "/compact");
+    expect(await home.answer("a")).toBe("");
+    expect((await home.call("agent.screen", { target: "a" })).text).toContain("command: /compact");
+  });
+
   test("submits once when the program drops the first Enter", async () => {
     const home = await createHome();
     await home.run("a", "one\ntwo\nthree", "--", "--drop-enter");
