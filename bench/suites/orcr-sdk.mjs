@@ -11,7 +11,6 @@ import { withHome } from "../orcr-home.mjs";
 const LOOPS = 1000;
 const STARTS = 5;
 const STALLED = 20;
-const ROUNDS = 20;
 
 const ECHO_SERVER = `require("net")
   .createServer((socket) =>
@@ -64,26 +63,26 @@ await withHome({}, async ({ base, client }) => {
   }
   report("A run's first output after its time, with 1,000 loops (worst of 5)", latest, { atMost: 1000, unit: "ms" });
 
-  /** Makes 40,000 events, and gives the server's CPU time for them and its peak memory so far. */
-  async function churn() {
+  /** Makes so many events, and gives the server's CPU time for them and its peak memory so far. */
+  async function churn(events) {
     const before = (await orcr.server.status()).resources;
-    for (let i = 0; i < ROUNDS; i++) await Promise.all([orcr.loop.pause({ names }), orcr.loop.resume({ names })]);
+    for (let made = 0; made < events; made += 2 * LOOPS) {
+      await Promise.all([orcr.loop.pause({ names }), orcr.loop.resume({ names })]);
+    }
     const after = (await orcr.server.status()).resources;
     return { cpuMs: after.cpu_ms - before.cpu_ms, memoryMB: after.peak_memory_mb };
   }
 
-  await churn();
-  const alone = await churn();
+  await churn(40_000);
+  const alone = await churn(16_000);
   const watches = [];
   for (let i = 0; i < STALLED; i++) watches.push(await orcr.watch());
-  const stalled = await churn();
-  reportRatio("Server CPU for 40,000 events with 20 stalled watchers, against none", stalled.cpuMs, alone.cpuMs, {
-    atMost: 1.25,
-  });
-  report("Growth of its peak memory for each of them", (stalled.memoryMB - alone.memoryMB) / STALLED, {
-    atMost: 1,
-    unit: "MB",
-  });
+  // Until its buffers are full, a watcher is still being served.
+  await churn(2000);
+  const stalled = await churn(16_000);
+  const { memoryMB } = await churn(20_000);
+  reportRatio("Server CPU for events with 20 stalled watchers, against none", stalled.cpuMs, alone.cpuMs, { atMost: 1.25 });
+  report("Growth of its peak memory for each of them", (memoryMB - alone.memoryMB) / STALLED, { atMost: 1, unit: "MB" });
 
   let told = 0;
   for (const watch of watches) {
