@@ -81,8 +81,13 @@ await withHome({}, async ({ base, client }) => {
   await churn(2000);
   const stalled = await churn(16_000);
   const { memoryMB } = await churn(20_000);
-  reportRatio("Server CPU for events with 20 stalled watchers, against none", stalled.cpuMs, alone.cpuMs, { atMost: 1.25 });
-  report("Growth of its peak memory for each of them", (memoryMB - alone.memoryMB) / STALLED, { atMost: 1, unit: "MB" });
+  reportRatio("Server CPU for events with 20 stalled watchers, against none", stalled.cpuMs, alone.cpuMs, {
+    atMost: 1.25,
+  });
+  report("Growth of its peak memory for each of them", (memoryMB - alone.memoryMB) / STALLED, {
+    atMost: 1,
+    unit: "MB",
+  });
 
   let told = 0;
   for (const watch of watches) {

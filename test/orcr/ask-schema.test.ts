@@ -51,6 +51,7 @@ describe("agent ask --schema", () => {
       ["{ “type”: “object” }", /curly/],
       [Buffer.from(`\ufeff${TEXT}`, "utf16le"), /not saved as UTF-8/],
       ["", /is empty/],
+      [`\`\`\`json\n${TEXT}\n\`\`\``, /Markdown fence/],
       ['{"type": "bool"}', /schema.json is not a valid JSON Schema: type/],
     ];
     for (const [schema, message] of cases) {

@@ -150,6 +150,18 @@ test("a loop's name is reserved, and a run's agents stay under its path", async 
   await home.run("a/x");
 });
 
+test("a loop that an agent makes waits for the owner, and its runs keep that agent's bounds", async () => {
+  const { home, loops } = await setUp();
+  const create = `orcr loop create a "${RARELY}" -- orcr agent run --name far --cwd /`;
+  await home.run("maker", `@run ${create}`, "--permissions", "bypass");
+  expect(await home.answer("maker")).toMatch(/must approve/);
+  expect((await home.call("loop.ls")).loops).toEqual([]);
+  await home.json("approval", "approve", (await home.json("approval", "ls")).approvals[0].id);
+  await eventually(async () => expect((await home.call("loop.ls")).loops).toMatchObject([{ created_by: "maker" }]));
+  await loops.until(await loops.start("a"), "failed");
+  expect((await loops.output("a")).join()).toMatch(/forbidden.*must lie within/);
+});
+
 test("runs outlive the server, and fires that fall while it is down are logged and not replayed", async () => {
   const { home, loops, open } = await setUp();
   const ends = await loops.launch("ends", `echo $$; ${waitFor()}; echo meanwhile; exit 4`);

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -41,6 +41,15 @@ describe("scaffold", () => {
     expect(JSON.parse(readFileSync(join(dir, "package.json"), "utf8")).dependencies).toEqual({
       "orpc-agent": `file:${join(root, ".")}`.replace(/\/$/, ""),
     });
+  });
+
+  test("makes one in which npm install works, when orcr is an installed copy with no sources", async () => {
+    const { base, cwd, env } = await createHome();
+    const copy = join(base, "installed");
+    for (const name of ["dist", "package.json"]) cpSync(join(root, name), join(copy, name), { recursive: true });
+    await run(process.execPath, [join(copy, "dist/orcr/cli/bin.cjs"), "scaffold"], { cwd, env });
+    await run("npm", ["install", "--offline", "--no-audit"], { cwd, env });
+    expect(readdirSync(join(cwd, "node_modules/orpc-agent"))).toContain("dist");
   });
 
   test("replaces nothing", async () => {

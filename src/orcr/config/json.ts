@@ -13,6 +13,7 @@ const HINTS: [RegExp, string][] = [
   [/^'/, "JSON needs double quotes, not single ones"],
   [/^\u00a0/, "this is a no-break space; type a plain one"],
   [/^(\/[/*]|#)/, "JSON allows no comments"],
+  [/^```/, "this is a Markdown fence; keep only what is inside it"],
   [/^[A-Za-z]/, "keys and text must be in double quotes"],
 ];
 

@@ -34,7 +34,7 @@ interface Manager {
   start: string[];
 }
 
-const CLI = fileURLToPath(new URL("../cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../cli/bin.cjs", import.meta.url));
 const MANAGER_PATIENCE_MS = 20_000;
 /** All that the server itself needs. A unit is readable by others, and agents get their askers' variables anyway. */
 const CARRIED = ["PATH", "LANG", "ORCR_HERDR_BIN", "ORCR_HERDR_SESSION"];

@@ -23,7 +23,8 @@ export class EventLog {
     if (seq % DROP_EVERY === 0) this.store.run("DELETE FROM events WHERE seq <= ?", seq - KEPT_EVENTS);
     this.store.afterCommit(() => {
       this.seq = Math.max(this.seq, seq);
-      for (const listener of this.#listeners) listener({ seq, ...dated });
+      const event = { seq, ...dated };
+      for (const listener of this.#listeners) listener(event);
     });
   }
 
