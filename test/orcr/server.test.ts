@@ -33,6 +33,8 @@ describe("starting and stopping", () => {
       0o700, 0o600,
     ]);
 
+    expect(statSync(join(home.root, "orcr.db")).mode & 0o777).toBe(0o600);
+
     expect((await home.json("server", "stop")).stopped).toBe(true);
     await eventually(() => expect(isAlive(results[0].pid)).toBe(false));
     expect((await home.json("server", "stop")).stopped).toBe(false);

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import type { AgentRuntime } from "../../core/index.js";
 import type { AgentStore } from "../../stores/types.js";
 import { Inbox } from "../approvals/inbox.js";
@@ -37,6 +37,8 @@ export class Server {
     for (const folder of [home.logs, home.data, home.run]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.settings = new Settings(home);
     this.log = new Log(home, this.settings.config.logs);
+    // SQLite would make it readable by all. Its journal takes the same mode.
+    writeFileSync(home.store, "", { flag: "a", mode: 0o600 });
     this.store = new Store(home.store);
     this.events = new EventLog(this.store);
     this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
