@@ -21,6 +21,8 @@ const mcp = (tool: string, input: object) => `@mcp orcr ${tool} ${JSON.stringify
 describe.each([
   ["claude", "@run"],
   ["codex", "@escalate"],
+  ["opencode", "@run"],
+  ["pi", "@run"],
 ])("%s", (provider, verb) => {
   test("a command runs once after an approval, and never after a denial, an expiry or the server's death", async () => {
     const { home } = await setUp();
@@ -103,13 +105,13 @@ test("Claude Code drives Codex through MCP, within its bounds", async () => {
   );
 });
 
-test("Codex drives Claude Code from inside its read-only sandbox", async () => {
+test.each(["codex", "opencode", "pi"])("a read-only %s agent drives Claude Code", async (provider) => {
   const { home } = await setUp();
   await home.run(
     "lead",
     mcp("agent_ask", { name: "helper", agent: "claude", prompt: "hello" }),
     "-a",
-    "codex",
+    provider,
     "--permissions",
     "read-only",
   );
