@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -38,6 +38,13 @@ describe("starting and stopping", () => {
     expect((await home.json("server", "stop")).stopped).toBe(true);
     await eventually(() => expect(isAlive(results[0].pid)).toBe(false));
     expect((await home.json("server", "stop")).stopped).toBe(false);
+  });
+
+  test("a server whose home is removed goes too", async () => {
+    const home = await createHome();
+    const { pid } = await home.json("server", "start");
+    rmSync(home.root, { recursive: true, maxRetries: 5 });
+    await eventually(() => expect(isAlive(pid)).toBe(false));
   });
 
   test("a home that others can write to is refused", async () => {

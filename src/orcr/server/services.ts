@@ -1,6 +1,7 @@
 import { children } from "../callers/children.js";
 import { mcpForAgents } from "../mcp/for-agents.js";
 import { worktrees } from "../worktrees/index.js";
+import { homeWatch } from "./home-watch.js";
 import { notify } from "./notify.js";
 import type { Server } from "./server.js";
 
@@ -21,4 +22,4 @@ const loops: Service = (server) => {
 const inbox: Service = (server) => server.inbox.start();
 
 /** Started in this order, before the socket opens, and stopped in reverse. Whatever extends the fleet goes before it. */
-export const SERVICES: Service[] = [children, worktrees, mcpForAgents, inbox, notify, fleet, loops];
+export const SERVICES: Service[] = [homeWatch, children, worktrees, mcpForAgents, inbox, notify, fleet, loops];
