@@ -51,21 +51,19 @@ function refuseMethod({ method }: Request, path: string): void {
   if (!allowed.includes(method)) throw new Refused(405, "METHOD_NOT_ALLOWED", `Use ${allowed[0]} here.`);
 }
 
-const toStandardError = (error: Error) => console.error(`orpc-agent: ${error.message}:`, error.cause);
-
 /** Serves the inbox, the audit trail and the catalogue under `basePath`. */
 export function createConsole<TRouter>(runtime: AgentRuntime<TRouter>, options: ConsoleOptions): AgentConsole {
   is.assertValid("console runtime", runtime, is.withMethods("invoke", "inspect", "now"));
   is.assertValid("console options", options, optionsRule);
-  const { title = "Agent console", onError = toStandardError } = options;
+  const { title = "Agent console", onError } = options;
   const basePath = (options.basePath ?? "").replace(/\/$/, "");
   const documents = createDocuments(basePath, title);
   const site: Site = {
     runtime: untyped(runtime),
     options,
     report(what, cause) {
-      const error = new Error(what, { cause });
-      (async () => onError(error))().catch(() => toStandardError(error));
+      if (!onError) return runtime.report(what, cause);
+      (async () => onError(new Error(what, { cause })))().catch(() => runtime.report(what, cause));
     },
   };
 

@@ -38,12 +38,12 @@ export interface ConsoleOptions {
   // TypeScript would refuse `(actor) => …` as an `Authorize`. This accepts it, and still types its parameters.
   authorize: Authorize | CallableFunction;
   /** Where the audit trail is read. @default none: the console has the inbox and the catalogue */
-  store?: Pick<AgentStore, "queryAudit">;
+  store?: Pick<AgentStore, "queryAudit"> | undefined;
   /** The path that the console is mounted at, such as "/console". @default "/" */
-  basePath?: string;
+  basePath?: string | undefined;
   /** Names the page. @default "Agent console" */
-  title?: string;
-  /** Hears of faults that the page is told nothing about. The original is `error.cause`. @default console.error */
+  title?: string | undefined;
+  /** Hears of faults that the page is told nothing about. The original is `error.cause`. @default the runtime's */
   onError?(error: Error): unknown;
 }
 

@@ -1,4 +1,5 @@
 import { isRecord } from "./config/rules.js";
+import { failure } from "./errors.js";
 import { frozenCopy } from "./values/copy.js";
 
 export const ACTOR_KINDS = ["user", "service", "automation", "anonymous"] as const;
@@ -8,7 +9,7 @@ export type ActorKind = (typeof ACTOR_KINDS)[number];
 export interface Actor {
   readonly id: string;
   readonly kind: ActorKind;
-  readonly displayName?: string;
+  readonly displayName?: string | undefined;
   readonly attributes?: Readonly<Record<string, unknown>>;
 }
 
@@ -19,6 +20,11 @@ export const NOBODY: Actor = Object.freeze({ id: "unknown", kind: "anonymous" })
 
 export const actorRef = ({ id, kind }: ActorRef): ActorRef => Object.freeze({ id, kind });
 export const sameActor = (a: ActorRef, b: ActorRef): boolean => a.id === b.id && a.kind === b.kind;
+
+export const notAnActor = () =>
+  failure("UNAUTHENTICATED", "request", {
+    message: `The actor must be { id, kind }, with a non-empty string as id and one of ${ACTOR_KINDS.join(", ")} as kind.`,
+  });
 
 /** A read-only copy of the actor, or `undefined` if `value` is not one. */
 export function readActor(value: unknown): Actor | undefined {

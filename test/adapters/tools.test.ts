@@ -133,3 +133,19 @@ test("a link that fails is reported, and the model still gets the request", asyn
   expect(Object.keys(await pay.execute({ dollars: 1 }))).toEqual(["status", "approvalId", "message", "expiresAt"]);
   expect(faults.map(({ cause }) => cause.message)).toEqual(["down"]);
 });
+
+test("a failure that the model is not told of reaches onError, and one that it is told of does not", async () => {
+  const reported = [];
+  const thrown = new TypeError("db is undefined");
+  const broken = capability().handler(() => Promise.reject(thrown));
+  const runtime = runtimeOf({ broken }, { onError: (error) => reported.push(error) });
+  const tools = await byName(runtime);
+  expect((await tools.broken.execute({})).error.code).toBe("INTERNAL_ERROR");
+  expect((await tools.broken.execute({}, { signal: AbortSignal.abort() })).error.code).toBe("CANCELLED");
+  expect(reported.map((error) => error.cause.cause)).toEqual([thrown]);
+});
+
+test("an output's key named __proto__ stays data", async () => {
+  const json = '{"a":1,"__proto__":{"b":2},"c":3}';
+  expect(JSON.stringify((await resultOf(JSON.parse(json))).data)).toBe(json);
+});

@@ -26,11 +26,13 @@ export const refusal = (status: number, code: number, message: string, headers?:
   text: JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message } }),
 });
 
+const lowerCase = (name: string) => name.toLowerCase();
+
 /** Keeps web pages out: through DNS rebinding, any of them could reach a server on loopback. */
 export function siteGuard({ allowedHosts = localhostAllowedHostnames(), allowedOrigins }: MCPServerOptions) {
-  const hosts = allowedHosts.filter((host) => host !== "*");
+  const hosts = allowedHosts.filter((host) => host !== "*").map(lowerCase);
   const isAnyHost = hosts.length < allowedHosts.length;
-  const origins = [...(allowedOrigins ?? hosts)];
+  const origins = allowedOrigins?.map(lowerCase) ?? hosts;
   return (header: ReadHeader): Reply | undefined => {
     if (!isAnyHost && !validateHostHeader(header("host"), hosts).ok) {
       return refusal(403, REFUSED, "This Host is not among the server's allowedHosts.");

@@ -15,7 +15,7 @@ import type { Era, ServerFactory } from "./protocol.js";
 
 export interface FetchOptions {
   /** What your own authentication found. Its `expiresAt`, in seconds, is enforced. */
-  authInfo?: AuthInfo;
+  authInfo?: AuthInfo | undefined;
   /** The body, if a framework has already read it. */
   parsedBody?: unknown;
 }

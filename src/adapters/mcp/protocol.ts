@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { CapabilityError, optionRules, toModelError } from "../../core/index.js";
+import { VERSION } from "../../version.js";
 import type { Caller } from "../tools/options.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { callTool } from "./calls.js";
@@ -21,10 +21,8 @@ interface CallParams {
 const isCallParams = (params: unknown): params is CallParams =>
   optionRules.isRecord(params) && typeof params.name === "string" && optionRules.isRecord(params.arguments ?? {});
 
-const ownVersion = (): string => createRequire(import.meta.url)("../../../package.json").version;
-
 export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): ServerFactory {
-  const { serverInfo = { name: "orpc-agent", version: ownVersion() }, instructions } = options;
+  const { serverInfo = { name: "orpc-agent", version: VERSION }, instructions } = options;
 
   /** The SDK sends the message of whatever is thrown, word for word. */
   function conceal(error: unknown, signal: AbortSignal): ProtocolError {

@@ -16,7 +16,7 @@ export interface AgentTool {
   description: string;
   inputSchema: ToolInputSchema;
   /** Makes a governed call with the model's parsed arguments. It never rejects: every failure is a result. */
-  execute(args: unknown, options?: { signal?: AbortSignal }): Promise<ToolResult>;
+  execute(args: unknown, options?: { signal?: AbortSignal | undefined }): Promise<ToolResult>;
 }
 
 /** The capabilities that one caller may know of, as plain tools for any loop. Build them for each request. */

@@ -32,6 +32,7 @@ class JsonWriter {
   }
 
   private writeObject(value: object): JsonValue {
+    if (value.constructor === Object && !("toJSON" in value)) return this.writeFields(value as Record<string, unknown>);
     if (Array.isArray(value) || value instanceof Set || value instanceof Map)
       return Array.from(value, (item) => this.write(item));
     if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
@@ -43,8 +44,19 @@ class JsonWriter {
     if (value instanceof RegExp || value instanceof URLSearchParams) return String(value);
     if (value instanceof Error) return this.write({ name: value.name, message: value.message });
     if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());
-    const fields = Object.entries(value).filter(([, field]) => field !== undefined && typeof field !== "function");
-    return Object.fromEntries(fields.map(([key, field]) => [key.toWellFormed(), this.write(field)]));
+    return this.writeFields(value as Record<string, unknown>);
+  }
+
+  private writeFields(fields: Record<string, unknown>): JsonValue {
+    let written: Record<string, JsonValue> = {};
+    for (const key of Object.keys(fields)) {
+      const field = fields[key];
+      if (field === undefined || typeof field === "function") continue;
+      // Assigning to `__proto__` would set the prototype.
+      if (key === "__proto__") written = { ...written, [key]: this.write(field) };
+      else written[key.toWellFormed()] = this.write(field);
+    }
+    return written;
   }
 
   private writeBlob(blob: Blob): JsonValue {

@@ -14,20 +14,20 @@ export interface ToolApprovalOptions {
   /** A link for the approver, which the model passes on. */
   url?(record: ApprovalRecord): MaybePromise<string | URL | undefined>;
   /** Adds the tool `approvals_resume`, which runs the caller's own approved request. @default false */
-  resumeTool?: boolean;
+  resumeTool?: boolean | undefined;
 }
 
 /** What every tool adapter takes. */
 export interface ToolSetOptions {
   /** Narrows the listing before any policy runs. It grants and denies nothing. @default every capability */
-  scope?: DiscoveryScope;
+  scope?: DiscoveryScope | undefined;
   /** Narrows the listing afterwards. It grants and denies nothing. */
   filter?(capability: CapabilityDescriptor): boolean;
   /** @default the id, with "_" for "." */
-  toolNaming?: ToolNaming;
+  toolNaming?: ToolNaming | undefined;
   /** Writes input schemas in one provider's dialect, and maps the arguments back. @default JSON Schema 2020-12 */
-  schemaProfile?: SchemaProfile;
-  approvals?: ToolApprovalOptions;
+  schemaProfile?: SchemaProfile | undefined;
+  approvals?: ToolApprovalOptions | undefined;
 }
 
 /** Who a tool call is made for. */
@@ -37,12 +37,12 @@ export interface Caller<TContext = object> {
   /** The application's oRPC context. */
   context: TContext;
   /** Ties the calls of one run or conversation together in events and spans. */
-  correlationId?: string;
+  correlationId?: string | undefined;
 }
 
 export interface ToolsOptions<TContext = object> extends ToolSetOptions, Caller<TContext> {
   /** Cancels the listing and every call of these tools. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export const toolSetRules = {

@@ -72,6 +72,8 @@ export async function toToolResult(
   try {
     if (result.status === "completed") return { status: "ok", data: await toJson(result.output) };
     if (result.status === "approval-required") return await waiting(runtime, approvals, result.approval);
+    // The result ends here, so without this nobody would learn what the model is not told.
+    if (!result.error.exposeToModel) runtime.report(`The tool call ${result.executionId} failed`, result.error);
     const { details, ...error } = toModelError(result.error);
     if (!details) return { status: "error", error };
     const shown = isWrapped && result.error.stage === "validation" ? underInput(details) : details;

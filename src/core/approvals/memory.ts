@@ -22,6 +22,8 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
   const finished: StoredApproval[] = [];
   let finishedCharacters = 0;
   let createsUntilExpiry = 0;
+  /** The ids in order of request, kept until the next is made, so that a later page costs no more than the first. */
+  let order: { ids: string[]; places: Map<string | undefined, number> } | undefined;
 
   function finish(approval: StoredApproval): void {
     openByRequest.delete(approval.requestKey);
@@ -63,6 +65,11 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
     createsUntilExpiry = Math.max(100, openByRequest.size >> 1);
   }
 
+  function inOrder() {
+    const ids = [...byId.values()].sort((a, b) => a.requestedAt - b.requestedAt).map(({ id }) => id);
+    return { ids, places: new Map<string | undefined, number>(ids.map((id, place) => [id, place])) };
+  }
+
   return {
     async create(approval, { maxPending }) {
       const now = approval.requestedAt;
@@ -76,6 +83,7 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
         for (const id of pending) nextExpiryAt = Math.min(nextExpiryAt, read(id, now)?.expiresAt ?? Infinity);
         if (pending.size >= maxPending) return { outcome: "too-many", nextExpiryAt };
       }
+      order = undefined;
       byId.set(approval.id, approval);
       openByRequest.set(approval.requestKey, approval.id);
       pendingByActor.set(actorKey(approval), pending.add(approval.id));
@@ -83,13 +91,21 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
     },
     get: async (id, now) => read(id, now),
     async list(filter, now) {
-      expire(now);
-      const all = [...byId.values()].sort((a, b) => a.requestedAt - b.requestedAt);
-      if (filter.order === "newest") all.reverse();
-      return all
-        .slice(all.findIndex(({ id }) => id === filter.after) + 1)
-        .filter((approval) => matches(approval, filter))
-        .slice(0, filter.limit);
+      if (filter.after === undefined) expire(now);
+      order ??= inOrder();
+      const { ids, places } = order;
+      const [step, outside] = filter.order === "newest" ? [-1, ids.length] : [1, -1];
+      const { limit = Infinity } = filter;
+      const found: StoredApproval[] = [];
+      for (
+        let place = (places.get(filter.after) ?? outside) + step;
+        ids[place] && found.length < limit;
+        place += step
+      ) {
+        const approval = read(ids[place], now);
+        if (approval && matches(approval, filter)) found.push(approval);
+      }
+      return found;
     },
     decide: async (id, decision) => change(id, (approval) => transitions.decide(approval, decision)),
     cancel: async (id, now) => change(id, (approval) => transitions.cancel(approval, now)),

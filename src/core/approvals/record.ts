@@ -8,7 +8,7 @@ export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 export interface ApprovalDecision {
   status: "approved" | "rejected";
   approver: Actor;
-  comment?: string;
+  comment?: string | undefined;
 }
 
 /** A request for approval, as it leaves the runtime. */

@@ -44,8 +44,7 @@ class Window {
 
   /** Makes the charge, and gives the function that takes it back. */
   add({ key, cost }: LimitCharge, now: number): () => void {
-    // A clock that steps back must not put the lists out of order.
-    const endsAt = Math.max(now + this.windowMs, this.newest?.endsAt ?? 0);
+    const endsAt = now + this.windowMs;
     const existing = this.counters.get(key);
     const counter = existing?.newest.endsAt === endsAt ? existing : this.append(existing, { key, endsAt, cost: 0 });
     const entry = counter.newest;
@@ -95,21 +94,34 @@ class Window {
   }
 }
 
+/** Leaves out a clock's steps back, which would otherwise lengthen every window by as much. */
+function steadyClock(): (reading: number) => number {
+  let last = -Infinity;
+  let steppedBack = 0;
+  return (reading) => {
+    if (reading < last) steppedBack += last - reading;
+    last = reading;
+    return reading + steppedBack;
+  };
+}
+
 /** Exact sliding windows for one process. `now` must be the clock of the runtimes that use it. */
 export function createInMemoryLimitStore({ now = () => new Date() }: { now?: () => Date } = {}): LimitStore {
   const windows = new Map<number, Window>();
+  const steady = steadyClock();
 
   function windowOf({ windowMs }: LimitCharge): Window {
     let window = windows.get(windowMs);
     if (!window) {
-      window = new Window(windowMs, () => now().getTime());
+      window = new Window(windowMs, () => steady(now().getTime()));
       windows.set(windowMs, window);
     }
     return window;
   }
 
   return {
-    charge(charges, { now: time, dryRun }) {
+    charge(charges, { now: reading, dryRun }) {
+      const time = steady(reading);
       let retryAfterMs = 0;
       for (const charge of charges) retryAfterMs = Math.max(retryAfterMs, windowOf(charge).waitFor(charge, time));
       if (retryAfterMs > 0) return { granted: false, retryAfterMs };

@@ -9,38 +9,38 @@ export interface InvokeOptions<TContext = object> {
   /** The application's oRPC context. */
   context: TContext;
   /** @default "direct" */
-  surface?: Surface;
-  signal?: AbortSignal;
+  surface?: Surface | undefined;
+  signal?: AbortSignal | undefined;
   /** Ties the calls of one run or conversation together in events and spans. */
-  correlationId?: string;
+  correlationId?: string | undefined;
   /** @default the capability's, else the runtime's */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** Handed to the handler as `context.agent.idempotencyKey`. @default the execution id */
-  idempotencyKey?: string;
+  idempotencyKey?: string | undefined;
 }
 
 export interface ResumeOptions<TContext = object> {
   context: TContext;
-  signal?: AbortSignal;
-  timeoutMs?: number;
+  signal?: AbortSignal | undefined;
+  timeoutMs?: number | undefined;
   /** If the request is another actor's, it looks like an unknown id. Set it whenever a caller supplies the id. */
-  expectedActor?: ActorRef;
-  expectedSurface?: Surface;
+  expectedActor?: ActorRef | undefined;
+  expectedSurface?: Surface | undefined;
 }
 
 /** The union of the capabilities with these tags and those with these ids. It saves work, and grants nothing. */
 export interface DiscoveryScope {
-  tags?: readonly string[];
-  ids?: readonly string[];
+  tags?: readonly string[] | undefined;
+  ids?: readonly string[] | undefined;
 }
 
 export interface DescribeOptions<TContext = object> {
   actor: Actor;
   context: TContext;
   /** @default every capability */
-  scope?: DiscoveryScope;
-  signal?: AbortSignal;
-  correlationId?: string;
+  scope?: DiscoveryScope | undefined;
+  signal?: AbortSignal | undefined;
+  correlationId?: string | undefined;
 }
 
 export const surfaceRule = is.oneOf(SURFACES);

@@ -1,4 +1,4 @@
-import { type Actor, actorRef, readActor } from "../actor.js";
+import { type Actor, actorRef, notAnActor, readActor } from "../actor.js";
 import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
 import { TOOL_SURFACES } from "../capabilities/tool-names.js";
 import { assertValid } from "../config/rules.js";
@@ -122,7 +122,7 @@ export async function describe(kernel: Kernel, surface: Surface, options: Descri
   assertValid("surface", surface, surfaceRule);
   assertValid("describe options", options, describeOptionsRule);
   const actor = readActor(options.actor);
-  if (!actor) throw failure("UNAUTHENTICATED", "request");
+  if (!actor) throw notAnActor();
   if (options.signal?.aborted) throw cancelled("discovery", options.signal);
 
   const candidates = withinScope(kernel.exposed[surface], options.scope);

@@ -9,6 +9,7 @@ import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";
 import { sameValue } from "../values/same.js";
 import type { Call } from "./call.js";
 import { readChunks, redactOutput } from "./chunks.js";
+import { withAgent } from "./context.js";
 import type { CheckedInput } from "./input.js";
 import type { Governed } from "./kernel.js";
 import { bounded, pause } from "./waiting.js";
@@ -144,10 +145,7 @@ export function execute(
     approval,
   };
   const controller = new AbortController();
-  // V8 is ten times slower to add a key after a spread than to overwrite one.
-  const context = { agent, ...call.context };
-  context.agent = agent;
-  const execution = { call, capability, input, context, controller };
+  const execution = { call, capability, input, context: withAgent(call.context, agent), controller };
   const running = attemptWithRetries(execution);
 
   const interrupt = (code: "TIMEOUT" | "CANCELLED") => {

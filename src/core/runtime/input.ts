@@ -1,7 +1,7 @@
 import type { SchemaIssue, SchemaResult } from "../capabilities/standard-schema.js";
 import { validatorOf } from "../capabilities/validator.js";
 import { type CapabilityError, failure } from "../errors.js";
-import { Copier, copyValue, frozenCopy } from "../values/copy.js";
+import { Copier, frozenCopy } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
 import { assertWithinLimits, type SizeLimits, TooLargeError } from "../values/size.js";
@@ -90,12 +90,11 @@ function parsedValue(result: SchemaResult): unknown {
   return result.value;
 }
 
-/** Runs the capability's schema, on a copy, since schemas may change or keep what they are given. */
 export function checkInput(call: Call, { inputSchema }: Governed, raw: RawInput): MaybePromise<CheckedInput> {
   if (!inputSchema) return new CheckedInput(raw, raw.value);
   let result: MaybePromise<SchemaResult>;
   try {
-    result = validatorOf(inputSchema)(copyValue(raw.value));
+    result = validatorOf(inputSchema)(raw.value);
   } catch (cause) {
     throw schemaBroke(cause);
   }

@@ -1,6 +1,6 @@
-import { NOBODY, readActor } from "../actor.js";
+import { NOBODY, notAnActor, readActor } from "../actor.js";
 import { SURFACES } from "../capabilities/meta.js";
-import { type CapabilityError, failure } from "../errors.js";
+import type { CapabilityError } from "../errors.js";
 import { asCapabilityError, Call, type CallRequest } from "./call.js";
 import { checkOptions, type InvokeOptions, invokeOptionsRule } from "./call-options.js";
 import { RawInput, takeInput } from "./input.js";
@@ -41,7 +41,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
       idempotencyKey,
       inputHash,
     };
-    if (!actor) refusal = failure("UNAUTHENTICATED", "request");
+    if (!actor) refusal = notAnActor();
   } catch (error) {
     refusal = asCapabilityError(error);
   }

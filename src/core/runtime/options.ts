@@ -43,11 +43,11 @@ export const DEFAULTS: RuntimeDefaults = {
 
 export interface ApprovalOptions {
   /** @default in memory */
-  coordinator?: ApprovalCoordinator;
+  coordinator?: ApprovalCoordinator | undefined;
   /** Casts a vote while the call waits. `undefined` leaves the request open. `signal` aborts when it is too late. */
   handler?(request: ApprovalRecord, options: { signal: AbortSignal }): MaybePromise<ApprovalDecision | undefined>;
   /** @default true */
-  rejectSelfApproval?: boolean;
+  rejectSelfApproval?: boolean | undefined;
   /** Only `true` lets the approver decide. @default anyone but the requester and anonymous actors */
   authorize?(record: ApprovalRecord, approver: Actor): MaybePromise<boolean>;
   /** Called once for each new request that is left to wait. */
@@ -59,19 +59,19 @@ export interface ApprovalOptions {
 export interface AgentRuntimeOptions<TRouter = UnknownRouter> {
   registry: CapabilityRegistry<TRouter>;
   /** Evaluated in order, before each capability's own. @default [] */
-  policies?: readonly AgentPolicy[];
-  approvals?: ApprovalOptions;
+  policies?: readonly AgentPolicy[] | undefined;
+  approvals?: ApprovalOptions | undefined;
   /** @default none: nothing is recorded */
-  audit?: AuditConfig;
+  audit?: AuditConfig | undefined;
   /** @default none */
-  tracing?: TracingAdapter;
+  tracing?: TracingAdapter | undefined;
   /** The counters behind `meta.agent.limits`. @default in memory */
-  limits?: LimitStore;
-  defaults?: Partial<RuntimeDefaults>;
+  limits?: LimitStore | undefined;
+  defaults?: Partial<RuntimeDefaults> | undefined;
   /** @default the system clock */
-  now?: () => Date;
+  now?: (() => Date) | undefined;
   /** Hears of faults that no result carries, such as a failing sink or callback. @default console.error */
-  onError?: ErrorReporter;
+  onError?: ErrorReporter | undefined;
 }
 
 const clockRule: is.Rule = (now, at) =>

@@ -5,23 +5,23 @@ import { isThenable, type MaybePromise } from "../values/kinds.js";
 // A signal gets one listener however many calls share it: Node warns at eleven, and adds each in linear time.
 const listenersBySignal = new WeakMap<AbortSignal, Set<() => void>>();
 
-function listenersOf(signal: AbortSignal): Set<() => void> {
-  const known = listenersBySignal.get(signal);
-  if (known) return known;
-  const listeners = new Set<() => void>();
-  listenersBySignal.set(signal, listeners);
-  signal.addEventListener("abort", () => {
-    for (const listener of listeners) listener();
-  });
-  return listeners;
+function tellListeners(this: AbortSignal): void {
+  for (const listener of listenersBySignal.get(this) ?? []) listener();
 }
 
 /** Calls `listener` when the signal aborts, or at once if it has. Gives the function that stops listening. */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  const listeners = listenersOf(signal);
-  if (signal.aborted) listener();
-  else listeners.add(listener);
-  return () => listeners.delete(listener);
+  if (signal.aborted) {
+    listener();
+    return () => {};
+  }
+  const listeners = listenersBySignal.get(signal) ?? new Set();
+  if (listeners.size === 0) signal.addEventListener("abort", tellListeners);
+  listenersBySignal.set(signal, listeners.add(listener));
+  return () => {
+    // Node never frees a signal from `AbortSignal.any` or `.timeout` while it has a listener.
+    if (listeners.delete(listener) && listeners.size === 0) signal.removeEventListener("abort", tellListeners);
+  };
 }
 
 export interface Bound {

@@ -1,4 +1,5 @@
 import { BIGINT, DATE, instanceOf, type JsonSchema, mapOf, NOTHING, noJsonForm, setOf } from "./natives.js";
+import { leaveTextToPreprocess, type Preprocess } from "./preprocess.js";
 
 /** Converts a schema that a library leaves unvisited, such as the members of a set. */
 type ConvertPart = (schema: unknown) => JsonSchema;
@@ -29,7 +30,14 @@ function byTypeName(type: string, parts: { key: unknown; value: unknown }, conve
 }
 
 interface ZodNode {
-  def: { type: string; keyType?: unknown; valueType?: unknown; values?: unknown[] };
+  def: {
+    type: string;
+    keyType?: unknown;
+    valueType?: unknown;
+    values?: unknown[];
+    in?: { _zod: ZodNode };
+    transform?: Preprocess;
+  };
   bag: { Class?: { name: string } };
 }
 
@@ -40,7 +48,8 @@ const zod = (convert: ConvertPart) => ({
     if (def.type === "literal" && def.values?.every((value) => typeof value === "bigint")) {
       delete jsonSchema.const;
       Object.assign(jsonSchema, BIGINT, { enum: def.values.map(String) });
-    } else if (def.type === "custom" && bag.Class) Object.assign(jsonSchema, instanceOf(bag.Class));
+    } else if (def.in?._zod.def.type === "transform") leaveTextToPreprocess(jsonSchema, def.in._zod.def.transform);
+    else if (def.type === "custom" && bag.Class) Object.assign(jsonSchema, instanceOf(bag.Class));
     else Object.assign(jsonSchema, byTypeName(def.type, { key: def.keyType, value: def.valueType }, convert));
   },
 });

@@ -1,6 +1,6 @@
 // The commands and their help. What each needs is loaded only when it runs.
-import { createRequire } from "node:module";
 import { Command, Option } from "commander";
+import { VERSION } from "../../version.js";
 
 const capabilities = () => import("./capabilities.js");
 const audit = () => import("./audit.js");
@@ -89,7 +89,7 @@ function addAuditCommands(parent: Command, finish: (code: number) => void): void
 export function createProgram(finish: (code: number) => void): Command {
   const program = new Command("orpc-agent")
     .description("Review what agents can reach, and prove what they did.")
-    .version(createRequire(import.meta.url)("../../../package.json").version)
+    .version(VERSION)
     .showHelpAfterError("Add --help for usage and examples.")
     .exitOverride()
     .addHelpText(

@@ -7,8 +7,10 @@ const INTEGER = /^-?\d{1,4096}$/;
 
 export function toDate(value: unknown): Date | undefined {
   const day = typeof value === "string" ? ISO_DATE.exec(value)?.[1] : undefined;
+  if (!day) return undefined;
+  const dayOfMonth = Number(day.slice(-2));
   // `Date` would roll 30 February over into March.
-  if (!day || !new Date(day).toJSON()?.startsWith(day)) return undefined;
+  if (dayOfMonth > 28 && new Date(day).getUTCDate() !== dayOfMonth) return undefined;
   const date = new Date(value as string);
   return Number.isNaN(date.getTime()) ? undefined : date;
 }

@@ -69,11 +69,14 @@ export function objectForm(node: Node, builder: Builder): Form {
       Object.entries(value).every(([key, field]) => formAt(key)?.fits(field, choices) ?? !isClosed),
     read(value, choices) {
       if (!isRecord(value)) return value;
-      const entries = Object.entries(value).map(([key, field]) => {
+      // Spreading keeps a key named `__proto__` as data.
+      const read = { ...value };
+      for (const key in read) {
         const form = formAt(key);
-        return [key, form ? form.read(field, choices) : field];
-      });
-      return Object.fromEntries(entries.filter(([, field]) => field !== ABSENT));
+        if (form) read[key] = form.read(read[key], choices);
+        if (read[key] === ABSENT) delete read[key];
+      }
+      return read;
     },
   };
 }
