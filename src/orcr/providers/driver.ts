@@ -80,8 +80,11 @@ export interface Driver {
 
   /** Puts `text` in the empty input box so that it stays text, and submits it. */
   type(text: string, place: Place): Promise<void>;
-  /** Empties the input box. The screen may be behind, so this must be harmless in a box that is already empty. */
-  clear(place: Place): Promise<void>;
+  /**
+   * Empties the input box, and must be harmless in one that is already empty. It gives `empty` if it has made sure:
+   * whatever the box then shows is a hint.
+   */
+  clear(place: Place): Promise<unknown>;
   interruptKeys: Key[];
 
   toolCall(tool: string, input: Record<string, unknown>, cwd: string): ToolCall;

@@ -1,4 +1,6 @@
 // What Claude Code and Codex both have: a trust dialog, and commands that go on in the background.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
 import { eventually } from "../../orcr/terminals/suite.js";
@@ -22,8 +24,11 @@ export function sharedCases(name) {
   });
 
   test("with trust given, nothing blocks; the model is passed on; a raw command is run as one", async () => {
-    const { start, model } = await setUp(name, prepareUntrusted);
-    const agent = await start({ trust: true, model: "some-new-model", effort: "low" });
+    const { start, model, root } = await setUp(name, prepareUntrusted);
+    // A folder with this name wraps on screen, and needs quoting everywhere.
+    const cwd = join(root, `it's a "deep" $folder.${"x".repeat(150)}`);
+    execFileSync("git", ["init", "-q", cwd]);
+    const agent = await start({ cwd, trust: true, model: "some-new-model", effort: "low" });
     expect((await agent.ask("hello")).usage).toMatchObject([{ model: "some-new-model" }]);
     expect(agent.all("blocked")).toEqual([]);
 

@@ -22,6 +22,13 @@ test("a dropped Enter is pressed again, and the prompt is submitted once", async
   expect(agent.all("prompt")).toHaveLength(1);
 });
 
+test("a prompt of the largest size arrives whole", async () => {
+  const agent = await (await mock()).start();
+  const prompt = `@say whole\n${'a "line"\t$of ü\n'.repeat(65_000)}`;
+  expect((await agent.ask(prompt)).text).toBe("whole");
+  expect(agent.all("prompt")[0].text === prompt).toBe(true);
+});
+
 test("a delivery that a crash left half typed is typed afresh", async () => {
   const { start, terminal } = await mock();
   const agent = await start();

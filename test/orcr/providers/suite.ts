@@ -151,7 +151,7 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
       expect(await agent.next("permission_closed")).toMatchObject({ by: "orcr", allowed: true });
       expect(await agent.session.answer(approved, { allow: false, reason: "late" })).toBe(false);
       await waiting;
-      while ((await agent.next("turn_closed")).text !== "mock: meanwhile");
+      while (!(await agent.next("turn_closed")).text.includes("meanwhile"));
 
       await agent.session.answer(await request("denied"), { allow: false, reason: "Not today." });
       expect((await agent.next("turn_closed")).text).toContain("Not today.");

@@ -8,7 +8,7 @@ import { viewClaude } from "./screen.js";
 import { readClaude } from "./transcript.js";
 import { clearInClaude, installEditor, typeInClaude } from "./typing.js";
 
-const NOTED = ["SessionStart", "UserPromptSubmit", "Stop", "SubagentStart", "SubagentStop"];
+const NOTED = ["SessionStart", "UserPromptSubmit", "SubagentStart", "SubagentStop"];
 
 function settings({ spec, hook }: Preparation) {
   const run = (command: string, options = {}) => [{ hooks: [{ type: "command", command, ...options }] }];
@@ -17,6 +17,8 @@ function settings({ spec, hook }: Preparation) {
     disableAllHooks: false,
     hooks: {
       ...Object.fromEntries(NOTED.map((event) => [event, run(hook("note"))])),
+      // The transcript ends the turn, so the turn need not wait for this one.
+      Stop: run(hook("note"), { async: true }),
       PreToolUse: run(hook("gate"), { timeout: WAIT_TIMEOUT, onFailure: "block" }),
       PermissionRequest: run(hook("ask"), { timeout: WAIT_TIMEOUT }),
     },

@@ -7,6 +7,7 @@ import { ProviderError } from "../provider.js";
 import { viewClaude } from "./screen.js";
 
 const EDITOR_TIMEOUT_MS = 20_000;
+const ONLY_X = /^❯\sx\s*\n─/m;
 const LONGEST_PASTE = 700;
 /** A paste of these is changed: tabs to spaces, an image's path to the image, many lines to an untrusted attachment. */
 const CHANGED_BY_PASTE = /[\t\p{Cf}]|\n.*\n|\.(png|jpe?g|gif|webp)\b/isu;
@@ -46,9 +47,14 @@ async function throughEditor(text: string, { terminal, id, dir }: Place, shows =
 }
 
 /** Ctrl+C would do, but twice in a row it quits. The editor cannot leave the box empty. */
-export async function clearInClaude(place: Place): Promise<void> {
-  await throughEditor("x", place, /^❯\sx\s*\n─/m);
+export async function clearInClaude(place: Place): Promise<"empty" | undefined> {
+  await throughEditor("x", place, ONLY_X);
   await place.terminal.press(place.id, ["backspace"]);
+  for (let looks = 0; looks < 100; looks++) {
+    if (!ONLY_X.test(await place.terminal.screen(place.id))) return "empty";
+    await sleep(10);
+  }
+  return undefined;
 }
 
 export async function typeInClaude(prompt: string, place: Place): Promise<void> {

@@ -2,8 +2,8 @@ import type { View } from "../driver.js";
 import type { BlockedKind } from "../signal.js";
 import { lastLines } from "../text.js";
 
-/** It starts with the folder, as the launch asks. */
-const STATUS_LINE = /^ {2}[/~].*( · |…)/m;
+/** The input box, and below it the status line, which starts with the folder as the launch asks. */
+const INPUT_BOX = /^\n›(?! \d+\. )[\s\S]*\n {2}[/~]/;
 const CHOICE = /^\s*[›>] \d+\. |(enter|esc)( to)? (confirm|cancel|continue|close|go back|back|quit|submit)/im;
 
 const DIALOGS: [RegExp, BlockedKind][] = [
@@ -15,7 +15,7 @@ const DIALOGS: [RegExp, BlockedKind][] = [
 
 export function viewCodex(screen: string): View {
   const box = screen.lastIndexOf("\n›");
-  if (box >= 0 && STATUS_LINE.test(lastLines(screen, 3))) {
+  if (INPUT_BOX.test(screen.slice(box)) && !CHOICE.test(lastLines(screen, 1))) {
     const draft = !/^\n›\s*(Ask Codex to do anything)?\s*\n(─|\n)/.test(screen.slice(box));
     return { shows: "input", draft, working: /esc to interrupt/.test(lastLines(screen.slice(0, box), 8)) };
   }

@@ -50,7 +50,7 @@ function submit(typed: string): void {
 }
 
 async function work({ id, prompts, abort: { signal } }: NonNullable<typeof turn>): Promise<void> {
-  const stage = { reporter, screen, signal, mcpServers: settings.mcpServers ?? {} };
+  const stage = { turn: id, reporter, screen, signal, mcpServers: settings.mcpServers ?? {} };
   try {
     await prompts[0];
     reporter.record({ type: "turn", id });
@@ -59,7 +59,7 @@ async function work({ id, prompts, abort: { signal } }: NonNullable<typeof turn>
       const prompt = await submitted;
       const { answer, closing, transcriptDelayMs } = await runScript(prompt, stage);
       screen.print(answer);
-      if (closing) await reporter.note("Stop", { last_assistant_message: answer });
+      if (closing) await reporter.note("Stop", { prompt_id: id, last_assistant_message: answer });
       if (transcriptDelayMs > 0) await sleep(transcriptDelayMs);
       const message = randomUUID();
       const tokens = { input: Math.ceil(prompt.length / 4), output: Math.ceil(answer.length / 4) };

@@ -10,6 +10,7 @@ import type { MockConsole } from "./console.js";
 const FOREVER_MS = 2 ** 31 - 1;
 
 export interface Stage {
+  turn: string;
   reporter: Reporter;
   screen: MockConsole;
   mcpServers: Record<string, McpServer>;
@@ -104,7 +105,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
       subagent: () => startSubagent(stage, Number(rest)),
       "late-transcript": () => Object.assign(outcome, { transcriptDelayMs: Number(rest) }),
       async "early-stop"() {
-        await reporter.note("Stop", { last_assistant_message: "not the end" });
+        await reporter.note("Stop", { prompt_id: stage.turn, last_assistant_message: "not the end" });
         await wait(Number(rest));
       },
       silent: () => Object.assign(outcome, { answer: "", closing: undefined }),

@@ -40,7 +40,8 @@ mkfifo "$dir/waiting/$file" || exit $failure
 printf '%s\\n' "$reply"
 `;
   writeFileSync(script, source, { mode: 0o600 });
-  return (kind) => `/bin/sh ${shellWord(script)} ${kind}`;
+  // Read by the shell that the program has already started, which spares starting another.
+  return (kind) => `set -- ${kind}; . ${shellWord(script)}`;
 }
 
 export function readPayload(dir: string, file: string): Partial<HookPayload> {

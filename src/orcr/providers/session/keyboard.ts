@@ -39,16 +39,14 @@ export class Keyboard {
       while (follower.state.turn && !confirmed() && !follower.over) await follower.until(confirmed, LOOK_MS);
     }
 
-    for (let sent = false, clears = 0; !sent && !confirmed(); ) {
+    for (let sent = false, looks = 0, clears = 0; !sent && !confirmed(); looks++) {
       sent = await this.atInput(async ({ draft, working }) => {
         if (confirmed()) return true;
         const { turn } = follower.state;
         // The keys that clear the box could interrupt the work, and commands are refused until it shows as ended.
         if ((draft && (working || turn)) || (raw && working && !turn)) return false;
-        if (draft) {
-          // Only an empty box, seen as such, is typed in.
+        if (draft && !(await this.clear())) {
           if (++clears > MAX_TRIES) this.fail("The input box holds text that could not be cleared.");
-          await this.clear();
           return false;
         }
         follower.note({ type: "typed", id, at: Date.now() });
@@ -57,7 +55,8 @@ export class Keyboard {
           : driver.type(pasteable(text), place));
         return true;
       });
-      if (!sent) await this.pause(LOOK_MS, confirmed);
+      // The box is drawn a moment after a program says that it is ready.
+      if (!sent) await this.pause(Math.min(10 + 2 * looks, CONFIRM_MS), confirmed);
     }
     await this.confirm(confirmed, raw ? text : undefined);
   }
@@ -125,14 +124,16 @@ export class Keyboard {
     return acting;
   }
 
-  private async clear(): Promise<void> {
+  /** Whether the box is now known to be empty. */
+  private async clear(): Promise<boolean> {
     const { follower } = this;
-    await follower.driver.clear(follower.place);
+    if ((await follower.driver.clear(follower.place)) === "empty") return true;
     for (let looks = 0; looks < CLEAR_LOOKS; looks++) {
       const view = await follower.view();
-      if (view.shows === "input" && !view.draft) return;
+      if (view.shows === "input" && !view.draft) return true;
       await this.pause(LOOK_MS, () => false);
     }
+    return false;
   }
 
   private async pause(ms: number, confirmed: () => boolean): Promise<boolean> {

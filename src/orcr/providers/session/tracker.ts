@@ -32,7 +32,9 @@ export class Tracker {
     if (event === "SessionStart" || event === "UserPromptSubmit") this.noteSession(payload);
     if (event === "SessionStart" && this.driver.announcesStart) this.note({ type: "ready" });
     if (event === "UserPromptSubmit") this.prompted(payload.prompt_id ?? payload.turn_id ?? "", payload.prompt ?? "");
-    if (event === "Stop" && state.turn) state.turn.stopText = payload.last_assistant_message ?? "";
+    if (event === "Stop" && state.turn?.ids.includes(payload.prompt_id ?? "")) {
+      state.turn.stopText = payload.last_assistant_message ?? "";
+    }
   }
 
   note(note: Note): void {
