@@ -4,7 +4,7 @@ import type { AgentRecord } from "../fleet/record.js";
 import type { Caller } from "../server/callers.js";
 
 /** One agent or loop run in a line of descent. */
-export type Ancestor = Pick<Caller, "kind" | "id" | "path">;
+export type Ancestor = Pick<Caller, "kind" | "id" | "path" | "cwd">;
 
 export interface Bounds {
   permissions: PermissionMode;
@@ -13,8 +13,8 @@ export interface Bounds {
 }
 
 /** The caller and all above it, from the top down. The owner is in nobody's line. */
-export function lineOf({ kind, id, path, above = [] }: Caller): Ancestor[] {
-  return kind === "owner" ? [] : [...above, { kind, id, path }];
+export function lineOf({ kind, id, path, cwd, above = [] }: Caller): Ancestor[] {
+  return kind === "owner" ? [] : [...above, { kind, id, path, cwd }];
 }
 
 export const agentsIn = (line: Ancestor[] = []) => line.filter(({ kind }) => kind === "agent");

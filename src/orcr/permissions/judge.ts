@@ -11,6 +11,7 @@ import type { ToolContext } from "./tools.js";
 const subjectOf = ({ path, above, cwd }: AgentRecord): Subject => ({
   paths: [path, ...agentsIn(above).map((ancestor) => ancestor.path)],
   cwd,
+  foldersAbove: agentsIn(above).flatMap((ancestor) => ancestor.cwd ?? []),
 });
 
 export const isToolCall = (capabilityId = "") => capabilityId.startsWith("tool.");

@@ -14,6 +14,8 @@ export interface Subject {
   /** The agent's path, and those of the agents above it. */
   paths: string[];
   cwd: string;
+  /** Where the agents above it work. Starting a child in a subfolder must not shift a deny rule's relative path. */
+  foldersAbove?: string[];
 }
 
 /** Each is the place of a rule in the configuration, such as `permissions.deny[0]`. */
@@ -53,32 +55,32 @@ function fileTest(pattern: string, cwd: string, denying: boolean): (path: string
   return (path) => roots.some((folder) => isWithin(folder, path) && matches(relative(folder, path) || "."));
 }
 
-function touches(pattern: string, cwd: string, paths: string[]): boolean {
-  const matches = fileTest(pattern, cwd, true);
-  return paths.some((path) => matches(resolve(path)) || matches(realPath(path)));
+function touches(pattern: string, { cwd, foldersAbove = [] }: Subject, paths: string[]): boolean {
+  const tests = [...new Set([cwd, ...foldersAbove])].map((folder) => fileTest(pattern, folder, true));
+  return paths.flatMap((path) => [resolve(path), realPath(path)]).some((path) => tests.some((test) => test(path)));
 }
 
 /** Which files a command opens cannot be known, but one that names a denied file is not let through unseen. */
-function namesFile(pattern: string, cwd: string, script: Script | undefined): boolean {
+function namesFile(pattern: string, subject: Subject, script: Script | undefined): boolean {
   const texts = script?.commands.flatMap(({ words, attached }) => [...words, ...attached].map(({ text }) => text));
   const candidates = new Set(texts?.flatMap((text) => [text, ...text.split(/[\s='"]+/)]));
   const paths = [...candidates]
     .filter((text) => text && text.length < 1024)
-    .map((text) => resolve(cwd, expandHome(text, process.env)));
-  return !script || touches(pattern, cwd, paths);
+    .map((text) => resolve(subject.cwd, expandHome(text, process.env)));
+  return !script || touches(pattern, subject, paths);
 }
 
-function denies(rule: Rule, call: ToolCall, script: Script | undefined, cwd: string): Match {
+function denies(rule: Rule, call: ToolCall, script: Script | undefined, subject: Subject): Match {
   const { path, words } = rule;
   const isShell = call.command !== undefined || call.kind === "shell";
   if (!namesTool(rule, call)) {
     const guardsFiles = isShell && path !== undefined && (rule.tool === "read" || rule.tool === "edit");
-    return guardsFiles && namesFile(path, cwd, script) ? "maybe" : "no";
+    return guardsFiles && namesFile(path, subject, script) ? "maybe" : "no";
   }
   const byCommand = !words ? "yes" : isShell ? matchLine(script, words) : "no";
   if (path === undefined || byCommand === "no") return byCommand;
-  if (isShell) return !namesFile(path, cwd, script) ? "no" : script ? byCommand : "maybe";
-  return !call.paths?.length ? "maybe" : touches(path, cwd, call.paths) ? "yes" : "no";
+  if (isShell) return !namesFile(path, subject, script) ? "no" : script ? byCommand : "maybe";
+  return !call.paths?.length ? "maybe" : touches(path, subject, call.paths) ? "yes" : "no";
 }
 
 /** One rule may allow the whole call; otherwise each of its commands, or each of its files, needs one. */
@@ -113,7 +115,7 @@ export class Rules {
     const allowing = this.#allow.filter((rule) => namesTool(rule, call) && paths.every(rule.covers));
     if (denying.length + allowing.length === 0) return {};
     const script = call.command === undefined ? undefined : parseShell(call.command);
-    const matches = denying.map((rule) => denies(rule, call, script, cwd));
+    const matches = denying.map((rule) => denies(rule, call, script, subject));
     const match = strongest(matches);
     if (match === "no") return { allowed: allowedBy(allowing, call, script, cwd) };
     const name = denying[matches.indexOf(match)]?.name;

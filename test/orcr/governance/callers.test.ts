@@ -127,3 +127,15 @@ test("an agent's loop waits for the owner, keeps the agent's bounds, and its env
     expect(readFileSync(join(home.root, name), "latin1"), name).not.toContain("hunter2-secret");
   }
 });
+
+test("a child in a subfolder cannot read what its parent is denied", async () => {
+  const home = await createHome({
+    config: { permissions: { deny: [{ tool: "read", path: "./secrets/**", agents: "lead" }] } },
+  });
+  mkdirSync(join(home.cwd, "secrets"));
+  await home.run(
+    "lead",
+    `@mcp orcr agent_ask ${JSON.stringify({ path: "/other", cwd: "secrets", prompt: "@read key" })}`,
+  );
+  expect(await home.answer("lead")).toMatch(/refused.*permissions.deny\[0]/);
+});
