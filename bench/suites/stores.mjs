@@ -31,6 +31,11 @@ async function writes(name, { store, run }) {
         JSON.stringify(data),
       ],
     );
+  let last = Promise.resolve();
+  const insertInTurn = (event) => {
+    last = last.then(() => insertRow(event));
+    return last;
+  };
   const callsThrough = (sink) => {
     const runtime = runtimeOn(store, { sinks: [sink], strict: true });
     const lane = async () => {
@@ -39,12 +44,20 @@ async function writes(name, { store, run }) {
     return () => Promise.all(Array.from({ length: IN_FLIGHT }, lane)).then(runtime.flush);
   };
   const ms = await measure(
-    { store: callsThrough(store.audit), row: callsThrough(insertRow), text: callsThrough(insertText) },
+    {
+      store: callsThrough(store.audit),
+      row: callsThrough(insertRow),
+      text: callsThrough(insertText),
+      inTurn: callsThrough(insertInTurn),
+    },
     { rounds: 7 },
   );
-  const [grouped, row, text] = [ms.store, ms.row, ms.text].map((total) => total / (IN_FLIGHT * 5 * 3));
+  const [grouped, row, text, inTurn] = [ms.store, ms.row, ms.text, ms.inTurn].map(
+    (total) => total / (IN_FLIGHT * 5 * 3),
+  );
   reportRatio(`${name}: an audit write, to one INSERT of the same row`, grouped, row, { atMost: 0.15 });
   reportRatio(`${name}: an audit write, to one INSERT with no index`, grouped, text);
+  reportRatio(`${name}: an audit write, to INSERTs made one at a time`, grouped, inTurn, { atMost: 0.15 });
 }
 
 const middle = new Date(FILLED_UNTIL - 15 * 86_400_000);
@@ -56,11 +69,13 @@ const READS = {
   "a page of one rare actor": page({ actorId: "auditor" }),
   "a page of rare types": page({ type: ["capability.failed", "capability.denied"] }),
   "a page of a capability's failures": page({ capabilityId: "refund", type: "capability.failed" }),
-  "30 days of outcomes": (store) => {
-    const to = new Date(Math.ceil(FILLED_UNTIL / 3_600_000) * 3_600_000);
-    return store.countOutcomes({ from: new Date(to - 30 * 86_400_000), to, bucketMs: 6 * 3_600_000 });
-  },
 };
+
+/** Its work is bounded by the hours asked for, and a thousand rows leave most of those empty. So it has no goal. */
+function outcomes(store) {
+  const to = new Date(Math.ceil(FILLED_UNTIL / 3_600_000) * 3_600_000);
+  return store.countOutcomes({ from: new Date(to - 30 * 86_400_000), to, bucketMs: 6 * 3_600_000 });
+}
 
 async function streaming(name, store) {
   const start = heapMB();
@@ -87,9 +102,9 @@ async function measureStore(name, open) {
     await fillApprovals(opened, rows);
     await fillAudit(opened.store, rows);
   }
-  for (const [work, read] of Object.entries(READS)) {
+  for (const [work, read] of Object.entries({ ...READS, "30 days of outcomes": outcomes })) {
     const ms = await measure({ small: () => read(small.store), large: () => read(large.store) }, { rounds: 9 });
-    reportRatio(`${name}: ${work}, ${ROWS} rows to 1000`, ms.large, ms.small, { atMost: 2 });
+    reportRatio(`${name}: ${work}, ${ROWS} rows to 1000`, ms.large, ms.small, read === outcomes ? {} : { atMost: 2 });
   }
   await streaming(name, large.store);
   for (const { close } of [written, small, large]) await close();

@@ -1,6 +1,8 @@
 import type { EncodedEvent } from "./chain-writer.js";
 
 const MAX_EVENTS = 1000;
+/** A burst starts with a small group, so that the database and its callers then work at the same time. */
+const MAX_LEADING_EVENTS = 150;
 const MAX_CHARACTERS = 4 * 2 ** 20;
 const PATIENCE_MS = 1000;
 
@@ -24,13 +26,19 @@ export class Group {
   urgent: Deferred | undefined;
   private awaited: Promise<void> | undefined;
 
-  constructor() {
+  constructor(private readonly isLeading: boolean) {
     // Nobody may be listening, if every event in it was urgent.
     this.stored.promise.catch(() => {});
   }
 
   get isOpen(): boolean {
-    return !this.isSealed && this.events.length < MAX_EVENTS && this.characters < MAX_CHARACTERS;
+    const maxEvents = this.isLeading ? MAX_LEADING_EVENTS : MAX_EVENTS;
+    return !this.isSealed && this.events.length < maxEvents && this.characters < MAX_CHARACTERS;
+  }
+
+  succeed(): void {
+    this.stored.resolve();
+    this.urgent?.resolve();
   }
 
   /** Resolves when the group is settled, or has been waited for long enough. */

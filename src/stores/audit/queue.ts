@@ -54,7 +54,7 @@ export class AuditQueue {
     const encoded = encodeEvent(event);
     let group = this.groups.at(-1);
     if (!group?.isOpen) {
-      group = new Group();
+      group = new Group(this.groups.length === 0);
       this.groups.push(group);
     }
     group.events.push({ type: event.type, at: event.timestamp.getTime(), encoded });
@@ -84,10 +84,9 @@ export class AuditQueue {
         failures = 0;
         this.lastError = undefined;
         this.release(group);
-        group.stored.resolve();
-        group.urgent?.resolve();
-        // The calls that were waiting go on first, and their next events join one group.
-        await setImmediate();
+        // The next write is sent before the calls that were waiting go on.
+        const woken = setImmediate(group).then((stored) => stored.succeed());
+        if (this.groups.length === 0) await woken.then(() => setImmediate());
       } catch (error) {
         this.lastError = error;
         // The first failure may be only a pooled connection that had gone stale.
