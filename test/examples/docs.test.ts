@@ -7,6 +7,13 @@ test("the README's first example", async () => {
   );
 });
 
+test("the README's stdio server answers", async () => {
+  const [first, serve] = codeBlocks("README.md");
+  const asked = `process.stdin.push(JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ping" }) + "\\n");
+    process.stdout.write = ((write) => (text: string) => write(text, () => process.exit()))(process.stdout.write.bind(process.stdout));`;
+  expect(await runExample(first + serve + asked)).toMatch(/\{.*"id":7.*\}\n$/);
+});
+
 test("getting started, with its chat function under a scripted model", async () => {
   const chat = `
     import { scriptedModel } from "../../examples/support/scripted-model.js";

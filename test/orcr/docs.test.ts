@@ -16,6 +16,12 @@ test("the examples in getting-started run", async () => {
   ]);
 });
 
+test("the README's fleet example runs", async () => {
+  const { cwd, env } = await createHome({ config: "{}" });
+  const { stdout } = await promisify(execFile)("sh", ["-e", "-c", codeBlocks("README.md", "sh")[2]], { cwd, env });
+  expect(stdout.match(/^mock: .*/gm)).toEqual(["mock: Is anyone there?", "mock: Review the api"]);
+});
+
 test("the configuration page has a valid example, and lists every key with its default", async () => {
   const page = "docs/orcr/configuration.md";
   const home = await createHome({ config: codeBlocks(page, "json")[0] });
