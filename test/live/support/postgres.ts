@@ -26,7 +26,7 @@ function findPrograms() {
   return debianPrograms() ?? dirname(realpathSync(ensureProgram("initdb", { conda: "postgresql" })));
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

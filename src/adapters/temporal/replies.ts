@@ -1,0 +1,47 @@
+// From the runtime's results to what an activity returns or throws. All of it is kept in the workflow's history.
+import type { AgentRuntime, CapabilityError, CapabilityResult } from "../../core/index.js";
+import { ApplicationFailure, CancelledFailure, failure } from "./sdk.js";
+import { encode, fitsPayload, MAX_PAYLOAD_BYTES, type Reply } from "./wire.js";
+
+/** Whether the call failed before any of the application's middleware or handler ran. */
+export const failedEarly = ({ stage }: CapabilityError) => stage !== "execution" && stage !== "output";
+
+function outputReply(runtime: AgentRuntime, output: unknown): Reply {
+  try {
+    const text = encode(output);
+    if (fitsPayload(text)) return { output: text };
+  } catch (cause) {
+    runtime.report("An output could not be stored in a workflow's history", cause);
+  }
+  const message = `The call ran, but its output is not plain data of at most ${MAX_PAYLOAD_BYTES} bytes.`;
+  throw failure("OUTPUT_INVALID", message, { outcome: "completed" });
+}
+
+/** Like JSON, and so like Temporal's converter, but a BigInt in an error's details does not cost the error. */
+const plain = (details: object): object =>
+  JSON.parse(JSON.stringify(details, (_key, value) => (typeof value === "bigint" ? String(value) : value)));
+
+/** Whoever can read the history learns the code, and otherwise no more than a model would. */
+export function failureOf(error: CapabilityError, isRetried: boolean, executionId?: string): Error {
+  const details = error.exposeToModel ? error.details : undefined;
+  return ApplicationFailure.create({
+    type: error.code,
+    message: error.exposeToModel ? error.publicMessage : "The operation failed.",
+    nonRetryable: !isRetried,
+    nextRetryDelay: isRetried && typeof details?.retryAfterMs === "number" ? details.retryAfterMs : undefined,
+    details: [plain({ ...details, executionId })],
+  });
+}
+
+export function toReply(
+  runtime: AgentRuntime,
+  result: CapabilityResult,
+  mayRetry: (error: CapabilityError) => boolean,
+): Reply {
+  if (result.status === "completed") return outputReply(runtime, result.output);
+  if (result.status === "approval-required") return { approvalId: result.approval.id };
+  const { error, executionId } = result;
+  if (result.status === "cancelled")
+    throw new CancelledFailure(error.publicMessage, [{ ...error.details, executionId }]);
+  throw failureOf(error, error.retryable && mayRetry(error), executionId);
+}

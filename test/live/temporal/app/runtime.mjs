@@ -1,0 +1,58 @@
+// The application that the workers and the deciding process share. Each handler logs its runs in Postgres.
+import { once } from "node:events";
+import { os } from "@orpc/server";
+import { agentProcedure, CapabilityError, createAgentRuntime, createCapabilityRegistry } from "orpc-agent";
+import { createPostgresStore } from "orpc-agent/postgres";
+import pg from "pg";
+import { z } from "zod";
+
+export async function createApp(url, onDecision) {
+  const pool = new pg.Pool({ connectionString: url }).on("error", () => {});
+  const query = (sql, params) => pool.query(sql, params);
+  const store = await createPostgresStore({ query });
+
+  const capability = (agent, handler = ({ input }) => input) =>
+    agentProcedure(os)
+      .meta({
+        agent: { description: "A test.", expose: { workflow: true }, sideEffect: "write", risk: "low", ...agent },
+      })
+      .input(z.any())
+      .handler(async (call) => {
+        const { correlationId, idempotencyKey, actor } = call.context.agent;
+        const log = (what) =>
+          query("INSERT INTO runs VALUES ($1, $2, $3, $4)", [correlationId, what, idempotencyKey, actor.id]);
+        await log("ran");
+        const runs = (await query("SELECT 1 FROM runs WHERE workflow = $1", [correlationId])).rowCount;
+        return handler({ ...call, log, runs });
+      });
+  const hangsOnce = ({ runs }) => (runs === 1 ? new Promise(() => {}) : "done");
+  const failsOnce = ({ runs }) => {
+    if (runs === 1) throw new CapabilityError({ code: "EXECUTION_FAILED", retryable: true, message: "s3cret" });
+    return "done";
+  };
+  const approval = { required: true };
+
+  const registry = createCapabilityRegistry({
+    echo: capability({}),
+    refund: capability({ approval }),
+    brief: capability({ approval: { ...approval, expiresInMs: 500 } }),
+    internal: capability({ expose: { direct: true } }),
+    limited: capability({ limits: [{ per: "all", max: 1, windowMs: 3000 }] }),
+    large: capability({}, () => "x".repeat(3_000_000)),
+    bytes: capability({}, () => Buffer.from("abc")),
+    hang: {
+      write: capability({}, hangsOnce),
+      idempotent: capability({ idempotent: true }, hangsOnce),
+      approved: capability({ approval }, hangsOnce),
+    },
+    flaky: { write: capability({}, failsOnce), idempotent: capability({ idempotent: true }, failsOnce) },
+    abortable: capability({}, ({ signal, log }) => once(signal, "abort").then(() => log("aborted"))),
+  });
+  const runtime = createAgentRuntime({
+    registry,
+    approvals: { coordinator: store.approvals, onDecision },
+    limits: store.limits,
+    defaults: { timeoutMs: 170_000 },
+  });
+  return { runtime, query, close: () => store.close().then(() => pool.end()) };
+}

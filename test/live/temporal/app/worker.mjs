@@ -1,0 +1,17 @@
+import { NativeConnection, Worker } from "@temporalio/worker";
+import { createActivities } from "orpc-agent/temporal";
+import { createApp } from "./runtime.mjs";
+
+const [address, url] = process.argv.slice(2);
+const { runtime } = await createApp(url);
+const worker = await Worker.create({
+  connection: await NativeConnection.connect({ address }),
+  taskQueue: "shop",
+  workflowBundle: { codePath: "bundle.js" },
+  stickyQueueScheduleToStartTimeout: "1s",
+  activities: createActivities(runtime, {
+    createContext: ({ caller }) => caller && { actor: { id: caller, kind: "user" }, context: {} },
+  }),
+});
+console.log("ready");
+await worker.run();

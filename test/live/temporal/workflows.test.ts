@@ -1,0 +1,197 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { Worker } from "@temporalio/worker";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { wakeWorkflow } from "../../../dist/adapters/temporal/index.js";
+import { codeBlocks, runExample } from "../../support/docs.js";
+import { startPostgres } from "../support/postgres.js";
+import { createProject, endProcess, startProcess, startTemporal } from "../support/temporal.js";
+
+const RICH = ["1970-01-02T00:00:00.000Z", String(2n ** 70n + 1n), true, true, [0, 255]];
+const manager = { id: "manager", kind: "user" };
+const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 50 });
+const node = (cwd, ...args) => promisify(execFile)(process.execPath, args, { cwd });
+
+const project = createProject();
+const [temporal, postgres] = await Promise.all([startTemporal({ durable: true }), startPostgres()]);
+const workers = [];
+const muted = new Set();
+let app = null;
+
+const startWorker = async () =>
+  workers.push(
+    await startProcess(
+      process.execPath,
+      ["worker.mjs", temporal.address, postgres.url],
+      { cwd: project.folder },
+      /ready/,
+    ),
+  );
+const killWorkers = () => Promise.all(workers.splice(0).map((worker) => endProcess(worker)));
+const start = (type, ...args) =>
+  temporal.client.workflow.start(type, { taskQueue: "shop", workflowId: randomUUID(), args });
+const call = async (...args) => (await start("call", ...args)).result();
+const runsOf = async ({ workflowId }) => (await app.query("SELECT * FROM runs WHERE workflow = $1", [workflowId])).rows;
+const decide = (id, status = "approved") => app.runtime.approvals.decide(id, { status, approver: manager });
+
+/** The workflow's request, once the workflow has found it pending and gone to sleep. */
+async function asleep(handle) {
+  await eventually(async () => {
+    const [waiting] = (await handle.describe()).raw.pendingActivities;
+    expect(waiting?.lastFailure?.applicationFailureInfo.type).toBe("APPROVAL_PENDING");
+  });
+  return (await app.runtime.approvals.list({ correlationId: handle.workflowId }))[0];
+}
+
+beforeAll(async () => {
+  project.add("test/live/temporal/app");
+  await node(project.folder, "bundle.mjs");
+  const { createApp } = await import(join(project.folder, "runtime.mjs"));
+  app = await createApp(postgres.url, (record) =>
+    muted.has(record.id) ? undefined : wakeWorkflow(temporal.client)(record),
+  );
+  await app.query("CREATE TABLE runs (workflow text, what text, key text, actor text)");
+  await startWorker();
+});
+
+afterAll(async () => {
+  await killWorkers();
+  await app?.close();
+  await Promise.all([temporal.destroy(), postgres.destroy()]);
+  project.destroy();
+});
+
+test("Dates, BigInts, Maps, Sets and bytes survive the trip", async () => {
+  expect(await (await start("rich", "echo")).result()).toEqual(RICH);
+  expect(await call("bytes")).toEqual({ output: [97, 98, 99] });
+});
+
+test("refusals and oversized values fail the call with their codes", async () => {
+  expect(await call("internal")).toMatchObject({ code: "CAPABILITY_NOT_FOUND", unknown: false });
+  expect(await call("echo", 1, { caller: null })).toMatchObject({ code: "UNAUTHENTICATED" });
+  expect(await call("echo", "@large")).toMatchObject({ code: "INPUT_INVALID" });
+  expect(await call("large")).toMatchObject({ code: "OUTPUT_INVALID", message: /The call ran/ });
+});
+
+test("a retryable failure is tried again, with the same key, only if the write is idempotent", async () => {
+  const [write, idempotent] = [await start("call", "flaky.write"), await start("call", "flaky.idempotent")];
+  expect(await write.result()).toMatchObject({ code: "EXECUTION_FAILED" });
+  expect(await runsOf(write)).toHaveLength(1);
+  expect(JSON.stringify(await write.fetchHistory())).not.toContain("s3cret");
+  expect(await idempotent.result()).toEqual({ output: "done" });
+  const [first, second] = await runsOf(idempotent);
+  expect(second).toEqual({ ...first, actor: "customer_1" });
+  expect(first.key).not.toBe((await runsOf(write))[0].key);
+});
+
+test("a write that a limit held back runs when the limit allows", async () => {
+  expect(await Promise.all([call("limited", 1), call("limited", 2)])).toEqual([{ output: 1 }, { output: 2 }]);
+});
+
+test("a wake-up is only a hint: a forged one runs nothing, and a lost one only delays", async () => {
+  const forged = await start("call", "refund", 1);
+  const { id } = await asleep(forged);
+  await forged.signal(`orpcAgentDecided:${id}`, { status: "approved" });
+  await eventually(async () => {
+    const { events } = await forged.fetchHistory();
+    expect(events.filter((event) => event.activityTaskScheduledEventAttributes)).toHaveLength(3);
+  });
+  await asleep(forged);
+  await decide(id, "rejected");
+  expect(await forged.result()).toMatchObject({ code: "APPROVAL_REJECTED" });
+  expect(await runsOf(forged)).toEqual([]);
+
+  const lost = await start("call", "refund", 2, { recheckEvery: "1s" });
+  const request = await asleep(lost);
+  muted.add(request.id);
+  await decide(request.id);
+  expect(await lost.result()).toEqual({ output: 2 });
+  expect(await call("brief", 3, { recheckEvery: "1s" })).toMatchObject({ code: "APPROVAL_EXPIRED" });
+});
+
+test("cancellation reaches the handler's signal, and withdraws a pending request", async () => {
+  const [running, waiting] = [await start("call", "abortable"), await start("call", "refund")];
+  const { id } = await asleep(waiting);
+  await eventually(async () => expect(await runsOf(running)).toHaveLength(1));
+  await Promise.all([running.cancel(), waiting.cancel()]);
+  expect(await running.result()).toMatchObject({ code: "CancelledFailure", unknown: true });
+  await eventually(async () => expect((await runsOf(running)).map(({ what }) => what)).toEqual(["ran", "aborted"]));
+  expect(await waiting.result()).toMatchObject({ code: "CancelledFailure", unknown: false });
+  expect((await app.runtime.approvals.get(id)).status).toBe("cancelled");
+});
+
+test("when a worker dies mid-call, only an idempotent write runs again", async () => {
+  const handles = await Promise.all(["write", "approved", "idempotent"].map((name) => start("call", `hang.${name}`)));
+  const [write, approved, idempotent] = handles;
+  await decide((await asleep(approved)).id);
+  for (const handle of handles) await eventually(async () => expect(await runsOf(handle)).toHaveLength(1));
+  await killWorkers();
+  await startWorker();
+  for (const handle of [write, approved]) {
+    expect(await handle.result()).toMatchObject({ code: "EXECUTION_FAILED", unknown: true });
+    expect(await runsOf(handle)).toHaveLength(1);
+  }
+  expect(await idempotent.result()).toEqual({ output: "done" });
+  const [first, second] = await runsOf(idempotent);
+  expect(second).toEqual(first);
+});
+
+test("an approval is awaited through the death of every worker and a restart of the server", async () => {
+  await startWorker();
+  const handle = await start("rich", "refund");
+  const { id, input } = await asleep(handle);
+  expect(input).toMatchObject({ at: new Date(86_400_000), cents: 2n ** 70n });
+  await killWorkers();
+  await temporal.restart();
+  await eventually(() => handle.describe());
+  await decide(id);
+  await Promise.all([startWorker(), startWorker()]);
+  expect(await handle.result()).toEqual(RICH);
+  expect(await runsOf(handle)).toHaveLength(1);
+});
+
+test("the histories of this run, and those recorded before, replay", async () => {
+  const histories = [];
+  for await (const found of temporal.client.workflow.list().intoHistories()) histories.push(found);
+  expect(histories.length).toBeGreaterThan(0);
+  const folder = join(import.meta.dirname, "histories");
+  for (const name of readdirSync(folder)) {
+    histories.push({ workflowId: name, history: JSON.parse(readFileSync(join(folder, name), "utf8")) });
+  }
+  const workflowBundle = { codePath: join(project.folder, "bundle.js") };
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories({ workflowBundle }, histories)) errors.push(error);
+  expect(errors).toEqual(histories.map(() => undefined));
+});
+
+test("the documented example compiles and runs", async () => {
+  const [shop, workflows, main] = codeBlocks("docs/temporal.md");
+  const example = createProject();
+  try {
+    writeFileSync(join(example.folder, "shop.ts"), shop);
+    writeFileSync(join(example.folder, "workflows.ts"), workflows);
+    const env = {
+      PATH: process.env.PATH,
+      TEMPORAL_ADDRESS: temporal.address,
+      DATABASE_URL: await postgres.createDatabase(),
+    };
+    const code = `import type {} from "../../workflows.js";\n${main.replaceAll('"./', '"../../')}`;
+    expect(await runExample(code, { within: example.folder, env })).toContain("refunded 480 on 1970-01-01");
+  } finally {
+    example.destroy();
+  }
+});
+
+test("without Temporal's SDK, the import gives the install line", async () => {
+  const bare = createProject({ withTemporal: false });
+  try {
+    await expect(node(bare.folder, "-e", 'import("orpc-agent/temporal")')).rejects.toThrow(
+      "npm install @temporalio/activity",
+    );
+  } finally {
+    bare.destroy();
+  }
+});
