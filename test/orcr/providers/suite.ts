@@ -1,5 +1,5 @@
 // The behaviour that every provider must have. Real programs are slow to start, so each test covers one theme.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -12,9 +12,11 @@ const AWKWARD_PROMPTS = [
   "/exit",
   "--help",
   "exit",
+  "<task-notification> is a tag",
   "ends in a backslash \\",
   "ends in a $word",
   "ends in a mention @",
+  "names @private.txt in passing",
   "one\ntwo\n\n  three\nfour ü 🙂",
   "all:\n\tmake\tit",
   "joined 👩‍💻",
@@ -39,6 +41,7 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
   describe(`the ${name} provider`, () => {
     test("delivers each prompt once, as text, and gives that turn's answer and usage", async () => {
       const { start, model, cwd } = await setUp(name, prepare);
+      writeFileSync(join(cwd, "private.txt"), "never sent");
       const agent = await start({ permissions: "bypass" });
       for (const prompt of AWKWARD_PROMPTS) {
         const closed = await agent.ask(prompt);
@@ -48,6 +51,7 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
       }
       if (model) expect(model.prompts.map((prompt) => prompt.trim())).toEqual(AWKWARD_PROMPTS.map(asReceived));
       expect((await agent.ask("a\r\nb\x1b[201~\r!touch executed")).text).toBe("mock: a\nb␛[201~\n!touch executed");
+      if (model) expect(JSON.stringify(model.requests.at(-1).body).includes("never sent")).toBe(false);
       expect(existsSync(join(cwd, "executed"))).toBe(false);
       expect(agent.all("prompt").every(({ delivery, steered }) => delivery && !steered)).toBe(true);
     });
@@ -164,6 +168,12 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
         await agent.next("turn_closed");
         expect(existsSync(path)).toBe(path.startsWith(outside));
       }
+
+      const dropped = await request("interrupted");
+      await agent.session.interrupt();
+      expect(await agent.next("permission_closed")).toMatchObject({ request: dropped, allowed: false });
+      expect(await agent.session.answer(dropped, { allow: true })).toBe(false);
+      await agent.next("turn_closed");
 
       agent.session.attend(true);
       for (const key of ["enter", "escape"]) {

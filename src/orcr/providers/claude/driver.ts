@@ -53,8 +53,14 @@ export const claude: Driver = {
       ...flag("--resume", spec.resume),
       ...(spec.args ?? []),
     ];
-    // A suggested prompt would sit in the input box like a draft.
-    return { argv, env: { VISUAL: installEditor(dir, spec.env), CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" } };
+    const env = {
+      VISUAL: installEditor(dir, spec.env),
+      // A suggested prompt would sit in the input box like a draft.
+      CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
+      // `@path` in a prompt would read a file without passing the gate.
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+    };
+    return { argv, env };
   },
   announcesStart: true,
   queuesPrompts: true,

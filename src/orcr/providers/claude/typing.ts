@@ -58,7 +58,7 @@ export async function clearInClaude(place: Place): Promise<"empty" | undefined> 
 }
 
 export async function typeInClaude(prompt: string, place: Place): Promise<void> {
-  const start = COMMAND.test(prompt) ? "\\" : prompt.startsWith("!") ? " " : "";
+  const start = COMMAND.test(prompt) ? "\\" : /^(!|<task-notification>)/.test(prompt) ? " " : "";
   // A last word that opens a menu, or a last backslash, would take the Enter.
   const end = /([@/#:]\S*|\\)$/.test(prompt.slice(-LONGEST_PASTE)) ? " " : "";
   const text = start + prompt + end;
