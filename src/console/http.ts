@@ -16,8 +16,7 @@ export class Refused extends Error {
 
 export const badRequest = (message: string) => new Refused(400, "INPUT_INVALID", message);
 export const notFound = (message = "There is nothing at this address.") => new Refused(404, "NOT_FOUND", message);
-export const unavailable = (cause: unknown) =>
-  new Refused(503, "STORE_UNAVAILABLE", "The store is not answering.", { cause });
+const unavailable = (cause: unknown) => new Refused(503, "STORE_UNAVAILABLE", "The store is not answering.", { cause });
 
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   INPUT_INVALID: 400,

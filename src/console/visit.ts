@@ -5,7 +5,7 @@ import { Refused } from "./http.js";
 import type { Authorize, AuthorizeArguments, ConsoleAction, ConsoleOptions, ConsoleRecords } from "./options.js";
 import type { Page, Person } from "./wire.js";
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 /** How many records one request looks through for those that the viewer may see. */
 export const SCAN_BUDGET = 10_000;
 const BATCH = 500;

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
+import { allow, definePolicy } from "orpc-agent";
 import { capturedAudit } from "orpc-agent/testing";
 import { expect, test } from "vitest";
 import { root } from "../support/docs.js";
@@ -183,4 +184,11 @@ test("a process that ends by itself loses no event, is not kept alive, and hears
   expect(printed).toBe(
     "orpc-agent: An audit sink failed on capability.started:\ncapability.requested\ncapability.started\ncapability.completed\n",
   );
+});
+
+test("the code of an allowance is recorded", async () => {
+  const t = setUp({ policies: [definePolicy("owner", () => allow("OWN_ORDER"))] });
+  await t.invoke();
+  const [decision] = t.audit.ofType("capability.started")[0].data.policyDecisions;
+  expect(decision).toEqual({ policy: "owner", phase: "invocation", decision: "allow", code: "OWN_ORDER" });
 });

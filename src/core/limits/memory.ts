@@ -94,26 +94,17 @@ class Window {
   }
 }
 
-/** Leaves out a clock's steps back, which would otherwise lengthen every window by as much. */
-function steadyClock(): (reading: number) => number {
-  let last = -Infinity;
-  let steppedBack = 0;
-  return (reading) => {
-    if (reading < last) steppedBack += last - reading;
-    last = reading;
-    return reading + steppedBack;
-  };
-}
-
 /** Exact sliding windows for one process. `now` must be the clock of the runtimes that use it. */
 export function createInMemoryLimitStore({ now = () => new Date() }: { now?: () => Date } = {}): LimitStore {
   const windows = new Map<number, Window>();
-  const steady = steadyClock();
+  let lastReading = -Infinity;
+  /** Added to the clock, whose steps back would otherwise lengthen every window by as much. */
+  let steppedBack = 0;
 
   function windowOf({ windowMs }: LimitCharge): Window {
     let window = windows.get(windowMs);
     if (!window) {
-      window = new Window(windowMs, () => steady(now().getTime()));
+      window = new Window(windowMs, () => now().getTime() + steppedBack);
       windows.set(windowMs, window);
     }
     return window;
@@ -121,7 +112,9 @@ export function createInMemoryLimitStore({ now = () => new Date() }: { now?: () 
 
   return {
     charge(charges, { now: reading, dryRun }) {
-      const time = steady(reading);
+      if (reading < lastReading) steppedBack += lastReading - reading;
+      lastReading = reading;
+      const time = reading + steppedBack;
       let retryAfterMs = 0;
       for (const charge of charges) retryAfterMs = Math.max(retryAfterMs, windowOf(charge).waitFor(charge, time));
       if (retryAfterMs > 0) return { granted: false, retryAfterMs };

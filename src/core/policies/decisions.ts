@@ -15,7 +15,6 @@ export interface DenyDecision {
 }
 
 export type ApprovalDemandDecision = ApprovalDemandOptions & { readonly type: "require-approval" };
-/** The `code` of an allowance, like that of a denial, goes into the audit trail. */
 export type PolicyDecision =
   | { readonly type: "allow"; readonly code?: string }
   | { readonly type: "hide" }
@@ -25,7 +24,10 @@ export type PolicyDecision =
 export const ALLOW: PolicyDecision = Object.freeze({ type: "allow" });
 const HIDE: PolicyDecision = Object.freeze({ type: "hide" });
 
-export const allow = (): PolicyDecision => ALLOW;
+/** Lets the call go on. Audit records the code, which can say on what ground. */
+export const allow = (code?: string): PolicyDecision =>
+  // Not a test for `undefined`: `allow` may itself be given as a policy, and so be passed the request.
+  typeof code === "string" ? { type: "allow", code } : ALLOW;
 /** Refuses the call as if the capability did not exist. */
 export const hide = (): PolicyDecision => HIDE;
 /** Refuses the call. A model sees both arguments; audit records only the code. */

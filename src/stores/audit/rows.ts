@@ -5,7 +5,7 @@ import { keyOf, optionalKey } from "../sql/keys.js";
 import type { ChainLink, StoredAuditEvent } from "../types.js";
 
 /** In the order that they are hashed. `seq` is left out, and `previous` says where a row belongs. */
-export const HASHED_COLUMNS = {
+const HASHED_COLUMNS = {
   at: "bigint",
   type: "text",
   surface: "text",

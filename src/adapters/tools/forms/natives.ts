@@ -5,7 +5,7 @@ const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-
 /** Parsing a BigInt takes more than linear time. */
 const INTEGER = /^-?\d{1,4096}$/;
 
-export function toDate(value: unknown): Date | undefined {
+function toDate(value: unknown): Date | undefined {
   const day = typeof value === "string" ? ISO_DATE.exec(value)?.[1] : undefined;
   if (!day) return undefined;
   const dayOfMonth = Number(day.slice(-2));
@@ -15,7 +15,7 @@ export function toDate(value: unknown): Date | undefined {
   return Number.isNaN(date.getTime()) ? undefined : date;
 }
 
-export function toBuffer(value: unknown): Buffer | undefined {
+function toBuffer(value: unknown): Buffer | undefined {
   if (typeof value !== "string") return undefined;
   const bytes = Buffer.from(value, "base64");
   // Node skips what is not base64, so only text that survives the round trip is taken.

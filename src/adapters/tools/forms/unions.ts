@@ -13,7 +13,7 @@ export function boxed(key: string, form: Form, profile: Profile): Form {
   };
 }
 
-export function anyOf(branches: readonly Form[], annotations: Node, profile: Profile): Form {
+function anyOf(branches: readonly Form[], annotations: Node, profile: Profile): Form {
   const real = branches.filter(({ schema }) => schema.type !== "null");
   /** Choices are kept, or unions nested in unions would take exponential time. */
   function choose(value: unknown, choices: Choices): Form | undefined {
