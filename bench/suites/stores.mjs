@@ -7,7 +7,8 @@ import { FILLED_UNTIL, fillApprovals, fillAudit, openPostgres, openSqlite, runti
 import { caller, input } from "../workload.mjs";
 
 const IN_FLIGHT = 100;
-const ROWS = Number(process.env.BENCH_ROWS ?? 1_000_000);
+/** A million rows take three minutes to write. */
+const ROWS = Number(process.env.BENCH_ROWS ?? 200_000);
 
 /** Each event costs its share of a whole call in strict mode. Postgres is reached through a pool of ten. */
 async function writes(name, { store, run }) {
@@ -71,17 +72,11 @@ const READS = {
   "a page of a capability's failures": page({ capabilityId: "refund", type: "capability.failed" }),
 };
 
-/** Its work is bounded by the hours asked for, and a thousand rows leave most of those empty. So it has no goal. */
-function outcomes(store) {
-  const to = new Date(Math.ceil(FILLED_UNTIL / 3_600_000) * 3_600_000);
-  return store.countOutcomes({ from: new Date(to - 30 * 86_400_000), to, bucketMs: 6 * 3_600_000 });
-}
-
 async function streaming(name, store) {
   const start = heapMB();
   let peak = start;
   const sample = (row) => {
-    if (row % 200_000 === 0) peak = Math.max(peak, heapMB());
+    if (row % 50_000 === 0) peak = Math.max(peak, heapMB());
   };
   const began = performance.now();
   const { ok, rows } = await store.verifyAudit({ onProgress: sample });
@@ -102,9 +97,9 @@ async function measureStore(name, open) {
     await fillApprovals(opened, rows);
     await fillAudit(opened.store, rows);
   }
-  for (const [work, read] of Object.entries({ ...READS, "30 days of outcomes": outcomes })) {
+  for (const [work, read] of Object.entries(READS)) {
     const ms = await measure({ small: () => read(small.store), large: () => read(large.store) }, { rounds: 9 });
-    reportRatio(`${name}: ${work}, ${ROWS} rows to 1000`, ms.large, ms.small, read === outcomes ? {} : { atMost: 2 });
+    reportRatio(`${name}: ${work}, ${ROWS} rows to 1000`, ms.large, ms.small, { atMost: 2 });
   }
   await streaming(name, large.store);
   for (const { close } of [written, small, large]) await close();

@@ -7,7 +7,7 @@ import {
   approvalTransitions as transitions,
 } from "../core/index.js";
 import { approvalRoutines, CHUNK, selectLapsed } from "./approval-routines.js";
-import { type Database, parameters } from "./sql/database.js";
+import { type Database, parameters, StoreError } from "./sql/database.js";
 import { keyOf, optionalKey } from "./sql/keys.js";
 
 /** `request` is the JSON of everything that never changes. */
@@ -17,11 +17,15 @@ interface Row {
   request: string;
 }
 
-const fromRow = ({ status, decisions, request }: Row): StoredApproval => ({
-  ...JSON.parse(request),
-  status,
-  decisions: JSON.parse(decisions),
-});
+function fromRow({ status, decisions, request }: Row): StoredApproval {
+  try {
+    return { ...JSON.parse(request), status, decisions: JSON.parse(decisions) };
+  } catch {
+    // The parser's own message would quote the row, which holds unredacted input.
+    const id = /"id":"([\w-]+)"/.exec(request)?.[1] ?? "unreadable";
+    throw new StoreError(`A row of orpc_agent_approvals is damaged (its id is ${id}). Restore it, or delete it.`);
+  }
+}
 
 export class SqlApprovals {
   private readonly routines: ReturnType<typeof approvalRoutines>;

@@ -6,6 +6,8 @@ import { keyOf } from "./sql/keys.js";
 const NUMBER = "double precision";
 /** Each counter takes a lock, and Postgres has room for only so many. */
 const FORGET_AT_ONCE = 50;
+/** A charge from further in the future than this is no neighbour's in a race: a clock has been set back. */
+const MAX_SKEW_MS = 60_000;
 
 export function limitRoutines(dialect: Dialect) {
   const wanted = `(${tuples(dialect, "$1", { key: "text", ends_at: NUMBER, cost: NUMBER, ceiling: NUMBER })})`;
@@ -13,12 +15,15 @@ export function limitRoutines(dialect: Dialect) {
   const lock = `SELECT 'counter ' || (value->>0) FROM ${dialect.items("$1")}`;
   const ended = "FROM orpc_agent_charges AS charge WHERE charge.key = counter.key AND charge.ends_at <= $2";
 
-  /** `$2` is the time, and `$3` is 1 for a dry run. It gives when each charge that does not fit would. */
+  /**
+   * `$2` is the time, and `$3` is 1 for a dry run. It gives when each charge that does not fit would,
+   * and how far its counter's latest charge lies in the future.
+   */
   const charge: Routine = {
     name: "charge",
     params: ["text", NUMBER, "integer"],
     lock,
-    returns: `fits_at ${NUMBER}`,
+    returns: `fits_at ${NUMBER}, ahead ${NUMBER}`,
     steps: [
       `UPDATE orpc_agent_counters AS counter
       SET used = CASE WHEN ends_at <= $2 THEN 0 ELSE used - (SELECT sum(cost) ${ended}) END
@@ -29,7 +34,7 @@ export function limitRoutines(dialect: Dialect) {
           SELECT ends_at, sum(cost) OVER (ORDER BY ends_at ROWS UNBOUNDED PRECEDING) AS freed
           FROM orpc_agent_charges AS charge WHERE charge.key = counter.key
         ) AS ending WHERE counter.used + wanted.cost - freed <= wanted.ceiling LIMIT 1
-      ), counter.ends_at) AS fits_at
+      ), counter.ends_at) AS fits_at, counter.ends_at - wanted.ends_at AS ahead
       FROM ${wanted} AS wanted CROSS JOIN orpc_agent_counters AS counter
       WHERE counter.key = wanted.key AND counter.used + wanted.cost > wanted.ceiling`,
       `INSERT INTO orpc_agent_charges AS charge SELECT key, ends_at, cost FROM ${wanted} AS wanted WHERE $3 = 0
@@ -52,6 +57,22 @@ export function limitRoutines(dialect: Dialect) {
       WHERE charge.key = wanted.key AND charge.ends_at = wanted.ends_at`,
     ],
   };
+  /** Counts the charges that lie in the future as made now. */
+  const rewind: Routine = {
+    name: "rewind_counters",
+    params: ["text"],
+    lock,
+    steps: [
+      `INSERT INTO orpc_agent_charges AS charge SELECT wanted.key, wanted.ends_at, sum(later.cost)
+      FROM ${wanted} AS wanted CROSS JOIN orpc_agent_charges AS later
+      WHERE later.key = wanted.key AND later.ends_at > wanted.ends_at GROUP BY 1, 2
+      ON CONFLICT (key, ends_at) DO UPDATE SET cost = charge.cost + excluded.cost`,
+      `DELETE FROM orpc_agent_charges AS charge WHERE key IN (${keys})
+      AND ends_at > (SELECT wanted.ends_at FROM ${wanted} AS wanted WHERE wanted.key = charge.key)`,
+      `UPDATE orpc_agent_counters AS counter SET ends_at = wanted.ends_at FROM ${wanted} AS wanted
+      WHERE counter.key = wanted.key AND counter.ends_at > wanted.ends_at`,
+    ],
+  };
   const spent = `key IN (${keys}) AND ends_at + 0 <= $2`;
   const forget: Routine = {
     name: "forget_counters",
@@ -63,7 +84,7 @@ export function limitRoutines(dialect: Dialect) {
       `DELETE FROM orpc_agent_counters WHERE ${spent} RETURNING key`,
     ],
   };
-  return { charge, refund, forget };
+  return { charge, refund, rewind, forget };
 }
 
 export class SqlLimits {
@@ -102,7 +123,13 @@ export class SqlLimits {
     const wanted = JSON.stringify(
       charges.map(({ key, windowMs, cost, max }) => [keyOf(key), now + windowMs, cost, ceilingOf(max)]),
     );
-    const refusals = await this.db.write<{ fits_at: number }>(this.routines.charge, [wanted, now, Number(dryRun)]);
+    const attempt = () =>
+      this.db.write<{ fits_at: number; ahead: number }>(this.routines.charge, [wanted, now, Number(dryRun)]);
+    let refusals = await attempt();
+    if (refusals.some(({ ahead }) => Number(ahead) > MAX_SKEW_MS)) {
+      await this.db.write(this.routines.rewind, [wanted]);
+      refusals = await attempt();
+    }
     if (refusals.length > 0) {
       return { granted: false, retryAfterMs: Math.max(...refusals.map(({ fits_at }) => Number(fits_at))) - now };
     }

@@ -2,7 +2,6 @@ import { optionRules as is } from "../core/index.js";
 import { approvalRoutines } from "./approval-routines.js";
 import { SqlApprovals } from "./approvals.js";
 import { ChainWriter } from "./audit/chain-writer.js";
-import { countOutcomes } from "./audit/outcomes.js";
 import { pruneAudit } from "./audit/prune.js";
 import { date, exportAudit, queryAudit } from "./audit/query.js";
 import { AuditQueue } from "./audit/queue.js";
@@ -49,7 +48,6 @@ export function createStore(database: Database, options: StoreOptions): AgentSto
     limits: limits.store,
     queryAudit: (query) => queryAudit(db, query),
     exportAudit: (filter) => exportAudit(db, filter),
-    countOutcomes: (query) => countOutcomes(db, query),
     verifyAudit: (verifying) => verifyAudit(db, verifying),
     async prune(pruning) {
       is.assertValid("prune options", pruning, pruneRule);

@@ -41,24 +41,6 @@ export interface AuditPage {
   next?: string;
 }
 
-/** The ways that a call ends. Each is counted from the event `capability.<outcome>`. */
-export const OUTCOMES = ["completed", "approval_requested", "denied", "failed", "cancelled"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export interface OutcomeQuery {
-  /** The start of the first bucket; it is rounded down to the minute. */
-  from: Date;
-  /** The last bucket is the one that holds the moment before this. */
-  to: Date;
-  /** A whole number of minutes, making at most 10,000 buckets. Whole hours from a whole hour are the fastest. */
-  bucketMs: number;
-}
-
-export interface OutcomeBucket {
-  start: Date;
-  counts: Record<Outcome, number>;
-}
-
 export interface AuditProblem {
   kind: "altered" | "missing" | "reordered";
   writer: number;
@@ -118,8 +100,6 @@ export interface AgentStore {
   queryAudit(query?: AuditQuery): Promise<AuditPage>;
   /** Every event that matches, oldest first, in flat memory. */
   exportAudit(filter?: AuditFilter): AsyncGenerator<StoredAuditEvent, void, undefined>;
-  /** How calls ended over time, empty buckets included. */
-  countOutcomes(query: OutcomeQuery): Promise<OutcomeBucket[]>;
   verifyAudit(options?: VerifyOptions): Promise<AuditVerification>;
   /** Removes audit rows, finished approvals and spent counters from before a time. What is left still verifies. */
   prune(options: PruneOptions): Promise<PruneResult>;

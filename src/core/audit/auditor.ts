@@ -57,6 +57,9 @@ export class Auditor {
         : { sinks: [config].flat() };
     this.enabled = this.options.sinks.length > 0;
     this.hashInput = createInputHasher(this.options.hashKey);
+    for (const sink of this.options.sinks) {
+      sink.onOutage?.((cause) => background.report("An audit sink cannot write, and holds events in memory", cause));
+    }
   }
 
   /** Hands an event to every sink without waiting for any. */

@@ -111,4 +111,6 @@ export interface AuditSink {
   urgently?(event: AuditEvent): unknown;
   /** While the sink is far behind it gives a promise, which new calls wait for. That must soon resolve. */
   backlog?(): Promise<void> | undefined;
+  /** Takes a function to call once whenever it starts holding events that it cannot write, and so rejects none. */
+  onOutage?(report: (cause: unknown) => void): void;
 }

@@ -1,17 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Database } from "../sql/database.js";
 import type { ChainLink } from "../types.js";
-import { tally } from "./outcomes.js";
 import { auditRoutines } from "./routines.js";
 import { chain } from "./rows.js";
 
-export interface EncodedEvent {
-  type: string;
-  at: number;
-  encoded: string;
-}
-
-/** Appends groups of events to this store's own chain. */
+/** Appends groups of encoded events to this store's own chain. */
 export class ChainWriter {
   private readonly routines: ReturnType<typeof auditRoutines>;
   private head: ChainLink | undefined;
@@ -21,13 +14,12 @@ export class ChainWriter {
   }
 
   /** After a failure the same group may be given again. It is stored once, even if only the answer was lost. */
-  async append(group: readonly EncodedEvent[], signal: { aborted: boolean }): Promise<void> {
+  async append(events: readonly string[], signal: { aborted: boolean }): Promise<void> {
     let from = this.head ?? (await this.begin());
-    const events = group.map(({ encoded }) => encoded);
     while (!signal.aborted) {
       this.head = from;
       const { rows, head } = chain(events, from);
-      const params = [from.writer, from.seq, from.hash, head.seq, head.hash, rows, tally(group)];
+      const params = [from.writer, from.seq, from.hash, head.seq, head.hash, rows];
       const [elsewhere] = await this.db.write<{ hash: string }>(this.routines.append, params);
       if (signal.aborted) return;
       if (!elsewhere || elsewhere.hash === head.hash) {

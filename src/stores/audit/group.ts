@@ -1,5 +1,3 @@
-import type { EncodedEvent } from "./chain-writer.js";
-
 const MAX_EVENTS = 1000;
 /** A burst starts with a small group, so that the database and its callers then work at the same time. */
 const MAX_LEADING_EVENTS = 150;
@@ -17,7 +15,7 @@ export class Deferred {
 
 /** Events that are written together, and so share their fate. */
 export class Group {
-  readonly events: EncodedEvent[] = [];
+  readonly events: string[] = [];
   readonly stored = new Deferred();
   characters = 0;
   /** Once a write has been tried the group cannot change, since that write may have been committed. */

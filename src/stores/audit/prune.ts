@@ -1,7 +1,6 @@
 import type { Database } from "../sql/database.js";
 import type { AuditProblem, ChainLink } from "../types.js";
 import { type Chain, chainsAfter, type Step, walk } from "./chain-reader.js";
-import { SPANS } from "./outcomes.js";
 import { auditRoutines } from "./routines.js";
 
 const problemsOf = (step: Step) => ("gap" in step ? [step.gap] : step.problems);
@@ -35,6 +34,5 @@ export async function pruneAudit(db: Database, before: number, force: boolean) {
   }
 
   for await (const chain of chainsAfter(db, 0)) await pruneChain(chain);
-  for (const span of SPANS) await db.write(routines.pruneOutcomes, [span, before]);
   return result;
 }

@@ -26,10 +26,14 @@ export class AuditQueue {
   private giveUp: NodeJS.Timeout | undefined;
   private interrupt = () => {};
   private endPause = () => {};
+  private reportOutage = (_cause: unknown) => {};
 
   readonly sink: AuditSink = Object.assign((event: AuditEvent) => this.add(event, false), {
     urgently: (event: AuditEvent) => this.add(event, true),
     backlog: () => this.backlog(),
+    onOutage: (report: (cause: unknown) => void) => {
+      this.reportOutage = report;
+    },
   });
 
   constructor(
@@ -57,7 +61,7 @@ export class AuditQueue {
       group = new Group(this.groups.length === 0);
       this.groups.push(group);
     }
-    group.events.push({ type: event.type, at: event.timestamp.getTime(), encoded });
+    group.events.push(encoded);
     group.characters += encoded.length;
     this.characters += encoded.length;
     this.events++;
@@ -90,7 +94,8 @@ export class AuditQueue {
       } catch (error) {
         this.lastError = error;
         // The first failure may be only a pooled connection that had gone stale.
-        if (++failures > 1) await this.waitOut(error, Math.min(10 * 2 ** failures, MAX_RETRY_PAUSE_MS));
+        if (++failures === 2) this.reportOutage(error);
+        if (failures > 1) await this.waitOut(error, Math.min(10 * 2 ** failures, MAX_RETRY_PAUSE_MS));
       }
     }
     this.relax();

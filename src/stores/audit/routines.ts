@@ -16,11 +16,10 @@ export function auditRoutines(dialect: Dialect) {
       ) AS known RETURNING writer`,
     ],
   };
-  const outcomes = tuples(dialect, "$7", { span: "integer", at: "bigint", outcome: "text", calls: "bigint" });
   /** Takes writer `$1` from the head `$2, $3` to `$4, $5`. If its head is elsewhere, it gives that one's hash. */
   const append: Routine = {
     name: "append_audit",
-    params: ["integer", "bigint", "text", "bigint", "text", "text", "text"],
+    params: ["integer", "bigint", "text", "bigint", "text", "text"],
     lock: "SELECT 'writer ' || $1",
     returns: "hash text",
     steps: [
@@ -28,9 +27,6 @@ export function auditRoutines(dialect: Dialect) {
       WHERE hash <> $3 OR EXISTS (SELECT 1 FROM orpc_agent_audit WHERE writer = $1 AND seq > $2)`,
       `INSERT INTO orpc_agent_audit (${COLUMN_LIST}) ${tuples(dialect, "$6", ALL_COLUMNS)}`,
       "UPDATE orpc_agent_writers SET seq = $4, hash = $5 WHERE writer = $1",
-      // In one order for every writer, so that two cannot deadlock.
-      `INSERT INTO orpc_agent_outcomes AS counted ${outcomes} WHERE true ORDER BY 1, 2, 3
-      ON CONFLICT (span, at, outcome) DO UPDATE SET calls = counted.calls + excluded.calls`,
     ],
   };
   /** Removes the rows of writer `$1` through `$2`, keeping that row's hash for the next to be checked against. */
@@ -44,10 +40,5 @@ export function auditRoutines(dialect: Dialect) {
       "DELETE FROM orpc_agent_audit WHERE writer = $1 AND seq <= $2 RETURNING seq",
     ],
   };
-  const pruneOutcomes: Routine = {
-    name: "prune_outcomes",
-    params: ["integer", "bigint"],
-    steps: ["DELETE FROM orpc_agent_outcomes WHERE span = $1 AND at <= $2 - $1"],
-  };
-  return { begin, append, prune, pruneOutcomes };
+  return { begin, append, prune };
 }

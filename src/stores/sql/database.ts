@@ -40,7 +40,7 @@ export interface Database {
   close(): Promise<void>;
 }
 
-/** Thrown for a database that cannot serve as a store. Nothing in it has been changed. */
+/** Thrown for a database that cannot serve as a store, now or at all. */
 export class StoreError extends Error {
   override readonly name = "StoreError";
 }

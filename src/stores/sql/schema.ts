@@ -81,13 +81,6 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
       WHERE correlation_id IS NOT NULL;
     CREATE INDEX orpc_agent_audit_approval_id ON orpc_agent_audit (approval_id, ${IN_AUDIT_ORDER})
       WHERE approval_id IS NOT NULL;
-    CREATE TABLE orpc_agent_outcomes (
-      span integer NOT NULL,
-      at bigint NOT NULL,
-      outcome ${key} NOT NULL,
-      calls bigint NOT NULL,
-      PRIMARY KEY (span, at, outcome)
-    ) ${clustered};
   `,
 ];
 

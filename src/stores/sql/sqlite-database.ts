@@ -10,7 +10,7 @@ import {
   SELECT_VERSION,
   VERSION_TABLE,
 } from "./schema.js";
-import { connectToFile, isBusy, notOurs, tableNames } from "./sqlite-file.js";
+import { connectToFile, explained, isBusy, notOurs, tableNames } from "./sqlite-file.js";
 
 const LOCK_WAIT_MS = 10_000;
 const MAX_PREPARED = 500;
@@ -26,13 +26,13 @@ const dialect: Dialect = {
 };
 
 /** SQLite's own way of waiting for a lock would stop the event loop. */
-async function whenFree<T>(work: () => T): Promise<T> {
+async function whenFree<T>(place: string, work: () => T): Promise<T> {
   const deadline = performance.now() + LOCK_WAIT_MS;
   for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 2, 16)) {
     try {
       return work();
     } catch (error) {
-      if (!isBusy(error) || performance.now() > deadline) throw error;
+      if (!isBusy(error) || performance.now() > deadline) throw explained(place, error);
     }
     await setTimeout(1 + Math.random() * pauseMs);
   }
@@ -50,11 +50,15 @@ class SqliteDatabase implements Database {
   private readonly prepared = new Map<string, { statement: StatementSyncInstance; names: string[] }>();
   private readonly waiting: Write[] = [];
   private committing: Promise<void> | undefined;
+  private isWriter = false;
 
-  constructor(private readonly connection: DatabaseSyncInstance) {}
+  constructor(
+    private readonly connection: DatabaseSyncInstance,
+    private readonly place: string,
+  ) {}
 
   read<Row>(sql: string, params: readonly Param[] = []): Promise<Row[]> {
-    return whenFree(() => this.run(sql, params));
+    return whenFree(this.place, () => this.run(sql, params));
   }
 
   /** Writes that arrive together share one commit. SQLite has one writer at a time, so a routine needs no lock. */
@@ -68,11 +72,19 @@ class SqliteDatabase implements Database {
   async close(): Promise<void> {
     await this.committing;
     this.prepared.clear();
-    if (this.connection.isOpen) this.connection.close();
+    if (!this.connection.isOpen) return;
+    try {
+      // The driver lets go of the file only once its statements are garbage-collected, and until then SQLite would
+      // leave rows in the log, where a copy of the file misses them.
+      if (this.isWriter) this.connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // With a full disk, say, they stay in the log, and the next start finds them there.
+    }
+    this.connection.close();
   }
 
-  setUp(place: string, readOnly: boolean): void {
-    const { connection } = this;
+  setUp(readOnly: boolean): void {
+    const { connection, place } = this;
     const usableVersion = () => {
       const tables = tableNames(connection);
       if (tables.length > 0 && !tables.includes(VERSION_TABLE)) throw notOurs(place);
@@ -90,6 +102,7 @@ class SqliteDatabase implements Database {
     }
     // Only now, so that the tables are in the main file, where a look from outside finds them.
     connection.exec("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
+    this.isWriter = true;
   }
 
   private run(sql: string, params: readonly Param[]): never[] {
@@ -133,7 +146,9 @@ class SqliteDatabase implements Database {
 
   private async commit(group: Write[]): Promise<void> {
     try {
-      const results = await whenFree(() => this.inTransaction(() => group.map((write) => this.perform(write))));
+      const results = await whenFree(this.place, () =>
+        this.inTransaction(() => group.map((write) => this.perform(write))),
+      );
       for (const [index, write] of group.entries()) write.resolve(results[index] ?? []);
     } catch (error) {
       // One write's fault must not fail its neighbours.
@@ -145,9 +160,12 @@ class SqliteDatabase implements Database {
 
 export async function openSqlite(path: string, readOnly: boolean): Promise<Database> {
   const place = path === ":memory:" ? path : resolve(path);
-  const database = new SqliteDatabase(path === ":memory:" ? new DatabaseSync(path) : connectToFile(place, readOnly));
+  const database = new SqliteDatabase(
+    path === ":memory:" ? new DatabaseSync(path) : connectToFile(place, readOnly),
+    place,
+  );
   try {
-    await whenFree(() => database.setUp(place, readOnly));
+    await whenFree(place, () => database.setUp(readOnly));
   } catch (error) {
     await database.close();
     throw error;

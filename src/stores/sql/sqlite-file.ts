@@ -5,11 +5,26 @@ import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite"
 import { StoreError } from "./database.js";
 import { VERSION_TABLE } from "./schema.js";
 
-const SQLITE_BUSY = 5;
-const SQLITE_NOTADB = 26;
+// Faults are told by SQLite's fixed wording, since the driver leaves the result code off those that `all()` throws.
+const wordingOf = (error: unknown) => (error instanceof Error ? error.message : "");
+export const isBusy = (error: unknown): boolean => wordingOf(error) === "database is locked";
 
-const resultCode = (error: unknown) => Number((error as { errcode?: number } | undefined)?.errcode) & 0xff;
-export const isBusy = (error: unknown): boolean => resultCode(error) === SQLITE_BUSY;
+const NEEDS_WRITING = "cannot be opened for writing. SQLite needs to write in its folder too, even to read it.";
+/** That wording names neither the file nor a remedy. */
+const FAULTS: [wording: RegExp, meaning: string][] = [
+  [/attempt to write a readonly database|unable to open database file/, NEEDS_WRITING],
+  [/disk I\/O error/, "could not be read or written. Check the disk's health, its free space and any quota."],
+  [/database or disk is full/, "cannot grow, since the disk is full. Writes go on once there is room."],
+  [
+    /disk image is malformed|malformed database schema/,
+    "is damaged. Restore a backup, or salvage what is left with the .recover command of sqlite3.",
+  ],
+];
+
+export function explained(path: string, cause: unknown): unknown {
+  const [, fault] = FAULTS.find(([wording]) => wording.test(wordingOf(cause))) ?? [];
+  return fault ? new StoreError(`${path} ${fault}`, { cause }) : cause;
+}
 
 export const notOurs = (path: string) =>
   new StoreError(`${path} is not an orpc-agent store, and was left as it is. Give the store a file of its own.`);
@@ -31,7 +46,7 @@ function isForeign(path: string): boolean {
     return !tableNames(connection).includes(VERSION_TABLE);
   } catch (error) {
     // Any other fault may be a write seen half done; the check under lock settles it.
-    return resultCode(error) === SQLITE_NOTADB;
+    return wordingOf(error) === "file is not a database";
   } finally {
     connection?.close();
   }
@@ -53,5 +68,9 @@ export function connectToFile(path: string, readOnly: boolean): DatabaseSyncInst
   if (!existsSync(path)) throw new StoreError(`${path} does not exist.`);
   const file = statSync(path);
   if (!file.isFile() || (file.size > 0 && isForeign(path))) throw notOurs(path);
-  return new DatabaseSync(path, { readOnly });
+  try {
+    return new DatabaseSync(path, { readOnly });
+  } catch (error) {
+    throw explained(path, error);
+  }
 }

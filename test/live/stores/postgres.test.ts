@@ -61,11 +61,17 @@ describe("when Postgres stops", () => {
   test("the queue holds what it may, reports each event that it drops, and stores the rest in order", async () => {
     const store = await open(await postgres.createDatabase(), { maxQueuedEvents: 100 });
     const dropped = [];
-    const runtime = runtimeOn(store, { audit: { strict: false, onSinkError: (error) => dropped.push(error.name) } });
+    const reported = [];
+    const runtime = runtimeOn(store, {
+      audit: { strict: false, onSinkError: (error) => dropped.push(error.name) },
+      onError: (error) => reported.push(error.message),
+    });
     await postgres.stop();
     for (let n = 0; n < 50; n++) expect((await runtime.invoke("echo", n, caller)).status).toBe("completed");
+    await vi.waitUntil(() => reported.length > 0, PATIENTLY);
     await postgres.start();
     await runtime.flush();
+    expect(reported).toEqual([expect.stringContaining("holds events in memory")]);
     expect(dropped).toEqual(Array(50).fill("AuditDroppedError"));
     expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: 100, heads: [{ seq: 100 }] });
   });
@@ -111,8 +117,6 @@ test("a group whose commit was never acknowledged is stored once", async () => {
   });
   for (const first of [0, 5, 10]) await writeEvents(store, 5, first);
   expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: 15, heads: [{ seq: 15 }] });
-  const [from, to] = [0, 60].map((n) => eventAt(n).timestamp);
-  expect(await store.countOutcomes({ from, to, bucketMs: 60_000 })).toMatchObject([{ counts: { completed: 15 } }]);
 });
 
 test("closing does not wait for ever on a connection that never answers", async () => {

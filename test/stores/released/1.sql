@@ -18,10 +18,10 @@ SET client_min_messages = warning;
 SET row_security = off;
 
 --
--- Name: orpc_agent_append_audit_b898dab1(integer, bigint, text, bigint, text, text, text); Type: FUNCTION; Schema: public; Owner: -
+-- Name: orpc_agent_append_audit_172c34d8(integer, bigint, text, bigint, text, text); Type: FUNCTION; Schema: public; Owner: -
 --
 
-CREATE FUNCTION public.orpc_agent_append_audit_b898dab1(integer, bigint, text, bigint, text, text, text) RETURNS TABLE(hash text)
+CREATE FUNCTION public.orpc_agent_append_audit_172c34d8(integer, bigint, text, bigint, text, text) RETURNS TABLE(hash text)
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET jit TO 'off'
@@ -38,8 +38,6 @@ CREATE FUNCTION public.orpc_agent_append_audit_b898dab1(integer, bigint, text, b
   IF FOUND THEN RETURN; END IF;
   INSERT INTO orpc_agent_audit (at, type, surface, actor_id, actor_kind, capability_id, execution_id, correlation_id, input_hash, approval_id, data, verbatim, writer, previous, seq, hash) SELECT CAST(value->>0 AS bigint) AS at, CAST(value->>1 AS text) AS type, CAST(value->>2 AS text) AS surface, CAST(value->>3 AS text) AS actor_id, CAST(value->>4 AS text) AS actor_kind, CAST(value->>5 AS text) AS capability_id, CAST(value->>6 AS text) AS execution_id, CAST(value->>7 AS text) AS correlation_id, CAST(value->>8 AS text) AS input_hash, CAST(value->>9 AS text) AS approval_id, CAST(value->>10 AS text) AS data, CAST(value->>11 AS text) AS verbatim, CAST(value->>12 AS integer) AS writer, CAST(value->>13 AS text) AS previous, CAST(value->>14 AS bigint) AS seq, CAST(value->>15 AS text) AS hash FROM jsonb_array_elements(CAST($6 AS jsonb));
   UPDATE orpc_agent_writers SET seq = $4, hash = $5 WHERE writer = $1;
-  INSERT INTO orpc_agent_outcomes AS counted SELECT CAST(value->>0 AS integer) AS span, CAST(value->>1 AS bigint) AS at, CAST(value->>2 AS text) AS outcome, CAST(value->>3 AS bigint) AS calls FROM jsonb_array_elements(CAST($7 AS jsonb)) WHERE true ORDER BY 1, 2, 3
-      ON CONFLICT (span, at, outcome) DO UPDATE SET calls = counted.calls + excluded.calls;
   END $_$;
 
 
@@ -69,10 +67,10 @@ CREATE FUNCTION public.orpc_agent_begin_chain_6b110877(text) RETURNS TABLE(write
 
 
 --
--- Name: orpc_agent_charge_c0a3dcf4(text, double precision, integer); Type: FUNCTION; Schema: public; Owner: -
+-- Name: orpc_agent_charge_cd69dbad(text, double precision, integer); Type: FUNCTION; Schema: public; Owner: -
 --
 
-CREATE FUNCTION public.orpc_agent_charge_c0a3dcf4(text, double precision, integer) RETURNS TABLE(fits_at double precision)
+CREATE FUNCTION public.orpc_agent_charge_cd69dbad(text, double precision, integer) RETURNS TABLE(fits_at double precision, ahead double precision)
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET jit TO 'off'
@@ -93,7 +91,7 @@ CREATE FUNCTION public.orpc_agent_charge_c0a3dcf4(text, double precision, intege
           SELECT ends_at, sum(cost) OVER (ORDER BY ends_at ROWS UNBOUNDED PRECEDING) AS freed
           FROM orpc_agent_charges AS charge WHERE charge.key = counter.key
         ) AS ending WHERE counter.used + wanted.cost - freed <= wanted.ceiling LIMIT 1
-      ), counter.ends_at) AS fits_at
+      ), counter.ends_at) AS fits_at, counter.ends_at - wanted.ends_at AS ahead
       FROM (SELECT CAST(value->>0 AS text) AS key, CAST(value->>1 AS double precision) AS ends_at, CAST(value->>2 AS double precision) AS cost, CAST(value->>3 AS double precision) AS ceiling FROM jsonb_array_elements(CAST($1 AS jsonb))) AS wanted CROSS JOIN orpc_agent_counters AS counter
       WHERE counter.key = wanted.key AND counter.used + wanted.cost > wanted.ceiling;
   IF FOUND THEN RETURN; END IF;
@@ -226,25 +224,6 @@ CREATE FUNCTION public.orpc_agent_prune_audit_0538ab5a(integer, bigint, text) RE
 
 
 --
--- Name: orpc_agent_prune_outcomes_f1411032(integer, bigint); Type: FUNCTION; Schema: public; Owner: -
---
-
-CREATE FUNCTION public.orpc_agent_prune_outcomes_f1411032(integer, bigint) RETURNS TABLE(nothing text)
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    SET jit TO 'off'
-    AS $_$
-  #variable_conflict use_column
-  BEGIN
-  IF current_setting('transaction_isolation') <> 'read committed' THEN
-    RAISE 'orpc-agent needs connections at the READ COMMITTED isolation level';
-  END IF;
-  
-  DELETE FROM orpc_agent_outcomes WHERE span = $1 AND at <= $2 - $1;
-  END $_$;
-
-
---
 -- Name: orpc_agent_refund_0b4c39c3(text); Type: FUNCTION; Schema: public; Owner: -
 --
 
@@ -265,6 +244,33 @@ CREATE FUNCTION public.orpc_agent_refund_0b4c39c3(text) RETURNS TABLE(nothing te
         SELECT 1 FROM orpc_agent_charges AS charge WHERE charge.key = wanted.key AND charge.ends_at = wanted.ends_at);
   UPDATE orpc_agent_charges AS charge SET cost = charge.cost - wanted.cost FROM (SELECT CAST(value->>0 AS text) AS key, CAST(value->>1 AS double precision) AS ends_at, CAST(value->>2 AS double precision) AS cost, CAST(value->>3 AS double precision) AS ceiling FROM jsonb_array_elements(CAST($1 AS jsonb))) AS wanted
       WHERE charge.key = wanted.key AND charge.ends_at = wanted.ends_at;
+  END $_$;
+
+
+--
+-- Name: orpc_agent_rewind_counters_4daf80cd(text); Type: FUNCTION; Schema: public; Owner: -
+--
+
+CREATE FUNCTION public.orpc_agent_rewind_counters_4daf80cd(text) RETURNS TABLE(nothing text)
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+  #variable_conflict use_column
+  BEGIN
+  IF current_setting('transaction_isolation') <> 'read committed' THEN
+    RAISE 'orpc-agent needs connections at the READ COMMITTED isolation level';
+  END IF;
+  PERFORM pg_advisory_xact_lock(1869770852, id)
+    FROM (SELECT DISTINCT hashtext(name) AS id FROM (SELECT 'counter ' || (value->>0) FROM jsonb_array_elements(CAST($1 AS jsonb))) AS names (name) ORDER BY 1) AS locks;
+  INSERT INTO orpc_agent_charges AS charge SELECT wanted.key, wanted.ends_at, sum(later.cost)
+      FROM (SELECT CAST(value->>0 AS text) AS key, CAST(value->>1 AS double precision) AS ends_at, CAST(value->>2 AS double precision) AS cost, CAST(value->>3 AS double precision) AS ceiling FROM jsonb_array_elements(CAST($1 AS jsonb))) AS wanted CROSS JOIN orpc_agent_charges AS later
+      WHERE later.key = wanted.key AND later.ends_at > wanted.ends_at GROUP BY 1, 2
+      ON CONFLICT (key, ends_at) DO UPDATE SET cost = charge.cost + excluded.cost;
+  DELETE FROM orpc_agent_charges AS charge WHERE key IN (SELECT value->>0 FROM jsonb_array_elements(CAST($1 AS jsonb)))
+      AND ends_at > (SELECT wanted.ends_at FROM (SELECT CAST(value->>0 AS text) AS key, CAST(value->>1 AS double precision) AS ends_at, CAST(value->>2 AS double precision) AS cost, CAST(value->>3 AS double precision) AS ceiling FROM jsonb_array_elements(CAST($1 AS jsonb))) AS wanted WHERE wanted.key = charge.key);
+  UPDATE orpc_agent_counters AS counter SET ends_at = wanted.ends_at FROM (SELECT CAST(value->>0 AS text) AS key, CAST(value->>1 AS double precision) AS ends_at, CAST(value->>2 AS double precision) AS cost, CAST(value->>3 AS double precision) AS ceiling FROM jsonb_array_elements(CAST($1 AS jsonb))) AS wanted
+      WHERE counter.key = wanted.key AND counter.ends_at > wanted.ends_at;
   END $_$;
 
 
@@ -374,18 +380,6 @@ CREATE TABLE public.orpc_agent_counters (
 
 
 --
--- Name: orpc_agent_outcomes; Type: TABLE; Schema: public; Owner: -
---
-
-CREATE TABLE public.orpc_agent_outcomes (
-    span integer NOT NULL,
-    at bigint NOT NULL,
-    outcome text NOT NULL COLLATE pg_catalog."C",
-    calls bigint NOT NULL
-);
-
-
---
 -- Name: orpc_agent_schema; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -411,33 +405,33 @@ CREATE TABLE public.orpc_agent_writers (
 -- Data for Name: orpc_agent_approvals; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (2, 'e66d898f-c141-4cde-bf8b-da34b0668315', 'c461c32a16d4aec748bce0ba05dcab3f6b0ccd64c2555e7ccbd24994879834d0', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'pending', '[]', '{"id":"e66d898f-c141-4cde-bf8b-da34b0668315","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"pending\"]","rawInput":"[\"pending\"]","inputHash":"7a52afb4a6a502767368cf1683aa8b8cdd3ebf533c31e7b404f5136edfe9c949","idempotencyKey":"01a2d5ef-b4ef-77a2-b3ee-6757440f4df7","requestKey":"c461c32a16d4aec748bce0ba05dcab3f6b0ccd64c2555e7ccbd24994879834d0","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d5ef-b4ef-77a2-b3ee-6757440f4df7","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"cc0eee957b5059fc5cb4454c992791ae2e9cd94f5f1325e2405ded6ee71dca78"}');
-INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (1, '37e38810-9fc1-457d-a452-ff67bdffb6e0', '215d8631b32fdc71b6adc9fbb3029283b7655fdcee1466dc4a99cdf5de6a29dd', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'approved', '[{"status":"approved","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000,"comment":"Fine"}]', '{"id":"37e38810-9fc1-457d-a452-ff67bdffb6e0","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[{\"at\":1,\"big\":2,\"bytes\":3,\"text\":5},[\"Date\",\"1970-01-01T00:00:00.005Z\"],[\"BigInt\",\"1180591620717411303424\"],[\"Uint8Array\",4],[\"ArrayBuffer\",\"AP8=\"],\"a\\u0000é😀\"]","rawInput":"[{\"at\":1,\"big\":2,\"bytes\":3,\"text\":5},[\"Date\",\"1970-01-01T00:00:00.005Z\"],[\"BigInt\",\"1180591620717411303424\"],[\"Uint8Array\",4],[\"ArrayBuffer\",\"AP8=\"],\"a\\u0000é😀\"]","inputHash":"d8049d19ec69a0a50275a092c74bb7f1e5a23f0879b4c85bb58d7d4d6aac8c65","idempotencyKey":"01a2d5ef-b4d7-7083-a58e-4c51490787c4","requestKey":"215d8631b32fdc71b6adc9fbb3029283b7655fdcee1466dc4a99cdf5de6a29dd","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d5ef-b4d7-7083-a58e-4c51490787c4","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"6b42e590a5bb95b63c607e3cab1da394e87d18189287fd3ea7c89eda6ab50f4f"}');
-INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (3, 'f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c', 'da8ce1a17edcf9c4d95b332daab314a067dad05d313bf8f626cef1e2c8f30f26', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'rejected', '[{"status":"rejected","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000}]', '{"id":"f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"rejected\"]","rawInput":"[\"rejected\"]","inputHash":"ec93b2153c6ce3611a6bf598518fb5987b70e907e484b1b65ddf5930fbe52abb","idempotencyKey":"01a2d5ef-b4fc-706d-8711-cea637e63a8c","requestKey":"da8ce1a17edcf9c4d95b332daab314a067dad05d313bf8f626cef1e2c8f30f26","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d5ef-b4fc-706d-8711-cea637e63a8c","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"df9837816528121fae5ea054b2943f5e1434bc2b93b1f26babd33b8d98f329ac"}');
-INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (4, '7b9480aa-311f-414c-bf04-c81cf7d9bcb5', '9fac682107eaff226950fec229c8973e793f423248a7c0ce2ad0c941bc9af146', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'consumed', '[{"status":"approved","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000}]', '{"id":"7b9480aa-311f-414c-bf04-c81cf7d9bcb5","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"used\"]","rawInput":"[\"used\"]","inputHash":"23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e","idempotencyKey":"01a2d5ef-b500-7a31-8d3a-2b4613bb7dd4","requestKey":"9fac682107eaff226950fec229c8973e793f423248a7c0ce2ad0c941bc9af146","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d5ef-b500-7a31-8d3a-2b4613bb7dd4","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"b0bc369cefea6fc94ffb9f30785ed5d1172cb158b49cef98e7bdbf925f3071c8"}');
+INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (2, '9a14df59-caed-4ea4-adba-b07178bba54e', 'c461c32a16d4aec748bce0ba05dcab3f6b0ccd64c2555e7ccbd24994879834d0', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'pending', '[]', '{"id":"9a14df59-caed-4ea4-adba-b07178bba54e","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"pending\"]","rawInput":"[\"pending\"]","inputHash":"4b068c87f7d8b26d68dc72ebaf9c2c05abdf0bb04c9360c161e6f118b7657f85","idempotencyKey":"01a2d605-4184-7f73-b0b9-b02553b8c4e6","requestKey":"c461c32a16d4aec748bce0ba05dcab3f6b0ccd64c2555e7ccbd24994879834d0","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d605-4184-7f73-b0b9-b02553b8c4e6","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"4c1556d62ea14b6676454302d8315e46e651787bffed6b5d42023299c85fdec2"}');
+INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (1, '9e9df8c8-7618-404f-a348-de0844385315', '215d8631b32fdc71b6adc9fbb3029283b7655fdcee1466dc4a99cdf5de6a29dd', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'approved', '[{"status":"approved","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000,"comment":"Fine"}]', '{"id":"9e9df8c8-7618-404f-a348-de0844385315","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[{\"at\":1,\"big\":2,\"bytes\":3,\"text\":5},[\"Date\",\"1970-01-01T00:00:00.005Z\"],[\"BigInt\",\"1180591620717411303424\"],[\"Uint8Array\",4],[\"ArrayBuffer\",\"AP8=\"],\"a\\u0000é😀\"]","rawInput":"[{\"at\":1,\"big\":2,\"bytes\":3,\"text\":5},[\"Date\",\"1970-01-01T00:00:00.005Z\"],[\"BigInt\",\"1180591620717411303424\"],[\"Uint8Array\",4],[\"ArrayBuffer\",\"AP8=\"],\"a\\u0000é😀\"]","inputHash":"adee8903d0f79a625f6c279fe3946ff4a4cad8085022d12513126abe20333b2e","idempotencyKey":"01a2d605-417f-73b9-b662-1ba4e33977c6","requestKey":"215d8631b32fdc71b6adc9fbb3029283b7655fdcee1466dc4a99cdf5de6a29dd","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d605-417f-73b9-b662-1ba4e33977c6","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"1dd88d33f2df5612114cf4b7ee175ed1607147ba6c444d9aa0f1651d86876faf"}');
+INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (3, 'c6be5f3c-8244-45de-842e-30ff7f3a85e4', 'da8ce1a17edcf9c4d95b332daab314a067dad05d313bf8f626cef1e2c8f30f26', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'rejected', '[{"status":"rejected","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000}]', '{"id":"c6be5f3c-8244-45de-842e-30ff7f3a85e4","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"rejected\"]","rawInput":"[\"rejected\"]","inputHash":"ee714874ab2355cdc11309ec324907909d21133fde785c5ec5ad30e715f24235","idempotencyKey":"01a2d605-4189-7f66-b0d3-71393bbd3297","requestKey":"da8ce1a17edcf9c4d95b332daab314a067dad05d313bf8f626cef1e2c8f30f26","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d605-4189-7f66-b0d3-71393bbd3297","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"de32bc9de50cfe6fec50cdb361ce35a5a9ffb7f7b0a12a78d73eafecb3aea62d"}');
+INSERT INTO public.orpc_agent_approvals OVERRIDING SYSTEM VALUE VALUES (4, '32b468ec-6c83-4e4a-b606-ea92435bcfa9', '9fac682107eaff226950fec229c8973e793f423248a7c0ce2ad0c941bc9af146', 'customer_1', 'user', 'refund', NULL, 1767232800000, 3344032800000, 'consumed', '[{"status":"approved","approver":{"id":"manager","kind":"user"},"decidedAt":1767232800000}]', '{"id":"32b468ec-6c83-4e4a-b606-ea92435bcfa9","capabilityId":"refund","surface":"direct","actor":{"id":"customer_1","kind":"user"},"input":"[\"used\"]","rawInput":"[\"used\"]","inputHash":"19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565","idempotencyKey":"01a2d605-418a-73da-8ff2-e4bb2883ae71","requestKey":"9fac682107eaff226950fec229c8973e793f423248a7c0ce2ad0c941bc9af146","reasons":["This capability always needs approval."],"types":[],"minApprovers":1,"risk":"high","sideEffect":"write","executionId":"01a2d605-418a-73da-8ff2-e4bb2883ae71","requestedAt":1767232800000,"expiresAt":3344032800000,"seal":"91d5e58c88678a78d68659a31e5fbb5a35dc691c3ff15b387c34979bedc07642"}');
 
 
 --
 -- Data for Name: orpc_agent_audit; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.orpc_agent_audit VALUES (1, 4, 1767229200000, 'capability.requested', 'direct', 'customer_1', 'user', 'spend', '01a2d5ef-b4c1-71cb-b5cd-297b916df454', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', '281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f', NULL, '{}', '{"type":"capability.requested","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d5ef-b4c1-71cb-b5cd-297b916df454","correlationId":"a\u0000b","inputHash":"281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f"}', '3:1fvHEqmLadLKNEt9mfn_JvySWWBkyqljS-57kx9a8T8', 'tgNEOnZZpsverbRQ91izV__4JLr2FxH7yw6v0L8EHVs');
-INSERT INTO public.orpc_agent_audit VALUES (1, 5, 1767229200000, 'capability.started', 'direct', 'customer_1', 'user', 'spend', '01a2d5ef-b4c1-71cb-b5cd-297b916df454', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', '281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f', NULL, '{"sideEffect":"write","risk":"high","policyDecisions":[]}', '{"type":"capability.started","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d5ef-b4c1-71cb-b5cd-297b916df454","correlationId":"a\u0000b","inputHash":"281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f"}', '4:tgNEOnZZpsverbRQ91izV__4JLr2FxH7yw6v0L8EHVs', 'tWIdIf8p0ZoyjcrAAbEH4uzZVB_ByCFuhxxwyICiwe0');
-INSERT INTO public.orpc_agent_audit VALUES (1, 6, 1767229200000, 'capability.completed', 'direct', 'customer_1', 'user', 'spend', '01a2d5ef-b4c1-71cb-b5cd-297b916df454', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', '281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f', NULL, '{"durationMs":20.969,"attempts":1}', '{"type":"capability.completed","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d5ef-b4c1-71cb-b5cd-297b916df454","correlationId":"a\u0000b","inputHash":"281592911c2a0846ba8435ab3fa3898da5ebfc6e43e4487c4c46378432568f9f"}', '5:tWIdIf8p0ZoyjcrAAbEH4uzZVB_ByCFuhxxwyICiwe0', 'V3h9P2frUh7VQRwxeaug4EYbnN849bPQYUUoLMBqPT8');
-INSERT INTO public.orpc_agent_audit VALUES (2, 1, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4d7-7083-a58e-4c51490787c4', NULL, 'd8049d19ec69a0a50275a092c74bb7f1e5a23f0879b4c85bb58d7d4d6aac8c65', NULL, '{}', NULL, '0:e2s1HQdm5ZoMPE6lHKANBXJm9dmpD_9LjejmO6GsUYg', 'rlczYiOABC2xvP49USTFW0zrYeExfd1E1Hs2NBw23TI');
-INSERT INTO public.orpc_agent_audit VALUES (2, 2, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4d7-7083-a58e-4c51490787c4', NULL, 'd8049d19ec69a0a50275a092c74bb7f1e5a23f0879b4c85bb58d7d4d6aac8c65', '37e38810-9fc1-457d-a452-ff67bdffb6e0', '{"approvalId":"37e38810-9fc1-457d-a452-ff67bdffb6e0","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '1:rlczYiOABC2xvP49USTFW0zrYeExfd1E1Hs2NBw23TI', 'PHVPGyRToiKRTJjWHevEoxIxBR7_dJbhGlrDBRUNMaE');
-INSERT INTO public.orpc_agent_audit VALUES (2, 3, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4ef-77a2-b3ee-6757440f4df7', NULL, '7a52afb4a6a502767368cf1683aa8b8cdd3ebf533c31e7b404f5136edfe9c949', NULL, '{}', NULL, '2:PHVPGyRToiKRTJjWHevEoxIxBR7_dJbhGlrDBRUNMaE', 'jX632EYOjU3zcHJoZw4PoXDQ7yJBHSHWeHfgAPGEQJY');
-INSERT INTO public.orpc_agent_audit VALUES (2, 4, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4ef-77a2-b3ee-6757440f4df7', NULL, '7a52afb4a6a502767368cf1683aa8b8cdd3ebf533c31e7b404f5136edfe9c949', 'e66d898f-c141-4cde-bf8b-da34b0668315', '{"approvalId":"e66d898f-c141-4cde-bf8b-da34b0668315","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '3:jX632EYOjU3zcHJoZw4PoXDQ7yJBHSHWeHfgAPGEQJY', 'GXArBNkSQbMWxyNVX31-qMA3z0cbPZLAhoaOBF_0A08');
-INSERT INTO public.orpc_agent_audit VALUES (2, 5, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4fc-706d-8711-cea637e63a8c', NULL, 'ec93b2153c6ce3611a6bf598518fb5987b70e907e484b1b65ddf5930fbe52abb', NULL, '{}', NULL, '4:GXArBNkSQbMWxyNVX31-qMA3z0cbPZLAhoaOBF_0A08', '1oTtHWXY5s9X1w3gXlTlxKLs8NLhUYKWPcUoyfcgBkM');
-INSERT INTO public.orpc_agent_audit VALUES (2, 6, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4fc-706d-8711-cea637e63a8c', NULL, 'ec93b2153c6ce3611a6bf598518fb5987b70e907e484b1b65ddf5930fbe52abb', 'f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c', '{"approvalId":"f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '5:1oTtHWXY5s9X1w3gXlTlxKLs8NLhUYKWPcUoyfcgBkM', '3k6vUNWe8oWsvQ1PNq0V9qOR2nUvDhmOgez-EvBmNZE');
-INSERT INTO public.orpc_agent_audit VALUES (2, 7, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b500-7a31-8d3a-2b4613bb7dd4', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', NULL, '{}', NULL, '6:3k6vUNWe8oWsvQ1PNq0V9qOR2nUvDhmOgez-EvBmNZE', 'cOfKQ39OISWW1CTz5fXFoaDvNCGNRcK1FwE38hJy0yk');
-INSERT INTO public.orpc_agent_audit VALUES (2, 8, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b500-7a31-8d3a-2b4613bb7dd4', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', '7b9480aa-311f-414c-bf04-c81cf7d9bcb5', '{"approvalId":"7b9480aa-311f-414c-bf04-c81cf7d9bcb5","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '7:cOfKQ39OISWW1CTz5fXFoaDvNCGNRcK1FwE38hJy0yk', 'Ukt8t6o9r6vUdqByH8r2ZOptq315gTh-mostn64Hm2k');
-INSERT INTO public.orpc_agent_audit VALUES (2, 9, 1767232800000, 'capability.approved', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4d7-7083-a58e-4c51490787c4', NULL, 'd8049d19ec69a0a50275a092c74bb7f1e5a23f0879b4c85bb58d7d4d6aac8c65', '37e38810-9fc1-457d-a452-ff67bdffb6e0', '{"approvals":1,"minApprovers":1,"approvalId":"37e38810-9fc1-457d-a452-ff67bdffb6e0","approver":{"id":"manager","kind":"user"}}', NULL, '8:Ukt8t6o9r6vUdqByH8r2ZOptq315gTh-mostn64Hm2k', '4Qy7p8HRUb2kXy0OLbJ066DkGoSGYUU1PeME9PWaYjg');
-INSERT INTO public.orpc_agent_audit VALUES (2, 10, 1767232800000, 'capability.rejected', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b4fc-706d-8711-cea637e63a8c', NULL, 'ec93b2153c6ce3611a6bf598518fb5987b70e907e484b1b65ddf5930fbe52abb', 'f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c', '{"approvalId":"f29e12e6-b9b0-47d2-9ba8-81e7bef56b0c","approver":{"id":"manager","kind":"user"}}', NULL, '9:4Qy7p8HRUb2kXy0OLbJ066DkGoSGYUU1PeME9PWaYjg', 'GYG9dQxdKb7dZs32mGKHfXaFg-kPdUFe3Dew8DrF7i4');
-INSERT INTO public.orpc_agent_audit VALUES (2, 11, 1767232800000, 'capability.approved', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b500-7a31-8d3a-2b4613bb7dd4', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', '7b9480aa-311f-414c-bf04-c81cf7d9bcb5', '{"approvals":1,"minApprovers":1,"approvalId":"7b9480aa-311f-414c-bf04-c81cf7d9bcb5","approver":{"id":"manager","kind":"user"}}', NULL, '10:GYG9dQxdKb7dZs32mGKHfXaFg-kPdUFe3Dew8DrF7i4', 'U08UerksUdZfMHf3cFK5dEH9P5zMoU7J_T88PXfPznM');
-INSERT INTO public.orpc_agent_audit VALUES (2, 12, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b51a-7474-96f3-5224b34ed38c', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', '7b9480aa-311f-414c-bf04-c81cf7d9bcb5', '{"approvalId":"7b9480aa-311f-414c-bf04-c81cf7d9bcb5"}', NULL, '11:U08UerksUdZfMHf3cFK5dEH9P5zMoU7J_T88PXfPznM', 'JpQKHRjkA9SdcAFrms3h-Vryte084QbFhKsJwt5fbOc');
-INSERT INTO public.orpc_agent_audit VALUES (2, 13, 1767232800000, 'capability.started', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b51a-7474-96f3-5224b34ed38c', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', '7b9480aa-311f-414c-bf04-c81cf7d9bcb5', '{"sideEffect":"write","risk":"high","policyDecisions":[],"approvalId":"7b9480aa-311f-414c-bf04-c81cf7d9bcb5"}', NULL, '12:JpQKHRjkA9SdcAFrms3h-Vryte084QbFhKsJwt5fbOc', '9rBeeTfbEr-FW3oxavnqNm1T_psAUbcLaPzYo1iKy-g');
-INSERT INTO public.orpc_agent_audit VALUES (2, 14, 1767232800000, 'capability.completed', 'direct', 'customer_1', 'user', 'refund', '01a2d5ef-b51a-7474-96f3-5224b34ed38c', NULL, '23367a81c27f9f4beb1008941977c81ff1a5b8a227bbf52d7d829ae366ceb77e', NULL, '{"durationMs":4.135,"attempts":1}', NULL, '13:9rBeeTfbEr-FW3oxavnqNm1T_psAUbcLaPzYo1iKy-g', 'r53Ou_f8UBZKTlyZODOpuPuvn2gbN_GBD6r_QcLxdC0');
+INSERT INTO public.orpc_agent_audit VALUES (1, 4, 1767229200000, 'capability.requested', 'direct', 'customer_1', 'user', 'spend', '01a2d605-4176-73ea-8bcc-4c29a5852f32', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', 'a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4', NULL, '{}', '{"type":"capability.requested","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d605-4176-73ea-8bcc-4c29a5852f32","correlationId":"a\u0000b","inputHash":"a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4"}', '3:cQy9-COxVmn9ZRn5tPzZLPv3BbmIaC-YiKyDHShBjx0', 'Yd7aohrKTDcmICa_x5A9pd64lcjt-i1wOe_Eom6hx04');
+INSERT INTO public.orpc_agent_audit VALUES (1, 5, 1767229200000, 'capability.started', 'direct', 'customer_1', 'user', 'spend', '01a2d605-4176-73ea-8bcc-4c29a5852f32', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', 'a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4', NULL, '{"sideEffect":"write","risk":"high","policyDecisions":[]}', '{"type":"capability.started","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d605-4176-73ea-8bcc-4c29a5852f32","correlationId":"a\u0000b","inputHash":"a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4"}', '4:Yd7aohrKTDcmICa_x5A9pd64lcjt-i1wOe_Eom6hx04', 'FDMx_peCGcJ2YO0qDmt6biwPPKRaY8b7NCLqEKGa6QQ');
+INSERT INTO public.orpc_agent_audit VALUES (1, 6, 1767229200000, 'capability.completed', 'direct', 'customer_1', 'user', 'spend', '01a2d605-4176-73ea-8bcc-4c29a5852f32', 'sha256:9db18af7360cd5d03bddf6a34395bcbe2a9a0c79ef7c495e5bd149c3c490defe', 'a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4', NULL, '{"durationMs":7.822,"attempts":1}', '{"type":"capability.completed","surface":"direct","actor":{"id":"customer_1","kind":"user"},"capabilityId":"spend","executionId":"01a2d605-4176-73ea-8bcc-4c29a5852f32","correlationId":"a\u0000b","inputHash":"a3baa8c117e2e4aef9acb883f2bcf895e1ea5aad370e01d9def5f2d8b392c5a4"}', '5:FDMx_peCGcJ2YO0qDmt6biwPPKRaY8b7NCLqEKGa6QQ', '1POql9p3xLGVlEquLFCuotnc_6PgF9nG2GcS-LPh7ss');
+INSERT INTO public.orpc_agent_audit VALUES (2, 1, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-417f-73b9-b662-1ba4e33977c6', NULL, 'adee8903d0f79a625f6c279fe3946ff4a4cad8085022d12513126abe20333b2e', NULL, '{}', NULL, '0:ncoLWNtIuZur7E6gMIcH9aE5ra1TdSObiEoXflk5Fsc', '8xRn0ZqfCi3ewmJ-7-niDZltuc719fIMHpFuMnGQaW8');
+INSERT INTO public.orpc_agent_audit VALUES (2, 2, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-417f-73b9-b662-1ba4e33977c6', NULL, 'adee8903d0f79a625f6c279fe3946ff4a4cad8085022d12513126abe20333b2e', '9e9df8c8-7618-404f-a348-de0844385315', '{"approvalId":"9e9df8c8-7618-404f-a348-de0844385315","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '1:8xRn0ZqfCi3ewmJ-7-niDZltuc719fIMHpFuMnGQaW8', 't8mWqJWqiyIX8dpzSnugA7_4vXpUZ-gySYAbjJndpiQ');
+INSERT INTO public.orpc_agent_audit VALUES (2, 3, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4184-7f73-b0b9-b02553b8c4e6', NULL, '4b068c87f7d8b26d68dc72ebaf9c2c05abdf0bb04c9360c161e6f118b7657f85', NULL, '{}', NULL, '2:t8mWqJWqiyIX8dpzSnugA7_4vXpUZ-gySYAbjJndpiQ', 'AsIRvnsCf-8HTTAaLUBi2PKR7itm9mjSJjhSXFfdjRQ');
+INSERT INTO public.orpc_agent_audit VALUES (2, 4, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4184-7f73-b0b9-b02553b8c4e6', NULL, '4b068c87f7d8b26d68dc72ebaf9c2c05abdf0bb04c9360c161e6f118b7657f85', '9a14df59-caed-4ea4-adba-b07178bba54e', '{"approvalId":"9a14df59-caed-4ea4-adba-b07178bba54e","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '3:AsIRvnsCf-8HTTAaLUBi2PKR7itm9mjSJjhSXFfdjRQ', 'qrpcHsKOUO8OK2RIei8Obhnj4Us6nVf3zALesnEP4yA');
+INSERT INTO public.orpc_agent_audit VALUES (2, 5, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4189-7f66-b0d3-71393bbd3297', NULL, 'ee714874ab2355cdc11309ec324907909d21133fde785c5ec5ad30e715f24235', NULL, '{}', NULL, '4:qrpcHsKOUO8OK2RIei8Obhnj4Us6nVf3zALesnEP4yA', 'PYq2wGCk3jAKrnpRr2EK_79mtyqG1oscInEia1p-wEY');
+INSERT INTO public.orpc_agent_audit VALUES (2, 6, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4189-7f66-b0d3-71393bbd3297', NULL, 'ee714874ab2355cdc11309ec324907909d21133fde785c5ec5ad30e715f24235', 'c6be5f3c-8244-45de-842e-30ff7f3a85e4', '{"approvalId":"c6be5f3c-8244-45de-842e-30ff7f3a85e4","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '5:PYq2wGCk3jAKrnpRr2EK_79mtyqG1oscInEia1p-wEY', 'D7w9s8D2oDOOlMQfOVlPU32-bs4T1CC09si3zxAnx4Q');
+INSERT INTO public.orpc_agent_audit VALUES (2, 7, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-418a-73da-8ff2-e4bb2883ae71', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', NULL, '{}', NULL, '6:D7w9s8D2oDOOlMQfOVlPU32-bs4T1CC09si3zxAnx4Q', 'gDZLbFEXmkeHI5fMvfyJo7CjgnjCyWl95fafk32Ejv0');
+INSERT INTO public.orpc_agent_audit VALUES (2, 8, 1767232800000, 'capability.approval_requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-418a-73da-8ff2-e4bb2883ae71', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', '32b468ec-6c83-4e4a-b606-ea92435bcfa9', '{"approvalId":"32b468ec-6c83-4e4a-b606-ea92435bcfa9","types":[],"minApprovers":1,"repeated":false,"policyDecisions":[]}', NULL, '7:gDZLbFEXmkeHI5fMvfyJo7CjgnjCyWl95fafk32Ejv0', 'H5S032Q0aOuIJNx0N6iC9YNu3K1Mzb50ma9h3qvgw1M');
+INSERT INTO public.orpc_agent_audit VALUES (2, 9, 1767232800000, 'capability.approved', 'direct', 'customer_1', 'user', 'refund', '01a2d605-417f-73b9-b662-1ba4e33977c6', NULL, 'adee8903d0f79a625f6c279fe3946ff4a4cad8085022d12513126abe20333b2e', '9e9df8c8-7618-404f-a348-de0844385315', '{"approvals":1,"minApprovers":1,"approvalId":"9e9df8c8-7618-404f-a348-de0844385315","approver":{"id":"manager","kind":"user"}}', NULL, '8:H5S032Q0aOuIJNx0N6iC9YNu3K1Mzb50ma9h3qvgw1M', 'FdpNu9p_RC7IExZW1qQ4xH567AKy3rGICZQI9MGnDik');
+INSERT INTO public.orpc_agent_audit VALUES (2, 10, 1767232800000, 'capability.rejected', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4189-7f66-b0d3-71393bbd3297', NULL, 'ee714874ab2355cdc11309ec324907909d21133fde785c5ec5ad30e715f24235', 'c6be5f3c-8244-45de-842e-30ff7f3a85e4', '{"approvalId":"c6be5f3c-8244-45de-842e-30ff7f3a85e4","approver":{"id":"manager","kind":"user"}}', NULL, '9:FdpNu9p_RC7IExZW1qQ4xH567AKy3rGICZQI9MGnDik', 'cd7UlAfvjGmF9GL76V-E4oNxvbqfNlHclWJ2eNnleN8');
+INSERT INTO public.orpc_agent_audit VALUES (2, 11, 1767232800000, 'capability.approved', 'direct', 'customer_1', 'user', 'refund', '01a2d605-418a-73da-8ff2-e4bb2883ae71', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', '32b468ec-6c83-4e4a-b606-ea92435bcfa9', '{"approvals":1,"minApprovers":1,"approvalId":"32b468ec-6c83-4e4a-b606-ea92435bcfa9","approver":{"id":"manager","kind":"user"}}', NULL, '10:cd7UlAfvjGmF9GL76V-E4oNxvbqfNlHclWJ2eNnleN8', 'p_NpBBCrjTiMNjHF7EZz90w1bdxemuuMFUAU6Tq0XRY');
+INSERT INTO public.orpc_agent_audit VALUES (2, 12, 1767232800000, 'capability.requested', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4194-70de-a44a-d26b2de280e0', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', '32b468ec-6c83-4e4a-b606-ea92435bcfa9', '{"approvalId":"32b468ec-6c83-4e4a-b606-ea92435bcfa9"}', NULL, '11:p_NpBBCrjTiMNjHF7EZz90w1bdxemuuMFUAU6Tq0XRY', 'iO5oM8xmGZPnoEoCiLz3vhDzsT-zAN4jbIP_6seyXzs');
+INSERT INTO public.orpc_agent_audit VALUES (2, 13, 1767232800000, 'capability.started', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4194-70de-a44a-d26b2de280e0', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', '32b468ec-6c83-4e4a-b606-ea92435bcfa9', '{"sideEffect":"write","risk":"high","policyDecisions":[],"approvalId":"32b468ec-6c83-4e4a-b606-ea92435bcfa9"}', NULL, '12:iO5oM8xmGZPnoEoCiLz3vhDzsT-zAN4jbIP_6seyXzs', 'xwXXsIfYdQmQ1p2ayp11p3spXXfV3znthO015oNPn7M');
+INSERT INTO public.orpc_agent_audit VALUES (2, 14, 1767232800000, 'capability.completed', 'direct', 'customer_1', 'user', 'refund', '01a2d605-4194-70de-a44a-d26b2de280e0', NULL, '19e7a17dfb7b4921afcb42d46469e37d7245b86a259060db40d722d4cae53565', NULL, '{"durationMs":11.761,"attempts":1}', NULL, '13:xwXXsIfYdQmQ1p2ayp11p3spXXfV3znthO015oNPn7M', 'Bw1LN5JKz_S-JXs9LvAaccf3LXK-boZXFfpztM9zYgs');
 
 
 --
@@ -461,19 +455,6 @@ all', 600, 3344029200000);
 
 
 --
--- Data for Name: orpc_agent_outcomes; Type: TABLE DATA; Schema: public; Owner: -
---
-
-INSERT INTO public.orpc_agent_outcomes VALUES (3600000, 1767225600000, 'completed', 1);
-INSERT INTO public.orpc_agent_outcomes VALUES (60000, 1767229200000, 'completed', 1);
-INSERT INTO public.orpc_agent_outcomes VALUES (3600000, 1767229200000, 'completed', 1);
-INSERT INTO public.orpc_agent_outcomes VALUES (60000, 1767232800000, 'approval_requested', 4);
-INSERT INTO public.orpc_agent_outcomes VALUES (3600000, 1767232800000, 'approval_requested', 4);
-INSERT INTO public.orpc_agent_outcomes VALUES (60000, 1767232800000, 'completed', 1);
-INSERT INTO public.orpc_agent_outcomes VALUES (3600000, 1767232800000, 'completed', 1);
-
-
---
 -- Data for Name: orpc_agent_schema; Type: TABLE DATA; Schema: public; Owner: -
 --
 
@@ -484,8 +465,8 @@ INSERT INTO public.orpc_agent_schema VALUES (1);
 -- Data for Name: orpc_agent_writers; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.orpc_agent_writers VALUES (2, 14, 'r53Ou_f8UBZKTlyZODOpuPuvn2gbN_GBD6r_QcLxdC0', 0, 'e2s1HQdm5ZoMPE6lHKANBXJm9dmpD_9LjejmO6GsUYg');
-INSERT INTO public.orpc_agent_writers VALUES (1, 6, 'V3h9P2frUh7VQRwxeaug4EYbnN849bPQYUUoLMBqPT8', 3, '1fvHEqmLadLKNEt9mfn_JvySWWBkyqljS-57kx9a8T8');
+INSERT INTO public.orpc_agent_writers VALUES (2, 14, 'Bw1LN5JKz_S-JXs9LvAaccf3LXK-boZXFfpztM9zYgs', 0, 'ncoLWNtIuZur7E6gMIcH9aE5ra1TdSObiEoXflk5Fsc');
+INSERT INTO public.orpc_agent_writers VALUES (1, 6, '1POql9p3xLGVlEquLFCuotnc_6PgF9nG2GcS-LPh7ss', 3, 'cQy9-COxVmn9ZRn5tPzZLPv3BbmIaC-YiKyDHShBjx0');
 
 
 --
@@ -533,14 +514,6 @@ ALTER TABLE ONLY public.orpc_agent_charges
 
 ALTER TABLE ONLY public.orpc_agent_counters
     ADD CONSTRAINT orpc_agent_counters_pkey PRIMARY KEY (key);
-
-
---
--- Name: orpc_agent_outcomes orpc_agent_outcomes_pkey; Type: CONSTRAINT; Schema: public; Owner: -
---
-
-ALTER TABLE ONLY public.orpc_agent_outcomes
-    ADD CONSTRAINT orpc_agent_outcomes_pkey PRIMARY KEY (span, at, outcome);
 
 
 --

@@ -101,25 +101,6 @@ export function auditSuite(newTarget) {
     expect(error.message).toContain(message);
   });
 
-  test("outcomes are counted over time, across writers, by minutes and by hours", async () => {
-    const target = await newTarget();
-    const [one, two] = [await open(target), await open(target)];
-    await writeEvents(one, 2500, 2400);
-    await two.audit(eventAt(3599, { type: "capability.denied" }));
-    await two.audit(eventAt(3600, { type: "capability.started" }));
-    await two.audit(eventAt(3600));
-    const counted = async (fromSecond, toSecond, minutes) => {
-      const [from, to] = [fromSecond, toSecond].map((n) => eventAt(n).timestamp);
-      const buckets = await one.countOutcomes({ from, to, bucketMs: minutes * 60_000 });
-      return buckets.map(({ start, counts }) => `${(start - START) / 1000}: ${counts.completed} ${counts.denied}`);
-    };
-    expect(await counted(0, 7201, 60)).toEqual(["0: 1200 1", "3600: 1301 0", "7200: 0 0"]);
-    expect(await counted(1830, 5400, 60)).toEqual(["1800: 2501 1"]);
-    expect(await counted(3540, 3660, 1)).toEqual(["3540: 60 1", "3600: 61 0"]);
-    await expect(counted(0, 1e7, 1)).rejects.toThrow("the most is 10000");
-    expect(await collect(one.exportAudit({ type: "capability.completed" }))).toHaveLength(2501);
-  });
-
   test("a loop of calls that never yields is slowed, and loses no event", async () => {
     const target = await newTarget();
     const runtime = runtimeOn(await open(target, { maxQueuedEvents: 2000 }), { audit: { strict: false } });

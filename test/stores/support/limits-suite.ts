@@ -18,6 +18,22 @@ const step = fc.record({
 });
 
 export function limitsSuite(newTarget) {
+  test("charges made while the clock was a year ahead count for one window once it is set back", async () => {
+    const { limits } = await open(await newTarget());
+    const charge = (cost, now) => limits.charge([{ key: "k", cost, max: 10, windowMs: 1000 }], { now, dryRun: false });
+    const [now, year] = [1_700_000_000_000, 365 * 86_400_000];
+    for (const [cost, at] of [
+      [4, now + year],
+      [5, now + year + 1],
+      [1, now],
+    ]) {
+      expect((await charge(cost, at)).granted).toBe(true);
+    }
+    expect(await charge(1, now)).toEqual({ granted: false, retryAfterMs: 1000 });
+    expect((await charge(10, now + 1000)).granted).toBe(true);
+    expect((await charge(1, now + 1000)).granted).toBe(false);
+  });
+
   test("limits answer exactly as the in-memory store does", async () => {
     const { limits } = await open(await newTarget());
     let run = 0;

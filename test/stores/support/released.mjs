@@ -18,7 +18,6 @@ export async function contentsOf(store) {
     JSON.stringify({
       approvals: await store.approvals.list({}, now().getTime()),
       events: await collect(store.exportAudit()),
-      outcomes: await store.countOutcomes({ from: new Date(START), to: now(), bucketMs: 3_600_000 }),
       verification: await store.verifyAudit(),
     }),
   );

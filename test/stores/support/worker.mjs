@@ -7,6 +7,7 @@ const say = (...words) => writeSync(3, `${words.join(" ")}\n`);
 const store = await openStore(target, { drainMs: Number(drainMs) });
 const runtime = runtimeOn(store, {
   onRun: (input, { executionId, approval }) => say("ran", approval?.id ?? input, executionId),
+  onError: (error) => say("reported", error.message),
   audit: { strict: job !== "leave" && job !== "strand", onSinkError: (error) => say("dropped", error.name) },
 });
 const inLanes = (lanes, work) => Promise.all(Array.from({ length: lanes }, work));
