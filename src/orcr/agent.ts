@@ -4,6 +4,7 @@ export type { Agent, Snapshot, Turn, WaitEvent, WaitResult, WaitTarget } from ".
 export const STATUSES = ["queued", "starting", "working", "idle", "blocked", "parked", "lost", "ended"] as const;
 export const BLOCKED_KINDS = ["permission", "question", "trust", "login", "limit", "error", "unknown"] as const;
 export const EXIT_REASONS = ["completed", "reaped", "killed", "canceled", "timeout", "failed", "lost"] as const;
+export const TERMINAL_NAMES = ["tmux", "herdr"] as const;
 export const GC_MODES = ["auto", "immediate", "never"] as const;
 /** From the narrowest to the widest. */
 export const PERMISSION_MODES = ["read-only", "ask", "bypass"] as const;

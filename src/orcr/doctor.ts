@@ -1,6 +1,8 @@
 // Checks what agents need, without a server: it must work when one cannot start.
+
+import { VERSION } from "../version.js";
 import type { Output } from "./api/types.js";
-import type { Client } from "./client/client.js";
+import { type Client, versionWarning } from "./client/client.js";
 import { type LoadedConfig, loadConfig } from "./config/load.js";
 import { messageOf } from "./errors.js";
 import { providerNamed } from "./fleet/faults.js";
@@ -8,7 +10,6 @@ import { Terminals } from "./fleet/terminals.js";
 import { ensurePrivateFolder } from "./home.js";
 import { providerNames } from "./providers/index.js";
 import { withoutMarkers } from "./terminals/markers.js";
-import { version } from "./version.js";
 
 export interface Check {
   name: string;
@@ -28,8 +29,8 @@ async function describeServer(client: Client): Promise<string> {
   const connection = await client.connectIfRunning();
   if (!connection) return "not running; it starts when a command needs it";
   const status = (await connection.request(client.frame("server.status", {}))) as Output<"server.status">;
-  if (status.version === version()) return `process ${status.pid}, version ${status.version}`;
-  throw new Error(`It is version ${status.version}, and this command is ${version()}. Run: orcr server stop`);
+  if (status.version === VERSION) return `process ${status.pid}, version ${status.version}`;
+  throw new Error(versionWarning(status.version));
 }
 
 async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promise<Check[]> {

@@ -14,6 +14,8 @@ export interface RequestFrame {
   params?: unknown;
   token?: string;
   pid?: number;
+  /** The client's own release. A server of another says so. */
+  version?: string;
   /** Set when a model makes the call, through `orcr mcp`. It only takes rights away. */
   surface?: "mcp";
   /** Names the request, so that sending it again after a lost connection does nothing twice. */
@@ -36,7 +38,12 @@ export interface StoppingFrame {
   stopping: true;
 }
 
-export type ServerFrame = ResponseFrame | StreamFrame | StoppingFrame;
+/** Comes before the answer to a request whose `version` is not the server's, as after an upgrade. */
+export interface VersionFrame {
+  server_version: string;
+}
+
+export type ServerFrame = ResponseFrame | StreamFrame | StoppingFrame | VersionFrame;
 
 export const encodeFrame = (frame: RequestFrame | ServerFrame) => `${JSON.stringify(frame)}\n`;
 

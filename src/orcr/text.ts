@@ -8,3 +8,5 @@ export function printable(text: string): string {
         : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
 }
+
+export const oneLine = (text: string) => printable(text).replaceAll("\n", "␊");

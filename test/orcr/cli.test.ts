@@ -121,3 +121,9 @@ describe("on a terminal", () => {
     await terminal.shows("x␛[2Jy");
   });
 });
+
+test("a prompt without -p, and a pattern whose agents have all ended, each get a way forward", async () => {
+  const home = await createHome();
+  expect((await home.orcr("agent", "ask", "--name", "a", "Why?")).stderr).toContain("Give the prompt with -p");
+  expect((await home.orcr("agent", "wait", "batch/*")).stderr).toContain("orcr agent ls --all");
+});

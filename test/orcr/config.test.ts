@@ -152,3 +152,28 @@ describe("the server's configuration", () => {
     expect(await home.run("c", undefined, "-a", "mock")).toMatchObject({ model: null });
   });
 });
+
+describe("what would otherwise be lost without a word", () => {
+  const denying = (rule: object) => JSON.stringify({ permissions: { deny: [rule] } });
+  test.each([
+    ['{\n"permissions": { "deny": [] },\n"permissions": {}\n}', /line 3, column 1: "permissions" is given twice/],
+    [denying({ tool: "shell", command: "git\u00a0push" }), /deny.0.command .*no-break space/],
+    [denying({ tool: "shell " }), /deny.0.tool .*either end/],
+    [denying({ tool: "read", path: "\u200b.env" }), /deny.0.path .*invisible/],
+  ])("%s is refused", async (config, message) => {
+    const { code, error } = await (await createHome({ config })).attempt("config", "check");
+    expect([code, error.details.cause]).toEqual([2, "config_invalid"]);
+    expect(error.message).toMatch(message);
+  });
+
+  test("a misspelt default provider warns", async () => {
+    const home = await createHome({ config: { defaults: { agent: "Codex" } } });
+    expect((await home.json("config", "check")).warnings).toEqual([expect.stringContaining('Did you mean "codex"?')]);
+  });
+
+  test("a provider's bin may start with ~", async () => {
+    const home = await createHome({ config: { defaults: { providers: { claude: { bin: "~/bin/orcr" } } } } });
+    const { checks } = await home.json("doctor");
+    expect(checks).toContainEqual({ name: "claude", status: "ok", detail: join(home.base, "bin/orcr") });
+  });
+});

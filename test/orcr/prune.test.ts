@@ -36,3 +36,15 @@ test("prune needs an age with a unit", async () => {
   expect((await home.attempt("prune")).error.message).toMatch(/--older-than/);
   expect((await home.attempt("prune", "--older-than", "30")).error.message).toMatch(/with a unit/);
 });
+
+test("the audit trail goes only with --audit, and what is left still verifies", async () => {
+  const home = await createHome();
+  await home.json("agent", "ask", "--name", "old", "-p", "hi");
+  const actions = async () => (await home.call("audit.ls")).entries.map(({ action }) => action);
+  await home.json("prune", "--older-than", "1ms");
+  expect((await home.json("prune", "--older-than", "1h", "--audit")).audit.rows).toBe(0);
+  expect(await actions()).toContain("agent.run");
+  expect((await home.orcr("prune", "--older-than", "1ms", "--audit")).stdout).toMatch(/Removed [1-9]\d* audit rows/);
+  expect(await actions()).not.toContain("agent.run");
+  expect((await home.json("audit", "--verify")).ok).toBe(true);
+});

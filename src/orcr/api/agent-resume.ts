@@ -6,11 +6,12 @@ import { envFile, forgetEnv, saveEnv } from "../fleet/env-files.js";
 import { providerNamed } from "../fleet/faults.js";
 import { NEW_LIFE } from "../fleet/lifecycle.js";
 import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
+import { readmitUnderLoop } from "../loops/names.js";
 import { withoutMarkers } from "../terminals/markers.js";
 import { type Context, FOR_MODELS, findTarget, procedure, prompt, target, WRITES } from "./base.js";
 import { agent } from "./schemas.js";
 
-function assertResumable(record: AgentRecord, { server, env }: Context): void {
+function assertResumable(record: AgentRecord, { server, caller, env }: Context): void {
   const { path, uuid, provider, launch } = record;
   if (isActive(record))
     throw stateConflict("agent_active", `${path} has not ended. Give it a prompt with: orcr agent send`);
@@ -19,6 +20,7 @@ function assertResumable(record: AgentRecord, { server, env }: Context): void {
   const holder = server.fleet.roster.activeAt(path);
   if (holder)
     throw stateConflict("path_in_use", `Another agent is now active at "${path}".`, { path, uuid: holder.uuid });
+  readmitUnderLoop(server.loops.book, record, caller);
   providerNamed(provider).locate(withoutMarkers(env), launch.bin);
 }
 

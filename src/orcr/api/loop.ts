@@ -3,19 +3,16 @@ import { v7 as uuidv7 } from "uuid";
 import { z } from "zod";
 import { duration } from "../config/schema.js";
 import { OrcrError, stateConflict } from "../errors.js";
-import { chooseFolder } from "../fleet/admit.js";
 import { forgetEnv, saveEnv } from "../fleet/env-files.js";
 import { OVERLAP_MODES } from "../loop.js";
 import type { Book } from "../loops/book.js";
 import * as changes from "../loops/changes.js";
-import { checkLoopName } from "../loops/names.js";
-import { checkProgram } from "../loops/program.js";
+import { checkLoop } from "../loops/check.js";
 import { type LoopRecord, loopEnvFile, loopFolder, loopView, runView } from "../loops/record.js";
-import { checkSchedule, nextFire } from "../loops/schedule.js";
+import { nextFire } from "../loops/schedule.js";
 import { type Context, procedure, READS, WRITES } from "./base.js";
 import { loop, loopRun } from "./loop-schemas.js";
 
-const MAX_LOOPS = 10_000;
 const MAX_ARGV_BYTES = 131_072;
 const ENDED_SHOWN = 1000;
 
@@ -71,16 +68,12 @@ export const create = procedure("Run a program on a cron schedule, or once at a 
     }),
   )
   .output(z.object({ loop }))
-  .handler(({ input, context: { server, caller, env } }) => {
+  .handler(({ input, context }) => {
+    const { server, caller, env } = context;
     const { book } = server.loops;
     const { name, argv, maxConcurrency, overlap, timeout } = input;
     const now = Date.now();
-    const schedule = checkSchedule(input, now);
-    checkLoopName(book, server.fleet.roster, name);
-    if (book.live().length >= MAX_LOOPS)
-      throw stateConflict("too_many_loops", `A home has at most ${MAX_LOOPS} loops.`);
-    const cwd = chooseFolder(input.cwd, caller.cwd ?? env.PWD);
-    checkProgram(argv, cwd, env);
+    const { schedule, cwd } = checkLoop(input, context, now);
 
     const record: LoopRecord = {
       ...{ uuid: uuidv7(), name, schedule, argv, cwd, maxConcurrency, overlap, timeout },

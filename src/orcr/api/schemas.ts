@@ -1,6 +1,14 @@
 // The shapes that the API gives out. Times are ISO strings.
 import { z } from "zod";
-import { BLOCKED_KINDS, EXIT_REASONS, GC_MODES, PERMISSION_MODES, STATUSES, TURN_STATES } from "../agent.js";
+import {
+  BLOCKED_KINDS,
+  EXIT_REASONS,
+  GC_MODES,
+  PERMISSION_MODES,
+  STATUSES,
+  TERMINAL_NAMES,
+  TURN_STATES,
+} from "../agent.js";
 import { loop, loopRun } from "./loop-schemas.js";
 
 const maybeText = z.string().nullable();
@@ -23,7 +31,7 @@ export const agent = z.object({
   gc: z.enum(GC_MODES),
   permissions: z.enum(PERMISSION_MODES),
   /** Null until it leaves the queue. */
-  terminal: z.enum(["tmux", "herdr"]).nullable(),
+  terminal: z.enum(TERMINAL_NAMES).nullable(),
   /** The provider's id for the conversation. */
   session_id: maybeText,
   pending_prompts: z.number(),

@@ -7,6 +7,7 @@ import { type Context, findTarget } from "../api/base.js";
 import { OrcrError } from "../errors.js";
 import type { AgentRecord } from "../fleet/record.js";
 import { resolveTargets } from "../fleet/targets.js";
+import { checkLoop, type LoopRequest } from "../loops/check.js";
 import type { LoopRecord } from "../loops/record.js";
 import { realPath } from "../permissions/files.js";
 import { isEditable } from "../providers/permissions/modes.js";
@@ -16,7 +17,7 @@ import { tooManyChildren } from "./children.js";
 /** The fields that decide a right, whichever method has them. */
 type Input = Partial<RunInput> & { target?: string; targets?: string[]; names?: string[] };
 /** Says nothing if it has no objection. */
-type Check = (input: Input, context: Context) => PolicyDecision | undefined;
+type Check = (input: Input, context: Context, isApproved: boolean) => PolicyDecision | undefined;
 
 const OWNER_OPTIONS = { raw: "--raw", trust: "--trust", args: "provider arguments" } as const;
 
@@ -74,11 +75,14 @@ const withinLimits: Check = (_input, { caller, server, requestKey }) => {
   return message === undefined ? undefined : deny("max_children", message);
 };
 
-const ownerApproves: Check = (_input, { caller, server }) =>
-  requireApproval({
-    reason: `${caller.path} wants a command to run on a schedule, outside any sandbox.`,
-    expiresInMs: server.settings.ms("approval_ttl"),
+/** The owner is not asked about a loop that could not be made: the caller hears what is wrong with it. */
+const ownerApproves: Check = (input, context, isApproved) => {
+  if (!isApproved) checkLoop(input as LoopRequest, context, Date.now());
+  return requireApproval({
+    reason: `${context.caller.path} wants a command to run on a schedule, outside any sandbox.`,
+    expiresInMs: context.server.settings.ms("approval_ttl"),
   });
+};
 
 /** A loop may be held, ended and read by whoever made it, and from within its own runs. */
 const ownLoopsOnly: Check = ({ name = "", names = [name] }, { caller, server }) => {
@@ -137,12 +141,15 @@ function checksFor(method: string, surface: Surface, { caller }: Context): Check
   );
 }
 
-export const callerPolicy = definePolicy<Context, Input>("callers", ({ capability, surface, input, context }) => {
-  // Only the server itself reaches this surface, with agents' tool calls.
-  if (surface === "workflow") return allow();
-  for (const check of checksFor(capability.id, surface, context)) {
-    const objection = check(input, context);
-    if (objection) return objection;
-  }
-  return allow();
-});
+export const callerPolicy = definePolicy<Context, Input>(
+  "callers",
+  ({ capability, surface, input, context, approval }) => {
+    // Only the server itself reaches this surface, with agents' tool calls.
+    if (surface === "workflow") return allow();
+    for (const check of checksFor(capability.id, surface, context)) {
+      const objection = check(input, context, approval !== undefined);
+      if (objection) return objection;
+    }
+    return allow();
+  },
+);

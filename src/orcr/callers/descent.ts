@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
-import { unescape as percentDecode } from "node:querystring";
 import type { Home } from "../home.js";
 import { realPath } from "../permissions/files.js";
 import { isForAnotherHome } from "../server/tokens.js";
 import { lineage } from "../terminals/processes.js";
+import { launchFolderIn } from "../terminals/program.js";
 
 const UUID_LENGTH = 36;
 
@@ -18,7 +18,7 @@ export function originOf(home: Home, pid: number | undefined): Origin {
   // The server may have been started by an agent, which does not make its children that agent's.
   const server = line.findIndex((row) => row.pid === process.pid);
   for (const row of line.slice(0, server < 0 ? undefined : server).reverse()) {
-    const pane = percentDecode(row.variable("ORCR_PANE") ?? "");
+    const pane = launchFolderIn(row);
     if (pane && realPath(dirname(pane)) === realPath(home.run)) {
       return { from: "pane", uuid: basename(pane).slice(0, UUID_LENGTH) };
     }

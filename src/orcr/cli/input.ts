@@ -1,6 +1,7 @@
 import { invalidRequest } from "../errors.js";
 import { MAX_PROMPT_BYTES } from "../protocol.js";
 import { printable } from "../text.js";
+import type { Outcome } from "./command.js";
 
 /** The prompt as given, or for `-` standard input less its last line end. */
 export async function readPrompt(given: string): Promise<string> {
@@ -23,7 +24,7 @@ export async function readPrompt(given: string): Promise<string> {
 /** Whether a person is there to ask. Scripts and agents are never asked. */
 export const canConfirm = () => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
-export async function confirm(question: string): Promise<boolean> {
+async function confirm(question: string): Promise<boolean> {
   const { createInterface } = await import("node:readline");
   const reader = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string>((resolve) => {
@@ -33,3 +34,16 @@ export async function confirm(question: string): Promise<boolean> {
   reader.close();
   return /^y(es)?$/i.test(answer.trim());
 }
+
+export const YES = { yes: { short: "y", help: "Do not ask first; only a terminal is ever asked" } } as const;
+
+/** Whether a person was asked about a destructive command and said no. With no question, there is nothing to ask. */
+export async function declines(
+  { options, json }: { options: { yes?: boolean }; json: boolean },
+  question: () => string | undefined | Promise<string | undefined>,
+): Promise<boolean> {
+  const text = !options.yes && !json && canConfirm() && (await question());
+  return text ? !(await confirm(text)) : false;
+}
+
+export const declined = (verb: string): Outcome => ({ result: {}, text: `Nothing was ${verb}.`, exitCode: 1 });

@@ -1,3 +1,4 @@
+import { VERSION } from "../../version.js";
 import { Client } from "../client/client.js";
 import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../errors.js";
 import type { Invocation, Outcome } from "./command.js";
@@ -13,8 +14,7 @@ const line = argv.slice(leading.length);
 
 async function withoutCommand(): Promise<Outcome> {
   if (["--version", "-v", "-V", "version"].includes(line[0] ?? "")) {
-    const version = (await import("../version.js")).version();
-    return { result: { version }, text: version };
+    return { result: { version: VERSION }, text: VERSION };
   }
   const { commandsUnder, groupHelp, unknownCommand } = await import("./help.js");
   const words = line.filter((word) => !["--help", "-h", "--json"].includes(word));

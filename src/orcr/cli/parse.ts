@@ -14,12 +14,14 @@ type Parsed = Pick<Invocation, "args" | "rest"> & {
   problem?: string;
 };
 
-function countProblem({ args: expected = [] }: Command, args: string[]): string | undefined {
+function countProblem({ args: expected = [], options = {} }: Command, args: string[]): string | undefined {
   const missing = expected.filter((name) => !name.startsWith("["))[args.length];
   if (missing) return `${missing.replace("...", "")} is missing.`;
   const extra = expected.some((name) => name.includes("...")) ? undefined : args[expected.length];
   if (extra === undefined) return undefined;
-  return `Unexpected argument ${JSON.stringify(extra)}. Quote a pattern, or text with spaces in it.`;
+  const takesPrompt = "prompt" in options && !expected.includes("[PROMPT]");
+  const hint = takesPrompt ? "Give the prompt with -p, in quotes." : "Quote a pattern, or text with spaces in it.";
+  return `Unexpected argument ${JSON.stringify(extra)}. ${hint}`;
 }
 
 export function parseCommandLine(command: Command, argv: string[]): Parsed {

@@ -1,3 +1,4 @@
+import { VERSION } from "../../version.js";
 import type { Input, Method, Output } from "../api/types.js";
 import { environmentError } from "../errors.js";
 import { type Env, ensurePrivateFolder, findHome, type Home } from "../home.js";
@@ -16,12 +17,15 @@ const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "agent.get",
   "agent.logs",
   "agent.lastResponse",
+  "agent.screen",
   "agent.kill",
   "agent.heartbeat",
   "api.snapshot",
   "api.schema",
   "approval.ls",
   "approval.show",
+  "audit.ls",
+  "usage.sum",
   "loop.ls",
   "loop.logs",
   "loop.run.ls",
@@ -31,6 +35,9 @@ const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
 
 const TRIES = 8;
 
+export const versionWarning = (server: string) =>
+  `The server is version ${server}, and this command is ${VERSION}. Run: orcr server stop. Agents and runs carry on.`;
+
 export interface ClientOptions {
   /** Names the home and the caller, and is what new agents get. Default: `process.env`. */
   env?: Env;
@@ -38,7 +45,7 @@ export interface ClientOptions {
   surface?: "mcp";
   /** Where new agents work, and what a relative `cwd` starts from. Default: `process.cwd()`. */
   cwd?: string;
-  /** Hears the configuration's warnings when this client starts the server. */
+  /** Hears the configuration's warnings when this client starts the server, and of a server of another version. */
   onWarning?(warning: string): void;
   /** What relative paths start from, within the caller's own scope. It is asked for each request. */
   scope?(): string | undefined;
@@ -49,6 +56,7 @@ export class Client {
   readonly env: Env;
   readonly home: Home;
   #shared: Promise<Connection> | undefined;
+  #warned = false;
 
   constructor(private readonly options: ClientOptions = {}) {
     this.env = options.env ?? process.env;
@@ -76,6 +84,7 @@ export class Client {
       params,
       token: this.env.ORCR_TOKEN,
       pid: process.pid,
+      version: VERSION,
       surface: this.options.surface,
       key,
       env,
@@ -95,7 +104,10 @@ export class Client {
   async connect(): Promise<Connection> {
     for (let tries = 1; ; tries++) {
       const connection = await this.connectIfRunning();
-      if (connection) return connection;
+      if (connection) {
+        connection.onOtherVersion = (version) => this.#warnOfVersion(version);
+        return connection;
+      }
       if (tries > TRIES) throw environmentError("server_start_failed", "The server started but does not answer.");
       const { DiedStarting, spawnServer } = await import("./start.js");
       try {
@@ -109,6 +121,11 @@ export class Client {
   /** Not needed for a process to exit: an idle connection does not hold it. */
   async close(): Promise<void> {
     (await this.#shared?.catch(() => undefined))?.socket.destroy();
+  }
+
+  #warnOfVersion(version: string): void {
+    if (!this.#warned) this.options.onWarning?.(versionWarning(version));
+    this.#warned = true;
   }
 
   async #connection(): Promise<Connection> {

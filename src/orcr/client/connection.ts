@@ -45,6 +45,8 @@ export class Connection {
   readonly #streams = new Map<string, StreamListener>();
   #lastId = 0;
   #stopping = false;
+  /** Hears the server's version, if that is not the one in a request. */
+  onOtherVersion?: (version: string) => void;
 
   constructor(readonly socket: Socket) {
     socket.unref();
@@ -78,6 +80,7 @@ export class Connection {
 
   #receive(frame: ServerFrame): void {
     if ("stopping" in frame) this.#stopping = true;
+    else if ("server_version" in frame) this.onOtherVersion?.(frame.server_version);
     else if ("subscription" in frame) this.#streams.get(frame.subscription)?.(frame);
     else {
       const pending = this.#pending.get(frame.id);

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
 import { type ErrorDetails, errnoOf, messageOf } from "../errors.js";
 
-export interface SyntaxProblem {
+interface SyntaxProblem {
   line: number;
   column: number;
   cause: string;
@@ -18,7 +18,7 @@ const HINTS: [RegExp, string][] = [
 ];
 
 /** Where `text` stops being strict JSON, and why. */
-export function findSyntaxProblem(text: string): SyntaxProblem {
+function findSyntaxProblem(text: string): SyntaxProblem {
   const errors: ParseError[] = [];
   parse(text, errors, { disallowComments: true, allowTrailingComma: false });
   const [first] = errors;
@@ -35,6 +35,23 @@ export function findSyntaxProblem(text: string): SyntaxProblem {
         .toLowerCase());
   const lines = text.slice(0, trailingComma ? before.length - 1 : first.offset).split(/\r\n?|\n/);
   return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1, cause };
+}
+
+/** `JSON.parse` keeps only the last of two, so a pasted block could drop the deny rules above it without a word. */
+function findRepeatedKey(text: string): SyntaxProblem | undefined {
+  const open: Set<string>[] = [];
+  let found: SyntaxProblem | undefined;
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, _offset, _length, line, column) {
+      if (open.at(-1)?.has(key)) {
+        found ??= { line: line + 1, column: column + 1, cause: `${JSON.stringify(key)} is given twice; merge the two` };
+      }
+      open.at(-1)?.add(key);
+    },
+  });
+  return found;
 }
 
 /** The strict JSON in a file that a person saved. With `whenAbsent`, a missing or empty file gives that. */
@@ -55,10 +72,19 @@ export function readJsonFile(
   if (text.trim() === "" && whenAbsent) return whenAbsent;
   if (text.trim() === "") throw unreadable("it is empty");
   if (text.includes("\0")) throw unreadable("it is not saved as UTF-8");
+  let value: unknown;
+  let problem: SyntaxProblem | undefined;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
-    const { line, column, cause } = findSyntaxProblem(text);
-    throw invalid(`${file}, line ${line}, column ${column}: ${cause}.`, { file, line, column });
+    problem = findSyntaxProblem(text);
   }
+  try {
+    problem ??= findRepeatedKey(text);
+  } catch {
+    throw unreadable("it is nested too deeply");
+  }
+  if (!problem) return value;
+  const { line, column, cause } = problem;
+  throw invalid(`${file}, line ${line}, column ${column}: ${cause}.`, { file, line, column });
 }

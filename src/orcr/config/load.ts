@@ -1,7 +1,9 @@
+import { nearestName } from "../../core/index.js";
 import { type ErrorDetails, environmentError } from "../errors.js";
 import type { Env, Home } from "../home.js";
+import { providerNames } from "../providers/names.js";
 import { readJsonFile } from "./json.js";
-import { type Config, configSchema, KNOWN_PROVIDERS, providerDefaults, sessionName, tuning } from "./schema.js";
+import { type Config, configSchema, providerDefaults, sessionName, tuning } from "./schema.js";
 import { isRecord, unknownKeyWarnings } from "./unknown-keys.js";
 
 export type Source = "default" | "file" | "env";
@@ -50,9 +52,15 @@ export function loadConfig(home: Home, env: Env): LoadedConfig {
   const raw = readJsonFile(home.config, invalid, {});
   const config = validate(raw, home.config);
   const warnings = unknownKeyWarnings(configSchema, raw);
+  const { agent } = config.defaults;
+  if (!providerNames.includes(agent)) {
+    warnings.push(
+      `defaults.agent ("${agent}") is no known provider. Did you mean "${nearestName(agent, providerNames)}"?`,
+    );
+  }
   const herdr = herdrOverrides(env);
   Object.assign(config.herdr, herdr);
-  for (const provider of KNOWN_PROVIDERS) {
+  for (const provider of providerNames) {
     config.integrations[provider] ??= tuning.parse({});
     config.defaults.providers[provider] ??= providerDefaults.parse({});
   }

@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { DURATION_RULE, durationMs } from "../../duration.js";
-import { GC_MODES, PERMISSION_MODES } from "../agent.js";
+import { GC_MODES, PERMISSION_MODES, TERMINAL_NAMES } from "../agent.js";
 import { messageOf } from "../errors.js";
 import { resolvePattern } from "../paths.js";
 import { literalWords } from "../permissions/shell.js";
-
-export const KNOWN_PROVIDERS = ["claude", "codex", "opencode", "pi", "mock"];
 
 export const duration = z
   .string(`must be ${DURATION_RULE}`)
@@ -30,7 +28,13 @@ const agentPattern = text.check((context) => {
   }
 });
 
-const leadingWords = text.refine(
+/** A rule with such a character looks right, and never matches. */
+const visible = word.refine(
+  (value) => value === value.trim() && !/[^\S ]|\p{Cf}/u.test(value),
+  "must have no space at either end, and no no-break space or invisible character",
+);
+
+const leadingWords = visible.refine(
   (command) => literalWords(command) !== undefined,
   'must be the first words of one command, such as "npm test", with no wildcard, variable or operator',
 );
@@ -38,7 +42,7 @@ const leadingWords = text.refine(
 // A misspelt key would widen a rule, so here it is an error and not a warning.
 const rule = z
   .strictObject(
-    { tool: word, command: leadingWords.optional(), path: word.optional(), agents: agentPattern.optional() },
+    { tool: visible, command: leadingWords.optional(), path: visible.optional(), agents: agentPattern.optional() },
     "must be an object with only the keys tool, command, path and agents",
   )
   // Such a rule would never match, and a deny rule that never matches is a hole.
@@ -72,7 +76,7 @@ export const sessionName = text.regex(
 );
 
 export const configSchema = section({
-  terminal: oneOf(["auto", "herdr", "tmux"]).default("auto"),
+  terminal: oneOf(["auto", ...TERMINAL_NAMES]).default("auto"),
   defaults: section({
     agent: word.default("claude"),
     model: text.default(""),

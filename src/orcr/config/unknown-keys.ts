@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { nearestName } from "../../core/index.js";
-import { KNOWN_PROVIDERS } from "./schema.js";
+import { providerNames } from "../providers/names.js";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -15,7 +15,7 @@ export function unknownKeyWarnings(schema: z.core.$ZodType, value: unknown, pref
   const section = sectionOf(schema);
   if (!section || !isRecord(value)) return [];
   const perProvider = section.def.catchall;
-  const known = [...Object.keys(section.shape), ...(perProvider ? KNOWN_PROVIDERS : [])];
+  const known = [...Object.keys(section.shape), ...(perProvider ? providerNames : [])];
 
   return Object.entries(value).flatMap(([key, child]) => {
     const childSchema = Object.hasOwn(section.shape, key) ? section.shape[key] : perProvider;

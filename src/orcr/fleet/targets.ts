@@ -37,6 +37,9 @@ export function resolveTargets(roster: Roster, texts: string[], scope: string): 
   const found = texts.flatMap((text) =>
     hasWildcard(text) ? activeMatches(roster, resolvePattern(text, scope)) : resolveTarget(roster, text, scope),
   );
-  if (found.length === 0) throw new OrcrError("not_found", `No active agent matches ${texts.join(" or ")}.`);
+  if (found.length === 0) {
+    const hint = "A pattern passes over those that have ended; see them with: orcr agent ls --all";
+    throw new OrcrError("not_found", `No active agent matches ${texts.join(" or ")}. ${hint}`);
+  }
   return [...new Map(found.map((record) => [record.uuid, record])).values()];
 }

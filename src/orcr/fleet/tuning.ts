@@ -1,5 +1,6 @@
 // Decides from looks at an agent, and the five tuning values, whether its turn has ended. Pure.
-import type { Observation, Tuning } from "../providers/provider.js";
+import type { Tuning } from "../config/schema.js";
+import type { Observation } from "../providers/provider.js";
 
 export interface Evidence {
   openedAt: number;

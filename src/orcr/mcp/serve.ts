@@ -1,7 +1,7 @@
 import { createMCPServer } from "../../adapters/mcp/index.js";
 import { createAgentRuntime, createCapabilityRegistry } from "../../core/index.js";
+import { VERSION } from "../../version.js";
 import { Client } from "../client/client.js";
-import { version } from "../version.js";
 import { type Described, toolsOf } from "./tools.js";
 
 const INSTRUCTIONS =
@@ -14,7 +14,7 @@ export async function serveMcp(methods: Record<string, unknown>): Promise<void> 
   const client = new Client({ env: { ...process.env, PWD: process.cwd() }, surface: "mcp" });
   const registry = createCapabilityRegistry(toolsOf(client, methods as Record<string, Described>));
   const server = createMCPServer(createAgentRuntime({ registry }), {
-    serverInfo: { name: "orcr", version: version() },
+    serverInfo: { name: "orcr", version: VERSION },
     instructions: INSTRUCTIONS,
     // Who is calling is for the server to establish, by this process's token or descent.
     createContext: () => ({ actor: { id: "model", kind: "automation" }, context: {} }),

@@ -1,5 +1,5 @@
 import type { Environment, Key, Place } from "../terminals/terminal.js";
-import type { LaunchSpec, ModeVerdict, Tuning } from "./provider.js";
+import type { LaunchSpec, ModeVerdict } from "./provider.js";
 import type { BlockedKind, ToolCall, Usage } from "./signal.js";
 
 /** What a hook is given. Claude Code and Codex share this shape, and orcr's own plug-ins copy it. */
@@ -64,7 +64,6 @@ export interface Driver {
   program: string;
   /** The command that installs the program. */
   install: string;
-  tuning?: Partial<Tuning>;
   skillFolder(env: Environment): string | undefined;
   /** The whole command line, and the variables to add. */
   prepare(launch: Preparation): Promise<{ argv: string[]; env?: Environment }>;

@@ -1,27 +1,20 @@
+import { expandHome } from "../home.js";
 import { findExecutable } from "../terminals/executable.js";
 import { makeLaunchFolder, startProgram } from "../terminals/program.js";
 import type { Driver } from "./driver.js";
 import { drivers } from "./drivers.js";
 import { saveBounds } from "./permissions/modes.js";
-import { type Provider, ProviderError, type Tuning } from "./provider.js";
+import { type Provider, ProviderError } from "./provider.js";
 import { markTrusted } from "./session/dialog-watch.js";
 import { installHook } from "./session/hook.js";
 import { Session } from "./session/session.js";
 
 export { providerNames } from "./names.js";
 
-const TUNING: Tuning = {
-  fast_turn_grace_ms: 2500,
-  idle_stable_ms: 1200,
-  transcript_settle_ms: 1500,
-  transcript_freshness_timeout_ms: 15_000,
-  shutdown_grace_ms: 5000,
-};
-
 function createProvider(driver: Driver): Provider {
   const { name, program } = driver;
   const locate: Provider["locate"] = (env, bin) => {
-    const found = findExecutable(bin || program, env.PATH);
+    const found = findExecutable(expandHome(bin || program, env), env.PATH);
     if (found) return found;
     const advice = bin
       ? `Check defaults.providers.${name}.bin.`
@@ -31,7 +24,6 @@ function createProvider(driver: Driver): Provider {
   return {
     name,
     program,
-    tuning: { ...TUNING, ...driver.tuning },
     skillFolder: driver.skillFolder,
     locate,
     async launch(place, spec) {

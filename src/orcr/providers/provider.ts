@@ -1,18 +1,9 @@
+import type { PermissionMode } from "../agent.js";
 import type { Environment, Place } from "../terminals/terminal.js";
 import type { Decision, Signal, ToolCall, Usage } from "./signal.js";
 
 export type { BlockedKind, Decision, Signal, ToolCall, Usage } from "./signal.js";
-
-export type PermissionMode = "read-only" | "ask" | "bypass";
-
-/** The defaults of `integrations.<provider>.*`. */
-export interface Tuning {
-  fast_turn_grace_ms: number;
-  idle_stable_ms: number;
-  transcript_settle_ms: number;
-  transcript_freshness_timeout_ms: number;
-  shutdown_grace_ms: number;
-}
+export type { PermissionMode };
 
 export interface McpServer {
   command: string;
@@ -110,7 +101,6 @@ export interface Provider {
   readonly name: string;
   /** The command that it runs. */
   readonly program: string;
-  readonly tuning: Tuning;
   /** Where the program looks for the user's skills, if it has any. */
   skillFolder(env: Environment): string | undefined;
   /** The program's full path. Fails with `integration_missing`, saying how to install it. */

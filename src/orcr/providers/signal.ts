@@ -1,4 +1,6 @@
-export type BlockedKind = "permission" | "question" | "trust" | "login" | "limit" | "error" | "unknown";
+import type { BlockedKind } from "../agent.js";
+
+export type { BlockedKind };
 
 /** The tokens that one model used. `input` leaves out what was read from or written to the cache. */
 export interface Usage {

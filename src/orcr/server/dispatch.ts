@@ -1,4 +1,5 @@
 import type { Context } from "../api/base.js";
+import { conceal, concealEvents } from "../callers/conceal.js";
 import { stateConflict } from "../errors.js";
 import { resolvePath } from "../paths.js";
 import type { RequestFrame } from "../protocol.js";
@@ -17,14 +18,20 @@ export async function dispatch(
   const { method, params, env = {}, key } = request;
   const known = identify(server, request, connection);
   const caller = request.scope ? { ...known, scope: resolvePath(request.scope, known.scope) } : known;
-  const context: Context = { server, caller, env, subscribe, requestKey: key && `${caller.id}:${key}` };
+  const context: Context = {
+    server,
+    caller,
+    env,
+    subscribe: concealEvents(subscribe, () => context),
+    requestKey: key && `${caller.id}:${key}`,
+  };
   const result = await server.runtime.invoke(method, params ?? {}, {
     actor: actorOf(caller),
     context,
     surface: request.surface ?? "direct",
     correlationId: caller.path || undefined,
   });
-  if (result.status === "completed") return result.output;
+  if (result.status === "completed") return conceal(result.output, context);
   if (result.status !== "approval-required") throw fromCapabilityError(server, method, result.error);
   server.inbox.hold(result.approval, context);
   const { id } = result.approval;

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import type { AgentRuntime } from "../../core/index.js";
 import type { AgentStore } from "../../stores/types.js";
+import { VERSION } from "../../version.js";
 import { Inbox } from "../approvals/inbox.js";
 import { messageOf } from "../errors.js";
 import { Fleet } from "../fleet/fleet.js";
@@ -8,7 +9,6 @@ import { type Home, socketPath } from "../home.js";
 import { Loops } from "../loops/loops.js";
 import { EventLog } from "../store/events.js";
 import { Store } from "../store/store.js";
-import { version } from "../version.js";
 import { dispatch } from "./dispatch.js";
 import { Log } from "./log.js";
 import { createRuntime } from "./runtime.js";
@@ -18,7 +18,7 @@ import { listen } from "./socket.js";
 
 /** All the parts of one running server. Procedures get it as `context.server`. */
 export class Server {
-  readonly version = version();
+  readonly version = VERSION;
   readonly settings: Settings;
   readonly log: Log;
   readonly store: Store;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { z } from "zod";
+import { VERSION } from "../../version.js";
 import { environmentError, errorBody, invalidRequest, type OrcrError } from "../errors.js";
 import {
   encodeFrame,
@@ -39,6 +40,7 @@ const requestFrame = z.object({
     .nullish()
     .transform((token) => token || undefined),
   pid: z.int().optional(),
+  version: z.string().max(256).optional(),
   surface: z.literal("mcp").optional(),
   key: z.string().max(256).optional(),
   scope: z.string().max(512).optional(),
@@ -100,7 +102,9 @@ function serve(socket: Socket, handle: Handler): void {
     try {
       const value = parseJson(line);
       id = requestId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
-      const frame = encodeFrame({ id, ok: true, result: await handle(parseRequest(value), subscribe, socket) });
+      const request = parseRequest(value);
+      if ((request.version ?? VERSION) !== VERSION) send({ server_version: VERSION });
+      const frame = encodeFrame({ id, ok: true, result: await handle(request, subscribe, socket) });
       if (Buffer.byteLength(frame) > MAX_FRAME_BYTES) throw tooLarge("answer");
       if (!socket.writable) return;
       socket.write(frame);

@@ -30,8 +30,6 @@ export function lineage(pid: number): ProcessRow[] {
   return line;
 }
 
-export const ancestors = (pid: number): ProcessId[] => lineage(pid).map(idOf);
-
 /** The roots that still run, every process with the marker, and all that descend from either. Never this process. */
 export async function findTree({ roots = [], marker = "" }: Tree): Promise<ProcessId[]> {
   const table = (await readProcesses()).filter((row) => row.pid !== process.pid);

@@ -1,10 +1,11 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { linesFrom } from "./lines.js";
 import { launchScript, wrapperScript } from "./pane-scripts.js";
-import { readProcess } from "./process-table.js";
-import { findTree, isRunning, killTree, lineage, signalAll } from "./processes.js";
+import { type ProcessRow, readProcess } from "./process-table.js";
+import { findTree, isRunning, killTree, signalAll } from "./processes.js";
 import { type Environment, type Place, TerminalError } from "./terminal.js";
 
 export interface Program {
@@ -56,18 +57,10 @@ export async function hasPane({ terminal, id, dir }: Place): Promise<boolean> {
   return readProcess(pid)?.variable(MARK) === markOf(dir);
 }
 
-/** The `dir` of the launch whose mark this very process bears. */
-export function launchFolderOf(pid: number): string | undefined {
-  const mark = readProcess(pid)?.variable(MARK);
-  return mark && decodeURIComponent(mark);
-}
+/** The `dir` of the launch whose mark a process bears. Anyone can set one, so it need not be well formed. */
+export const launchFolderIn = (row: ProcessRow | undefined) => percentDecode(row?.variable(MARK) ?? "") || undefined;
 
-/** The `dir` of the launch that a process comes from. The outermost mark counts, since a child can set its own. */
-export function paneOf(pid: number): string | undefined {
-  const marks = lineage(pid).flatMap((row) => row.variable(MARK) ?? []);
-  const mark = marks.at(-1);
-  return mark && decodeURIComponent(mark);
-}
+export const launchFolderOf = (pid: number) => launchFolderIn(readProcess(pid));
 
 /** Sends TERM to the whole tree, gives the program `graceMs` to exit, kills what is left and closes the pane. */
 export async function endProgram({ terminal, id, dir }: Place, graceMs: number): Promise<void> {

@@ -1,7 +1,9 @@
+import type { TERMINAL_NAMES } from "../agent.js";
+
 /** The keys that orcr presses. Each terminal spells them in its own way. */
 export type Key = "enter" | "escape" | "backspace" | "up" | "down" | "ctrl+c" | "ctrl+d" | "ctrl+g" | "ctrl+u";
 
-export type TerminalName = "tmux" | "herdr";
+export type TerminalName = (typeof TERMINAL_NAMES)[number];
 
 export interface PaneSpec {
   /** Chosen by the caller before the pane exists, so that a crash cannot leave a pane that nobody can name. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { TERMINAL_NAMES } from "../agent.js";
 
 export const unmanagedAgent = z.object({
   /** `unmanaged/<terminal>/<server or session>/<pane>`. It names the agent in lists, and is no target. */
@@ -6,7 +7,7 @@ export const unmanagedAgent = z.object({
   status: z.enum(["working", "idle", "blocked", "unknown"]),
   agent: z.string(),
   cwd: z.string().nullable(),
-  terminal: z.enum(["tmux", "herdr"]),
+  terminal: z.enum(TERMINAL_NAMES),
   /** The place in the terminal's own words, such as `work:1.0`. */
   location: z.string(),
   managed: z.literal(false),

@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Client } from "../../../dist/orcr/client/client.js";
+import { watch } from "../../../dist/orcr/client/subscribe.js";
+import { wait } from "../../../dist/orcr/client/wait.js";
 import { pending, tell, trail } from "../support/governance.js";
 import { createHome, eventually, type TestHome } from "../support/home.js";
 
@@ -138,4 +140,47 @@ test("a child in a subfolder cannot read what its parent is denied", async () =>
     `@mcp orcr agent_ask ${JSON.stringify({ path: "/other", cwd: "secrets", prompt: "@read key" })}`,
   );
   expect(await home.answer("lead")).toMatch(/refused.*permissions.deny\[0]/);
+});
+
+test("what an agent printed or asks for reaches only those above it, in lists, waits and watches", async () => {
+  const home = await createHome({ config: { permissions: { allow: [{ tool: "shell", command: "printenv" }] } } });
+  await Promise.all([home.run("lead"), home.run("other")]);
+  const [lead, other] = [await actAs(home, "lead"), await actAs(home, "other")];
+  const events = await watch(other);
+  await lead.call("agent.run", { name: "asker", prompt: "@run deploy hunter2" });
+  await lead.call("agent.run", { name: "crasher", prompt: "hunter2\n@exit 3" });
+  await Promise.all([pending(home), home.until("asker", "blocked"), home.until("crasher", "ended")]);
+
+  const seenBy = async (client: Client) => [
+    await client.call("agent.ls", { all: true }),
+    await client.call("agent.get", { target: "crasher" }),
+    await client.call("api.snapshot", {}),
+    await wait(client, ["crasher"]),
+    await watch(client).then(({ snapshot, close }) => close() ?? snapshot),
+  ];
+  for (const seen of [...(await seenBy(lead)), ...(await seenBy(home.client))])
+    expect(JSON.stringify(seen)).toContain("hunter2");
+  const heard = [];
+  await home.call("agent.kill", { targets: ["asker"] });
+  for await (const event of events) if (heard.push(event) && event.path === "asker" && event.agent?.ended_at) break;
+  expect(JSON.stringify(heard)).toMatch(/"exit_code":3/);
+  await lead.call("agent.run", { name: "asker", prompt: "@run deploy hunter2" });
+  await home.until("asker", "blocked");
+  expect(JSON.stringify([heard, await seenBy(other)])).not.toContain("hunter2");
+});
+
+test("an agent hears at once what is wrong with its loop, and the owner is not asked", async () => {
+  const home = await createHome({ config: { permissions: ANY_COMMAND } });
+  await home.run("lead");
+  const lead = await actAs(home, "lead");
+  const creating = (input: object) =>
+    lead.call("loop.create", { name: "nightly", cron: "0 3 * * *", argv: ["true"], ...input });
+  await expect(creating({ cron: "0 25 * * *" })).rejects.toMatchObject({
+    code: "invalid_request",
+    details: { field: "cron" },
+  });
+  await expect(creating({ argv: ["no_such_program"] })).rejects.toMatchObject({ details: { field: "argv" } });
+  await expect(creating({ name: "lead" })).rejects.toMatchObject({ details: { reason: "path_in_use" } });
+  expect((await home.call("approval.ls")).approvals).toEqual([]);
+  expect(readdirSync(join(home.root, "held"))).toEqual([]);
 });

@@ -1,6 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tell } from "../support/governance.js";
 import { createHome } from "../support/home.js";
+import { loopsOf } from "../support/loops.js";
 
 test("resume brings an ended agent back as itself, once, if its path is free", async () => {
   const home = await createHome({ config: { defaults: { permissions: "bypass" } } });
@@ -47,4 +50,23 @@ test("usage sums the turns' tokens", async () => {
   expect((await home.json("usage", "--since", "1ms")).rows).toEqual([]);
   expect((await home.orcr("usage", "--by", "model")).stdout).toMatch(/^MODEL +INPUT.*\ntotal/s);
   expect(await home.attempt("usage", "--by", "colour")).toMatchObject({ code: 1 });
+});
+
+test("resume keeps out of a loop's name, and out of a run that is being stopped", async () => {
+  const home = await createHome({ config: { timings: { run_term_grace: "5m" } } });
+  const loops = loopsOf(home);
+  await home.json("agent", "ask", "--path", "job/old", "-p", "hi");
+  const script = "trap '' TERM; orcr agent ask --name a -p hi; until [ -e done ]; do sleep 0.1; done";
+  const run = await loops.launch("job", script);
+  await expect(home.call("agent.resume", { target: "job/old" })).rejects.toThrow(/reserved.*loop's name/);
+
+  await loops.printed(run);
+  const stopped = home.call("loop.run.stop", { name: "job" });
+  await loops.until(run, "stopping");
+  const resume = () => home.call("agent.resume", { target: `${run.path}/a` });
+  const refusal = await resume().catch((error) => error);
+  writeFileSync(join(home.cwd, "done"), "");
+  await stopped;
+  expect(refusal).toMatchObject({ details: { reason: "run_stopping" } });
+  expect((await resume()).agent.exit_reason).toBeNull();
 });

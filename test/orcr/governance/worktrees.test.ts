@@ -70,3 +70,13 @@ test("commits stay when the only other branch that has them is an agent's", asyn
   await home.json("prune", "--older-than", "1ms");
   expect(git("log", "-1", "--format=%s", lead.branch)).toBe("precious");
 });
+
+test("run and ask say where the work is", async () => {
+  const home = await createHome({ config });
+  initRepository(home);
+  for (const verb of ["run", "ask"]) {
+    const { stderr } = await home.orcr("agent", verb, "--name", verb, "--worktree", "-p", "@write new.txt x");
+    const { worktree, branch } = await home.get(verb);
+    expect(stderr).toBe(`${verb} has the worktree ${worktree}, on the branch ${branch}.\n`);
+  }
+});

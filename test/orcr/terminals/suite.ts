@@ -5,10 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { withoutMarkers } from "../../../dist/orcr/terminals/markers.js";
-import { identify, isRunning } from "../../../dist/orcr/terminals/processes.js";
-import { endProgram, hasPane, journalOf, paneOf, startProgram } from "../../../dist/orcr/terminals/program.js";
+import { identify, isRunning, lineage } from "../../../dist/orcr/terminals/processes.js";
+import { endProgram, hasPane, journalOf, launchFolderIn, startProgram } from "../../../dist/orcr/terminals/program.js";
 
 export const eventually = (check, timeout = 30_000) => vi.waitFor(check, { timeout, interval: 20 });
+
+const paneOf = (pid) => lineage(pid).map(launchFolderIn).findLast(Boolean);
 
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "orcr-")));

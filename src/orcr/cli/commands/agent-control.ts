@@ -1,6 +1,6 @@
 import { invalidRequest } from "../../errors.js";
 import { command } from "../command.js";
-import { canConfirm, confirm, readPrompt } from "../input.js";
+import { declined, declines, readPrompt, YES } from "../input.js";
 
 const NAMED_IN_QUESTION = 10;
 
@@ -38,23 +38,23 @@ export const interrupt = command({
 export const kill = command({
   args: ["PATTERN..."],
   options: {
-    yes: { short: "y", help: "Do not ask first; only a terminal is ever asked" },
+    ...YES,
     force: { help: "Give them no time to exit by themselves" },
   },
   examples: ["orcr agent kill fix", 'orcr agent kill "review/**" -y --force'],
-  async run({ client, options: { yes, force }, args, json }) {
+  async run({ client, options, args, json }) {
     let targets = args;
-    const doomed =
-      !yes && !json && canConfirm() ? (await client.call("agent.kill", { targets, dryRun: true })).killed : [];
-    if (doomed.length > 0) {
+    async function question() {
+      const doomed = (await client.call("agent.kill", { targets, dryRun: true })).killed;
+      if (doomed.length === 0) return undefined;
+      // Exactly those that are shown, whatever starts meanwhile.
+      targets = doomed.map(({ uuid }) => uuid);
       const names = doomed.slice(0, NAMED_IN_QUESTION).map(({ path }) => path);
       const more = doomed.length > names.length ? ` and ${doomed.length - names.length} more` : "";
-      if (!(await confirm(`Kill ${names.join(", ")}${more}?`)))
-        return { result: {}, text: "Nothing was killed.", exitCode: 1 };
-      // Exactly those that were shown, whatever has started since.
-      targets = doomed.map(({ uuid }) => uuid);
+      return `Kill ${names.join(", ")}${more}?`;
     }
-    const result = await client.call("agent.kill", { targets, force });
+    if (await declines({ options, json }, question)) return declined("killed");
+    const result = await client.call("agent.kill", { targets, force: options.force });
     const lines = [
       ...result.killed.map(({ path, exit_reason }) => `${path} ${exit_reason}`),
       ...result.skipped.map(({ path, exit_reason }) => `${path} had already ended (${exit_reason})`),

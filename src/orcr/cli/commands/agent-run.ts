@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
+import type { Agent } from "../../agent.js";
 import type { Input } from "../../api/types.js";
-import { ask as askAgent } from "../../client/wait.js";
+import { type Answer, ask as askAgent } from "../../client/wait.js";
 import { invalidRequest } from "../../errors.js";
 import { command, type Invocation } from "../command.js";
 import { readPrompt } from "../input.js";
+import { note } from "../output.js";
 import { withProgress } from "../progress.js";
 
 const options = {
@@ -28,6 +30,11 @@ async function runInput({ options: values, rest }: Invocation<typeof options>): 
   return { ...values, prompt, args, cwd: resolve(values.cwd ?? ".") } as Input<"agent.run">;
 }
 
+/** Nothing else that the command prints would lead to the agent's work. */
+function noteWorktree({ path, worktree, branch }: Agent): void {
+  if (worktree) note(`${path} has the worktree ${worktree}, on the branch ${branch}.`);
+}
+
 export const run = command({
   rest: "PROVIDER_ARGS...",
   options,
@@ -37,6 +44,7 @@ export const run = command({
   ],
   async run(invocation) {
     const result = await invocation.client.call("agent.run", await runInput(invocation));
+    if (!invocation.json) noteWorktree(result.agent);
     return { result, text: `${result.agent.path} ${result.agent.uuid}` };
   },
 });
@@ -57,15 +65,15 @@ export const ask = command({
     const interrupted = new AbortController();
     process.once("SIGINT", () => interrupted.abort());
     const { signal } = interrupted;
+    const { client, json } = invocation;
     try {
-      const { client } = invocation;
-      if (shape) {
-        const { askForValue } = await import("../../answers/ask.js");
-        const result = await withProgress((onProgress) => askForValue(client, input, shape, { onProgress, signal }));
-        return { result, text: JSON.stringify(result.value) };
-      }
-      const result = await withProgress((onProgress) => askAgent(client, input, { onProgress, signal }));
-      return { result, text: result.response.text };
+      const result = await withProgress<Answer & { value?: unknown }>(async (onProgress) =>
+        shape
+          ? (await import("../../answers/ask.js")).askForValue(client, input, shape, { onProgress, signal })
+          : askAgent(client, input, { onProgress, signal }),
+      );
+      if (input.worktree && !json) noteWorktree((await client.call("agent.get", { target: result.uuid })).agent);
+      return { result, text: shape ? JSON.stringify(result.value) : result.response.text };
     } catch (error) {
       if (signal.aborted) process.kill(process.pid, "SIGINT");
       throw error;

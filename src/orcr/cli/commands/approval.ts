@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../duration.js";
 import type { Output } from "../../api/types.js";
-import { printable } from "../../text.js";
+import { oneLine, printable } from "../../text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
 
@@ -10,8 +10,6 @@ const SHORT_ID = 8;
 
 const row = ({ id, path, tool, summary, requested_at }: Approval) =>
   [id.slice(0, SHORT_ID), path, formatDuration(Date.now() - Date.parse(requested_at)), tool, summary].map(oneLine);
-
-const oneLine = (text: string) => printable(text).replaceAll("\n", "␊");
 
 function details(approval: Approval): string {
   const { id, status, path, tool, reasons, expires_at, decided_by, comment, input } = approval;

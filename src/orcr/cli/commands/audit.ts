@@ -1,11 +1,11 @@
 import type { Input, Output } from "../../api/types.js";
-import { printable } from "../../text.js";
+import { oneLine } from "../../text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
 import { parseCount } from "../parse.js";
 
 const row = ({ at, caller, action, outcome, by, summary }: Output<"audit.ls">["entries"][number]) =>
-  [at, caller, action, outcome, by ?? "", summary ?? ""].map((cell) => printable(cell).replaceAll("\n", "␊"));
+  [at, caller, action, outcome, by ?? "", summary ?? ""].map(oneLine);
 
 export const audit = command({
   args: ["[PATTERN]"],

@@ -1,7 +1,7 @@
 import { formatDuration } from "../../../duration.js";
 import type { LoopRun } from "../../loop.js";
 import { command } from "../command.js";
-import { canConfirm, confirm } from "../input.js";
+import { declined, declines, YES } from "../input.js";
 import { note, table } from "../output.js";
 
 function row({ id, status, trigger, due_at, started_at, ended_at, exit_code, signal, error }: LoopRun): string[] {
@@ -20,13 +20,11 @@ export const start = command({
 
 export const stop = command({
   args: ["NAME", "[ID]"],
-  options: { yes: { short: "y", help: "Do not ask first; only a terminal is ever asked" } },
+  options: YES,
   examples: ["orcr loop run stop nightly", "orcr loop run stop nightly r4k2xq -y"],
   async run({ client, options, args: [name = "", id], json }) {
     const question = id ? `Stop ${id} and its agents?` : `Stop every open run of ${name}, and their agents?`;
-    if (!options.yes && !json && canConfirm() && !(await confirm(question))) {
-      return { result: {}, text: "Nothing was stopped.", exitCode: 1 };
-    }
+    if (await declines({ options, json }, () => question)) return declined("stopped");
     const result = await client.call("loop.run.stop", { name, id });
     const lines = [
       ...result.stopped.map(({ path, status }) => `${path} ${status}`),

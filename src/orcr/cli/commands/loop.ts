@@ -5,7 +5,7 @@ import { localZone } from "../../client/zone.js";
 import { invalidRequest } from "../../errors.js";
 import type { LogLine, Loop, OverlapMode } from "../../loop.js";
 import { command } from "../command.js";
-import { canConfirm, confirm } from "../input.js";
+import { declined, declines, YES } from "../input.js";
 import { note, print, table } from "../output.js";
 import { parseCount } from "../parse.js";
 
@@ -88,13 +88,11 @@ export const rm = command({
   args: ["NAME..."],
   options: {
     "kill-active": { help: "Stop their running runs too, with those runs' agents" },
-    yes: { short: "y", help: "Do not ask first; only a terminal is ever asked" },
+    ...YES,
   },
   examples: ["orcr loop rm nightly", "orcr loop rm nightly --kill-active -y"],
   async run({ client, options, args: names, json }) {
-    if (!options.yes && !json && canConfirm() && !(await confirm(`Remove ${names.join(", ")}?`))) {
-      return { result: {}, text: "Nothing was removed.", exitCode: 1 };
-    }
+    if (await declines({ options, json }, () => `Remove ${names.join(", ")}?`)) return declined("removed");
     const result = await client.call("loop.rm", { names, killActive: options["kill-active"] });
     const runs = result.runs.map(({ path, status }) => `${path} ${status}`);
     return { result, text: [...result.loops.map(standing), ...runs].join("\n") };

@@ -1,12 +1,12 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { expandHome } from "../../home.js";
 import type { ToolCall } from "../signal.js";
 import { stringAt } from "../text.js";
 
-export const absolute = (path: string, cwd: string): string => resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()));
+export const absolute = (path: string, cwd: string): string => resolve(cwd, expandHome(path, process.env));
 
 /** The files that a patch in the `*** Begin Patch` format touches. */
-export const patchedFiles = (patch: string, cwd: string): string[] =>
+const patchedFiles = (patch: string, cwd: string): string[] =>
   [...patch.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm)].map(([, path = ""]) =>
     absolute(path.trim(), cwd),
   );
