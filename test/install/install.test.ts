@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { createHome } from "../orcr/support/home.js";
 import { codeBlocks, root } from "../support/docs.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "orpc-agent-install-"));
@@ -36,6 +37,25 @@ describe.each(Object.keys(sources))("from the %s", (source) => {
   test("the README's first example runs", () => {
     writeFileSync(join(app, "example.ts"), codeBlocks("README.md")[0]);
     expect(runIn(app, "npx", "tsx", "example.ts")).toContain("Refunded $480");
+  });
+
+  test("orpc-agent shows its help", () => {
+    expect(runIn(app, "node_modules/.bin/orpc-agent", "--help")).toContain("Usage: orpc-agent");
+  });
+
+  test("orcr, its SDK and a scaffolded project each run an agent", async () => {
+    const home = await createHome();
+    const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env: home.env, encoding: "utf8" });
+    const orcr = (...args) => run(home.cwd, join(app, "node_modules/.bin/orcr"), ...args);
+    // The first call starts the server, so that is the installed one too.
+    expect(orcr("agent", "ask", "--name", "a", "-p", "hello")).toBe("mock: hello\n");
+    expect(orcr("agent", "ask", "--name", "b", "-p", "@mcp orcr agent_ls {}")).toContain('"path":"b"');
+
+    const script = 'import { orcr } from "orpc-agent/orcr"; console.log(await orcr.ask({ name: "c", prompt: "hi" }));';
+    expect(run(app, "node", "--input-type=module", "-e", script)).toBe("mock: hi\n");
+
+    orcr("scaffold", "workflow");
+    expect(run(join(home.cwd, "workflow"), "node", "workflow.mjs")).toContain("mock: Weigh these arguments");
   });
 });
 

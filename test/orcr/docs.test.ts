@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { COMMANDS } from "../../dist/orcr/cli/commands.js";
 import { codeBlocks } from "../support/docs.js";
 import { createHome } from "./support/home.js";
 
@@ -45,4 +46,20 @@ test("the request on the server's page gets the answer shown", async () => {
     .split("\n")
     .map((line) => JSON.parse(line));
   expect(await (await home.client.connect()).request({ ...request, pid: process.pid })).toEqual(answer.result);
+});
+
+test("the commands page has every command and option", async () => {
+  const page = readFileSync("docs/orcr/commands.md", "utf8");
+  for (const [name, [, load]] of Object.entries(COMMANDS)) {
+    expect(page).toContain(`\`orcr ${name}`);
+    for (const [long, { short }] of Object.entries((await load()).options ?? {}))
+      expect(page, name).toMatch(new RegExp(`[\` ](--${long}${short ? `|-${short}` : ""})[\` ]`));
+  }
+});
+
+test("every file that the architecture page names is there", () => {
+  const named = readFileSync("docs/architecture.md", "utf8").match(/(?<=`)[\w/-]+\/[\w-]+\.(ts|mjs|json)(?=`)/g);
+  expect(named.length).toBeGreaterThan(20);
+  const isThere = (path) => [".", "src", "src/core", "src/orcr"].some((folder) => existsSync(`${folder}/${path}`));
+  expect(named.filter((path) => !isThere(path))).toEqual([]);
 });

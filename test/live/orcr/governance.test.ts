@@ -14,6 +14,7 @@ async function setUp(config = {}) {
   return { home, model };
 }
 
+const DIALOG = /Do you want to proceed|Would you like to run|Allow once|Allow /;
 const allowing = (...commands: string[]) => ({ allow: commands.map((command) => ({ tool: "shell", command })) });
 const mcp = (tool: string, input: object) => `@mcp orcr ${tool} ${JSON.stringify(input)}`;
 
@@ -51,6 +52,30 @@ describe.each([
     await request("expired");
     expect(await home.answer("a")).toContain("Nobody approved this in time");
     expect(["approved", "denied", "orphaned", "expired"].map((file) => timesRun(home, file))).toEqual([1, 0, 0, 0]);
+  });
+
+  test("an answer in the pane settles the approval", async () => {
+    const { home } = await setUp();
+    await home.run("a", undefined, "-a", provider);
+    await home.until("a", "idle");
+    // Codex shows its dialog only to someone who is attached.
+    await home.call("agent.attach", { target: "a" });
+    await home.call("agent.send", { target: "a", prompt: `${verb} echo ran >> count` });
+    const [{ id }] = await pending(home);
+    await eventually(async () => expect((await home.call("agent.screen", { target: "a" })).text).toMatch(DIALOG));
+    // A dialog may ignore a key that comes as it opens.
+    await eventually(async () => {
+      await home.tmux("send-keys", "-t", (await home.panes())[0], "Enter");
+      await eventually(() => expect(timesRun(home, "count")).toBe(1), 3000);
+    });
+    await home.answer("a");
+    await eventually(async () =>
+      expect((await home.call("approval.show", { id })).approval).toMatchObject({
+        status: "consumed",
+        decided_by: "pane",
+      }),
+    );
+    expect(timesRun(home, "count")).toBe(1);
   });
 
   test("rules hold under bypass, and a resumed agent has its conversation", async () => {
