@@ -13,12 +13,13 @@ const LINK = "node_modules/orpc-agent";
 
 const WORKFLOW = `// @ts-check
 // Two agents look at a question side by side, and a third sums up.
-//   npm start                      rehearses on the mock provider, at no cost
-//   npm start -- --agent claude    runs real agents
+//   npm start                              rehearses on the mock provider, at no cost
+//   npm start -- --agent claude --trust    runs real agents, and tells them that this folder is trusted
 import { parseArgs } from "node:util";
 import { orcr } from "orpc-agent/orcr";
 
-const { agent } = parseArgs({ options: { agent: { type: "string", default: "mock" } } }).values;
+const { values } = parseArgs({ options: { agent: { type: "string", default: "mock" }, trust: { type: "boolean" } } });
+const settings = { ...values, timeout: "10m" };
 const question = "Should a small team keep all its code in one repository?";
 
 const summary = await orcr.scope(
@@ -26,11 +27,11 @@ const summary = await orcr.scope(
   async () => {
     const cases = await Promise.all(
       ["for", "against"].map((side) =>
-        orcr.ask({ name: side, agent, timeout: "10m", prompt: \`\${question} Make the case \${side} in two sentences.\` }),
+        orcr.ask({ ...settings, name: side, prompt: \`\${question} Make the case \${side} in two sentences.\` }),
       ),
     );
     const prompt = \`Weigh these arguments, and give a verdict in one sentence.\\n\\n\${cases.join("\\n\\n")}\`;
-    return orcr.ask({ name: "judge", agent, timeout: "10m", prompt });
+    return orcr.ask({ ...settings, name: "judge", prompt });
   },
   { killOnThrow: true },
 );

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readProcesses } from "../../dist/orcr/terminals/process-table.js";
 import { createHome, eventually, isAlive } from "./support/home.js";
 import { loopsOf, RARELY } from "./support/loops.js";
 
@@ -226,4 +227,26 @@ test("a log too large for one answer gives its end, and says so", async () => {
   await loops.until(await loops.launch("a", "head -c 6000000 /dev/zero; echo; echo last"), "ok");
   const { lines, truncated } = await home.call("loop.logs", { name: "a" });
   expect([truncated, lines.at(-2).text]).toEqual([true, "last"]);
+});
+
+test("a run's parent is there ahead of its time, and goes if the loop is paused or the server dies", async () => {
+  const home = await createHome();
+  const loops = loopsOf(home);
+  const keepersOf = async ({ uuid }) =>
+    (await readProcesses()).filter((row) => row.argv().some((word) => word.includes(`/loops/${uuid}/`)));
+  async function due(name: string) {
+    const { loop } = await home.call("loop.create", { name, onceAt: "9s", argv: ["sh", "-c", "echo $PPID"] });
+    await eventually(async () => expect(await keepersOf(loop)).toHaveLength(1));
+    return { loop, pid: (await keepersOf(loop))[0].pid };
+  }
+  const orphan = await due("orphan");
+  await home.killServer();
+  await eventually(() => expect(isAlive(orphan.pid)).toBe(false));
+
+  const [used, killed, paused] = await Promise.all(["used", "killed", "paused"].map(due));
+  process.kill(killed.pid, "SIGKILL");
+  await home.call("loop.pause", { names: ["paused"] });
+  await eventually(() => expect(isAlive(paused.pid)).toBe(false));
+  await eventually(async () => expect(await loops.output("used")).toEqual([String(used.pid)]));
+  await eventually(async () => expect(await loops.runs("killed")).toMatchObject([{ status: "ok" }]));
 });

@@ -36,7 +36,7 @@ function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string): stri
     const holder = fleet.roster.activeAt(chosen);
     if (!holder) return chosen;
     if (text !== asked) continue;
-    const message = `An active agent is at "${chosen}". Kill it, or choose another name ({rand} gives a fresh one).`;
+    const message = `An active agent is at "${chosen}". Choose another name ({rand} gives a fresh one), or run: orcr agent kill /${chosen}`;
     throw stateConflict("path_in_use", message, { path: chosen, uuid: holder.uuid });
   }
 }

@@ -74,7 +74,8 @@ function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): stri
   const detail = block.detail.trimEnd().replace(/[^.?!]$/, "$&.");
   if (approvalId) return `${detail} Answer with: orcr approval approve ${approvalId}`;
   const retry = block.takesPrompts ? `, or try again with: orcr agent send /${path} PROMPT` : "";
-  return `${detail} Resolve it with: orcr agent attach /${path}${retry}`;
+  const trust = block.kind === "trust" ? ", or start it again with --trust" : "";
+  return `${detail} Resolve it with: orcr agent attach /${path}${retry}${trust}`;
 }
 
 // Records are replaced, never changed, so a view stays right for as long as its record is around.

@@ -10,11 +10,12 @@ import { nextFire } from "./schedule.js";
 
 const MAX_PENDING_RUNS = 100;
 
-function addRun(book: Book, loop: LoopRecord, trigger: RunRecord["trigger"], dueAt: number): RunRecord {
-  let id: string;
-  do id = `r${randomName()}`;
-  while (book.run(id));
-  return book.saveRun({ id, loop: loop.uuid, name: loop.name, status: "pending", trigger, dueAt });
+export function newRunId(book: Book, wanted = `r${randomName()}`): string {
+  return book.run(wanted) ? newRunId(book) : wanted;
+}
+
+function addRun(book: Book, loop: LoopRecord, trigger: RunRecord["trigger"], dueAt: number, id?: string): RunRecord {
+  return book.saveRun({ id: newRunId(book, id), loop: loop.uuid, name: loop.name, status: "pending", trigger, dueAt });
 }
 
 export function requestRun(book: Book, loop: LoopRecord, now: number): RunRecord {
@@ -43,7 +44,7 @@ function skip(book: Book, loop: LoopRecord, due: number, reason: "overlap" | "mi
 }
 
 /** Handles the fire that is due, and any since, and moves the loop on to its next one. */
-export function fire(book: Book, loop: LoopRecord, now: number, since: number): void {
+export function fire(book: Book, loop: LoopRecord, now: number, since: number, runId?: string): void {
   const due = loop.nextFireAt;
   if (loop.status !== "active" || due === undefined || due > now) return;
   const decision = decideFire(loop, book.openRuns(loop.uuid), { due, now, since });
@@ -52,7 +53,7 @@ export function fire(book: Book, loop: LoopRecord, now: number, since: number): 
   const nextFireAt = nextFire(loop.schedule, handledUntil);
   const endReason = nextFireAt === undefined && decision !== "run" ? "missed" : undefined;
   book.store.transaction(() => {
-    if (decision === "run") addRun(book, loop, "schedule", due);
+    if (decision === "run") addRun(book, loop, "schedule", due, runId);
     else if (decision === "overlap")
       skip(book, loop, due, decision, `skipped the fire at ${isoTime(due)}: a run is still open`);
     else {

@@ -7,6 +7,7 @@ import { Book } from "./book.js";
 import { finish, fire, requestStop } from "./changes.js";
 import { nextToStart } from "./decide.js";
 import { Driver } from "./driver.js";
+import { LEAD_MS, Spares } from "./keepers.js";
 import { launch } from "./launch.js";
 import { admitUnderLoop } from "./names.js";
 import { type LoopRecord, loopEnvFile, loopFolder, type RunRecord } from "./record.js";
@@ -21,6 +22,7 @@ const STARTING_AT_ONCE = 8;
 export class Loops {
   readonly book: Book;
   readonly #drivers = new Map<string, Driver>();
+  readonly #spares: Spares;
   #starting = 0;
   /** When this server began to keep time. Undefined before it starts and once it stops. */
   #since: number | undefined;
@@ -29,6 +31,7 @@ export class Loops {
 
   constructor(readonly fleet: Fleet) {
     this.book = new Book(fleet.home, fleet.store, fleet.events);
+    this.#spares = new Spares(this.book);
     fleet.extensions.push({ admit: (draft, caller) => admitUnderLoop(this.book, draft, caller) });
   }
 
@@ -93,10 +96,13 @@ export class Loops {
     let wakeAt = Number.POSITIVE_INFINITY;
     try {
       const now = Date.now();
-      for (const loop of this.book.live()) fire(this.book, loop, now, this.#since);
+      for (const loop of this.book.live()) fire(this.book, loop, now, this.#since, this.#spares.runId(loop.uuid));
       this.promote();
-      for (const { status, nextFireAt = wakeAt } of this.book.live()) {
-        if (status === "active") wakeAt = Math.min(wakeAt, nextFireAt);
+      // One at a time, so that the server goes on answering.
+      if (this.#spares.review(now)) wakeAt = now;
+      for (const { status, nextFireAt } of this.book.live()) {
+        if (status !== "active" || nextFireAt === undefined) continue;
+        wakeAt = Math.min(wakeAt, nextFireAt - now > LEAD_MS ? nextFireAt - LEAD_MS : nextFireAt);
       }
     } catch (error) {
       this.fleet.log.error("scheduling loops", error);
@@ -108,7 +114,7 @@ export class Loops {
 
   #launch(loop: LoopRecord, run: RunRecord): void {
     try {
-      const child = launch(this.book, loop, run, this.fleet.settings.config.logs);
+      const child = launch(this.book, loop, run, this.fleet.settings.config.logs, this.#spares.take(run));
       this.#drive(this.book.run(run.id) ?? run, child);
     } catch (error) {
       finish(this.book, run, { error: messageOf(error), at: Date.now() });

@@ -60,7 +60,7 @@ export const pathOf = ({ name, id }: RunRecord) => `${name}/${id}`;
 // These are outside `data`, where agents may write.
 export const loopFolder = (home: Home, uuid: string) => join(home.root, "loops", uuid);
 export const loopEnvFile = (home: Home, uuid: string) => join(loopFolder(home, uuid), "env");
-export const runFolder = (home: Home, { loop, id }: RunRecord) => join(loopFolder(home, loop), id);
+export const runFolder = (home: Home, { loop, id }: Pick<RunRecord, "loop" | "id">) => join(loopFolder(home, loop), id);
 export const loopDataDir = (home: Home, name: string) => join(home.data, name);
 
 const maybeTime = (time: number | undefined) => (time === undefined ? null : isoTime(time));

@@ -1,5 +1,7 @@
+import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { initRepository, pending, tell, timesRun, trail } from "../../orcr/support/governance.js";
 import { createHome, eventually } from "../../orcr/support/home.js";
@@ -17,6 +19,14 @@ async function setUp(config = {}) {
 const DIALOG = /Do you want to proceed|Would you like to run|Allow once|Allow /;
 const allowing = (...commands: string[]) => ({ allow: commands.map((command) => ({ tool: "shell", command })) });
 const mcp = (tool: string, input: object) => `@mcp orcr ${tool} ${JSON.stringify(input)}`;
+
+test("a scaffolded project runs on Claude Code as its first lines say", async () => {
+  const { home } = await setUp();
+  const { dir } = await home.json("scaffold", join(home.base, "workflow"));
+  const [, flags] = /npm start -- (.*?) {2}/.exec(readFileSync(join(dir, "workflow.mjs"), "utf8"));
+  const run = promisify(execFile)(process.execPath, ["workflow.mjs", ...flags.split(" ")], { cwd: dir, env: home.env });
+  expect((await run).stdout).toContain("mock: Weigh these arguments");
+});
 
 // Codex asks only when a command must leave its sandbox.
 describe.each([
