@@ -9,6 +9,7 @@ import { createSqliteStore } from "orpc-agent/sqlite";
 import { toTools } from "orpc-agent/tools";
 import * as v from "valibot";
 import { z } from "zod";
+import { compareSchemas } from "../../dist/inventory/drift/schemas.js";
 import { reportRatio } from "../measure.mjs";
 import { fillAudit } from "../stores.mjs";
 import { caller, input, manyProcedures, procedure, refund } from "../workload.mjs";
@@ -74,6 +75,13 @@ async function filled(count) {
 }
 
 const valibotRows = v.object({ rows: v.array(v.object({ id: v.number(), name: v.string(), at: v.date() })) });
+const actions = (count, most) =>
+  z.toJSONSchema(
+    z.discriminatedUnion(
+      "kind",
+      times(count, (index) => z.object({ kind: z.literal(index), n: z.number().max(most) })),
+    ),
+  );
 const askLater = (phase) => (index) => definePolicy(`p${index}`, async () => allow(), { phases: [phase] });
 
 /** Each takes the usual size, and prepares the work for a size. */
@@ -165,6 +173,12 @@ const JOBS = {
     async (n) => consolePage(await pending(n, stored(await memoryStore())), "approvals", { authorize: () => false }),
   ],
   "catalogue, capabilities": [30, (n) => consolePage(runtimeOf(manyProcedures(n)), "catalogue")],
+  "drift check, a union's alternatives": [
+    50,
+    (n, before = actions(n, 5), after = actions(n, 4)) =>
+      () =>
+        compareSchemas("input", before, after),
+  ],
   "console export, events": [2000, async (n) => consolePage(runtimeOf({}), "export", { store: await filled(n) })],
   "verifyAudit, events": [2000, async (n) => (await filled(n)).verifyAudit],
 };

@@ -149,3 +149,10 @@ test("an output's key named __proto__ stays data", async () => {
   const json = '{"a":1,"__proto__":{"b":2},"c":3}';
   expect(JSON.stringify((await resultOf(JSON.parse(json))).data)).toBe(json);
 });
+
+test("an output that JSON would show as empty is shown whole, or is an error", async () => {
+  expect((await resultOf(new Headers({ a: "b" }))).data).toEqual([["a", "b"]]);
+  for (const output of [{ rows: Promise.resolve([]) }, new ReadableStream()]) {
+    expect((await resultOf(output)).error.message).toBe("The call ran, but its result cannot be shown.");
+  }
+});

@@ -1,7 +1,7 @@
 // What a real application brings: its own kinds of context, signal and clock.
 import { getEventListeners } from "node:events";
 import { call, os } from "@orpc/server";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { gated, never, outcome, setUp } from "../support/runtime.js";
 
@@ -87,4 +87,15 @@ test("an approval that was seen to expire stays expired when the clock goes back
   time -= YEAR;
   expect(outcome(await t.resume(id))).toBe("APPROVAL_EXPIRED");
   expect(outcome(await t.resume(await t.approved(1)))).toBe("completed");
+});
+
+test("a default id that is made from the clock keeps its approved value", async () => {
+  const t = setUp({
+    meta: gated,
+    input: z.object({ id: z.string().default(() => `order_${Date.now().toString(36)}`) }),
+  });
+  const { id, input } = await t.request({});
+  await t.approve(id);
+  await vi.waitUntil(() => `order_${Date.now().toString(36)}` !== input.id);
+  expect((await t.resume(id)).output).toEqual(input);
 });

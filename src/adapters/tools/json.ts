@@ -1,5 +1,7 @@
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 
+const PAIR_LISTS = new Set(["[object Headers]", "[object FormData]"]);
+
 class JsonWriter {
   /** Blobs, whose bytes are still being read. */
   readonly reading: Promise<void>[] = [];
@@ -41,6 +43,11 @@ class JsonWriter {
     }
     if (ArrayBuffer.isView(value)) return this.write(Array.from(value as Float64Array));
     if (value instanceof Blob) return this.writeBlob(value);
+    // By name, since to mention these classes would load all of Node's fetch.
+    if (PAIR_LISTS.has(Object.prototype.toString.call(value))) return this.write([...(value as Iterable<unknown>)]);
+    if (value instanceof Promise || Symbol.asyncIterator in value) {
+      throw new TypeError("The output holds a promise or a stream, which JSON would show as empty.");
+    }
     if (value instanceof RegExp || value instanceof URLSearchParams) return String(value);
     if (value instanceof Error) return this.write({ name: value.name, message: value.message });
     if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());

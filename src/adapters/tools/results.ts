@@ -8,6 +8,7 @@ import {
 import { RESUME_TOOL } from "./catalog.js";
 import { type JsonValue, toJson } from "./json.js";
 import type { ToolApprovalOptions } from "./options.js";
+import type { ToolInput } from "./schema.js";
 
 /** All that a model receives from a tool. It is always JSON-safe. */
 export type ToolResult =
@@ -51,6 +52,9 @@ async function waiting(
   };
 }
 
+/** A schema says only that it expected a date and got a string, which is all that a model can send. */
+const DATE_FORM = " Write a date in ISO 8601: a day, or a time that ends in Z or an offset.";
+
 /** Paths of issues start at the capability's input, which the model may know as the field `input`. */
 function underInput(details: Record<string, unknown>) {
   if (!Array.isArray(details.issues)) return details;
@@ -66,17 +70,19 @@ export function unwritable(runtime: AgentRuntime, cause: unknown): ToolResult {
 export async function toToolResult(
   runtime: AgentRuntime,
   result: CapabilityResult,
-  approvals: ToolApprovalOptions = {},
-  isWrapped = false,
+  approvals: ToolApprovalOptions | undefined,
+  input: ToolInput,
 ): Promise<ToolResult> {
   try {
     if (result.status === "completed") return { status: "ok", data: await toJson(result.output) };
-    if (result.status === "approval-required") return await waiting(runtime, approvals, result.approval);
+    if (result.status === "approval-required") return await waiting(runtime, approvals ?? {}, result.approval);
     // The result ends here, so without this nobody would learn what the model is not told.
     if (!result.error.exposeToModel) runtime.report(`The tool call ${result.executionId} failed`, result.error);
     const { details, ...error } = toModelError(result.error);
     if (!details) return { status: "error", error };
-    const shown = isWrapped && result.error.stage === "validation" ? underInput(details) : details;
+    const isInvalid = result.error.stage === "validation";
+    if (isInvalid && input.takesDates && /\bdate\b/i.test(JSON.stringify(details))) error.message += DATE_FORM;
+    const shown = isInvalid && input.isWrapped ? underInput(details) : details;
     return { status: "error", error: { ...error, details: await toJson(shown) } };
   } catch (cause) {
     return unwritable(runtime, cause);

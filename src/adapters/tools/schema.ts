@@ -24,6 +24,8 @@ export interface ToolInput {
   schema: ToolInputSchema;
   /** Whether the input travels as the field `input`. */
   isWrapped: boolean;
+  /** Whether some of its text is read as dates. */
+  takesDates?: boolean;
   read(args: unknown): unknown;
 }
 
@@ -41,6 +43,11 @@ function isOptional({ inputSchema }: Capability, node: Node): boolean {
   }
   return false;
 }
+
+/** An object with required fields, yet optional as a whole. As the root it could never be left out. */
+const isOptionalObject = (capability: Capability, node: Node): boolean =>
+  // Asking a Zod pipe would run the application's own code.
+  !!node.required?.length && Object(capability.inputSchema).type !== "pipe" && isOptional(capability, node);
 
 function readWith(form: Form, args: unknown): unknown {
   try {
@@ -68,7 +75,7 @@ export function toolInput(capability: Capability, profileName: SchemaProfile | u
   const problems = "problems" in profile ? (profile.problems?.(input.schema) ?? []) : [];
   if (problems.length > 0)
     throw refuse(problems.map((problem) => `its input is too large for ${profileName}: ${problem}`));
-  return input;
+  return { ...input, takesDates: JSON.stringify(source).includes(`"${NATIVE_KEYWORD}":"date"`) };
 }
 
 function rootOf(capability: Capability, source: Node, builder: FormBuilder): ToolInput {
@@ -77,7 +84,11 @@ function rootOf(capability: Capability, source: Node, builder: FormBuilder): Too
   if (!capability.inputSchema || isEmpty(node)) {
     return { schema: schemaOf(objectForm(NO_FIELDS, builder)), isWrapped: false, read: () => undefined };
   }
-  if (node.type === "object" && (builder.profile.isOpen || !isDictionary(node))) {
+  if (
+    node.type === "object" &&
+    !isOptionalObject(capability, node) &&
+    (builder.profile.isOpen || !isDictionary(node))
+  ) {
     const form = builder.rootForm();
     const isVerbatim = builder.profile.isOpen && !JSON.stringify(source).includes(NATIVE_KEYWORD);
     return {

@@ -63,7 +63,7 @@ export class Toolbox {
   }
 
   present(entry: ToolEntry, result: CapabilityResult): Promise<ToolResult> {
-    return toToolResult(this.runtime, result, this.options.approvals, entry.input.isWrapped);
+    return toToolResult(this.runtime, result, this.options.approvals, entry.input);
   }
 
   async call(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<ToolResult> {

@@ -1,4 +1,5 @@
 // Rebuilds an approved call from the store, trusting nothing that can be checked.
+import { setTimeout } from "node:timers/promises";
 import { CapabilityError, failure } from "../errors.js";
 import type { Call } from "../runtime/call.js";
 import { CheckedInput, checkInput, RawInput } from "../runtime/input.js";
@@ -65,7 +66,9 @@ export async function restoreInput(call: Call, capability: Governed, approval: S
   const parse = async () => (await checkInput(call, capability, raw)).value;
   try {
     const today = await parse();
-    const isUnchanged = sameValue(stored, today) || differsOnlyInGenerated(raw.value, stored, today, await parse());
+    const isExplained = async () => differsOnlyInGenerated(raw.value, stored, today, await parse());
+    // An id made from the clock differs only once the clock has moved.
+    const isUnchanged = sameValue(stored, today) || (await isExplained()) || (await setTimeout(3).then(isExplained));
     if (!isUnchanged) throw mismatch("The schema no longer gives the value that was approved.");
   } catch (error) {
     const isRejected = error instanceof CapabilityError && error.code === "INPUT_INVALID";

@@ -1,6 +1,6 @@
 // Reads a JSON Schema as a list of alternatives, with references followed.
 import { optionRules as is, type JsonSchema } from "../../core/index.js";
-import { same } from "./findings.js";
+import { canonical, same } from "./findings.js";
 
 export type Schema = JsonSchema | boolean;
 
@@ -34,6 +34,32 @@ export const valuesOf = (schema: JsonSchema) =>
 export const fieldsOf = (schema: JsonSchema) =>
   new Map(Object.entries((schema.properties ?? {}) as Record<string, Schema>));
 export const requiredOf = (schema: JsonSchema) => new Set(schema.required as string[] | undefined);
+
+/** The constants that tell an alternative from its neighbours: its own, and those of its required fields. */
+function constantsOf(schema: JsonSchema): [name: string | null, value: unknown][] {
+  if ("const" in schema) return [[null, schema.const]];
+  const fields = fieldsOf(schema);
+  return [...requiredOf(schema)].sort().flatMap((name): [string, unknown][] => {
+    const field = fields.get(name);
+    return typeof field === "object" && "const" in field ? [[name, field.const]] : [];
+  });
+}
+
+/** Finds the alternatives with the same constants as another, which spares comparing every pair. */
+export function byConstants(options: readonly JsonSchema[]): (like: JsonSchema) => JsonSchema[] | undefined {
+  const groups = new Map<string, JsonSchema[]>();
+  for (const option of options) {
+    const key = canonical(constantsOf(option));
+    groups.set(key, [...(groups.get(key) ?? []), option]);
+  }
+  return (like) => groups.get(canonical(constantsOf(like)));
+}
+
+function areDiscriminated(options: readonly JsonSchema[]): boolean {
+  const constants = options.map(constantsOf);
+  const names = new Set(constants.map((each) => canonical(each.map(([name]) => name))));
+  return names.size === 1 && new Set(constants.map(canonical)).size === options.length;
+}
 
 /** Whether no value can fit both: their types differ, or their values, or a field that tells them apart. */
 function exclude(a: Schema = true, b: Schema = true): boolean {
@@ -81,6 +107,7 @@ export class Shapes {
   /** Only then does `oneOf` mean any of them. Where they overlap, tightening one lets more through. */
   private areDisjoint(options: readonly Schema[]): boolean {
     const groups = options.map((option) => this.alternatives(option));
+    if (areDiscriminated(groups.flat())) return true;
     return groups.every((group, index) =>
       groups.slice(0, index).every((earlier) => group.every((a) => earlier.every((b) => exclude(a, b)))),
     );

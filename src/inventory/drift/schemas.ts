@@ -2,7 +2,7 @@ import type { JsonSchema } from "../../core/index.js";
 import type { SchemaEntry } from "../snapshot.js";
 import { changed, type Finding, finding, isWidening, same, shown, wideningIf } from "./findings.js";
 import { compareKeywords } from "./keywords.js";
-import { fieldsOf, requiredOf, type Schema, Shapes } from "./schema-shapes.js";
+import { byConstants, fieldsOf, requiredOf, type Schema, Shapes } from "./schema-shapes.js";
 
 const NESTED = new Set([
   "properties",
@@ -50,12 +50,16 @@ class Comparison {
 
     // Each alternative is judged against the old one that it is nearest to.
     const unmatched = new Set(was);
+    const [oldLike, newLike] = [byConstants(was), byConstants(now)];
     const findings = now.flatMap((option) => {
-      const [nearest] = was
+      const [nearest] = (oldLike(option) ?? was)
         .map((old) => ({ old, found: this.compareOne(old, option) }))
         .filter(({ old, found }) => widenings(found) === 0 || same(old.type, option.type))
         .sort((a, b) => widenings(a.found) - widenings(b.found) || a.found.length - b.found.length);
-      if (!nearest || (nearest.found.length > 0 && now.some((other) => this.isSame(nearest.old, other)))) {
+      if (
+        !nearest ||
+        (nearest.found.length > 0 && newLike(nearest.old)?.some((other) => this.isSame(nearest.old, other)))
+      ) {
         const isNew = !nearest || widenings(nearest.found) > 0;
         return [finding(isNew ? "widening" : "neutral", "", `has a new alternative: ${nameOf(option)}`)];
       }
