@@ -9,6 +9,11 @@ export function parseDuration(text: string, what = "The duration"): number {
   return ms;
 }
 
+/** The time that lies a duration back. With none, it is the earliest there is. */
+export const ago = (text?: string) => (text === undefined ? 0 : Math.max(0, Date.now() - parseDuration(text)));
+
+export const isoTime = (time = Date.now()) => new Date(time).toISOString();
+
 /** Runs `action` at a time that may be further off than one timer can hold. Returns what cancels it. */
 export function runAt(time: number, action: () => void): () => void {
   let timer: NodeJS.Timeout;

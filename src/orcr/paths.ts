@@ -8,7 +8,7 @@ const UUID_SHAPE = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
 export const RESERVED_NAMES: readonly string[] = ["idle", "unmanaged"];
 
-export const isWildcard = (segment: string) => segment === "*" || segment === "**";
+const isWildcard = (segment: string) => segment === "*" || segment === "**";
 export const hasWildcard = (pattern: string) => pattern.split("/").some(isWildcard);
 
 /** The path less its last segment. */

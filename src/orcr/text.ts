@@ -9,4 +9,15 @@ export function printable(text: string): string {
     );
 }
 
-export const oneLine = (text: string) => printable(text).replaceAll("\n", "␊");
+/** Characters that would take no room, or pass for a space. */
+const UNSEEN = /[\t\r\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/gu;
+
+/** For text that someone decides on: as `printable`, and with what cannot be seen spelt out. */
+export const exactly = (text: string) =>
+  printable(text.replace(UNSEEN, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`));
+
+export const oneLine = (text: string) => exactly(text).replaceAll("\n", "␊");
+
+/** A cut is marked, so that the start of a command never passes for all of it. */
+export const shorten = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;

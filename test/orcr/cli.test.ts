@@ -112,6 +112,14 @@ describe("on a terminal", () => {
     await terminal.shows("a killed");
   });
 
+  test("-p - says that it waits for the keyboard", async () => {
+    const terminal = openTerminal(await createHome());
+    terminal.keys("orcr agent ask --name a -p -", "Enter");
+    await terminal.shows("end it with Ctrl-D");
+    terminal.keys("hello", "Enter", "C-d");
+    await terminal.shows("mock: hello");
+  });
+
   test("an answer's control sequences are shown, not obeyed", async () => {
     const home = await createHome();
     await home.run("a", String.raw`@run printf 'x\033[2Jy'`, "--permissions", "bypass");

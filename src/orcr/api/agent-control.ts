@@ -3,11 +3,8 @@ import { stateConflict } from "../errors.js";
 import { statusOf } from "../fleet/lifecycle.js";
 import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
 import { resolveTargets } from "../fleet/targets.js";
-import { FOR_MODELS, findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
+import { DESTROYS, FOR_MODELS, findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
 import { agent } from "./schemas.js";
-
-/** Long enough for any sensible `shutdown_grace_ms`. */
-const KILL_TIMEOUT_MS = 3_600_000;
 
 function requireActive({ path, life }: AgentRecord): void {
   if (life.exit) throw stateConflict("agent_ended", `${path} has ended (${life.exit}).`, { exit_reason: life.exit });
@@ -53,9 +50,7 @@ export const interrupt = procedure("Cut an agent's open turn short. The agent st
 
 export const kill = procedure("End agents and all their processes. Their answers stay readable.", {
   ...FOR_MODELS,
-  sideEffect: "destructive",
-  risk: "high",
-  timeoutMs: KILL_TIMEOUT_MS,
+  ...DESTROYS,
 })
   .input(
     z.strictObject({

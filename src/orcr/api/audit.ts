@@ -4,10 +4,9 @@ import type { StoredAuditEvent } from "../../stores/types.js";
 import { viewOfApproval } from "../approvals/view.js";
 import { SUBJECT } from "../callers/subject.js";
 import { duration } from "../config/schema.js";
-import { parseDuration } from "../duration.js";
-import { matcher, resolvePattern } from "../paths.js";
+import { ago } from "../duration.js";
 import type { Server } from "../server/server.js";
-import { procedure, READS } from "./base.js";
+import { pathTest, pattern, procedure, READS } from "./base.js";
 
 const OUTCOMES = {
   "capability.started": "allowed",
@@ -78,17 +77,18 @@ export const ls = procedure(
 )
   .input(
     z.strictObject({
-      pattern: z.string().max(512).optional().describe("Only what agents and runs at matching paths asked for"),
+      pattern: pattern.describe("Only what agents and runs at matching paths asked for"),
       outcome: z.enum(OUTCOMES).optional(),
       since: duration.optional().describe('Only this far back, such as "1h"'),
       limit: z.int().min(1).max(10_000).default(100),
     }),
   )
   .output(z.object({ entries: z.array(entry), truncated: z.boolean().describe("Whether older ones were left out") }))
-  .handler(async ({ input: { pattern, outcome, since, limit }, context: { server, caller } }) => {
-    const matches = pattern === undefined ? () => true : matcher(resolvePattern(pattern, caller.scope));
+  .handler(async ({ input: { pattern, outcome, since, limit }, context }) => {
+    const { server } = context;
+    const matches = pathTest(context, pattern);
     const type = TYPES.filter((name) => (outcome ?? OUTCOMES[name]) === OUTCOMES[name]);
-    const from = since === undefined ? undefined : new Date(Math.max(0, Date.now() - parseDuration(since)));
+    const from = new Date(ago(since));
     const found: StoredAuditEvent[] = [];
     await server.runtime.flush();
     let after: string | undefined;

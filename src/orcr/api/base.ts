@@ -6,6 +6,7 @@ import { asOrcrError } from "../fleet/faults.js";
 import type { AgentRecord } from "../fleet/record.js";
 import { resolveTarget } from "../fleet/targets.js";
 import type { Env } from "../home.js";
+import { matcher, resolvePattern } from "../paths.js";
 import { MAX_PROMPT_BYTES } from "../protocol.js";
 import type { Caller } from "../server/callers.js";
 import type { Server } from "../server/server.js";
@@ -42,6 +43,8 @@ type Traits = Omit<AgentMeta, "description" | "expose"> & Partial<Pick<AgentMeta
 
 export const READS = { sideEffect: "read", risk: "low" } as const;
 export const WRITES = { sideEffect: "write", risk: "medium" } as const;
+/** The time limit is long enough for any sensible grace period. */
+export const DESTROYS = { sideEffect: "destructive", risk: "high", timeoutMs: 3_600_000 } as const;
 /** Makes it a tool of `orcr mcp` too. */
 export const FOR_MODELS = { expose: { mcp: true } } as const;
 
@@ -55,6 +58,11 @@ export const targets = z
   .min(1)
   .describe("Paths, UUIDs, or patterns in which * is one segment and ** one or more");
 
+export const pattern = z
+  .string()
+  .max(512)
+  .optional()
+  .describe("Only what is at matching paths: * is one segment, and ** one or more");
 export const prompt = z
   .string()
   .regex(/\S/, "must not be empty")
@@ -63,3 +71,7 @@ export const prompt = z
 /** The one agent that the caller means by `text`. */
 export const findTarget = ({ server, caller }: Context, text: string): AgentRecord =>
   resolveTarget(server.fleet.roster, text, caller.scope);
+
+/** A test for the paths that the caller means by `text`. With no pattern, every path passes. */
+export const pathTest = ({ caller }: Context, text?: string): ((path: string) => boolean) =>
+  text === undefined ? () => true : matcher(resolvePattern(text, caller.scope));

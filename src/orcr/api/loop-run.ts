@@ -3,8 +3,8 @@ import { OrcrError } from "../errors.js";
 import type { Book } from "../loops/book.js";
 import { requestRun } from "../loops/changes.js";
 import { isOpen, type RunRecord, runView } from "../loops/record.js";
-import { procedure, READS, WRITES } from "./base.js";
-import { findLiveLoop, findLoop, name, STOPS } from "./loop.js";
+import { DESTROYS, procedure, READS, WRITES } from "./base.js";
+import { findLiveLoop, findLoop, name } from "./loop.js";
 import { loopRun } from "./loop-schemas.js";
 
 const ENDED_SHOWN = 1000;
@@ -31,7 +31,7 @@ export const start = procedure("Start a run now, even of a paused loop. At the l
     return { run: runView(book.home, book.run(run.id) ?? run) };
   });
 
-export const stop = procedure("Stop a loop's open runs, or one of them, with their processes and agents.", STOPS)
+export const stop = procedure("Stop a loop's open runs, or one of them, with their processes and agents.", DESTROYS)
   .input(z.strictObject({ name, id: runId.optional() }))
   .output(z.object({ stopped: z.array(loopRun), skipped: z.array(loopRun).describe("Those that had ended already") }))
   .handler(async ({ input, context: { server } }) => {

@@ -10,14 +10,11 @@ import * as changes from "../loops/changes.js";
 import { checkLoop } from "../loops/check.js";
 import { type LoopRecord, loopEnvFile, loopFolder, loopView, runView } from "../loops/record.js";
 import { nextFire } from "../loops/schedule.js";
-import { type Context, procedure, READS, WRITES } from "./base.js";
+import { type Context, DESTROYS, procedure, READS, WRITES } from "./base.js";
 import { loop, loopRun } from "./loop-schemas.js";
 
 const MAX_ARGV_BYTES = 131_072;
 const ENDED_SHOWN = 1000;
-
-/** Long enough for any sensible `run_term_grace`. */
-export const STOPS = { sideEffect: "destructive", risk: "high", timeoutMs: 3_600_000 } as const;
 
 export const name = z.string().max(512).describe("A loop's name");
 const names = z.array(name).min(1);
@@ -112,7 +109,7 @@ export const resume = procedure("Let paused loops fire again, from their next ti
   .output(z.object({ loops: z.array(loop) }))
   .handler(({ input, context }) => ({ loops: changeAll(context, input.names, changes.resume) }));
 
-export const rm = procedure("End loops and cancel their pending runs. Their logs stay readable.", STOPS)
+export const rm = procedure("End loops and cancel their pending runs. Their logs stay readable.", DESTROYS)
   .input(z.strictObject({ names, killActive: z.boolean().optional().describe("Stop their running runs too") }))
   .output(z.object({ loops: z.array(loop), runs: z.array(loopRun).describe("Those that were running") }))
   .handler(async ({ input, context }) => {

@@ -1,15 +1,11 @@
 import { z } from "zod";
 import { duration } from "../config/schema.js";
-import { parseDuration } from "../duration.js";
+import { ago } from "../duration.js";
 import { invalidRequest } from "../errors.js";
 import { prune as pruneBefore } from "../server/prune.js";
-import { procedure } from "./base.js";
+import { DESTROYS, procedure } from "./base.js";
 
-export const prune = procedure("Delete ended agents, runs and loops, with their answers, logs and data.", {
-  sideEffect: "destructive",
-  risk: "high",
-  timeoutMs: 3_600_000,
-})
+export const prune = procedure("Delete ended agents, runs and loops, with their answers, logs and data.", DESTROYS)
   .input(
     z.strictObject({
       olderThan: duration.describe('Only what ended longer ago than this, such as "30d"'),
@@ -30,7 +26,7 @@ export const prune = procedure("Delete ended agents, runs and loops, with their 
   )
   .handler(async ({ input: { olderThan, dryRun = false, audit }, context: { server } }) => {
     if (audit && dryRun) throw invalidRequest("A dry run does not count audit rows. Leave out --audit.");
-    const before = Math.max(0, Date.now() - parseDuration(olderThan));
+    const before = ago(olderThan);
     const pruned = await pruneBefore(server, before, dryRun);
     if (!audit) return pruned;
     await server.runtime.flush();

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { duration } from "../config/schema.js";
-import { parseDuration } from "../duration.js";
-import { isoTime } from "../fleet/record.js";
-import { matcher, resolvePattern } from "../paths.js";
-import { procedure, READS } from "./base.js";
+import { ago, isoTime } from "../duration.js";
+import { pathTest, pattern, procedure, READS } from "./base.js";
 
 const GROUPS = ["path", "provider", "model", "day"] as const;
 const COUNTS = ["input", "output", "cache_read", "cache_write"] as const;
@@ -29,7 +27,7 @@ const noTokens = (): Tokens => ({ input: 0, output: 0, cache_read: 0, cache_writ
 export const sum = procedure("Sum the tokens of finished turns by path, provider, model and day.", READS)
   .input(
     z.strictObject({
-      pattern: z.string().max(512).optional().describe("Only agents at matching paths"),
+      pattern,
       by: z
         .array(z.enum(GROUPS))
         .min(1)
@@ -38,12 +36,12 @@ export const sum = procedure("Sum the tokens of finished turns by path, provider
     }),
   )
   .output(z.object({ rows: z.array(row), total: tokens }))
-  .handler(({ input: { pattern = "/**", by, since }, context: { server, caller } }) => {
-    const matches = matcher(resolvePattern(pattern, caller.scope));
-    const from = isoTime(since === undefined ? 0 : Math.max(0, Date.now() - parseDuration(since)));
+  .handler(({ input: { pattern, by, since }, context }) => {
+    const matches = pathTest(context, pattern);
+    const from = isoTime(ago(since));
     const groups = new Map<string, Tokens>();
     const total = noTokens();
-    for (const found of server.store.all<Row>(SUMS, from).filter(({ path }) => matches(path))) {
+    for (const found of context.server.store.all<Row>(SUMS, from).filter(({ path }) => matches(path))) {
       const key = by.map((name) => found[name]).join("\0");
       const group = groups.get(key) ?? { ...Object.fromEntries(by.map((name) => [name, found[name]])), ...noTokens() };
       groups.set(key, group);

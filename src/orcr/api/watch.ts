@@ -2,16 +2,10 @@ import { z } from "zod";
 import { invalidRequest } from "../errors.js";
 import { viewOf } from "../fleet/record.js";
 import { loopView, pathOf, runView } from "../loops/record.js";
-import { matcher, resolvePattern } from "../paths.js";
 import { eventStream } from "../server/event-stream.js";
 import type { Server } from "../server/server.js";
-import { type Context, procedure, READS } from "./base.js";
+import { pathTest, pattern, procedure, READS } from "./base.js";
 import { type Snapshot, snapshot as snapshotSchema } from "./schemas.js";
-
-const pattern = z.string().max(512).optional().describe("Only what is at matching paths");
-
-const pathTest = ({ caller }: Context, text?: string) =>
-  text === undefined ? () => true : matcher(resolvePattern(text, caller.scope));
 
 /** Synchronous, so that it is exactly the state after `events.seq`. */
 function takeSnapshot({ fleet, loops: { book } }: Server, matches: (path: string) => boolean): Snapshot {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { APPROVAL_STATUSES, type ApprovalRecord } from "../../core/index.js";
 import { callOf, isToolCall } from "../permissions/judge.js";
+import { shorten } from "../text.js";
 
 const SUMMARY_LENGTH = 300;
 
@@ -49,7 +50,7 @@ export function viewOfApproval(record: ApprovalRecord): Approval {
     uuid: record.actor.id,
     path: record.actor.displayName ?? "",
     ...subject,
-    summary: line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH).toWellFormed()}…` : line,
+    summary: shorten(line, SUMMARY_LENGTH),
     reasons: record.reasons,
     requested_at: record.requestedAt.toISOString(),
     expires_at: record.expiresAt.toISOString(),

@@ -2,10 +2,12 @@ import { invalidRequest } from "../errors.js";
 import { MAX_PROMPT_BYTES } from "../protocol.js";
 import { printable } from "../text.js";
 import type { Outcome } from "./command.js";
+import { note } from "./output.js";
 
 /** The prompt as given, or for `-` standard input less its last line end. */
 export async function readPrompt(given: string): Promise<string> {
   if (given !== "-") return given;
+  if (process.stdin.isTTY) note("Type the prompt, and end it with Ctrl-D on a line of its own.");
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin) {

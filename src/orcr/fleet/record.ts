@@ -1,5 +1,6 @@
 import type { Agent, GcMode, PermissionMode } from "../agent.js";
 import type { Ancestor } from "../callers/bounds.js";
+import { isoTime } from "../duration.js";
 import type { PermissionRequest } from "../permissions/requests.js";
 import type { Usage } from "../providers/provider.js";
 import type { TerminalName } from "../terminals/terminal.js";
@@ -66,8 +67,6 @@ export interface AgentRecord {
 export const isActive = (record: AgentRecord) => record.life.phase !== "ended";
 export const holdsSlot = (record: AgentRecord) => record.pane !== undefined && !record.released;
 export const isAttached = (record: AgentRecord) => Object.keys(record.leases ?? {}).length > 0;
-
-export const isoTime = (time = Date.now()) => new Date(time).toISOString();
 
 function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): string | null {
   if (!block) return null;

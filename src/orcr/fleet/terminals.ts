@@ -11,7 +11,7 @@ const FACTORIES: Record<TerminalName, (home: Home, settings: CurrentSettings) =>
   herdr: (home, settings) => createHerdr({ home: home.root, settings: () => settings.loaded.config.herdr }),
 };
 
-export function chooseTerminal(loaded: LoadedConfig): TerminalName {
+function chooseTerminal(loaded: LoadedConfig): TerminalName {
   const { terminal } = loaded.config;
   if (terminal !== "auto") return terminal;
   return isSet(loaded, "herdr") || !hasTmux() ? "herdr" : "tmux";

@@ -1,7 +1,8 @@
 import { v7 as uuidv7 } from "uuid";
+import { isoTime } from "../duration.js";
 import { type TurnRecord, TurnTable } from "../store/turns.js";
 import type { Fleet } from "./fleet.js";
-import { isoTime, type TurnEnd } from "./record.js";
+import type { TurnEnd } from "./record.js";
 
 export interface Prompt {
   text: string;

@@ -1,5 +1,5 @@
+import { isoTime } from "../duration.js";
 import { OrcrError } from "../errors.js";
-import { isoTime } from "../fleet/record.js";
 import type { Home } from "../home.js";
 import type { EventLog } from "../store/events.js";
 import { LoopTable } from "../store/loops.js";

@@ -1,6 +1,7 @@
 // Each change that a loop or run can go through, as one transaction. Nothing here reads a clock or touches a process.
+
+import { isoTime } from "../duration.js";
 import { stateConflict } from "../errors.js";
-import { isoTime } from "../fleet/record.js";
 import type { LoopEndReason } from "../loop.js";
 import { randomName } from "../paths.js";
 import type { Book } from "./book.js";

@@ -1,7 +1,7 @@
 // A loop's log: its runs' output and orcr's own notes, in the order of their times.
 import type { LogBatch, LogCursor } from "../api/loop-schemas.js";
+import { isoTime } from "../duration.js";
 import { errorBody, OrcrError } from "../errors.js";
-import { isoTime } from "../fleet/record.js";
 import type { LogLine } from "../loop.js";
 import { MAX_FRAME_BYTES } from "../protocol.js";
 import type { Source } from "../server/socket.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isoTime } from "../fleet/record.js";
+import { isoTime } from "../duration.js";
 import type { Home } from "../home.js";
 import type { Loop, LoopEndReason, LoopRun, LoopStatus, OverlapMode, RunStatus } from "../loop.js";
 import type { Caller } from "../server/callers.js";

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { sleep } from "../duration.js";
 
 /** A process, told apart from any later one with the same pid by its start time. */
 export interface ProcessId {
@@ -76,7 +77,7 @@ let nextTable: Promise<ProcessRow[]> | undefined;
 
 /** Every live process. Callers in the same moment share one reading, so that ending many agents stays cheap. */
 export function readProcesses(): Promise<ProcessRow[]> {
-  nextTable ??= new Promise((resolve) => setTimeout(resolve, 5)).then(() => {
+  nextTable ??= sleep(5).then(() => {
     nextTable = undefined;
     return hasProc ? readdirSync("/proc").map(Number).filter(Number.isInteger).flatMap(procRow) : ps(["-ax"]);
   });

@@ -1,3 +1,4 @@
+import { sleep } from "../duration.js";
 import { type ProcessId, type ProcessRow, readProcess, readProcesses } from "./process-table.js";
 
 export type { ProcessId } from "./process-table.js";
@@ -71,5 +72,5 @@ export async function killTree(tree: Tree): Promise<void> {
     fresh = stopped.length > 0;
   }
   const killed = signalAll([...frozen.values()], "SIGKILL");
-  while (killed.some(isRunning) && Date.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 5));
+  while (killed.some(isRunning) && Date.now() < deadline) await sleep(5);
 }

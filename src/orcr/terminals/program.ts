@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../duration.js";
 import { linesFrom } from "./lines.js";
 import { launchScript, wrapperScript } from "./pane-scripts.js";
 import { type ProcessRow, readProcess } from "./process-table.js";

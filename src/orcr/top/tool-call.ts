@@ -1,13 +1,7 @@
-import { printable } from "../text.js";
+import { exactly } from "../text.js";
 import type { Line } from "./line.js";
 import type { Approval } from "./model.js";
 import { visibleWidth } from "./toolkit.js";
-
-/** Characters that would take no room, or pass for a space. */
-const UNSEEN = /[\t\r\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/gu;
-
-const exactly = (text: string) =>
-  printable(text.replace(UNSEEN, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`));
 
 /** Breaks at the edge and not at spaces, so that every character shows. */
 function breakUp(text: string, width: number): string[] {

@@ -133,3 +133,16 @@ test("a rule that could never match is refused", async () => {
     });
   }
 });
+
+test("the commands spell out what cannot be seen in a call, and mark where they cut it", async () => {
+  const home = await createHome();
+  await home.run("a", `@run rm -r build\u00a0/tmp\u200b ${"x".repeat(300)}; more`);
+  const [{ id }] = await pending(home);
+  await home.until("a", "blocked");
+  const shown = String.raw`rm -r build\u{a0}/tmp\u{200b} `;
+  expect((await home.orcr("approval", "show", id)).stdout).toContain(`${shown}${"x".repeat(300)}; more`);
+  for (const listing of [(await home.orcr("approval", "ls")).stdout, (await home.orcr("agent", "ls")).stderr]) {
+    expect(listing).toContain(shown);
+    expect(listing).toContain("x…");
+  }
+});

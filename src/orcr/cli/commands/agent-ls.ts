@@ -1,5 +1,6 @@
 import { formatDuration } from "../../../duration.js";
 import type { Agent, Status } from "../../agent.js";
+import { oneLine } from "../../text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
 import { parseCount } from "../parse.js";
@@ -31,7 +32,8 @@ export const ls = command({
     const result = await client.call("agent.ls", { ...options, ...filter, pattern });
     if (json) return { result };
     if (result.truncated) note("Older ended agents are left out. Narrow the pattern, or raise --limit.");
-    for (const { path, blocked_detail } of result.agents) if (blocked_detail) note(`${path}: ${blocked_detail}`);
+    for (const { path, blocked_detail } of result.agents)
+      if (blocked_detail) note(`${path}: ${oneLine(blocked_detail)}`);
     if (result.agents.length > 0) {
       return { result, text: table([["PATH", "STATUS", "FOR", "AGENT", "UUID"], ...result.agents.map(row)]) };
     }

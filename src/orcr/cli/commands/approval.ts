@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../duration.js";
 import type { Output } from "../../api/types.js";
-import { oneLine, printable } from "../../text.js";
+import { exactly, oneLine } from "../../text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
 
@@ -25,7 +25,7 @@ function details(approval: Approval): string {
     ...decision,
   ];
   // Whatever reads this decides on it, so it is defused for a pipe too.
-  return `${table(facts.map((fact) => fact.map(oneLine)))}\n\n${printable(JSON.stringify(input ?? null, null, 2))}`;
+  return `${table(facts.map((fact) => fact.map(oneLine)))}\n\n${exactly(JSON.stringify(input ?? null, null, 2))}`;
 }
 
 export const ls = command({

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../duration.js";
 import { shellWord } from "../../terminals/executable.js";
 import type { Environment, Place } from "../../terminals/terminal.js";
 import { ProviderError } from "../provider.js";

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TerminalError } from "../../terminals/terminal.js";
+import { isGone } from "../../terminals/terminal.js";
 import type { Follower } from "./follower.js";
 import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
 
@@ -62,9 +62,7 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
         break;
       await look().catch((error) => {
         if (follower.over) return undefined;
-        return error instanceof TerminalError && error.fault === "pane_gone"
-          ? follower.checkPane()
-          : follower.listener.onError(error);
+        return isGone(error) ? follower.checkPane() : follower.listener.onError(error);
       });
     }
   }

@@ -1,4 +1,5 @@
 import { linesFrom } from "../../terminals/lines.js";
+import { shorten } from "../../text.js";
 import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
 import type { Signal } from "../signal.js";
 import { callKey } from "./hook.js";
@@ -75,7 +76,7 @@ export class Tracker {
         break;
       case "request": {
         const { file, call, question } = note;
-        const detail = (call.command ?? call.paths?.join(", ") ?? call.url ?? call.tool).slice(0, DETAIL_LENGTH);
+        const detail = shorten(call.command ?? call.paths?.join(", ") ?? call.url ?? call.tool, DETAIL_LENGTH);
         state.dialog = undefined;
         state.requests.push({ file, question, call: state.calls.findLast(([key]) => key === note.key)?.[1] });
         if (!question) signals.push({ type: "permission", request: file, call });
