@@ -5,6 +5,8 @@ export const STATUSES = ["queued", "starting", "working", "idle", "blocked", "pa
 export const BLOCKED_KINDS = ["permission", "question", "trust", "login", "limit", "error", "unknown"] as const;
 export const EXIT_REASONS = ["completed", "reaped", "killed", "canceled", "timeout", "failed", "lost"] as const;
 export const TERMINAL_NAMES = ["tmux", "herdr"] as const;
+/** The reasons for which a wait ends well. */
+export const GOOD_REASONS = ["turn_complete", "completed", "reaped"];
 export const GC_MODES = ["auto", "immediate", "never"] as const;
 /** From the narrowest to the widest. */
 export const PERMISSION_MODES = ["read-only", "ask", "bypass"] as const;

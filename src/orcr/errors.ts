@@ -44,7 +44,10 @@ export type EnvironmentCause =
   | "terminal_missing"
   | "herdr_unreachable"
   | "server_start_failed"
-  | "unsupported_version";
+  | "unsupported_version"
+  | "temporal_missing"
+  | "temporal_unreachable"
+  | "worker_unreachable";
 
 export const environmentError = (cause: EnvironmentCause, message: string, details: ErrorDetails = {}) =>
   new OrcrError("environment_error", message, { cause, ...details });

@@ -24,6 +24,8 @@ export interface RequestFrame {
   env?: Env;
   /** A path that this request's relative paths start from, itself relative to the caller's scope. */
   scope?: string;
+  /** Set by `orcr worker`, with the folder that it started in. It only takes rights away. */
+  pool?: { name: string; folder: string };
 }
 
 export type ResponseFrame =

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type ApprovalDecision, type ApprovalRecord, CapabilityError } from "../../core/index.js";
 import { approval, viewOfApproval } from "../approvals/view.js";
+import { seesApproval } from "../callers/pool.js";
 import { invalidRequest, OrcrError, stateConflict } from "../errors.js";
 import { actorOf } from "../server/callers.js";
-import type { Server } from "../server/server.js";
 import { type Context, procedure, READS } from "./base.js";
 
 const LISTED_INPUT_BYTES = 4096;
@@ -19,39 +19,46 @@ const OUTCOMES: Record<string, string> = {
 const id = z.string().min(4).max(64).describe("An approval's id, or four or more of its first characters");
 const one = z.object({ approval });
 
-async function find({ runtime, inbox }: Server, text: string): Promise<ApprovalRecord> {
+async function find(context: Context, text: string): Promise<ApprovalRecord> {
+  const { runtime, inbox } = context.server;
   await inbox.caughtUp();
   const exact = await runtime.approvals.get(text);
-  if (exact) return exact;
+  if (exact && seesApproval(context, exact)) return exact;
   for (const filter of [{ status: "pending" }, { order: "newest", limit: RECENT }] as const) {
-    const [found, other] = (await runtime.approvals.list(filter)).filter((record) => record.id.startsWith(text));
+    const [found, other] = (await runtime.approvals.list(filter)).filter(
+      (record) => record.id.startsWith(text) && seesApproval(context, record),
+    );
     if (other) throw invalidRequest(`"${text}" is the start of several ids. Give more of it.`);
     if (found) return found;
   }
   throw new OrcrError("not_found", `There is no approval "${text}". See: orcr approval ls`);
 }
 
-async function decide({ server, caller }: Context, text: string, vote: Omit<ApprovalDecision, "approver">) {
-  const { id } = await find(server, text);
+async function decide(context: Context, text: string, vote: Omit<ApprovalDecision, "approver">) {
+  const { server, caller } = context;
+  const { id } = await find(context, text);
   try {
     await server.runtime.approvals.decide(id, { ...vote, approver: actorOf(caller) });
   } catch (error) {
     if (!(error instanceof CapabilityError && error.code.startsWith("APPROVAL_"))) throw error;
-    const { status } = await find(server, id);
+    const { status } = await find(context, id);
     throw stateConflict("approval_closed", `Approval ${id} has already ${OUTCOMES[status] ?? "been withdrawn"}.`, {
       status,
     });
   }
   await server.inbox.settle(id);
-  return { approval: viewOfApproval(await find(server, id)) };
+  return { approval: viewOfApproval(await find(context, id)) };
 }
 
 export const ls = procedure("List the approvals that wait for the owner, oldest first.", READS)
   .input(z.strictObject({}))
   .output(z.object({ approvals: z.array(approval) }))
-  .handler(async ({ context: { server } }) => {
+  .handler(async ({ context }) => {
+    const { server } = context;
     await server.inbox.caughtUp();
-    const views = (await server.runtime.approvals.list({ status: "pending" })).map(viewOfApproval);
+    const views = (await server.runtime.approvals.list({ status: "pending" }))
+      .filter((record) => seesApproval(context, record))
+      .map(viewOfApproval);
     const isLarge = (input: unknown) => (JSON.stringify(input)?.length ?? 0) > LISTED_INPUT_BYTES;
     return { approvals: views.map((view) => (isLarge(view.input) ? { ...view, input: undefined } : view)) };
   });
@@ -59,7 +66,7 @@ export const ls = procedure("List the approvals that wait for the owner, oldest 
 export const show = procedure("Show one approval, with the exact call.", READS)
   .input(z.strictObject({ id }))
   .output(one)
-  .handler(async ({ input, context }) => ({ approval: viewOfApproval(await find(context.server, input.id)) }));
+  .handler(async ({ input, context }) => ({ approval: viewOfApproval(await find(context, input.id)) }));
 
 export const approve = procedure("Let the call go ahead, once.", DECIDES)
   .input(z.strictObject({ id }))

@@ -11,6 +11,7 @@ import * as site from "./console.js";
 import * as loop from "./loop.js";
 import * as loopLogs from "./loop-logs.js";
 import * as loopRun from "./loop-run.js";
+import * as pool from "./pool.js";
 import { prune } from "./prune.js";
 import { schema } from "./schema.js";
 import * as server from "./server.js";
@@ -50,6 +51,7 @@ export const router = {
     ...loopLogs,
     run: { start: loopRun.start, stop: loopRun.stop, ls: loopRun.ls },
   },
+  pool: { ...pool },
   prune,
   server: { ...server },
 };

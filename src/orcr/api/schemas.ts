@@ -28,6 +28,9 @@ export const agent = z.object({
   branch: maybeText,
   parent_id: maybeText,
   parent_path: maybeText,
+  /** Only a pooled agent has these. `worker` is null until one has taken it. */
+  pool: z.string().optional(),
+  worker: maybeText.optional(),
   gc: z.enum(GC_MODES),
   permissions: z.enum(PERMISSION_MODES),
   /** Null until it leaves the queue. */

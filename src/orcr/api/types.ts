@@ -1,5 +1,6 @@
 // The router's types by method name, for clients.
 import type { AnyProcedure, InferRouterInputs, InferRouterOutputs } from "@orpc/server";
+import type { Placement } from "./pool.js";
 import type { router } from "./router.js";
 
 export type { LogBatch } from "./loop-schemas.js";
@@ -13,5 +14,7 @@ type Entries<Node, Prefix extends string = ""> = {
 type Methods = { [Entry in Entries<typeof router> as Entry["method"]]: Entry };
 
 export type Method = keyof Methods;
-export type Input<M extends Method> = Methods[M]["input"];
-export type Output<M extends Method> = Methods[M]["output"];
+/** Pools are the client's work, so it takes and gives a little more than the server does. */
+export type Input<M extends Method> = Methods[M]["input"] & (M extends "agent.run" ? Placement : unknown);
+export type Output<M extends Method> = Methods[M]["output"] &
+  (M extends "agent.ls" ? { warnings?: string[] } : unknown);

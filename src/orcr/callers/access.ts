@@ -103,6 +103,7 @@ const LISTINGS = new Set([
   "api.snapshot",
   "events.watch",
   "loop.ls",
+  "pool.ls",
   "server.status",
 ]);
 
@@ -124,6 +125,19 @@ const CHECKS: Record<string, Check[]> = {
   "loop.run.stop": [ownLoopsOnly],
 };
 
+/** What reaches this machine through a pool concerns that pool's agents alone. `seesApproval` narrows the approvals. */
+const POOL_CHECKS: Record<string, Check[]> = {
+  ...Object.fromEntries(Object.entries(CHECKS).filter(([method]) => method.startsWith("agent."))),
+  "agent.get": [descendantsOnly],
+  "agent.wait": [descendantsOnly],
+  "approval.ls": [],
+  "approval.show": [],
+  "approval.approve": [],
+  "approval.deny": [],
+  "events.watch": [],
+  "pool.state": [],
+};
+
 /** Over MCP it is a model that speaks for the owner, so it gets no more than the owner's defaults. */
 const withinDefaults: Check = ({ permissions }, { server }) =>
   permissions && isWider(permissions, server.settings.config.defaults.permissions)
@@ -132,10 +146,10 @@ const withinDefaults: Check = ({ permissions }, { server }) =>
 
 function checksFor(method: string, surface: Surface, { caller }: Context): Check[] {
   if (caller.kind === "owner") return surface === "mcp" ? [noOwnerOptions, withinDefaults] : [];
-  if (LISTINGS.has(method)) return [];
+  if (caller.kind !== "pool" && LISTINGS.has(method)) return [];
   if (caller.unproven) return [() => deny("unknown_caller", caller.unproven)];
   return (
-    CHECKS[method] ?? [
+    (caller.kind === "pool" ? POOL_CHECKS : CHECKS)[method] ?? [
       () => deny("owner_only", `Only the owner may use ${method}, and this call comes from ${caller.path}.`),
     ]
   );

@@ -7,7 +7,9 @@ import { isWider, lineOf } from "./bounds.js";
 /** Why the caller may start no more agents, if that is so. */
 export function tooManyChildren({ roster, settings }: Fleet, caller: Caller): string | undefined {
   const { max_children } = settings.config.limits;
-  if (caller.kind === "owner" || roster.activeChildren(caller.id) < max_children) return undefined;
+  // A pool is held to the caps alone.
+  if (caller.kind === "owner" || caller.kind === "pool" || roster.activeChildren(caller.id) < max_children)
+    return undefined;
   return `${caller.path} may have at most ${max_children} active agents (limits.max_children). Kill one, or let one end.`;
 }
 

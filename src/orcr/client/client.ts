@@ -2,11 +2,18 @@ import { VERSION } from "../../version.js";
 import type { Input, Method, Output } from "../api/types.js";
 import { environmentError } from "../errors.js";
 import { type Env, ensurePrivateFolder, findHome, type Home } from "../home.js";
+import { poolsOf } from "../pool/membership.js";
 import { PROTOCOL } from "../protocol.js";
 import { Connection, connectSocket, Disconnected } from "./connection.js";
 
 /** Methods that start a program for the caller, or look for its terminals, and so need the caller's environment. */
-const NEED_ENV: ReadonlySet<Method> = new Set<Method>(["agent.run", "agent.resume", "agent.unmanaged", "loop.create"]);
+const NEED_ENV: ReadonlySet<Method> = new Set<Method>([
+  "agent.run",
+  "agent.resume",
+  "agent.unmanaged",
+  "loop.create",
+  "pool.serve",
+]);
 
 /** Methods that are sent again after a lost connection: they only read, or the request's key makes them happen once. */
 const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
@@ -30,8 +37,15 @@ const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   "loop.logs",
   "loop.run.ls",
   "loop.run.stop",
+  "pool.ls",
+  "pool.state",
+  "pool.submit",
   "server.status",
 ]);
+
+/** Methods whose agent or approval may be on another machine. */
+const MAY_BE_POOLED =
+  /^(agent\.(send|ls|get|logs|lastResponse|screen|interrupt|kill)|approval\.(ls|show|approve|deny))$/;
 
 const TRIES = 8;
 
@@ -43,9 +57,11 @@ export interface ClientOptions {
   env?: Env;
   /** Says that a model makes the calls. */
   surface?: "mcp";
+  /** Keeps every call on this machine, whatever pools the home has joined. */
+  local?: boolean;
   /** Where new agents work, and what a relative `cwd` starts from. Default: `process.cwd()`. */
   cwd?: string;
-  /** Hears the configuration's warnings when this client starts the server, and of a server of another version. */
+  /** Hears the warnings of a server that this client starts, and of one of another version or a silent pool. */
   onWarning?(warning: string): void;
   /** What relative paths start from, within the caller's own scope. It is asked for each request. */
   scope?(): string | undefined;
@@ -63,7 +79,24 @@ export class Client {
     this.home = findHome(this.env);
   }
 
+  /** Whether this home has joined a pool that calls should reach. A model's calls never do. */
+  get seesPools(): boolean {
+    return !this.options.local && !this.options.surface && poolsOf(this.home).length > 0;
+  }
+
+  warn(warning: string): void {
+    this.options.onWarning?.(warning);
+  }
+
   async call<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
+    const { pool, labels, retry } = method === "agent.run" ? (params as Input<"agent.run">) : {};
+    const isPooled = (pool ?? labels ?? retry) !== undefined || (MAY_BE_POOLED.test(method) && this.seesPools);
+    if (!isPooled) return this.callHere(method, params);
+    return (await import("../pool/route.js")).route(this, method, params as object) as Promise<Output<M>>;
+  }
+
+  /** Calls this machine's server, and no pool. */
+  async callHere<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
     const request = this.frame(method, params);
     for (let tries = 1; ; tries++) {
       try {
@@ -111,7 +144,7 @@ export class Client {
       if (tries > TRIES) throw environmentError("server_start_failed", "The server started but does not answer.");
       const { DiedStarting, spawnServer } = await import("./start.js");
       try {
-        for (const warning of (await spawnServer(this.home, this.env)).warnings) this.options.onWarning?.(warning);
+        for (const warning of (await spawnServer(this.home, this.env)).warnings) this.warn(warning);
       } catch (error) {
         if (!(error instanceof DiedStarting) || tries === TRIES) throw error;
       }

@@ -15,7 +15,7 @@ export interface WaitOptions {
 }
 
 /** Resolves when all the targets are settled at once. It starts the server again if that goes away. */
-export async function wait(client: Client, patterns: string[], options: WaitOptions = {}): Promise<WaitResult> {
+export async function waitHere(client: Client, patterns: string[], options: WaitOptions): Promise<WaitResult> {
   const { signal, onProgress } = options;
   const deadline =
     options.timeout === undefined ? undefined : Date.now() + parseDuration(options.timeout, "The timeout");
@@ -39,6 +39,12 @@ export async function wait(client: Client, patterns: string[], options: WaitOpti
       signal?.removeEventListener("abort", abort);
     }
   }
+}
+
+/** Waits for agents here and in the pools that the home has joined. */
+export async function wait(client: Client, patterns: string[], options: WaitOptions = {}): Promise<WaitResult> {
+  const waitFor = client.seesPools ? (await import("../pool/wait.js")).waitAnywhere : waitHere;
+  return waitFor(client, patterns, options);
 }
 
 /** What a target that did not settle well amounts to. */

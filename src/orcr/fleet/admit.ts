@@ -22,7 +22,7 @@ export interface Asker {
   requestKey?: string;
 }
 
-function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string): string {
+export function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string): string {
   const asked = name ?? path;
   if (asked === undefined || (name !== undefined && path !== undefined)) {
     throw invalidRequest("Give the agent exactly one of a name (--name) and a path (--path).");

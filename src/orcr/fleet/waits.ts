@@ -1,4 +1,4 @@
-import type { WaitResult } from "../agent.js";
+import { GOOD_REASONS, type WaitResult } from "../agent.js";
 import type { WaitEvent } from "../api/schemas.js";
 import { runAt } from "../duration.js";
 import { type OrcrError, stateConflict } from "../errors.js";
@@ -20,8 +20,6 @@ interface Wait extends WaitRequest {
   unsettled: Set<string>;
   cancelTimeout?(): void;
 }
-
-const GOOD_REASONS = ["turn_complete", "completed", "reaped"];
 
 /** Why the agent needs no more waiting for, if it does not. */
 function settledReason({ life, asking }: AgentRecord): string | undefined {

@@ -14,8 +14,8 @@ export class ScriptClient extends Client {
 
   override call<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
     if (method !== "agent.run" && method !== "loop.create") return super.call(method, params);
-    const { cwd = "." } = params as { cwd?: string };
-    const send = () => super.call(method, { ...params, cwd: resolve(cwd) });
+    const { cwd = ".", pool } = params as { cwd?: string; pool?: string };
+    const send = () => super.call(method, pool === undefined ? { ...params, cwd: resolve(cwd) } : params);
     return method === "agent.run" ? this.scopes.admit(send) : send();
   }
 }

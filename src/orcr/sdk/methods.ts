@@ -3,7 +3,7 @@ import type { Input, Method, Output } from "../api/types.js";
 import { rethrow } from "./errors.js";
 
 /** These answer with a subscription, or serve one command. The SDK has its own functions over them. */
-type Plumbing = "events.watch" | "loop.follow" | "agent.heartbeat";
+type Plumbing = "events.watch" | "loop.follow" | "agent.heartbeat" | `pool.${"submit" | "serve" | "state"}`;
 
 type Remote<M extends Method> =
   object extends Input<M> ? (params?: Input<M>) => Promise<Output<M>> : (params: Input<M>) => Promise<Output<M>>;

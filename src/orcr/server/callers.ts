@@ -10,8 +10,8 @@ import type { Server } from "./server.js";
 import { claimedId, hashToken, isForAnotherHome } from "./tokens.js";
 
 export interface Caller {
-  kind: "owner" | "agent" | "run";
-  /** `owner`, an agent's UUID or a run's id. */
+  kind: "owner" | "agent" | "run" | "pool";
+  /** `owner`, an agent's UUID, a run's id or `pool:<name>`. */
   id: string;
   path: string;
   /** What its relative paths start from. */

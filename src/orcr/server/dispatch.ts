@@ -1,5 +1,6 @@
 import type { Context } from "../api/base.js";
 import { conceal, concealEvents } from "../callers/conceal.js";
+import { poolCaller } from "../callers/pool.js";
 import { stateConflict } from "../errors.js";
 import { resolvePath } from "../paths.js";
 import type { RequestFrame } from "../protocol.js";
@@ -15,8 +16,10 @@ export async function dispatch(
   subscribe: Subscribe,
   connection: object,
 ): Promise<unknown> {
-  const { method, params, env = {}, key } = request;
-  const known = identify(server, request, connection);
+  const { method, params, key, pool } = request;
+  const sender = identify(server, request, connection);
+  const known = pool ? poolCaller(server, sender, pool) : sender;
+  const env = pool ? { ...request.env, PWD: known.cwd } : (request.env ?? {});
   const caller = request.scope ? { ...known, scope: resolvePath(request.scope, known.scope) } : known;
   const context: Context = {
     server,

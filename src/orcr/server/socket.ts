@@ -44,6 +44,7 @@ const requestFrame = z.object({
   surface: z.literal("mcp").optional(),
   key: z.string().max(256).optional(),
   scope: z.string().max(512).optional(),
+  pool: z.object({ name: z.string().max(64), folder: z.string() }).optional(),
   env: z.record(z.string(), z.string()).optional(),
 });
 

@@ -1,10 +1,14 @@
 import type { Agent, Turn } from "../../agent.js";
 import type { Client } from "../../client/client.js";
 import { watch } from "../../client/subscribe.js";
+import { sleep } from "../../duration.js";
 import { invalidRequest } from "../../errors.js";
 import { command } from "../command.js";
 import { note, print } from "../output.js";
 import { parseCount } from "../parse.js";
+
+const POOL_POLL_MS = 2000;
+const POOL_POLL_TURNS = 100;
 
 const promptText = ({ prompt }: Turn) => prompt.replace(/^/gm, "> ");
 
@@ -19,8 +23,9 @@ function failureText({ error, last_screen }: Agent): string[] {
 
 /** Prints each prompt as it is taken and each answer as it is saved, until the agent ends. */
 async function follow(client: Client, target: string, tail: number | undefined, json: boolean): Promise<undefined> {
-  const { uuid, path } = (await client.call("agent.get", { target })).agent;
+  const { uuid, path, pool } = (await client.call("agent.get", { target })).agent;
   const events = await watch(client, { pattern: `/${path}` });
+  const began = tail === 0 ? new Date().toISOString() : "";
   const printed = new Map<string, "prompt" | "all">();
 
   function show(turn: Turn): void {
@@ -34,6 +39,15 @@ async function follow(client: Client, target: string, tail: number | undefined, 
 
   let { agent, turns } = await client.call("agent.logs", { target: uuid, tail });
   turns.forEach(show);
+  // A pooled agent's events stay on its worker.
+  while (pool && agent.status !== "ended") {
+    await sleep(POOL_POLL_MS);
+    const seen = turns;
+    ({ agent, turns } = await client.call("agent.logs", { target: uuid, tail: POOL_POLL_TURNS }));
+    const from = seen[0]?.created_at ?? began;
+    turns = turns.filter(({ created_at }) => created_at >= from);
+    turns.forEach(show);
+  }
   if (agent.status === "ended") events.close();
   for await (const event of events) {
     if (!("uuid" in event) || event.uuid !== uuid) continue;

@@ -5,7 +5,7 @@ import { command } from "../command.js";
 import { note, table } from "../output.js";
 import { parseCount } from "../parse.js";
 
-function row({ path, status, blocked_kind, exit_reason, agent, status_at, uuid }: Agent): string[] {
+function row({ path, status, blocked_kind, exit_reason, agent, status_at, uuid, pool, worker }: Agent): string[] {
   const detail = blocked_kind ?? exit_reason;
   return [
     path,
@@ -13,6 +13,7 @@ function row({ path, status, blocked_kind, exit_reason, agent, status_at, uuid }
     formatDuration(Date.now() - Date.parse(status_at)),
     agent,
     uuid,
+    pool === undefined ? "" : `${worker ?? "-"} (${pool})`,
   ];
 }
 
@@ -35,7 +36,8 @@ export const ls = command({
     for (const { path, blocked_detail } of result.agents)
       if (blocked_detail) note(`${path}: ${oneLine(blocked_detail)}`);
     if (result.agents.length > 0) {
-      return { result, text: table([["PATH", "STATUS", "FOR", "AGENT", "UUID"], ...result.agents.map(row)]) };
+      const where = result.agents.some(({ pool }) => pool) ? "WORKER" : "";
+      return { result, text: table([["PATH", "STATUS", "FOR", "AGENT", "UUID", where], ...result.agents.map(row)]) };
     }
     note("No agents.");
     return { result };

@@ -3,9 +3,11 @@ import type { Agent } from "../../agent.js";
 import type { Input } from "../../api/types.js";
 import { type Answer, ask as askAgent } from "../../client/wait.js";
 import { invalidRequest } from "../../errors.js";
+import { parseLabels } from "../../pool/membership.js";
 import { command, type Invocation } from "../command.js";
 import { readPrompt } from "../input.js";
 import { note } from "../output.js";
+import { parseCount } from "../parse.js";
 import { withProgress } from "../progress.js";
 
 const options = {
@@ -21,13 +23,19 @@ const options = {
   permissions: { value: "MODE", help: "read-only, ask or bypass (default: defaults.permissions)" },
   worktree: { help: "Work in a new git worktree, on a branch of its own" },
   trust: { help: "Tell the provider that the folder is trusted" },
+  pool: { value: "NAME", help: "Run it on a worker of this pool; --cwd then starts from the worker's first root" },
+  label: { value: "KEY=VALUE", multiple: true, help: "Only on a worker with this label" },
+  retry: { value: "N", help: "Start it again elsewhere, up to N times, if its machine is lost (default: 0)" },
 } as const;
 
-async function runInput({ options: values, rest }: Invocation<typeof options>): Promise<Input<"agent.run">> {
+async function runInput({ options: given, rest }: Invocation<typeof options>): Promise<Input<"agent.run">> {
+  const { label, retry, ...values } = given;
+  const placement = { labels: parseLabels(label), retry: parseCount(retry, "--retry") };
+  const cwd = values.pool === undefined ? resolve(values.cwd ?? ".") : values.cwd;
   const prompt = values.prompt === undefined ? undefined : await readPrompt(values.prompt);
   const args = rest.length > 0 ? rest : undefined;
   // The server checks each value.
-  return { ...values, prompt, args, cwd: resolve(values.cwd ?? ".") } as Input<"agent.run">;
+  return { ...values, ...placement, prompt, args, cwd } as Input<"agent.run">;
 }
 
 /** Nothing else that the command prints would lead to the agent's work. */
