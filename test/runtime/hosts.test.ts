@@ -99,3 +99,15 @@ test("a default id that is made from the clock keeps its approved value", async 
   await vi.waitUntil(() => `order_${Date.now().toString(36)}` !== input.id);
   expect((await t.resume(id)).output).toEqual(input);
 });
+
+test.each([
+  ["plain", z.string()],
+  ["with the application's own code", z.string().transform(String)],
+])("a vast list of wrong rows is refused without an issue for each, under a schema that is %s", async (_, name) => {
+  const t = setUp({ input: z.array(z.object({ name })), handler: ({ input }) => input.length });
+  const rows = (row) => Array.from({ length: 20_000 }, () => row);
+  expect((await t.invoke(rows({}))).error.details).toEqual({
+    issues: [expect.objectContaining({ path: [0, "name"] })],
+  });
+  expect((await t.invoke(rows({ name: "a" }))).output).toBe(20_000);
+});

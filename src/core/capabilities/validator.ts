@@ -1,12 +1,19 @@
 import { isRecord } from "../config/rules.js";
 import { copyValue } from "../values/copy.js";
+import type { MaybePromise } from "../values/kinds.js";
 import type { SchemaIssue, SchemaResult, StandardSchema } from "./standard-schema.js";
 
-export type Validator = StandardSchema["~standard"]["validate"];
+/** With `stopEarly` the first faults are enough: a list of them all can be a thousand times the input's size. */
+export type Validator = (value: unknown, stopEarly: boolean) => MaybePromise<SchemaResult>;
+
+type ZodResult = { data?: unknown; error?: { issues: SchemaIssue[] } };
 
 interface ZodSchema {
-  safeParseAsync(value: unknown): Promise<{ data?: unknown; error?: { issues: SchemaIssue[] } }>;
+  safeParse(value: unknown, context: object): ZodResult;
+  safeParseAsync(value: unknown, context: object): Promise<ZodResult>;
 }
+
+const fromZod = ({ data, error }: ZodResult): SchemaResult => (error ? { issues: error.issues } : { value: data });
 
 /** The kinds of Zod definition that call the application's own code, or hide what they hold. */
 const OPEN_ENDED = new Set<unknown>(["transform", "custom", "promise", "lazy"]);
@@ -29,15 +36,15 @@ function holds(kinds: Set<unknown>, node: unknown, seen = new Set<unknown>()): b
  */
 function chooseValidator(schema: StandardSchema): Validator {
   const standard = schema["~standard"];
-  const isZod = standard.vendor === "zod" && "safeParseAsync" in schema;
-  const lacks = (kinds: Set<unknown>) => isZod && "_zod" in schema && !holds(kinds, schema);
+  if (standard.vendor !== "zod" || !("safeParseAsync" in schema)) return (value) => standard.validate(copyValue(value));
+  const zod = schema as unknown as ZodSchema;
+  if (!("_zod" in schema) || holds(OPEN_ENDED, schema)) {
+    return (value, abortEarly) => zod.safeParseAsync(copyValue(value), { abortEarly }).then(fromZod);
+  }
   // Zod's own code only reads. Any other may change what it is given, and so gets a copy.
-  if (lacks(MAY_WRITE)) return (value) => standard.validate(value);
-  if (!isZod || lacks(OPEN_ENDED)) return (value) => standard.validate(copyValue(value));
-  return async (value): Promise<SchemaResult> => {
-    const { data, error } = await (schema as unknown as ZodSchema).safeParseAsync(copyValue(value));
-    return error ? { issues: error.issues } : { value: data };
-  };
+  const lend = holds(MAY_WRITE, schema) ? copyValue : (value: unknown) => value;
+  return (value, abortEarly) =>
+    abortEarly ? fromZod(zod.safeParse(lend(value), { abortEarly })) : standard.validate(lend(value));
 }
 
 const validators = new WeakMap<StandardSchema, Validator>();

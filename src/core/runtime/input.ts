@@ -8,6 +8,8 @@ import { assertWithinLimits, type SizeLimits, TooLargeError } from "../values/si
 import type { Call } from "./call.js";
 import type { Governed } from "./kernel.js";
 
+/** In an input with more parts than this, validation may stop at the first fault. */
+const MAX_FULLY_CHECKED_PARTS = 10_000;
 const MAX_ISSUES = 20;
 const MAX_ISSUE_TEXT = 200;
 const MAX_PATH_SEGMENTS = 16;
@@ -19,11 +21,13 @@ export class RawInput {
   readonly value: unknown;
   /** Whether freezing protects all of it. */
   readonly isImmutable: boolean;
+  readonly isVast: boolean;
 
   constructor(input: unknown) {
     const copier = new Copier(true);
     this.value = copier.copy(input);
     this.isImmutable = !copier.holdsMutable;
+    this.isVast = copier.parts > MAX_FULLY_CHECKED_PARTS;
   }
 }
 
@@ -94,7 +98,7 @@ export function checkInput(call: Call, { inputSchema }: Governed, raw: RawInput)
   if (!inputSchema) return new CheckedInput(raw, raw.value);
   let result: MaybePromise<SchemaResult>;
   try {
-    result = validatorOf(inputSchema)(raw.value);
+    result = validatorOf(inputSchema)(raw.value, raw.isVast);
   } catch (cause) {
     throw schemaBroke(cause);
   }

@@ -4,6 +4,8 @@ import { isBytes, isPlainObject } from "./kinds.js";
 export class Copier {
   /** Whether the copy holds something that freezing does not protect, such as a Date. */
   holdsMutable = false;
+  /** How many objects and items of lists it has copied. */
+  parts = 0;
 
   constructor(private readonly freeze: boolean) {}
 
@@ -21,6 +23,7 @@ export class Copier {
 
   private copyItems(items: readonly unknown[]): unknown[] {
     const copy = [...items];
+    this.parts += copy.length;
     for (let index = 0; index < copy.length; index++) {
       const item = copy[index];
       if (typeof item === "object" && item !== null) copy[index] = this.copyObject(item);
@@ -31,6 +34,7 @@ export class Copier {
   private copyFields(fields: Record<string, unknown>): Record<string, unknown> {
     // Spreading reads each getter once, and keeps a key named `__proto__` as data.
     const copy = { ...fields };
+    this.parts++;
     for (const key in copy) {
       const field = copy[key];
       if (typeof field === "object" && field !== null) copy[key] = this.copyObject(field);
