@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
+import { Worker } from "@temporalio/worker";
 import { createOrcr } from "orpc-agent/orcr";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../orcr/support/home.js";
@@ -196,6 +197,18 @@ test("a worker that restarts picks its agents up; one that is gone loses them, u
   expect(await last.wait()).toMatchObject({ reason: "turn_complete", worker: first.id });
   await first.killWorker();
   expect(await last.wait()).toMatchObject({ reason: "lost" });
+});
+
+test("histories recorded by earlier workers replay", async () => {
+  const folder = join(import.meta.dirname, "pool-histories");
+  const histories = readdirSync(folder).map((name) => ({
+    workflowId: name,
+    history: JSON.parse(readFileSync(join(folder, name), "utf8")),
+  }));
+  const workflowsPath = project.orcr.replace("cli/main.js", "pool/workflows.js");
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories({ workflowsPath }, histories)) errors.push(error);
+  expect(errors).toEqual([undefined, undefined]);
 });
 
 test("the commands in docs/scaling.md run", async () => {

@@ -12,7 +12,6 @@ const RICH = () => ({
 export async function call(id, input, options = {}) {
   const { invoke } = proxyCapabilities({
     caller: "customer_1",
-    heartbeatTimeout: "4s",
     recheckEvery: "1h",
     ...options,
   });
