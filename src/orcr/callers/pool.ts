@@ -1,9 +1,9 @@
 // A worker speaks to its own server as its pool: a caller with the bounds that this machine's owner has set.
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ApprovalRecord } from "../../core/index.js";
 import type { Context } from "../api/base.js";
 import { OrcrError } from "../errors.js";
+import { expandHome } from "../home.js";
 import { realPath } from "../permissions/files.js";
 import { poolCallerId } from "../pool/membership.js";
 import type { RequestFrame } from "../protocol.js";
@@ -14,9 +14,7 @@ import { descendsFrom } from "./bounds.js";
 /** `folder` is where the worker was started. */
 export function rootsOf({ settings }: Server, folder: string): string[] {
   const { roots } = settings.config.worker;
-  return (roots.length > 0 ? roots : ["."]).map((root) =>
-    realPath(resolve(folder, root.replace(/^~(?=\/|$)/, homedir))),
-  );
+  return (roots.length > 0 ? roots : ["."]).map((root) => realPath(resolve(folder, expandHome(root, process.env))));
 }
 
 export function poolCaller(
