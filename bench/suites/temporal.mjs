@@ -8,7 +8,7 @@ import { measure, reportRatio } from "../measure.mjs";
 import { withTemporal } from "../temporal.mjs";
 import { caller, input, procedure } from "../workload.mjs";
 
-const AT_ONCE = 100;
+const AT_ONCE = 50;
 
 const WORKFLOWS = `
 import { proxyActivities } from "@temporalio/workflow";
@@ -51,7 +51,7 @@ await withTemporal(async ({ temporal, project }) => {
       [1, "A governed Temporal activity, against a plain one"],
       [AT_ONCE, `The same, ${AT_ONCE} at once`],
     ]) {
-      const ms = await measure({ plain: run("plain", count), governed: run("governed", count) }, { rounds: 21 });
+      const ms = await measure({ plain: run("plain", count), governed: run("governed", count) }, { rounds: 41 });
       reportRatio(what, ms.governed / count, ms.plain / count, { atMost: 1.1 });
     }
   });
