@@ -9,6 +9,7 @@ import { providerNamed } from "./fleet/faults.js";
 import { Terminals } from "./fleet/terminals.js";
 import { ensurePrivateFolder } from "./home.js";
 import { providerNames } from "./providers/index.js";
+import { writeFault } from "./store/disk.js";
 import { withoutMarkers } from "./terminals/markers.js";
 
 export interface Check {
@@ -56,6 +57,8 @@ export async function examine(client: Client): Promise<Check[]> {
   return [
     await check("home", () => {
       ensurePrivateFolder(home.root);
+      const fault = writeFault(home);
+      if (fault) throw fault;
       return home.root;
     }),
     await check("config", () => {

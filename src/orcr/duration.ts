@@ -1,7 +1,8 @@
 import { DURATION_RULE, durationMs } from "../duration.js";
 import { invalidRequest } from "./errors.js";
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Timers stand still while the machine sleeps, so the clock is read again at least this often. */
+export const LONGEST_NAP_MS = 5000;
 
 export function parseDuration(text: string, what = "The duration"): number {
   const ms = durationMs(text);
@@ -14,12 +15,16 @@ export const ago = (text?: string) => (text === undefined ? 0 : Math.max(0, Date
 
 export const isoTime = (time = Date.now()) => new Date(time).toISOString();
 
-/** Runs `action` at a time that may be further off than one timer can hold. Returns what cancels it. */
+/**
+ * Runs `action` when the clock reaches `time`, or when as long has passed as was left until then, in case the clock
+ * is set back. Returns what cancels it.
+ */
 export function runAt(time: number, action: () => void): () => void {
+  const steadyTime = performance.now() + time - Date.now();
+  const left = () => Math.min(time - Date.now(), steadyTime - performance.now());
   let timer: NodeJS.Timeout;
   const arm = () => {
-    const delay = Math.min(Math.max(0, time - Date.now()), LONGEST_TIMER_MS);
-    timer = setTimeout(() => (Date.now() < time ? arm() : action()), delay);
+    timer = setTimeout(() => (left() > 0 ? arm() : action()), Math.min(Math.max(0, left()), LONGEST_NAP_MS));
   };
   arm();
   return () => clearTimeout(timer);

@@ -41,6 +41,9 @@ export class OrcrError extends Error {
 export type EnvironmentCause =
   | "config_invalid"
   | "unsafe_home"
+  | "home_read_only"
+  | "disk_full"
+  | "store_damaged"
   | "terminal_missing"
   | "herdr_unreachable"
   | "server_start_failed"

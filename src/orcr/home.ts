@@ -21,6 +21,8 @@ export function findHome(env: Env = process.env) {
     root,
     config: join(root, "config.json"),
     store: join(root, "orcr.db"),
+    /** The approvals and the audit trail. */
+    records: join(root, "governance.db"),
     lock: join(root, "orcr.lock"),
     logs: join(root, "logs"),
     serverLog: join(root, "logs", "server.log"),

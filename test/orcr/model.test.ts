@@ -210,7 +210,7 @@ async function play(firstCaps, script, { programs, emit }) {
 }
 
 test("the queue and the lifecycle follow the model, through restarts and reloads", async () => {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date", "performance"] });
   onTestFinished(() => void vi.useRealTimers().restoreAllMocks());
   const world = simulatePrograms();
   const scripts = fc.array(actions, { minLength: 20, maxLength: 80, size: "max" });

@@ -24,7 +24,7 @@ export const status = procedure(
     }),
   )
   .handler(({ context: { server } }) => {
-    const { roster, terminals } = server.fleet;
+    const { roster, terminals, disk } = server.fleet;
     const statuses = roster.active().map(({ life }) => statusOf(life));
     const counts = STATUSES.filter((name) => name !== "ended").map((name) => [
       name,
@@ -38,7 +38,7 @@ export const status = procedure(
       terminal: terminals.chosen,
       counts: { live: roster.queue.holders.size, ...Object.fromEntries(counts) },
       resources: { peak_memory_mb: maxRSS / 1024, cpu_ms: (userCPUTime + systemCPUTime) / 1000 },
-      warnings: server.settings.warnings,
+      warnings: [...server.settings.warnings, ...(disk.fault ? [disk.fault.message] : [])],
     };
   });
 

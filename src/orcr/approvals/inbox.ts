@@ -90,7 +90,9 @@ export class Inbox {
 
   async #carryOut(id: string): Promise<void> {
     const approval = await this.server.runtime.approvals.get(id);
-    if (!approval || approval.status === "pending") return;
+    if (!approval) return;
+    // The clock has been set back.
+    if (approval.status === "pending") return this.watch(approval);
     try {
       await (isToolCall(approval.capabilityId) ? this.#requests : this.#held).carryOut(approval);
     } finally {

@@ -8,6 +8,10 @@ export type StartReport = { started: boolean; warnings: string[] } | { error: Er
 
 const MAIN = fileURLToPath(new URL("../server/main.js", import.meta.url));
 
+const FOREGROUND = "--foreground";
+/** The status with which a server in the foreground asks to be started again. */
+export const RESTART_CODE = 75;
+
 /** The server's process died without a word: killed, most likely. Another try may work. */
 export class DiedStarting extends OrcrError {
   constructor(home: Home, how: string) {
@@ -23,7 +27,7 @@ export class DiedStarting extends OrcrError {
 export function spawnServer(home: Home, env: Env, { foreground = false } = {}) {
   const output = foreground ? "inherit" : "ignore";
   // A small young generation keeps the resident size flat through bursts of work.
-  const child = spawn(process.execPath, ["--max-semi-space-size=4", MAIN], {
+  const child = spawn(process.execPath, ["--max-semi-space-size=4", MAIN, ...(foreground ? [FOREGROUND] : [])], {
     cwd: home.root,
     env: { ...withoutMarkers(env), ORCR_HOME: home.root },
     detached: !foreground,
@@ -39,4 +43,10 @@ export function spawnServer(home: Home, env: Env, { foreground = false } = {}) {
       else resolve({ child, ...report });
     });
   });
+}
+
+/** For a server that is about to exit: has another take its place, which waits for the lock. */
+export function handOver(home: Home): void {
+  if (process.argv.includes(FOREGROUND)) process.exit(RESTART_CODE);
+  spawnServer(home, process.env).catch(() => {});
 }

@@ -18,11 +18,11 @@ export interface WaitOptions {
 export async function waitHere(client: Client, patterns: string[], options: WaitOptions): Promise<WaitResult> {
   const { signal, onProgress } = options;
   const deadline =
-    options.timeout === undefined ? undefined : Date.now() + parseDuration(options.timeout, "The timeout");
+    options.timeout === undefined ? undefined : performance.now() + parseDuration(options.timeout, "The timeout");
   for (let targets = patterns; ; ) {
     signal?.throwIfAborted();
     const connection = await client.connect();
-    const timeout = deadline === undefined ? undefined : `${Math.max(1, deadline - Date.now())}ms`;
+    const timeout = deadline === undefined ? undefined : `${Math.max(1, Math.ceil(deadline - performance.now()))}ms`;
     const abort = () => connection.socket.destroy();
     signal?.addEventListener("abort", abort);
     try {

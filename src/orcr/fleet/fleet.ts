@@ -4,6 +4,7 @@ import type { Home } from "../home.js";
 import type { AgentSession } from "../providers/provider.js";
 import type { Log } from "../server/log.js";
 import type { Settings } from "../server/settings.js";
+import { Disk } from "../store/disk.js";
 import type { EventLog } from "../store/events.js";
 import type { Store } from "../store/store.js";
 import { dueCleanup } from "./cleanup.js";
@@ -28,8 +29,10 @@ export class Fleet {
   readonly turns: Turns;
   readonly waits: Waits;
   readonly terminals: Terminals;
+  readonly disk: Disk;
   readonly extensions: FleetExtension[] = [];
-  caughtUpAt = 0;
+  /** On the `performance` clock. */
+  caughtUpAt = Number.NEGATIVE_INFINITY;
   readonly #runners = new Map<string, Runner>();
   readonly #changed = new Set<string>();
   #gcTimer: NodeJS.Timeout | undefined;
@@ -43,6 +46,7 @@ export class Fleet {
     readonly log: Log,
   ) {
     this.roster = new Roster(store, events);
+    this.disk = new Disk(home);
     this.turns = new Turns(this);
     this.waits = new Waits(this);
     this.terminals = new Terminals(home, settings);
@@ -52,7 +56,7 @@ export class Fleet {
   async start(): Promise<void> {
     await sweep(this);
     const survivors = this.roster.slotHolders();
-    if (survivors.length > 0) this.caughtUpAt = Date.now() + CATCH_UP_MS;
+    if (survivors.length > 0) this.caughtUpAt = performance.now() + CATCH_UP_MS;
     this.#promoting = true;
     this.roster.listen((uuid) => this.changed(uuid));
     for (const { uuid } of survivors) this.#runners.set(uuid, new Runner(this, uuid, true));
@@ -169,7 +173,7 @@ export class Fleet {
   }
 
   #collect(): void {
-    if (Date.now() < this.caughtUpAt) return;
+    if (performance.now() < this.caughtUpAt || this.disk.fault) return;
     for (const { uuid } of this.roster.slotHolders()) {
       expireLeases(this, uuid);
       this.tidy(uuid);

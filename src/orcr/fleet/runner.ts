@@ -14,6 +14,8 @@ import { type AgentRecord, isActive, isAttached, type Pane } from "./record.js";
 import { recordSignals } from "./signals.js";
 import { TurnWatch } from "./turn-watch.js";
 
+const OVERSLEPT_MS = 10_000;
+
 /** Drives one agent that holds a slot: makes the world match its stored record, each time that record changes. */
 export class Runner {
   session: AgentSession | undefined;
@@ -30,7 +32,9 @@ export class Runner {
     private readonly uuid: string,
     recovered: boolean,
   ) {
-    this.#started = this.#start(recovered).catch((error) => fleet.fail(uuid, { message: messageOf(error) }));
+    this.#started = this.#start(recovered).catch((error) => {
+      if (!fleet.disk.check()) fleet.fail(uuid, { message: messageOf(error) });
+    });
   }
 
   get #record(): AgentRecord {
@@ -109,7 +113,10 @@ export class Runner {
     fleet.turns.table.put({ ...turn, state: "delivering" });
     this.#delivery = session
       .deliver({ id: turn.id, text: turn.prompt, raw: turn.raw })
-      .catch((error) => fleet.turns.undelivered(turn.id, messageOf(error)))
+      .catch((error) => {
+        if (fleet.disk.check()) throw error;
+        fleet.turns.undelivered(turn.id, messageOf(error));
+      })
       .then(() => {
         this.#delivery = undefined;
         fleet.changed(this.uuid);
@@ -136,8 +143,12 @@ export class Runner {
     const deadline = nextDeadline(record, fleet.settings.ms("max_starting"));
     if (deadline?.at === this.#deadline?.at) return;
     this.#deadline?.cancel();
+    const due = Math.max(deadline?.at ?? 0, Date.now() + fleet.caughtUpAt - performance.now());
     const expire = async () => {
       if (deadline?.cause === "timeout") return fleet.end(uuid, "timeout");
+      // A program that slept with the machine, or had no room to write, has not had its time.
+      if (Date.now() - due > OVERSLEPT_MS || fleet.disk.fault)
+        return void fleet.roster.update(uuid, { statusAt: Date.now() });
       const screen = await fleet.screen(uuid).catch(() => undefined);
       const limit = fleet.settings.config.timings.max_starting;
       const message = `${record.provider} was not ready within timings.max_starting (${limit}).`;
@@ -145,7 +156,7 @@ export class Runner {
     };
     this.#deadline = deadline && {
       at: deadline.at,
-      cancel: runAt(Math.max(deadline.at, fleet.caughtUpAt), () => {
+      cancel: runAt(due, () => {
         expire().catch((error) => fleet.log.error(`ending ${record.path} at its deadline`, error));
       }),
     };

@@ -8,7 +8,7 @@ const SLOWEST_LOOK_MS = 4000;
 
 /** Looks at an agent while one turn is open: to end a turn that gives no signal, and to honour the user's tuning. */
 export class TurnWatch {
-  #evidence: Evidence = { openedAt: Date.now(), workSeen: false };
+  #evidence: Evidence = { openedAt: performance.now(), workSeen: false };
   #timer: NodeJS.Timeout | undefined;
   #held = false;
   #workedOn = false;
@@ -51,9 +51,10 @@ export class TurnWatch {
     const { fleet, uuid } = this;
     const seen = await this.session.observe();
     const { life, heldEnd, provider } = fleet.roster.get(uuid);
-    if (this.#stopped || life.turn !== this.turn) return;
+    // While signals cannot be stored, a finished turn would look like one that gave no answer.
+    if (this.#stopped || life.turn !== this.turn || fleet.disk.fault) return;
 
-    const now = Date.now();
+    const now = performance.now();
     const activity = life.block ? "blocked" : life.subagents > 0 ? "working" : seen.activity;
     this.#evidence = gather(this.#evidence, { ...seen, activity }, now);
     const tuning = heldEnd ? fleet.settings.userTuning(provider) : fleet.settings.tuning(provider);

@@ -10,6 +10,8 @@ import type { LoopRecord, Outcome, RunRecord } from "./record.js";
 import { nextFire } from "./schedule.js";
 
 const MAX_PENDING_RUNS = 100;
+/** As in cron, a clock that goes back further than this was wrong before. */
+const CORRECTION_MS = 3 * 3_600_000;
 
 export function newRunId(book: Book, wanted = `r${randomName()}`): string {
   return book.run(wanted) ? newRunId(book) : wanted;
@@ -63,6 +65,14 @@ export function fire(book: Book, loop: LoopRecord, now: number, since: number, r
     }
     save(book, { ...loop, nextFireAt, endReason }, now);
   });
+}
+
+/** After the clock is set back a little, no fire comes twice. After a correction, the schedule follows the new time. */
+export function rewind(book: Book, loop: LoopRecord, now: number): void {
+  if (!loop.schedule.cron || loop.nextFireAt === undefined || loop.nextFireAt - now < CORRECTION_MS) return;
+  const afterCorrection = nextFire(loop.schedule, now + CORRECTION_MS) ?? loop.nextFireAt;
+  if (afterCorrection >= loop.nextFireAt) return;
+  book.saveLoop({ ...loop, nextFireAt: nextFire(loop.schedule, now) }, "rescheduled: the clock was set back");
 }
 
 export function pause(book: Book, loop: LoopRecord): LoopRecord {

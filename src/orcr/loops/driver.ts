@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseDuration, sleep } from "../duration.js";
+import { LONGEST_NAP_MS, parseDuration, sleep } from "../duration.js";
 import { findTree, isRunning, killTree, type ProcessId, signalAll } from "../terminals/processes.js";
 import { finish } from "./changes.js";
 import { markOf, RUN_MARK } from "./launch.js";
@@ -11,11 +11,10 @@ import { type Outcome, pathOf, type RunRecord, runFolder } from "./record.js";
 const CHECK_MS = 20;
 /** An earlier server's keeper is no child of this one, so its end has to be looked for. */
 const ADOPTED_CHECK_MS = 250;
-const LONGEST_NAP_MS = 30_000;
 const KEEPER_PATIENCE_MS = 5000;
 
 async function until(check: () => boolean, deadline = Number.POSITIVE_INFINITY): Promise<void> {
-  while (!check() && Date.now() < deadline) await sleep(CHECK_MS);
+  while (!check() && performance.now() < deadline) await sleep(CHECK_MS);
 }
 
 /** Sees one started run to its end. Each step can be taken again by the next server. */
@@ -55,7 +54,7 @@ export class Driver {
     await this.#watch();
     const { stop } = this.#run;
     // Without its keeper, a program would run on unseen.
-    if (stop || !this.#outcome()) await this.#endProcesses(stop?.killAt ?? 0);
+    if (stop || !this.#outcome()) await this.#endProcesses(stop ? stop.killAt - Date.now() : 0);
     if (this.#run.stop) await this.#endAgents();
     const outcome = this.#outcome() ?? { error: "its process vanished", at: Date.now() };
     finish(this.loops.book, this.#run, outcome);
@@ -77,20 +76,21 @@ export class Driver {
     }
   }
 
-  /** TERM to every process, and KILL at `killAt` for what is left. The keeper is spared, to record the end. */
-  async #endProcesses(killAt: number): Promise<void> {
+  /** TERM to every process, and KILL after `graceMs` for what is left. The keeper is spared, to record the end. */
+  async #endProcesses(graceMs: number): Promise<void> {
+    const killAt = performance.now() + graceMs;
     const { keeper } = this.started;
     const marker = `${RUN_MARK}=${markOf(this.started)}`;
     const find = async (known: ProcessId[]) =>
       (await findTree({ roots: keeper ? [keeper, ...known] : known, marker })).filter(({ pid }) => pid !== keeper?.pid);
     let left = await find([]);
     signalAll(left, "SIGTERM");
-    while (left.length > 0 && Date.now() < killAt) {
+    while (left.length > 0 && performance.now() < killAt) {
       await until(() => !left.some(isRunning), killAt);
       left = await find(left);
     }
     await killTree({ roots: left, marker });
-    await until(() => !this.#kept(), Date.now() + KEEPER_PATIENCE_MS);
+    await until(() => !this.#kept(), performance.now() + KEEPER_PATIENCE_MS);
     if (keeper) signalAll([keeper], "SIGKILL");
   }
 

@@ -1,7 +1,7 @@
 // The parent of one run's program. It outlives the server, so that the run's output and exit status are never lost.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, constants, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -24,8 +24,19 @@ const LONGEST_LINE = 16_384;
 const PIECE = new RegExp(`.{1,${LONGEST_LINE}}`, "gsu");
 /** How long to read on after the exit, when something that the program left behind still holds its output open. */
 const LINGER_MS = 1000;
+const RETRY_MS = 500;
 
 const folder = process.argv[2] ?? "";
+
+/** Waits out a full disk. The file appears whole. */
+async function save(name: string, text: string): Promise<void> {
+  for (const draft = join(folder, `${name}.new`); existsSync(folder); await sleep(RETRY_MS)) {
+    try {
+      writeFileSync(draft, text);
+      return renameSync(draft, join(folder, name));
+    } catch {}
+  }
+}
 
 /** Node would give the program sockets, on which `echo > /dev/stderr` fails. */
 function capture(stream: Stream, log: RunLogWriter) {
@@ -63,7 +74,7 @@ async function keep(): Promise<Outcome> {
   const writers = outputs.map(({ writer }) => writer);
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", ...writers] });
   for (const writer of writers) closeSync(writer);
-  if (child.pid) writeFileSync(join(folder, "started"), `${child.pid}\n`);
+  if (child.pid) void save("started", `${child.pid}\n`);
 
   const [code, signal] = await once(child, "exit").catch((error) => {
     throw new Error(`${program} could not be started: ${errnoOf(error) === "ENOENT" ? "not found" : messageOf(error)}`);
@@ -77,6 +88,5 @@ async function keep(): Promise<Outcome> {
 // Whatever is sent to end the run, its end must still be written down.
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
 const outcome = await keep().catch((error): Outcome => ({ error: messageOf(error), at: Date.now() }));
-writeFileSync(join(folder, "outcome.new"), JSON.stringify(outcome));
-renameSync(join(folder, "outcome.new"), join(folder, "outcome.json"));
+await save("outcome.json", JSON.stringify(outcome));
 process.exit(0);

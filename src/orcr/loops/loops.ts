@@ -1,10 +1,11 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
+import { LONGEST_NAP_MS } from "../duration.js";
 import { messageOf } from "../errors.js";
 import { forgetEnv } from "../fleet/env-files.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { Book } from "./book.js";
-import { finish, fire, requestStop } from "./changes.js";
+import { finish, fire, requestStop, rewind } from "./changes.js";
 import { nextToStart } from "./decide.js";
 import { Driver } from "./driver.js";
 import { LEAD_MS, Spares } from "./keepers.js";
@@ -12,8 +13,6 @@ import { launch } from "./launch.js";
 import { admitUnderLoop } from "./names.js";
 import { type LoopRecord, loopEnvFile, loopFolder, type RunRecord } from "./record.js";
 
-/** Timers stand still while the machine sleeps, so the clock is read again at least this often. */
-const LONGEST_NAP_MS = 10_000;
 const RETRY_MS = 1000;
 /** Many loops that are due at once start a few at a time, so that the server goes on answering. */
 const STARTING_AT_ONCE = 8;
@@ -26,6 +25,8 @@ export class Loops {
   #starting = 0;
   /** When this server began to keep time. Undefined before it starts and once it stops. */
   #since: number | undefined;
+  /** The last time read from the clock, which may also have been set back while no server ran. */
+  #latest = Number.POSITIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
   #soon = false;
 
@@ -96,6 +97,11 @@ export class Loops {
     let wakeAt = Number.POSITIVE_INFINITY;
     try {
       const now = Date.now();
+      if (now < this.#latest) {
+        this.#since = Math.min(this.#since, now);
+        for (const loop of this.book.live()) rewind(this.book, loop, now);
+      }
+      this.#latest = now;
       for (const loop of this.book.live()) fire(this.book, loop, now, this.#since, this.#spares.runId(loop.uuid));
       this.promote();
       // One at a time, so that the server goes on answering.

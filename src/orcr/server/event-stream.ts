@@ -22,7 +22,10 @@ export function eventStream(events: EventLog, since: number, wanted: (event: Orc
     function pump(): void {
       if (stopped || cutOffIfBehind()) return;
       while (flowing && cursor < events.seq) {
-        for (const event of events.after(cursor, BATCH)) {
+        const batch = events.after(cursor, BATCH);
+        // Only a damaged log lacks them, and asking again would never end.
+        if (batch.length === 0) cursor = events.seq;
+        for (const event of batch) {
           cursor = event.seq;
           if (wanted(event)) flowing = sink.send(event.seq, event);
           if (flowing) continue;

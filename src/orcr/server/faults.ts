@@ -1,5 +1,6 @@
 import type { CapabilityError } from "../../core/index.js";
 import { invalidRequest, OrcrError } from "../errors.js";
+import { damageIn } from "../store/damage.js";
 import type { Server } from "./server.js";
 
 function describeIssues({ details, publicMessage }: CapabilityError): string {
@@ -11,7 +12,8 @@ function describeIssues({ details, publicMessage }: CapabilityError): string {
 /** The runtime's failure under orcr's own code. */
 export function fromCapabilityError(server: Server, method: string, error: CapabilityError): OrcrError {
   for (let cause = error.cause; cause instanceof Error; cause = cause.cause) {
-    if (cause instanceof OrcrError) return cause;
+    const known = cause instanceof OrcrError ? cause : damageIn(server.home.records, cause);
+    if (known) return known;
   }
   if (error.code === "INPUT_INVALID") return invalidRequest(describeIssues(error));
   if (error.code === "CAPABILITY_NOT_FOUND")
@@ -21,5 +23,7 @@ export function fromCapabilityError(server: Server, method: string, error: Capab
     return new OrcrError("forbidden", error.publicMessage, { reason });
   }
   server.log.error(`${method} failed as ${error.code}`, error.cause ?? error);
-  return new OrcrError("server_error", `${method} failed (${error.code}). See: orcr server logs`);
+  return (
+    server.fleet.disk.fault ?? new OrcrError("server_error", `${method} failed (${error.code}). See: orcr server logs`)
+  );
 }

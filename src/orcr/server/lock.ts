@@ -1,5 +1,6 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { messageOf } from "../errors.js";
+import { damageIn } from "../store/damage.js";
 
 // A handle that is garbage-collected drops its lock without a word.
 const held: unknown[] = [];
@@ -14,6 +15,6 @@ export function tryLock(file: string): boolean {
   } catch (error) {
     db.close();
     if (messageOf(error).includes("locked")) return false;
-    throw error;
+    throw damageIn(file, error) ?? error;
   }
 }

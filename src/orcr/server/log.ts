@@ -5,6 +5,8 @@ import type { Home } from "../home.js";
 
 /** The server's log: one dated line an entry, rotated by size. */
 export class Log {
+  /** Hears of every error that is logged. */
+  onError = () => {};
   #stream: RotatingFileStream;
 
   constructor(
@@ -24,6 +26,7 @@ export class Log {
 
   error(doing: string, error: unknown): void {
     this.#write("error", `${doing}: ${error instanceof Error ? error.stack : error}`);
+    this.onError();
   }
 
   setLimits(limits: Config["logs"]): void {
@@ -34,7 +37,7 @@ export class Log {
   }
 
   close(): Promise<void> {
-    return new Promise((resolve) => this.#stream.end(resolve));
+    return new Promise((resolve) => (this.#stream.writable ? this.#stream.end(resolve) : resolve()));
   }
 
   #open(): RotatingFileStream {

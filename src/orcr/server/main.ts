@@ -5,26 +5,27 @@ import type { StartReport } from "../client/start.js";
 import { sleep } from "../duration.js";
 import { environmentError, errorBody, messageOf, OrcrError } from "../errors.js";
 import { ensurePrivateFolder, findHome, type Home } from "../home.js";
+import { writeFault } from "../store/disk.js";
 import { tryLock } from "./lock.js";
 
 const LOCK_PATIENCE_MS = 30_000;
 
 /** False if another server answers. One that holds the lock but is silent is starting or stopping: wait for it. */
 async function becomeTheServer(home: Home): Promise<boolean> {
-  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  const deadline = performance.now() + LOCK_PATIENCE_MS;
   while (!tryLock(home.lock)) {
     const other = await connectSocket(home);
     other?.destroy();
     if (other) return false;
-    if (Date.now() > deadline) throw new Error(`another process holds ${home.lock} but does not answer`);
+    if (performance.now() > deadline) throw new Error(`another process holds ${home.lock} but does not answer`);
     await sleep(20 + Math.random() * 20);
   }
   return true;
 }
 
 async function start(): Promise<StartReport> {
+  const home = findHome();
   try {
-    const home = findHome();
     ensurePrivateFolder(home.root);
     chmodSync(home.root, 0o700);
     if (!(await becomeTheServer(home))) return { started: false, warnings: [] };
@@ -33,7 +34,8 @@ async function start(): Promise<StartReport> {
     return { started: true, warnings: server.settings.warnings };
   } catch (error) {
     const failure = `The server could not start: ${messageOf(error)}`;
-    return { error: errorBody(error instanceof OrcrError ? error : environmentError("server_start_failed", failure)) };
+    const known = error instanceof OrcrError ? error : writeFault(home);
+    return { error: errorBody(known ?? environmentError("server_start_failed", failure)) };
   }
 }
 

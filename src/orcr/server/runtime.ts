@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import {
   type AgentRuntime,
   type AuditEvent,
@@ -11,8 +10,9 @@ import type { Context } from "../api/base.js";
 import { router } from "../api/router.js";
 import { callerPolicy } from "../callers/access.js";
 import { subjectPolicy } from "../callers/subject.js";
-import { invalidRequest } from "../errors.js";
+import { environmentError, invalidRequest, messageOf } from "../errors.js";
 import { tools } from "../permissions/tools.js";
+import { damageIn, storeDamaged } from "../store/damage.js";
 import type { Caller } from "./callers.js";
 import type { Server } from "./server.js";
 
@@ -26,9 +26,23 @@ export const contextFor = (server: Server, caller: Caller): Context => ({
   },
 });
 
+async function openRecords(path: string): Promise<AgentStore> {
+  try {
+    return await createSqliteStore({ path, drainMs: 5000 });
+  } catch (error) {
+    const message = messageOf(error);
+    if (message.includes("schema version")) {
+      throw environmentError("unsupported_version", `${path} was written by a newer orcr. Upgrade this one.`);
+    }
+    throw /is not an orpc-agent store/.test(message)
+      ? storeDamaged(path, "not a store")
+      : (damageIn(path, error) ?? error);
+  }
+}
+
 /** The governance runtime that every call to the server, and every tool call of an agent, passes through. */
 export async function createRuntime(server: Server): Promise<{ runtime: AgentRuntime; records: AgentStore }> {
-  const records = await createSqliteStore({ path: join(server.home.root, "governance.db") });
+  const records = await openRecords(server.home.records);
   const registry = createCapabilityRegistry({ ...router, tool: tools });
   const reads = registry.capabilities().filter(({ meta }) => meta.sideEffect === "read" && meta.expose.direct);
   // Listings and heartbeats would bury the changes, so only a refusal of one is kept.

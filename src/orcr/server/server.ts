@@ -3,6 +3,7 @@ import type { AgentRuntime } from "../../core/index.js";
 import type { AgentStore } from "../../stores/types.js";
 import { VERSION } from "../../version.js";
 import { Inbox } from "../approvals/inbox.js";
+import { handOver } from "../client/start.js";
 import { messageOf } from "../errors.js";
 import { Fleet } from "../fleet/fleet.js";
 import { type Home, socketPath } from "../home.js";
@@ -42,6 +43,9 @@ export class Server {
     this.store = new Store(home.store);
     this.events = new EventLog(this.store);
     this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
+    this.log.onError = () => this.fleet.disk.check();
+    // A new server takes up every step that a failed write cut short, just as it does after a crash.
+    this.fleet.disk.onRecovery = () => void this.stop({ restart: true });
     this.inbox = new Inbox(this);
     this.loops = new Loops(this.fleet);
   }
@@ -73,21 +77,20 @@ export class Server {
   }
 
   /** Ends this process, and leaves the agents running. */
-  async stop(): Promise<void> {
+  async stop({ restart = false } = {}): Promise<void> {
     if (this.#stopping) return;
     this.#stopping = true;
-    for (const stop of this.#stops) {
+    // Closing the records writes out the audit events that wait, and gives up in time if it cannot.
+    for (const stop of [...this.#stops, () => this.records.close(), () => this.store.close()]) {
       try {
         await stop();
       } catch (error) {
         this.log.error("stopping", error);
       }
     }
-    await this.runtime.flush();
-    await this.records.close();
     this.log.info("The server stopped");
     await this.log.close();
-    this.store.close();
+    if (restart) handOver(this.home);
     process.exit(0);
   }
 }

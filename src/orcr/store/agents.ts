@@ -24,9 +24,12 @@ export class AgentTable {
   constructor(private readonly store: Store) {}
 
   put(record: AgentRecord, requestKey?: string): void {
+    // Whatever the clock does, `ended_at` rises from one agent to the next at a path: it says whom the path names.
     this.store.run(
-      `INSERT INTO agents (uuid, path, provider, released, ended_at, request_key, record) VALUES (?, ?, ?, ?, ?, ?, ?)
-       ON CONFLICT (uuid) DO UPDATE SET released = excluded.released, ended_at = excluded.ended_at, record = excluded.record`,
+      `INSERT INTO agents (uuid, path, provider, released, ended_at, request_key, record)
+       VALUES (?1, ?2, ?3, ?4, max(?5, coalesce((SELECT max(ended_at) + 1 FROM agents WHERE path = ?2), 0)), ?6, ?7)
+       ON CONFLICT (uuid) DO UPDATE SET released = excluded.released, record = excluded.record,
+         ended_at = iif(?5 IS NULL, NULL, coalesce(ended_at, excluded.ended_at))`,
       record.uuid,
       record.path,
       record.provider,

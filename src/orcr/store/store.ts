@@ -1,5 +1,6 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { environmentError } from "../errors.js";
+import { damageIn, storeDamaged } from "./damage.js";
 import { MIGRATIONS } from "./migrations.js";
 
 type Database = InstanceType<typeof DatabaseSync>;
@@ -13,29 +14,36 @@ export class Store {
   /** Defined while a transaction is open. */
   #open: { afterCommit: (() => void)[]; undo: (() => void)[] } | undefined;
 
-  constructor(file: string) {
+  constructor(private readonly file: string) {
     this.#db = new DatabaseSync(file);
     // NORMAL loses no commit when the server is killed; only a crash of the machine, which ends the agents too, can.
-    this.#db.exec("PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    this.transaction(() => this.#migrate(file));
+    for (const pragma of ["busy_timeout = 5000", "journal_mode = WAL", "synchronous = NORMAL"])
+      this.get(`PRAGMA ${pragma}`);
+    this.transaction(() => this.#migrate());
   }
 
   /** Returns the id of the last row inserted. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+    return Number(this.#use(sql, (statement) => statement.run(...values)).lastInsertRowid);
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#prepare(sql).get(...values) as Row | undefined;
+    return this.#use(sql, (statement) => statement.get(...values)) as Row | undefined;
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
+    return this.#use(sql, (statement) => statement.all(...values)) as Row[];
   }
 
   /** The rows of a query whose `record` column holds JSON. */
   records<Item>(sql: string, ...values: Value[]): Item[] {
-    return this.all<{ record: string }>(sql, ...values).map(({ record }) => JSON.parse(record));
+    const rows = this.all<{ record: string }>(sql, ...values);
+    try {
+      return rows.map(({ record }) => JSON.parse(record));
+    } catch {
+      // The parser's message would quote a prompt.
+      throw storeDamaged(this.file, "a record is not JSON");
+    }
   }
 
   /** Runs `work` whole or not at all. Inside another transaction, it becomes part of that one. */
@@ -71,21 +79,27 @@ export class Store {
     this.#open?.undo.push(action);
   }
 
+  /** Leaves everything in the file itself, so that a copy of that alone is whole. */
   close(): void {
+    this.get("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#db.close();
   }
 
-  #prepare(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+  #use<Result>(sql: string, action: (statement: Statement) => Result): Result {
+    try {
+      const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+      this.#statements.set(sql, statement);
+      return action(statement);
+    } catch (error) {
+      throw damageIn(this.file, error) ?? error;
+    }
   }
 
-  #migrate(file: string): void {
-    this.#db.exec("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)");
+  #migrate(): void {
+    this.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)");
     const applied = this.all<{ name: string }>("SELECT name FROM migrations").map(({ name }) => name);
     if (applied.some((name) => !(name in MIGRATIONS))) {
-      throw environmentError("unsupported_version", `${file} was written by a newer orcr. Upgrade this one.`);
+      throw environmentError("unsupported_version", `${this.file} was written by a newer orcr. Upgrade this one.`);
     }
     for (const [name, sql] of Object.entries(MIGRATIONS)) {
       if (applied.includes(name)) continue;

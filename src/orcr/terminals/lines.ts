@@ -8,7 +8,10 @@ export interface Line {
 
 const CHUNK_BYTES = 256 * 1024;
 
-export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+export function sizeOf(path: string): number {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found?.isFile() ? found.size : 0;
+}
 
 /** The whole lines of a growing file, from `offset` on. A file that is not there yet has none. */
 export function* linesFrom(path: string, offset: number): Generator<Line> {

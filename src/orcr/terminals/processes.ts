@@ -63,8 +63,8 @@ const KILL_PATIENCE_MS = 5000;
 export async function killTree(tree: Tree): Promise<void> {
   // Frozen first, so that none can start a child that would be orphaned out of sight.
   const frozen = new Map<number, ProcessId>();
-  const deadline = Date.now() + KILL_PATIENCE_MS;
-  for (let fresh = true; fresh && Date.now() < deadline; ) {
+  const deadline = performance.now() + KILL_PATIENCE_MS;
+  for (let fresh = true; fresh && performance.now() < deadline; ) {
     const found = await findTree({ ...tree, roots: [...(tree.roots ?? []), ...frozen.values()] });
     const unseen = found.filter(({ pid }) => !frozen.has(pid));
     const stopped = signalAll(unseen, "SIGSTOP");
@@ -72,5 +72,5 @@ export async function killTree(tree: Tree): Promise<void> {
     fresh = stopped.length > 0;
   }
   const killed = signalAll([...frozen.values()], "SIGKILL");
-  while (killed.some(isRunning) && Date.now() < deadline) await sleep(5);
+  while (killed.some(isRunning) && performance.now() < deadline) await sleep(5);
 }

@@ -70,7 +70,7 @@ export async function endProgram({ terminal, id, dir }: Place, graceMs: number):
   if (graceMs > 0 && signalAll(roots, "SIGTERM").length > 0) {
     let offset = 0;
     let ended = false;
-    for (const deadline = Date.now() + graceMs; !ended && Date.now() < deadline; await sleep(10)) {
+    for (const deadline = performance.now() + graceMs; !ended && performance.now() < deadline; await sleep(10)) {
       ended = !roots.some(isRunning);
       for (const { text, end } of linesFrom(journalOf(dir), offset)) {
         ended ||= /^(exit \d+|lost)$/.test(text);

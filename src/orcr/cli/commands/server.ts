@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Client } from "../../client/client.js";
-import { spawnServer } from "../../client/start.js";
+import { RESTART_CODE, spawnServer } from "../../client/start.js";
 import { stateConflict } from "../../errors.js";
 import { command } from "../command.js";
 import { note, table, warn } from "../output.js";
@@ -12,6 +12,7 @@ async function serveInForeground(client: Client): Promise<undefined> {
   note(`Serving ${client.home.root} as process ${child.pid}. The log is ${client.home.serverLog}.`);
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   const [code] = await once(child, "exit");
+  if (code === RESTART_CODE) return serveInForeground(client);
   process.exitCode = code ?? 1;
 }
 

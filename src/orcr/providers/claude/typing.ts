@@ -35,7 +35,7 @@ async function throughEditor(text: string, { terminal, id, dir }: Place, shows =
   writeFileSync(prompt, text, { mode: 0o600 });
   try {
     await terminal.press(id, ["ctrl+g"]);
-    for (const deadline = Date.now() + EDITOR_TIMEOUT_MS; Date.now() < deadline; await sleep(5)) {
+    for (const deadline = performance.now() + EDITOR_TIMEOUT_MS; performance.now() < deadline; await sleep(5)) {
       const screen = existsSync(prompt) ? "" : await terminal.screen(id);
       const view = viewClaude(screen);
       if (view.shows === "input" && view.draft && shows.test(screen)) return;

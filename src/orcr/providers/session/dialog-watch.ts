@@ -32,11 +32,12 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
         if (gatekeeper.hasDialog(file)) gatekeeper.shown.add(file);
         continue;
       }
-      const since = unseenSince.get(file) ?? Date.now();
+      const since = unseenSince.get(file) ?? performance.now();
       unseenSince.set(file, since);
       // A refusal would be in the transcript by now, so a dialog that has gone was answered with a yes.
       const patience = gatekeeper.shown.has(file) ? POLL_MS / 2 : 4 * DIALOG_DELAY_MS;
-      if (Date.now() - since > patience) follower.note({ type: "request_closed", file, by: "pane", allowed: true });
+      if (performance.now() - since > patience)
+        follower.note({ type: "request_closed", file, by: "pane", allowed: true });
     }
   }
 

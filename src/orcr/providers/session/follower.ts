@@ -6,6 +6,7 @@ import type { Place } from "../../terminals/terminal.js";
 import type { Driver, View } from "../driver.js";
 import type { Listener } from "../provider.js";
 import { parseRecord } from "../text.js";
+import { checkedPayload } from "./checked.js";
 import { readPayload } from "./hook.js";
 import { initialState, type Note, type State } from "./state.js";
 import { Tracker } from "./tracker.js";
@@ -118,7 +119,7 @@ export class Follower {
     for (const { text, end } of linesFrom(journalOf(this.place.dir), state.journalOffset)) {
       const [kind] = text.split(" ", 1);
       const rest = text.slice(`${kind} `.length);
-      if (kind === "hook") tracker.hook(readPayload(this.place.dir, rest));
+      if (kind === "hook") tracker.hook(checkedPayload(readPayload(this.place.dir, rest)));
       if (kind === "note") tracker.note(parseRecord<Note>(rest) as Note);
       if (kind === "lost") tracker.end({ type: "lost" });
       if (kind === "exit") {

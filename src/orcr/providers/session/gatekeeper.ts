@@ -19,7 +19,7 @@ const replyOf = (decision: Decision): Reply =>
 /** Replies to the hooks that wait: by the listener's gate, by the mode, or with a person's answer. */
 export class Gatekeeper {
   /** When a call was last let through to a possible dialog. */
-  passedAt = 0;
+  passedAt = Number.NEGATIVE_INFINITY;
   /** While keys are on their way to the pane, no call is let through: its dialog would take them as an answer. */
   typing: Promise<unknown> = Promise.resolve();
   /** The requests whose dialog has been seen on screen. */
@@ -141,7 +141,7 @@ export class Gatekeeper {
   }
 
   private reply(file: string, reply: Reply): boolean {
-    if (reply.say === "ask" || reply.say === "pass") this.passedAt = Date.now();
+    if (reply.say === "ask" || reply.say === "pass") this.passedAt = performance.now();
     this.held.delete(file);
     return sendReply(this.dir, file, this.follower.driver.reply(kindOf(file), reply));
   }

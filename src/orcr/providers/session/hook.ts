@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { shellWord } from "../../terminals/executable.js";
+import { sizeOf } from "../../terminals/lines.js";
 import type { Driver, HookPayload, Preparation } from "../driver.js";
 import type { ToolCall } from "../signal.js";
 import { parseRecord, stringAt } from "../text.js";
@@ -46,7 +47,7 @@ printf '%s\\n' "$reply"
 
 export function readPayload(dir: string, file: string): Partial<HookPayload> {
   const path = join(dir, "in", file);
-  return existsSync(path) ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
+  return !file.includes("\0") && sizeOf(path) > 0 ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
 }
 
 export function callOf(payload: Partial<HookPayload>, driver: Driver, cwd: string): ToolCall {

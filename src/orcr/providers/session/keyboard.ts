@@ -35,7 +35,7 @@ export class Keyboard {
     const { typed } = follower.state;
     if (typed?.id === id) {
       // An earlier server died while typing. The prompt is either submitted, or whole or in part in the input box.
-      await follower.until(confirmed, Math.max(CONFIRM_MS, typed.at + IN_FLIGHT_MS - Date.now()));
+      await follower.until(confirmed, Math.max(CONFIRM_MS, IN_FLIGHT_MS - Math.max(0, Date.now() - typed.at)));
       while (follower.state.turn && !confirmed() && !follower.over) await follower.until(confirmed, LOOK_MS);
     }
 
@@ -82,7 +82,7 @@ export class Keyboard {
   private async confirm(confirmed: () => boolean, command: string | undefined): Promise<void> {
     const { follower } = this;
     let enters = 0;
-    let quietSince = Date.now();
+    let quietSince = performance.now();
     while (!(await this.pause(CONFIRM_MS * (enters + 1), confirmed))) {
       const view = await follower.view();
       if (view.shows === "input" && view.draft) {
@@ -93,13 +93,13 @@ export class Keyboard {
           await follower.place.terminal.press(follower.place.id, ["enter"]);
           return true;
         });
-        quietSince = Date.now();
+        quietSince = performance.now();
       } else if (view.shows === "input" ? view.working : command === undefined) {
         // A prompt typed mid-turn may be taken up only when the current step ends.
-        quietSince = Date.now();
-      } else if (command !== undefined && Date.now() - quietSince > COMMAND_SILENCE_MS) {
+        quietSince = performance.now();
+      } else if (command !== undefined && performance.now() - quietSince > COMMAND_SILENCE_MS) {
         follower.note({ type: "command_ran", text: command });
-      } else if (Date.now() - quietSince > SILENCE_MS && !confirmed()) {
+      } else if (performance.now() - quietSince > SILENCE_MS && !confirmed()) {
         this.fail("The program did not take the prompt. One of its own hooks may have refused it.");
       }
     }
@@ -110,7 +110,8 @@ export class Keyboard {
     const { follower, gatekeeper } = this;
     const attempt = async () => {
       const { ready, requests, turn } = follower.state;
-      if (!ready || requests.length > 0 || (turn && Date.now() - gatekeeper.passedAt < DIALOG_DELAY_MS)) return false;
+      if (!ready || requests.length > 0 || (turn && performance.now() - gatekeeper.passedAt < DIALOG_DELAY_MS))
+        return false;
       const view = await follower.view();
       if (view.shows === "dialog") {
         if (follower.state.dialog !== view.kind)

@@ -2,6 +2,7 @@ import { linesFrom } from "../../terminals/lines.js";
 import { shorten } from "../../text.js";
 import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
 import type { Signal } from "../signal.js";
+import { recordsIn } from "./checked.js";
 import { callKey } from "./hook.js";
 import { countUsage, type Note, type State, type Turn } from "./state.js";
 
@@ -110,7 +111,7 @@ export class Tracker {
     for (const line of linesFrom(transcript, state.transcriptOffset)) {
       // A resumed conversation can be long, and its old turns need no parsing.
       if (turn.reading === undefined && !turn.ids.some((id) => line.text.includes(id))) continue;
-      for (const record of this.driver.read(line.text)) {
+      for (const record of recordsIn(this.driver, line.text)) {
         if (record.type !== "turn") {
           if (turn.reading !== undefined && state.turn) this.apply(turn, record);
         } else if (!this.enter(turn, record) && turn.reading !== undefined) {
@@ -215,7 +216,7 @@ export class Tracker {
     if (!turn) return;
     const { counted } = turn;
     for (const line of transcript ? linesFrom(transcript, 0) : []) {
-      for (const record of this.driver.read(line.text)) if (record.type === "usage") this.apply(turn, record);
+      for (const record of recordsIn(this.driver, line.text)) if (record.type === "usage") this.apply(turn, record);
     }
     turn.counted = counted;
     if (turn.lingering === "subagents" && this.state.subagents.length === 0) this.close("completed");

@@ -44,12 +44,12 @@ export async function ensureServer(herdr: HerdrCommand, session: Session): Promi
     stdio: ["ignore", "ignore", stderr],
   });
   closeSync(stderr);
-  let deadline = Date.now() + START_TIMEOUT_MS;
+  let deadline = performance.now() + START_TIMEOUT_MS;
   // It also exits when another has just begun to serve the session, so it is asked once more.
   const giveUp = () => (deadline = 0);
   server.on("error", giveUp).on("exit", giveUp).unref();
   for (let last = false; !last; await sleep(20)) {
-    last = Date.now() > deadline;
+    last = performance.now() > deadline;
     if (await answers(session)) return true;
   }
   server.kill();

@@ -1,0 +1,161 @@
+// Mixed load on one orcr home: node bench/soak/orcr.mjs [--minutes 10] [--pause 200]
+// The server is killed at random for the first half. It is left alone for the second, so that a leak can show.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { Disconnected } from "../../dist/orcr/client/connection.js";
+import { watch } from "../../dist/orcr/client/subscribe.js";
+import { ask, awaitAnswer } from "../../dist/orcr/client/wait.js";
+import { report } from "../measure.mjs";
+import { TMUX, withHome } from "../orcr-home.mjs";
+
+const options = { minutes: { type: "string", default: "10" }, pause: { type: "string", default: "200" } };
+const { minutes, pause } = parseArgs({ options }).values;
+const began = Date.now();
+const progress = () => (Date.now() - began) / (minutes * 60_000);
+const patiently = { timeout: "90s" };
+const lines = (text) => text.split("\n").filter(Boolean);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const count = (what, things) =>
+  report(what, things.length, { atMost: 0, unit: "", note: things.slice(0, 5).join("; ") });
+
+function resourcesOf(pid) {
+  const listed = () => lines(execFileSync("lsof", ["-p", `${pid}`], { encoding: "utf8" }));
+  const open = process.platform === "linux" ? readdirSync(`/proc/${pid}/fd`) : listed();
+  return { megabytes: execFileSync("ps", ["-o", "rss=", "-p", `${pid}`]) / 1024, descriptors: open.length };
+}
+
+await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } } }, async (home) => {
+  const { base, root, client } = home;
+  const call = (method, params = {}) => client.call(method, params);
+  const owed = new Set();
+  const faults = [];
+  const samples = [];
+  let [rounds, kills] = [0, 0];
+
+  /** Each prompt leaves its tag in a file, so the file tells what really ran. */
+  const marking = (tag) => `@run echo ${tag} >> delivered; echo ${tag}`;
+  const agent = (name, more) => ({ name, cwd: base, permissions: "bypass", ...more });
+  const check = (holds, fault) => holds || faults.push(fault);
+  const answered = ({ response }, tag) => check(response.text === tag, `${tag} was answered with ${response.text}`);
+  /** A call that is not sent again may or may not have been carried out. */
+  const maybe = (method, params) => call(method, params).catch((e) => e instanceof Disconnected || Promise.reject(e));
+  const asks = async (agentName) => (await call("approval.ls")).approvals.find(({ path }) => path === agentName);
+
+  const { agent: talker } = await call("agent.run", agent("talker", { gc: "never" }));
+  const { agent: careful } = await call("agent.run", agent("careful", { gc: "never", permissions: "ask" }));
+  await call("loop.create", { name: "ticks", cron: "* * * * *", argv: ["sh", "-c", "echo tick"], cwd: base });
+
+  const loads = {
+    async ask(tag) {
+      owed.add(tag);
+      answered(await ask(client, agent(tag, { prompt: marking(tag) }), patiently), tag);
+    },
+    async send(tag) {
+      const tags = [`${tag}_a`, `${tag}_b`];
+      for (const each of tags) await call("agent.send", { target: talker.uuid, prompt: marking(each) });
+      for (const each of tags) owed.add(each);
+      answered(await awaitAnswer(client, talker.uuid, patiently), tags[1]);
+    },
+    async kill(tag) {
+      const { agent: doomed } = await call("agent.run", agent(tag, { prompt: "@background sleep 9999\n@hang" }));
+      await sleep(Math.random() * 2000);
+      await call("agent.kill", { targets: [doomed.uuid], force: Math.random() < 0.5 });
+    },
+    async approve(tag) {
+      const yes = Math.random() < 0.7;
+      await call("agent.send", { target: careful.uuid, prompt: marking(tag) });
+      let answer;
+      const answering = awaitAnswer(client, careful.uuid, patiently).finally(() => (answer = true));
+      for (answering.catch(() => {}); !answer; await sleep(200)) {
+        const approval = await asks("careful");
+        if (approval) await maybe(yes ? "approval.approve" : "approval.deny", { id: approval.id });
+      }
+      if (yes) answered(await answering, tag);
+      else check((await answering).response.text.startsWith("refused"), `${tag} was not refused`);
+      if (yes) owed.add(tag);
+    },
+    async loop() {
+      await maybe("loop.run.start", { name: "ticks" });
+      while ((await call("api.snapshot")).runs.length > 0) await sleep(500);
+    },
+    async glance() {
+      const passing = await watch(client, { pattern: "talker" }).catch(
+        (e) => e instanceof Disconnected || Promise.reject(e),
+      );
+      await call("agent.logs", { target: talker.uuid, tail: 3 });
+      passing.close?.();
+    },
+  };
+
+  async function repeat([name, load]) {
+    for (; progress() < 1; await sleep(Math.random() * 2 * pause)) {
+      await load(`${name}_${++rounds}`).catch((error) => faults.push(`${name}: ${error.message}`));
+    }
+  }
+
+  async function killThenMeasure() {
+    for (; progress() < 1; await sleep(Math.random() * 8000)) {
+      const { pid } = await call("server.status");
+      if (progress() > 0.5) samples.push({ pid, ...resourcesOf(pid) });
+      else if (process.kill(pid, "SIGKILL")) kills++;
+    }
+  }
+
+  const events = await watch(client);
+  const watching = (async () => {
+    let last;
+    for await (const { seq } of events) {
+      check(last === undefined || seq === last + 1, `event ${seq} came after ${last}`);
+      last = seq;
+    }
+  })();
+  await Promise.all([...Object.entries(loads).map(repeat), killThenMeasure()]);
+  events.close();
+  await watching;
+
+  const { runs } = await call("loop.run.ls", { name: "ticks", all: true });
+  await call("loop.rm", { names: ["ticks"], killActive: true });
+  await call("agent.kill", { targets: ["**"] });
+  await sleep(2000);
+  const delivered = lines(readFileSync(join(base, "delivered"), "utf8"));
+  const panes = spawnSync(TMUX, ["-S", "tmux.sock", "list-sessions"], { cwd: root, encoding: "utf8" }).stdout;
+  const processes = lines(execFileSync("ps", ["-eww", "-o", "args"], { encoding: "utf8" }));
+  const filesIn = (folder) => (existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : []);
+  const third = Math.ceil(samples.length / 3);
+  const growth = (key) =>
+    median(samples.slice(-third).map((at) => at[key])) - median(samples.slice(third, 2 * third).map((at) => at[key]));
+
+  console.log(`${rounds} rounds, ${delivered.length} prompts, ${runs.length} loop runs and ${kills} kills`);
+  count("Wrong answers, failed calls, and events missed or repeated", faults);
+  count(
+    "Prompts lost",
+    [...owed].filter((tag) => !delivered.includes(tag)),
+  );
+  count(
+    "Prompts run twice, or although refused",
+    delivered.filter((tag) => !owed.delete(tag)),
+  );
+  // A run whose server died just as it began never starts, and says so.
+  const failed = runs.filter(({ status, error }) => status === "failed" && !error?.includes("before the run began"));
+  count(
+    "Loop runs that failed",
+    failed.map(({ id, error }) => `${id}: ${error}`),
+  );
+  count(
+    "Faults in the server's log",
+    lines(readFileSync(join(root, "logs/server.log"), "utf8")).filter((line) => / error /.test(line)),
+  );
+  count("Breaks in the audit trail", (await call("audit.verify")).problems);
+  count("Servers that died unasked", [...new Set(samples.map(({ pid }) => pid))].slice(1));
+  count("Panes left", lines(panes));
+  count(
+    "Processes left",
+    processes.filter((line) => line.includes(base) || line === "sleep 9999"),
+  );
+  count("Private files left", [...filesIn("run"), ...filesIn("held")]);
+  report("Growth of the server's memory, once warm", growth("megabytes"), { atMost: 10, unit: "MB" });
+  report("Growth of its open descriptors", growth("descriptors"), { atMost: 8, unit: "" });
+});
