@@ -1,6 +1,6 @@
 import { environmentError, messageOf, type OrcrError } from "../errors.js";
 
-const SQLITE_SAYS = /disk image is malformed|file is not a database|malformed database schema|malformed JSON/;
+const SQLITE_SAYS = /disk image is malformed|file is not a database|malformed (database schema|JSON)| is damaged\b/;
 
 export function storeDamaged(file: string, cause: unknown): OrcrError {
   const remedy = "Stop the server. Then restore the file, or move it and its -wal file away to start without it.";
