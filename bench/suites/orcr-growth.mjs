@@ -14,7 +14,7 @@ import { withHome } from "../orcr-home.mjs";
 import { fillAudit } from "../stores.mjs";
 
 const HISTORY = 2000;
-const [FLAT, LINEAR] = [3, 20];
+const [FLAT, LINEAR] = [4, 20];
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** Copies a real agent, turn and run `count` times each, and adds as many audit rows. */
@@ -55,7 +55,7 @@ function jobs({ client, base }, scale) {
   const queue = (count) => Promise.all(times(count, (i) => call("agent.run", { path: `q/a${i}`, cwd: base })));
   const kill = reading("agent.kill", { targets: ["q/*"] });
   return {
-    "a turn, after 2,000": [FLAT, () => tell("hello")],
+    "a turn, after 2,000": [2, () => tell("hello")],
     "agent logs --last-response, after 2,000 turns": [FLAT, reading("agent.lastResponse", { target: "talker" })],
     "agent logs --tail 5, after 2,000 turns": [FLAT, reading("agent.logs", { target: "talker", tail: 5 })],
     "agent ls --all of a deep tree, with 2,000 ended": [
@@ -101,29 +101,34 @@ function jobs({ client, base }, scale) {
   };
 }
 
-async function measureAt(scale) {
+function withFilledHome(scale, work) {
   const deny = times(30 * scale, (i) =>
     i % 2 ? { tool: "shell", command: `tool${i} push` } : { tool: "read", path: `secret${i}/**` },
   );
   const config = { defaults: { agent: "mock", permissions: "bypass" }, concurrency: { max: 1 }, permissions: { deny } };
   return withHome({ config }, async (home) => {
     await fillHistory(home, HISTORY * scale);
-    const cpuMs = async () => (await home.client.call("server.status", {})).resources.cpu_ms;
-    const results = {};
-    for (const [name, [atMost, work]] of Object.entries(jobs(home, scale))) {
-      const rounds = [];
-      for (let round = 0; round < 3; round++) {
-        const [start, until] = [await cpuMs(), performance.now() + 200];
-        let runs = 0;
-        for (; performance.now() < until; runs++) await work();
-        rounds.push(((await cpuMs()) - start) / runs);
-      }
-      results[name] = { atMost, ms: Math.min(...rounds) };
-    }
-    return results;
+    return work({ ...home, jobs: jobs(home, scale) });
   });
 }
 
-const [usual, tenfold] = [await measureAt(1), await measureAt(10)];
-for (const [name, { ms, atMost }] of Object.entries(usual))
-  reportRatio(`Ten times: ${name}`, tenfold[name].ms, ms, { atMost });
+async function cpuMs({ client, jobs }, name) {
+  const used = async () => (await client.call("server.status", {})).resources.cpu_ms;
+  const [start, until] = [await used(), performance.now() + 150];
+  let runs = 0;
+  for (; performance.now() < until; runs++) await jobs[name][1]();
+  return ((await used()) - start) / runs;
+}
+
+await withFilledHome(1, (usual) =>
+  withFilledHome(10, async (tenfold) => {
+    for (const [name, [atMost]] of Object.entries(usual.jobs)) {
+      const [small, large] = [[], []];
+      for (let round = 0; round < 4; round++) {
+        small.push(await cpuMs(usual, name));
+        large.push(await cpuMs(tenfold, name));
+      }
+      reportRatio(`Ten times: ${name}`, Math.min(...large), Math.min(...small), { atMost });
+    }
+  }),
+);

@@ -83,7 +83,7 @@ export const logs = procedure("Read an agent's prompts and answers, oldest first
   .handler(({ input, context }) => {
     const { table } = context.server.fleet.turns;
     const record = findTarget(context, input.target);
-    const ids = input.turn ? [input.turn] : table.idsNewestFirst(record.uuid).slice(0, input.tail);
+    const ids = input.turn ? [input.turn] : table.idsNewestFirst(record.uuid, input.tail);
     const turns: TurnRecord[] = [];
     let room = MAX_FRAME_BYTES / 2;
     for (const id of ids) {

@@ -15,11 +15,11 @@ type Row = Tokens & Record<(typeof GROUPS)[number], string>;
 
 const SUMS = `
   SELECT agents.path, agents.provider, used.value ->> 'model' AS model,
-    date(turns.record ->> 'ended_at', 'localtime') AS day,
+    date(turns.ended_at, 'localtime') AS day,
     sum(used.value ->> 'input') AS input, sum(used.value ->> 'output') AS output,
     sum(used.value ->> 'cacheRead') AS cache_read, sum(used.value ->> 'cacheWrite') AS cache_write
-  FROM turns JOIN agents ON agents.uuid = turns.agent, json_each(turns.record, '$.usage') AS used
-  WHERE turns.record ->> 'ended_at' >= ?
+  FROM turns CROSS JOIN agents ON agents.uuid = turns.agent, json_each(turns.usage) AS used
+  WHERE turns.ended_at >= ?
   GROUP BY 1, 2, 3, 4`;
 
 const noTokens = (): Tokens => ({ input: 0, output: 0, cache_read: 0, cache_write: 0 });

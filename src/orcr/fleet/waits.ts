@@ -32,6 +32,8 @@ function settledReason({ life, asking }: AgentRecord): string | undefined {
 /** The open waits. Each ends when all its targets are settled at the same moment. */
 export class Waits {
   readonly #open = new Set<Wait>();
+  /** The waits of agents, which alone can hold up the slots that they wait for. */
+  readonly #ofAgents = new Set<Wait>();
   readonly #byTarget = new Map<string, Set<Wait>>();
 
   constructor(private readonly fleet: Fleet) {
@@ -44,6 +46,7 @@ export class Waits {
     const busy = records.filter((record) => !settledReason(record));
     const wait: Wait = { ...request, unsettled: new Set(busy.map(({ uuid }) => uuid)) };
     this.#open.add(wait);
+    if (this.fleet.roster.queue.holders.has(wait.waiter)) this.#ofAgents.add(wait);
     for (const uuid of wait.uuids) this.#byTarget.set(uuid, (this.#byTarget.get(uuid) ?? new Set()).add(wait));
     if (wait.timeoutMs !== undefined) wait.cancelTimeout = runAt(Date.now() + wait.timeoutMs, () => this.#finish(wait));
 
@@ -57,7 +60,7 @@ export class Waits {
   breakDeadlocks(): void {
     const { roster, settings } = this.fleet;
     const { holders } = roster.queue;
-    const waiting = [...this.#open].flatMap((wait) => {
+    const waiting = [...this.#ofAgents].flatMap((wait) => {
       if (!holders.has(wait.waiter)) return [];
       const targets = [...wait.unsettled];
       const queued = new Set(targets.filter((uuid) => !holders.has(uuid)).map((uuid) => roster.get(uuid).provider));
@@ -107,6 +110,7 @@ export class Waits {
 
   #close(wait: Wait): void {
     if (!this.#open.delete(wait)) return;
+    this.#ofAgents.delete(wait);
     wait.cancelTimeout?.();
     for (const uuid of wait.uuids) {
       const waits = this.#byTarget.get(uuid);

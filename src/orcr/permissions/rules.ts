@@ -55,32 +55,39 @@ function fileTest(pattern: string, cwd: string, denying: boolean): (path: string
   return (path) => roots.some((folder) => isWithin(folder, path) && matches(relative(folder, path) || "."));
 }
 
-function touches(pattern: string, { cwd, foldersAbove = [] }: Subject, paths: string[]): boolean {
-  const tests = [...new Set([cwd, ...foldersAbove])].map((folder) => fileTest(pattern, folder, true));
-  return paths.flatMap((path) => [resolve(path), realPath(path)]).some((path) => tests.some((test) => test(path)));
-}
-
 /** Which files a command opens cannot be known, but one that names a denied file is not let through unseen. */
-function namesFile(pattern: string, subject: Subject, script: Script | undefined): boolean {
-  const texts = script?.commands.flatMap(({ words, attached }) => [...words, ...attached].map(({ text }) => text));
-  const candidates = new Set(texts?.flatMap((text) => [text, ...text.split(/[\s='"]+/)]));
-  const paths = [...candidates]
+function namedFiles(script: Script, cwd: string): string[] {
+  const texts = script.commands.flatMap(({ words, attached }) => [...words, ...attached].map(({ text }) => text));
+  return [...new Set(texts.flatMap((text) => [text, ...text.split(/[\s='"]+/)]))]
     .filter((text) => text && text.length < 1024)
-    .map((text) => resolve(subject.cwd, expandHome(text, process.env)));
-  return !script || touches(pattern, subject, paths);
+    .map((text) => resolve(cwd, expandHome(text, process.env)));
 }
 
-function denies(rule: Rule, call: ToolCall, script: Script | undefined, subject: Subject): Match {
+/** A test of whether the call touches a pattern's files. Its own files are looked up once, however many rules ask. */
+function touchTest(call: ToolCall, script: Script | undefined, { cwd, foldersAbove = [] }: Subject) {
+  let files: string[] | undefined;
+  return (pattern: string): boolean => {
+    files ??= [
+      ...new Set(
+        (script ? namedFiles(script, cwd) : (call.paths ?? [])).flatMap((path) => [resolve(path), realPath(path)]),
+      ),
+    ];
+    const tests = [...new Set([cwd, ...foldersAbove])].map((folder) => fileTest(pattern, folder, true));
+    return files.some((path) => tests.some((test) => test(path)));
+  };
+}
+
+function denies(rule: Rule, call: ToolCall, script: Script | undefined, touches: (pattern: string) => boolean): Match {
   const { path, words } = rule;
   const isShell = call.command !== undefined || call.kind === "shell";
   if (!namesTool(rule, call)) {
     const guardsFiles = isShell && path !== undefined && (rule.tool === "read" || rule.tool === "edit");
-    return guardsFiles && namesFile(path, subject, script) ? "maybe" : "no";
+    return guardsFiles && (!script || touches(path)) ? "maybe" : "no";
   }
   const byCommand = !words ? "yes" : isShell ? matchLine(script, words) : "no";
   if (path === undefined || byCommand === "no") return byCommand;
-  if (isShell) return !namesFile(path, subject, script) ? "no" : script ? byCommand : "maybe";
-  return !call.paths?.length ? "maybe" : touches(path, subject, call.paths) ? "yes" : "no";
+  if (isShell) return !script ? "maybe" : touches(path) ? byCommand : "no";
+  return !call.paths?.length ? "maybe" : touches(path) ? "yes" : "no";
 }
 
 /** One rule may allow the whole call; otherwise each of its commands, or each of its files, needs one. */
@@ -115,7 +122,8 @@ export class Rules {
     const allowing = this.#allow.filter((rule) => namesTool(rule, call) && paths.every(rule.covers));
     if (denying.length + allowing.length === 0) return {};
     const script = call.command === undefined ? undefined : parseShell(call.command);
-    const matches = denying.map((rule) => denies(rule, call, script, subject));
+    const touches = touchTest(call, script, subject);
+    const matches = denying.map((rule) => denies(rule, call, script, touches));
     const match = strongest(matches);
     if (match === "no") return { allowed: allowedBy(allowing, call, script, cwd) };
     const name = denying[matches.indexOf(match)]?.name;

@@ -1,7 +1,7 @@
 import { AGENTS_TABLE } from "./agents.js";
 import { EVENTS_TABLE } from "./events.js";
 import { LOOPS_TABLES } from "./loops.js";
-import { TURNS_TABLE } from "./turns.js";
+import { TURNS_INDEXES, TURNS_TABLE } from "./turns.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, string> = {
@@ -9,4 +9,5 @@ export const MIGRATIONS: Record<string, string> = {
   "agents-1": AGENTS_TABLE,
   "turns-1": TURNS_TABLE,
   "loops-1": LOOPS_TABLES,
+  "turns-2": TURNS_INDEXES,
 };

@@ -209,10 +209,13 @@ const TARGETS = {
 };
 
 for (const [name, property] of Object.entries(TARGETS).filter(([name]) => name.includes(only))) {
-  let start;
-  property.beforeEach(() => void (start = process.cpuUsage()));
-  let slowest = 0;
-  property.afterEach(() => void (slowest = Math.max(slowest, process.cpuUsage(start).user / 1000)));
+  let [start, slowest] = [undefined, 0];
+  property.beforeEach(() => {
+    start = process.cpuUsage();
+  });
+  property.afterEach(() => {
+    slowest = Math.max(slowest, process.cpuUsage(start).user / 1000);
+  });
   await fc.assert(property, { seed: Number(seed), numRuns: Number(runs), endOnFailure: true });
   assert(slowest < MOST_CPU_MS, `One input to ${name} took ${slowest} ms.`);
   console.log(`${name}: ${runs} inputs, the slowest in ${Math.round(slowest)} ms`);
