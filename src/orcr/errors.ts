@@ -63,6 +63,9 @@ export const invalidRequest = (message: string, details?: ErrorDetails) =>
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
+/** An error, what caused it, and so on. */
+export const causesOf = (error: unknown): Error[] => (error instanceof Error ? [error, ...causesOf(error.cause)] : []);
+
 /** The `code` of a failed system call, such as `ENOENT`. */
 export const errnoOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
 

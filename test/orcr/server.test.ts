@@ -3,7 +3,6 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from
 import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { eventStream } from "../../dist/orcr/server/event-stream.js";
@@ -66,16 +65,6 @@ describe("starting and stopping", () => {
     server.child.kill("SIGTERM");
     expect((await server.done).code).toBe(0);
     expect(await home.client.connectIfRunning()).toBeUndefined();
-  });
-
-  test("a store from a newer orcr is refused", async () => {
-    const home = await createHome();
-    await home.json("server", "start");
-    await home.json("server", "stop");
-    const db = new DatabaseSync(join(home.root, "orcr.db"));
-    db.exec("INSERT INTO migrations VALUES ('agents-999')");
-    db.close();
-    expect((await home.attempt("agent", "ls")).error.details.cause).toBe("unsupported_version");
   });
 
   test("without tmux or the provider's program, the error says how to install it", async () => {

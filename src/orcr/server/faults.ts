@@ -1,5 +1,5 @@
 import type { CapabilityError } from "../../core/index.js";
-import { invalidRequest, OrcrError } from "../errors.js";
+import { causesOf, invalidRequest, OrcrError } from "../errors.js";
 import { damageIn } from "../store/damage.js";
 import type { Server } from "./server.js";
 
@@ -11,10 +11,8 @@ function describeIssues({ details, publicMessage }: CapabilityError): string {
 
 /** The runtime's failure under orcr's own code. */
 export function fromCapabilityError(server: Server, method: string, error: CapabilityError): OrcrError {
-  for (let cause = error.cause; cause instanceof Error; cause = cause.cause) {
-    const known = cause instanceof OrcrError ? cause : damageIn(server.home.records, cause);
-    if (known) return known;
-  }
+  const known = causesOf(error).find((cause) => cause instanceof OrcrError) ?? damageIn(server.home.records, error);
+  if (known) return known;
   if (error.code === "INPUT_INVALID") return invalidRequest(describeIssues(error));
   if (error.code === "CAPABILITY_NOT_FOUND")
     return invalidRequest(`There is no method "${method}". See: orcr api schema`);

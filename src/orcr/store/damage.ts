@@ -1,12 +1,14 @@
-import { environmentError, messageOf, type OrcrError } from "../errors.js";
+import { causesOf, environmentError, type OrcrError } from "../errors.js";
 
-const SQLITE_SAYS = /disk image is malformed|file is not a database|malformed (database schema|JSON)| is damaged\b/;
+const SQLITE_SAYS = /disk image is malformed|file is not a database|malformed (database schema|JSON)/;
 
-export function storeDamaged(file: string, cause: unknown): OrcrError {
+export function storeDamaged(file: string, how: string): OrcrError {
   const remedy = "Stop the server. Then restore the file, or move it and its -wal file away to start without it.";
-  return environmentError("store_damaged", `${file} is damaged (${messageOf(cause)}). ${remedy}`, { file });
+  return environmentError("store_damaged", `${file} is damaged (${how}). ${remedy}`, { file });
 }
 
 /** The error for `file`, if SQLite has found it damaged. */
-export const damageIn = (file: string, error: unknown): OrcrError | undefined =>
-  SQLITE_SAYS.test(messageOf(error)) ? storeDamaged(file, error) : undefined;
+export function damageIn(file: string, error: unknown): OrcrError | undefined {
+  const found = causesOf(error).find(({ message }) => SQLITE_SAYS.test(message));
+  return found && storeDamaged(file, found.message);
+}

@@ -1,0 +1,45 @@
+// Adds a home written by this version, when a release changes what is stored: node test/orcr/released/write.mjs NAME
+// The homes that are here already never change.
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { withHome } from "../../../bench/orcr-home.mjs";
+import { Client } from "../../../dist/orcr/client/client.js";
+import { ask, wait } from "../../../dist/orcr/client/wait.js";
+import { readWhole } from "./read.mjs";
+
+const folder = fileURLToPath(new URL(process.argv[2], import.meta.url));
+mkdirSync(folder);
+const config = { defaults: { agent: "mock" }, permissions: { deny: [{ tool: "shell", command: "git push" }] } };
+
+await withHome({ config }, async ({ root, client, orcr }) => {
+  const call = (method, params = {}) => client.call(method, params);
+  const cwd = "/usr";
+  await ask(client, { path: "review/api", prompt: 'Review "naïve.ts" 🙂\n\tand say why', cwd });
+  await call("agent.run", { name: "crashed", prompt: "@exit 3", cwd });
+  await call("agent.run", { name: "careful", prompt: "@run git push", cwd });
+  for (const [method, reason] of [["approval.approve"], ["approval.deny", "Not today"]]) {
+    await call("agent.send", { target: "careful", prompt: "@run sh -c 'echo ran'" });
+    while ((await call("approval.ls")).approvals.length === 0) await sleep(50);
+    await call(method, { id: (await call("approval.ls")).approvals[0].id, reason });
+    await wait(client, ["careful"]);
+  }
+  await call("agent.kill", { targets: ["careful"] });
+
+  // A loop keeps its caller's environment.
+  const plain = new Client({ env: { ORCR_HOME: root, PATH: "/usr/bin:/bin" }, cwd });
+  for (const [name, script] of Object.entries({ nightly: "echo out; echo err >&2", broken: "exit 3" })) {
+    await plain.call("loop.create", { name, cron: "30 2 * * *", tz: "America/New_York", argv: ["sh", "-c", script] });
+    await call("loop.run.start", { name });
+  }
+  while ((await call("api.snapshot")).runs.length > 0) await sleep(50);
+  await call("loop.pause", { names: ["nightly"] });
+  await call("loop.rm", { names: ["broken"] });
+
+  orcr("server", "stop");
+  for (const name of ["config.json", "orcr.db", "governance.db", "loops"]) {
+    cpSync(join(root, name), join(folder, name), { recursive: true });
+  }
+  writeFileSync(`${folder}.json`, `${JSON.stringify(await readWhole(client), null, 2)}\n`);
+});
