@@ -176,6 +176,15 @@ describe("retries", () => {
   });
 });
 
+test.each([
+  ["write", false],
+  ["read", true],
+])("a %s that passes on an inner call's retryable failure has retryable: %s", async (sideEffect, retryable) => {
+  const inner = setUp({ meta: { sideEffect: "read", timeoutMs: 1 }, handler: never });
+  const outer = setUp({ meta: { sideEffect }, handler: async () => unwrap(await inner.invoke()) });
+  expect((await outer.invoke()).error).toMatchObject({ code: "TIMEOUT", retryable, cause: { retryable: true } });
+});
+
 describe("bad input", () => {
   const nested = (depth) => (depth === 0 ? 1 : [nested(depth - 1)]);
 

@@ -12,6 +12,9 @@ import { bounded, cancelled } from "./waiting.js";
 /** A model chooses the id, so only this much of one that names nothing is recorded. */
 const MAX_UNKNOWN_ID_LENGTH = 128;
 
+/** The retryable errors that the runtime has itself given as results. */
+export const resultErrors = new WeakSet<CapabilityError>();
+
 export interface CallRequest {
   capabilityId: string | undefined;
   surface: Surface;
@@ -112,6 +115,7 @@ export class Call {
       const data = { code, stage, executedBeforeFailure, attempts, ...(chunks !== undefined && { chunks }) };
       this.emit(`capability.${status}`, data);
     }
+    if (error.retryable && (stage !== "execution" || this.abandoned !== undefined)) resultErrors.add(error);
     this.recordLateOutcome();
     this.span?.end(this.denial ? "denied" : status, code);
     return { status, executionId: this.executionId, error };

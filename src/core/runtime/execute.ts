@@ -7,7 +7,7 @@ import { CapabilityError, type ErrorCode, failure } from "../errors.js";
 import { copyValue } from "../values/copy.js";
 import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";
 import { sameValue } from "../values/same.js";
-import type { Call } from "./call.js";
+import { type Call, resultErrors } from "./call.js";
 import { readChunks, redactOutput } from "./chunks.js";
 import { withAgent } from "./context.js";
 import type { CheckedInput } from "./input.js";
@@ -60,8 +60,16 @@ class Attempt implements ProcedureRun {
   }
 }
 
-function classify({ procedure }: Governed, cause: unknown): CapabilityError {
-  if (cause instanceof CapabilityError) return cause;
+/** A handler passed on the failure of a call of its own. That call may be safe to repeat when this one is not. */
+function passedOn({ meta }: Governed, cause: CapabilityError): CapabilityError {
+  const { code, message, publicMessage, exposeToModel, details } = cause;
+  const retryable = cause.retryable && isRepeatable(meta);
+  return failure(code, "execution", { message, publicMessage, exposeToModel, details, retryable, cause });
+}
+
+function classify(capability: Governed, cause: unknown): CapabilityError {
+  if (cause instanceof CapabilityError) return resultErrors.has(cause) ? passedOn(capability, cause) : cause;
+  const { procedure } = capability;
   if (isOutputValidationError(cause)) return failure("OUTPUT_INVALID", "output", { cause });
   const told = readCallerError(procedure, cause);
   if (!told) return failure("EXECUTION_FAILED", "execution", { cause });
