@@ -1,6 +1,7 @@
 // The server's processor time at a usual size and at ten times it. A call that needs only a little of a long history
 // should cost the same, and one whose job is ten times the size about ten times as much.
 import { randomUUID } from "node:crypto";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSqliteStore } from "orpc-agent/sqlite";
 import { watch } from "../../dist/orcr/client/subscribe.js";
@@ -45,7 +46,7 @@ async function fillHistory({ root, base, client, orcr }, count) {
   await records.close();
 }
 
-function jobs({ client, base }, scale) {
+function jobs({ client, base, root }, scale) {
   const call = (method, params = {}) => client.call(method, params);
   const reading = (method, params) => () => call(method, params);
   const tell = async (prompt) => {
@@ -71,6 +72,17 @@ function jobs({ client, base }, scale) {
     "usage of 2,000 turns": [LINEAR, reading("usage.sum")],
     "prune --dry-run of 2,000 agents and runs": [LINEAR, reading("prune", { olderThan: "1ms", dryRun: true })],
     "a prompt and answer of 100 KiB": [LINEAR, () => tell("word ".repeat(20_480 * scale))],
+    "a turn after 2 MiB more of transcript": [
+      LINEAR,
+      async () => {
+        const { agent } = await call("agent.get", { target: "talker" });
+        appendFileSync(
+          join(root, "run", agent.uuid, "transcript.jsonl"),
+          `"${"x".repeat(1021)}"\n`.repeat(2048 * scale),
+        );
+        await tell("hello");
+      },
+    ],
     "a command of 20 words under 30 deny rules": [
       LINEAR,
       () => tell(`@run true ${times(20, (i) => `src/f${i}`).join(" ")}`),

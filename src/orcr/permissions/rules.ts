@@ -52,7 +52,10 @@ function fileTest(pattern: string, cwd: string, denying: boolean): (path: string
   // An agent can make links in its folder, so there they must not stretch what is allowed.
   const roots = denying ? [root, realPath(root)] : [isAbsolute(base) ? realPath(root) : root];
   const matches = glob ? picomatch([glob, `${glob}/**`], { dot: true, nocase: denying }) : () => true;
-  return (path) => roots.some((folder) => isWithin(folder, path) && matches(relative(folder, path) || "."));
+  // A search of the folder itself reads all that `folder/**` denies.
+  const coversRoot = !glob || (denying && glob === "**");
+  return (path) =>
+    roots.some((folder) => (path === folder ? coversRoot : isWithin(folder, path) && matches(relative(folder, path))));
 }
 
 /** Which files a command opens cannot be known, but one that names a denied file is not let through unseen. */

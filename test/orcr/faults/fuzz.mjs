@@ -17,7 +17,7 @@ import { drivers } from "../../../dist/orcr/providers/drivers.js";
 import { Follower } from "../../../dist/orcr/providers/session/follower.js";
 
 const MOST_CPU_MS = 3000;
-const [runs = 150, seed = 4, only = ""] = process.argv.slice(2);
+const [runs = 150, seed = 11, only = ""] = process.argv.slice(2);
 const dir = mkdtempSync(join(tmpdir(), "orcr-fuzz-"));
 process.on("exit", () => rmSync(dir, { recursive: true }));
 mkdirSync(join(dir, "in"));

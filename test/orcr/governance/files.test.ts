@@ -87,3 +87,20 @@ test("a child is held to its ancestors' deny rules, and gains no allow rule by i
   expect(judge("deny", rule, "shell", "make", ["elsewhere", "ops/a"])).toBe("denied");
   expect(judge("deny", rule, "shell", "make", ["elsewhere"])).toBeUndefined();
 });
+
+test("a folder itself is denied by `folder/**`, and allowed by no pattern of the names in it", () => {
+  const judge = (list: string, path: string) =>
+    new Rules({ allow: [], deny: [], [list]: [{ tool: "read", path }] }).judge(call("read", "secrets"), {
+      paths: ["a"],
+      cwd,
+    });
+  expect(judge("deny", "secrets/**").denied).toBe("permissions.deny[0]");
+  for (const path of ["secrets/?", "secrets/[.]", "secrets/*"]) expect(judge("allow", path).allowed).toBeUndefined();
+});
+
+test("a path longer than any system opens is still followed through its links", () => {
+  const rules = new Rules({ allow: [], deny: [{ tool: "edit", path: "secrets" }] });
+  for (const path of [`harmless/${"a/".repeat(50_000)}b`, `${"./".repeat(50_000)}harmless/b`]) {
+    expect(rules.judge(call("edit", path), { paths: ["a"], cwd }).denied).toBe("permissions.deny[0]");
+  }
+});
