@@ -160,6 +160,7 @@ describe("what would otherwise be lost without a word", () => {
     [denying({ tool: "shell", command: "git\u00a0push" }), /deny.0.command .*no-break space/],
     [denying({ tool: "shell " }), /deny.0.tool .*either end/],
     [denying({ tool: "read", path: "\u200b.env" }), /deny.0.path .*invisible/],
+    [denying({ tool: "read", path: "keys\\\\\\\\" }), /deny.0.path .*backslash/],
   ])("%s is refused", async (config, message) => {
     const { code, error } = await (await createHome({ config })).attempt("config", "check");
     expect([code, error.details.cause]).toEqual([2, "config_invalid"]);

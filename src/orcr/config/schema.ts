@@ -39,10 +39,16 @@ const leadingWords = visible.refine(
   'must be the first words of one command, such as "npm test", with no wildcard, variable or operator',
 );
 
+// picomatch never returns from a pattern that ends in several.
+const filePattern = visible.refine(
+  (glob) => !/\\\/*$/.test(glob),
+  "must not end in a backslash: folders are separated by /",
+);
+
 // A misspelt key would widen a rule, so here it is an error and not a warning.
 const rule = z
   .strictObject(
-    { tool: visible, command: leadingWords.optional(), path: visible.optional(), agents: agentPattern.optional() },
+    { tool: visible, command: leadingWords.optional(), path: filePattern.optional(), agents: agentPattern.optional() },
     "must be an object with only the keys tool, command, path and agents",
   )
   // Such a rule would never match, and a deny rule that never matches is a hole.
