@@ -109,7 +109,14 @@ test("a file system that fills up keeps a run's exit status and an agent's next 
   fill();
   expect(await home.attempt("agent", "run", "--name", "refused")).toMatchObject(faultOf("disk_full"));
 
+  const runningPid = async () => {
+    const connection = await home.client.connectIfRunning();
+    return (await connection?.request(home.client.frame("server.status", {})))?.pid;
+  };
+  const stalled = await runningPid();
   rmSync(join(home.root, "filler"));
+  // A server that found room to start now hands over, and its successor must not arrive after the test has ended.
+  if (stalled) await eventually(async () => expect((await runningPid()) ?? stalled).not.toBe(stalled));
   expect(await loopsOf(home).until(run, "failed")).toMatchObject({ exit_code: 3 });
   await home.call("agent.send", { target: "resting", prompt: "again" });
   expect(await home.answer("resting")).toBe("mock: again");
