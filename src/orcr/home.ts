@@ -61,3 +61,5 @@ export function socketPath(home: Home, name = "orcr.sock"): string {
   }
   return join(link, name);
 }
+
+export const agentDataDir = (home: Home, { path, uuid }: { path: string; uuid: string }) => join(home.data, path, uuid);

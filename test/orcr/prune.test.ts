@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createHome } from "./support/home.js";
@@ -29,6 +29,17 @@ test("prune removes only what has ended, with its data", async () => {
   expect(await home.attempt("agent", "logs", old.uuid)).toMatchObject({ code: 6 });
   expect(await home.attempt("loop", "logs", "gone")).toMatchObject({ code: 6 });
   await loops.until(running, "running");
+});
+
+test("in a copy of a home, prune removes the copy's data and leaves the original's", async () => {
+  const [original, copy] = [await createHome(), await createHome()];
+  const { data_dir } = await original.run("old");
+  await original.json("agent", "kill", "old", "--force");
+  await original.json("server", "stop");
+  for (const name of ["orcr.db", "data"]) cpSync(join(original.root, name), join(copy.root, name), { recursive: true });
+
+  expect((await copy.json("prune", "--older-than", "1ms")).agents).toBe(1);
+  expect([data_dir, data_dir.replace(original.root, copy.root)].map(existsSync)).toEqual([true, false]);
 });
 
 test("prune needs an age with a unit", async () => {

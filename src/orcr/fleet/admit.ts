@@ -1,10 +1,10 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { v7 as uuidv7 } from "uuid";
 import type { RunInput } from "../api/agent-run.js";
 import { parseDuration } from "../duration.js";
 import { invalidRequest, stateConflict } from "../errors.js";
-import type { Env } from "../home.js";
+import { agentDataDir, type Env } from "../home.js";
 import { checkName, expandRandom, RESERVED_NAMES, resolvePath } from "../paths.js";
 import type { Caller } from "../server/callers.js";
 import { withoutMarkers } from "../terminals/markers.js";
@@ -66,7 +66,7 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
     path,
     provider: provider.name,
     cwd: chooseFolder(input.cwd, env.PWD ?? caller.cwd),
-    dataDir: join(fleet.home.data, path, uuid),
+    dataDir: agentDataDir(fleet.home, { path, uuid }),
     gc: input.gc ?? defaults.gc,
     permissions: input.permissions ?? defaults.permissions,
     parent: caller.kind === "owner" ? undefined : { id: caller.id, path: caller.path },

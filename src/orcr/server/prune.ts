@@ -3,6 +3,7 @@ import { dirname, relative } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../errors.js";
 import type { AgentRecord } from "../fleet/record.js";
+import { agentDataDir } from "../home.js";
 import { loopDataDir, loopFolder, runFolder } from "../loops/record.js";
 import type { Server } from "./server.js";
 
@@ -52,9 +53,11 @@ async function pruneAgent(server: Server, agent: AgentRecord, dryRun: boolean): 
   }
   if (dryRun) return undefined;
   if (fleet.roster.find(agent.uuid)?.released === false) return "it has been resumed";
+  // Not the folder on record: in a copy of a home, that is the original's.
+  const dataDir = agentDataDir(server.home, agent);
   // Files first: should this be cut short, the next prune finds the rest by its row.
-  removeTree(agent.dataDir);
-  removeEmpty(server, dirname(agent.dataDir));
+  removeTree(dataDir);
+  removeEmpty(server, dirname(dataDir));
   store.transaction(() => {
     store.run("DELETE FROM turns WHERE agent = ?", agent.uuid);
     store.run("DELETE FROM agents WHERE uuid = ?", agent.uuid);
