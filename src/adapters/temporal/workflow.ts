@@ -74,8 +74,11 @@ function encodeArgument(value: unknown): string {
 
 function rethrow(error: unknown): never {
   if (!(error instanceof ActivityFailure) || isCancellation(error)) throw error;
-  if (error.cause instanceof TimeoutFailure) throw outcomeUnknown();
-  throw error.cause instanceof ApplicationFailure ? error.cause : error;
+  const { cause } = error;
+  if (cause instanceof TimeoutFailure) throw outcomeUnknown();
+  if (!(cause instanceof ApplicationFailure)) throw error;
+  // Temporal's own word for a call that a stopping worker cut short.
+  throw cause.type === "WorkerShutdown" ? outcomeUnknown() : cause;
 }
 
 /** The capabilities that are exposed on the `workflow` surface, for use inside a workflow. */

@@ -3,8 +3,12 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { os } from "@orpc/server";
 import { Worker } from "@temporalio/worker";
+import { agentProcedure, createAgentRuntime, createCapabilityRegistry } from "orpc-agent";
+import { createPostgresStore } from "orpc-agent/postgres";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { z } from "zod";
 import { wakeWorkflow } from "../../../dist/adapters/temporal/index.js";
 import { codeBlocks, runExample } from "../../support/docs.js";
 import { startPostgres } from "../support/postgres.js";
@@ -139,6 +143,16 @@ test("when a worker dies mid-call, only an idempotent write runs again", async (
   expect(second).toEqual(first);
 });
 
+test("a write that a stopping worker cuts short has an unknown outcome, even on its last attempt", async () => {
+  const handle = await start("call", "abortable", 1, { retry: { maximumAttempts: 1 } });
+  await eventually(async () => expect(await runsOf(handle)).toHaveLength(1));
+  for (const worker of workers) worker.kill("SIGTERM");
+  await eventually(async () => expect((await handle.describe()).raw.pendingActivities).toEqual([]));
+  await killWorkers();
+  await startWorker();
+  expect(await handle.result()).toMatchObject({ code: "EXECUTION_FAILED", unknown: true });
+});
+
 test("an approval is awaited through the death of every worker and a restart of the server", async () => {
   await startWorker();
   const handle = await start("rich", "refund");
@@ -183,6 +197,30 @@ test("the documented example compiles and runs", async () => {
   } finally {
     example.destroy();
   }
+});
+
+test("runtimes made as docs/scaling.md shows share their approvals", async () => {
+  const agent = {
+    description: "A test.",
+    expose: { direct: true },
+    sideEffect: "write",
+    risk: "high",
+    approval: { required: true },
+  };
+  const registry = createCapabilityRegistry({
+    refund: agentProcedure(os)
+      .meta({ agent })
+      .input(z.number())
+      .handler(() => {}),
+  });
+  const make = new (async () => {}).constructor(
+    "{ createPostgresStore, createAgentRuntime, pool, registry }",
+    codeBlocks("docs/scaling.md")[0].replace(/^createAgentRuntime.*(?=;)/m, "return [store, $&]"),
+  );
+  const [store, runtime] = await make({ createPostgresStore, createAgentRuntime, pool: app, registry });
+  const { approval } = await runtime.invoke("refund", 7, { actor: { id: "customer_1", kind: "user" }, context: {} });
+  await store.close();
+  expect(await app.runtime.approvals.get(approval.id)).toMatchObject({ status: "pending", input: 7 });
 });
 
 test("without Temporal's SDK, the import gives the install line", async () => {
