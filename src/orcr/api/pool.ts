@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import { join as joinPath } from "node:path";
 import { z } from "zod";
 import { PERMISSION_MODES } from "../agent.js";
-import { rootsOf } from "../callers/pool.js";
+import { assertNarrowDefault, rootsOf } from "../callers/pool.js";
 import { invalidRequest, OrcrError } from "../errors.js";
 import { chooseFolder, choosePath } from "../fleet/admit.js";
 import { providerNamed } from "../fleet/faults.js";
@@ -140,6 +140,7 @@ export const serve = procedure("Say what a worker that starts in a folder offers
   )
   .handler(async ({ input, context: { server, env } }) => {
     await server.fleet.terminals.check();
+    assertNarrowDefault(server, input.folder, env);
     return {
       worker: workerId(server.home),
       providers: providerNames.filter((name) => isInstalled(server, name, env)),
@@ -166,7 +167,8 @@ export const state = procedure("For a worker: the pool's agents here, the paths 
       capOf(concurrency, name) - active.filter(({ provider }) => provider === name).length,
     ]);
     return {
-      agents: active.filter(({ parent }) => parent?.id === caller.id).map(viewOf),
+      // One that was resumed here has ended for the pool, and is the owner's now.
+      agents: active.filter(({ parent, launch }) => parent?.id === caller.id && !launch.resume).map(viewOf),
       paths: active.map(({ path }) => path),
       free: { ...Object.fromEntries(free), max: concurrency.max - active.length },
       max_permissions: worker.max_permissions,

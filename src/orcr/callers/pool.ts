@@ -2,9 +2,9 @@
 import { resolve } from "node:path";
 import type { ApprovalRecord } from "../../core/index.js";
 import type { Context } from "../api/base.js";
-import { OrcrError } from "../errors.js";
-import { expandHome } from "../home.js";
-import { realPath } from "../permissions/files.js";
+import { invalidRequest, OrcrError } from "../errors.js";
+import { type Env, expandHome } from "../home.js";
+import { isWithin, realPath } from "../permissions/files.js";
 import { poolCallerId } from "../pool/membership.js";
 import type { RequestFrame } from "../protocol.js";
 import type { Caller } from "../server/callers.js";
@@ -15,6 +15,14 @@ import { descendsFrom } from "./bounds.js";
 export function rootsOf({ settings }: Server, folder: string): string[] {
   const { roots } = settings.config.worker;
   return (roots.length > 0 ? roots : ["."]).map((root) => realPath(resolve(folder, expandHome(root, process.env))));
+}
+
+/** A service manager starts its programs in `/` or the user's home, which nobody means to hand to a pool. */
+export function assertNarrowDefault({ settings, home }: Server, folder: string, env: Env): void {
+  if (settings.config.worker.roots.length > 0 || !isWithin(realPath(folder), realPath(expandHome("~", env)))) return;
+  throw invalidRequest(
+    `A worker in ${folder} would open your whole home folder to the pool. Start it in a project's folder, or set worker.roots in ${home.config}.`,
+  );
 }
 
 export function poolCaller(
@@ -30,9 +38,11 @@ export function poolCaller(
   return { kind: "pool", id, path: id, scope: "", cwd: folders[0], bounds };
 }
 
-/** A pool sees, and so decides, only what its own agents and their descendants ask for. */
-export function seesApproval({ server, caller }: Context, { actor }: ApprovalRecord): boolean {
+/** A pool sees, and so decides, only the tool calls of its own agents and their descendants. */
+export function seesApproval({ server, caller }: Context, { actor, surface }: ApprovalRecord): boolean {
   if (caller.kind !== "pool") return true;
+  // A loop would outlive the agent, and no mode or rule of this machine's would hold its command.
+  if (surface !== "workflow") return false;
   const asker = server.fleet.roster.find(actor.id);
   return asker !== undefined && descendsFrom(asker, caller);
 }

@@ -83,7 +83,13 @@ export async function callAgent(found: Pooled, method: Single, params: { target:
     (await pool.handle(pooled, (handle) => handle.result().catch(() => undefined)));
   const result: { agent?: Agent; uuid?: string } | { text: string } = kept
     ? resultOf(Buffer.from(kept, "base64"))
-    : await callWorker(pool, worker, method, { ...params, target: localId });
+    : await callWorker(pool, worker, method, { ...params, target: localId }).catch((error) => {
+        if (!(error instanceof OrcrError && error.code === "not_found")) throw error;
+        throw new OrcrError("not_found", `${agent.path} has been pruned from its worker ${worker}.`, {
+          uuid: agent.uuid,
+          path: agent.path,
+        });
+      });
   if ("uuid" in result) return { ...result, uuid: agent.uuid };
   return "agent" in result && result.agent
     ? { ...result, agent: hasEnded(pooled) ? agent : seenAs(pooled, result.agent) }

@@ -9,12 +9,24 @@ import { CALL_WORKFLOW, type Packed, poolQueue, type Reply } from "./wire.js";
 
 const CALL_MS = 30_000;
 
-type Relayed =
-  | `agent.${"get" | "logs" | "lastResponse" | "screen" | "send" | "interrupt" | "kill"}`
-  | `approval.${"ls" | "show" | "approve" | "deny"}`
-  | "pool.state";
+/** All that a worker passes on to its server. A new agent comes only through a claim, and so within the caps. */
+export const RELAYED = [
+  "agent.get",
+  "agent.logs",
+  "agent.lastResponse",
+  "agent.screen",
+  "agent.send",
+  "agent.interrupt",
+  "agent.kill",
+  "approval.ls",
+  "approval.show",
+  "approval.approve",
+  "approval.deny",
+] as const;
 
-export type Calls = { [M in Relayed]: { input: Input<M>; output: Output<M> } } & {
+export type Calls = { [M in (typeof RELAYED)[number]]: { input: Input<M>; output: Output<M> } } & {
+  /** The pool's agents there, and nothing of the machine's own. */
+  "pool.state": { input: object; output: { agents: Agent[] } };
   /** Answers when the agent settles, when it waits on another approval than `approvalId`, or after a while. */
   settle: {
     input: { target: string; approvalId: string | null; timeout?: string };

@@ -5,7 +5,7 @@ import { invalidRequest } from "../errors.js";
 import { hasWildcard, isUuidPrefix, resolvePattern } from "../paths.js";
 import { callAgent } from "./agents.js";
 import { callWorker } from "./call.js";
-import { isHosted } from "./membership.js";
+import { notAmong } from "./membership.js";
 import { type Pool, type Pooled, seenAs } from "./pool.js";
 import { orMissing, type Reach } from "./reach.js";
 
@@ -48,7 +48,7 @@ export async function listAgents(reach: Reach, input: Input<"agent.ls">): Promis
       return [...ended.slice(0, limit).map(({ agent }) => agent), ...active];
     })
     .catch(reach.doWithout);
-  const agents = [...local.agents.filter((agent) => !pooled || !isHosted(agent)), ...(pooled ?? [])]
+  const agents = [...local.agents.filter(notAmong(pooled)), ...(pooled ?? [])]
     .filter((agent) => (status ?? agent.status) === agent.status && (provider ?? agent.agent) === agent.agent)
     .sort((a, b) => a.created_at.localeCompare(b.created_at));
   return { agents, truncated, ...(reach.warnings.length > 0 && { warnings: reach.warnings }) };

@@ -20,6 +20,12 @@ export const poolCallerId = (pool: string) => POOL_CALLER + pool;
 /** Whether a local agent is this machine's share of some pool's work. */
 export const isHosted = ({ parent_id }: Agent) => parent_id?.startsWith(POOL_CALLER) === true;
 
+/** Tells the local agents that `pooled` does not stand for: the machine's own, and those resumed after a pool's use. */
+export function notAmong(pooled: Agent[] | undefined): (local: Agent) => boolean {
+  const active = new Set(pooled?.filter(({ status }) => status !== "ended").map(({ path }) => path));
+  return (local) => !pooled || !isHosted(local) || (local.status !== "ended" && !active.has(local.path));
+}
+
 export function parseLabels(texts: string[] | undefined): Labels | undefined {
   const pairs = texts?.map((text) => {
     const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];

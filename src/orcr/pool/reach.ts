@@ -3,7 +3,7 @@ import type { Agent } from "../agent.js";
 import type { Client } from "../client/client.js";
 import { OrcrError } from "../errors.js";
 import { hasWildcard, isUuidPrefix, resolvePattern } from "../paths.js";
-import { isHosted } from "./membership.js";
+import { isHosted, notAmong } from "./membership.js";
 import { Pool, type Pooled } from "./pool.js";
 import { connect, type Temporal } from "./temporal.js";
 
@@ -64,9 +64,8 @@ export class Reach {
   /** The pooled agent that `text` means, or undefined if it means a local one or none. */
   async find(text: string): Promise<Pooled | undefined> {
     const local = (await orMissing(this.client.callHere("agent.get", { target: text })))?.agent;
-    const own = local && !isHosted(local) ? local : undefined;
     if (local?.uuid.startsWith(text.toLowerCase()) && isUuidPrefix(text)) return undefined;
-    if (own && own.status !== "ended") return undefined;
+    if (local && !isHosted(local) && local.status !== "ended") return undefined;
     const path = isUuidPrefix(text) && /[-A-F]/.test(text) ? undefined : resolvePattern(text, this.scope);
     const search = this.inPools(
       async (pool) =>
@@ -75,7 +74,8 @@ export class Reach {
     const [found] = ((await (local ? search.catch(this.doWithout) : search)) ?? []).sort((a, b) =>
       byClaim(a.agent, b.agent),
     );
-    return found && own && byClaim(own, found.agent) < 0 ? undefined : found;
+    const isOwn = found && local && notAmong([found.agent])(local) && byClaim(local, found.agent) < 0;
+    return isOwn ? undefined : found;
   }
 
   /** Sorts targets and patterns into those for this machine's server and the pooled agents. */
@@ -92,7 +92,7 @@ export class Reach {
       const { agents } = await this.client.callHere("agent.ls", { pattern: text });
       const search = this.inPools((pool) => pool.active(resolvePattern(text, this.scope)));
       const found = await (agents.length > 0 ? search.catch(this.doWithout) : search);
-      for (const agent of agents) if (!found || !isHosted(agent)) here.push(agent.uuid);
+      for (const { uuid } of agents.filter(notAmong(found?.map(({ agent }) => agent)))) here.push(uuid);
       for (const match of found?.reverse() ?? []) pooled.set(match.agent.uuid, match);
     }
     // With nobody matched, the server words the error.

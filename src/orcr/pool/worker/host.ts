@@ -7,7 +7,7 @@ import { Disconnected } from "../../client/connection.js";
 import { watch } from "../../client/subscribe.js";
 import { wait } from "../../client/wait.js";
 import { errorBody, invalidRequest } from "../../errors.js";
-import type { CallRequest, Calls } from "../call.js";
+import { type CallRequest, type Calls, RELAYED } from "../call.js";
 import { PART_BYTES, pack, unpack } from "../pack.js";
 import { orMissing } from "../reach.js";
 import type { HostActivities, Packed, Reply } from "../wire.js";
@@ -77,6 +77,13 @@ export function hostActivities(client: HostClient, room: Room, followed: Set<str
     return Buffer.concat([Uint8Array.of(left), whole.subarray(part * PART_BYTES, (part + 1) * PART_BYTES)]);
   }
 
+  async function relay(key: string, { method, params }: Exclude<CallRequest, { part: number }>, signal: AbortSignal) {
+    if (method === "settle") return settle(client, params as Calls["settle"]["input"], signal);
+    if (method === "pool.state") return { agents: (await client.call(method, {})).agents };
+    if (!RELAYED.includes(method)) throw invalidRequest(`A worker does not pass on ${method}.`);
+    return client.once(key, method, params as Input<typeof method>);
+  }
+
   return {
     start: (ticket, input) =>
       beating(async () => {
@@ -108,13 +115,7 @@ export function hostActivities(client: HostClient, room: Room, followed: Set<str
           if (!whole) throw invalidRequest("The rest of that reply is no longer kept.");
           return partOf(key, whole, request.part);
         }
-        // Whatever the method, the server decides whether a pool may call it.
-        const { method, params } = request;
-        const work: Promise<unknown> =
-          method === "settle"
-            ? settle(client, params as Calls["settle"]["input"], cancellationSignal)
-            : client.once(key, method, params as Input<typeof method>);
-        return partOf(key, pack(await replyOf(work)), 0);
+        return partOf(key, pack(await replyOf(relay(key, request, cancellationSignal))), 0);
       }),
   };
 }

@@ -29,6 +29,7 @@ declare module "@temporalio/worker" {
 
   export class DefaultLogger {
     constructor(level: "WARN" | "ERROR");
+    log(level: string, message: string, meta?: object): void;
   }
 
   export const Runtime: { install(options: object): void };

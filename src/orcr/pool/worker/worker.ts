@@ -12,6 +12,8 @@ import { HostClient } from "./client.js";
 import { Room } from "./room.js";
 
 const FENCE_MS = 5000;
+/** The SDK warns of each queue that carries only workflows or only activities, as all of these do. */
+const ONE_KIND_OF_TASK = /^No (workflows|activities) registered/;
 const ONE_SLOT = { type: "fixed-size", numSlots: 1 };
 
 export interface WorkerOptions {
@@ -65,8 +67,11 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
   const events = await watch(client);
   await fence(client, room, view, worker, followed);
 
+  const logger = new DefaultLogger("WARN");
+  const log = logger.log.bind(logger);
+  logger.log = (level, message, meta) => ONE_KIND_OF_TASK.test(message) || log(level, message, meta);
   // Without signal handlers the process just ends, and Temporal hands its tasks to the next one.
-  Runtime.install({ logger: new DefaultLogger("WARN"), shutdownSignals: [] });
+  Runtime.install({ logger, shutdownSignals: [] });
   const { namespace, options } = loadSettings(owner.env);
   const connection = await NativeConnection.connect(options).catch((error) => {
     throw unreachable(options.address, error);
