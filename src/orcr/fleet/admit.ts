@@ -65,7 +65,8 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
     uuid,
     path,
     provider: provider.name,
-    cwd: chooseFolder(input.cwd, env.PWD ?? caller.cwd),
+    // The caller's own folder comes first, as it does when its bounds are checked.
+    cwd: chooseFolder(input.cwd, caller.cwd ?? env.PWD),
     dataDir: agentDataDir(fleet.home, { path, uuid }),
     gc: input.gc ?? defaults.gc,
     permissions: input.permissions ?? defaults.permissions,

@@ -68,6 +68,20 @@ test("every agent has the tools, as itself, and its children get its environment
   expect(await trail(home)).toContain("team/reader agent.kill refused callers:not_descendant");
 });
 
+test("a child that is given no folder works in its parent's, wherever orcr mcp was started", async () => {
+  const home = await createHome();
+  await home.run("lead", undefined, "--permissions", "bypass");
+  const token = (await tell(home, "lead", "@run printenv ORCR_TOKEN")).trim();
+  const client = new Client({ name: "test", version: "1" });
+  const env = { ...home.env, ORCR_TOKEN: token };
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [ORCR, "mcp"], env, cwd: home.base }),
+  );
+  onTestFinished(() => client.close());
+  const { structuredContent } = await client.callTool({ name: "agent_run", arguments: { name: "child" } });
+  expect(structuredContent.data.agent).toMatchObject({ parent_path: "lead", cwd: home.cwd });
+});
+
 test("skill install puts the skill where it is asked to, and keeps an edited one", async () => {
   const home = await createHome();
   const install = async (...args: string[]) => (await home.json("skill", "install", ...args)).installed;
