@@ -23,7 +23,7 @@ function cpuMs(pid) {
 }
 
 await withTemporal(async ({ temporal, project }) => {
-  const config = { defaults: { agent: "mock" }, concurrency: { max: CAP } };
+  const config = { defaults: { agent: "mock" }, concurrency: { max: CAP }, worker: { roots: ["."] } };
   const withMember = (work) =>
     withHome({ config, envFor: () => ({ TEMPORAL_ADDRESS: temporal.address }) }, (home) =>
       work(home).finally(() => rmSync(join(home.root, "pools"), { recursive: true, force: true })),

@@ -52,6 +52,8 @@ export const resume = procedure("Bring an ended agent back with its conversation
       fleet.roster.update(uuid, {
         life: NEW_LIFE,
         released: false,
+        // What is said to it from here on is no business of a pool that started it.
+        above: record.above?.filter(({ kind }) => kind !== "pool"),
         order: events.seq + 1,
         gc: input.gc ?? (record.gc === "immediate" ? "auto" : record.gc),
         launch: { ...record.launch, resume: record.sessionId },

@@ -67,6 +67,8 @@ test("an agent that is resumed on its worker is that machine's own", async () =>
   await worker.startWorker();
   await worker.json("agent", "send", "again", "two");
   expect(await worker.answer("again")).toBe("mock: two");
+  await expect(caller.turns("again")).rejects.toMatchObject({ code: "forbidden" });
+  expect(await caller.answer("again")).toBe("mock: one");
   expect((await worker.json("agent", "ls", "again")).agents).toMatchObject([{ uuid: agent.uuid }]);
   expect((await worker.json("agent", "kill", "**")).killed.map(({ uuid }) => uuid)).toContain(agent.uuid);
 });
