@@ -33,6 +33,17 @@ function hooks(dir: string, client: Client) {
   const guard = new Guard(reporter, client);
   const subagentSessions = new Set<string>();
   let turn: { id: string; busy: boolean; closing: TranscriptRecord; counted: Set<string> } | undefined;
+  /** The last prompt, if it came while a turn was open. */
+  let joined: string | undefined;
+
+  function submit(prompt: string, busy = false): Promise<void> {
+    joined = turn && prompt;
+    if (!turn) {
+      turn = { id: randomUUID(), busy, closing: { type: "interrupted" }, counted: new Set() };
+      reporter.record({ type: "turn", id: turn.id });
+    }
+    return reporter.note("UserPromptSubmit", { prompt_id: turn.id, prompt });
+  }
 
   function close(): void {
     guard.endTurn();
@@ -45,6 +56,10 @@ function hooks(dir: string, client: Client) {
     if (type === "permission.asked") await guard.asked(properties);
     if (type === "permission.replied") guard.replied(properties.requestID, properties.reply === "reject");
     if (type === "session.created" && properties.info.parentID) subagentSessions.add(properties.info.id);
+    // A prompt that joins a turn in its last moment is answered after that turn has gone idle.
+    if (!turn && joined !== undefined && type === "session.status" && isMain && properties.status.type === "busy") {
+      return submit(joined, true);
+    }
     if (!turn) return;
     if (type === "message.updated" && properties.info.time.completed && !turn.counted.has(properties.info.id)) {
       const { info } = properties;
@@ -77,13 +92,7 @@ function hooks(dir: string, client: Client) {
       for (const part of parts) part.text &&= redeemTicket(part.text, dir);
       if (sessionID !== reporter.sessionId) close();
       reporter.sessionId = sessionID;
-      const opens = turn === undefined;
-      turn ??= { id: randomUUID(), busy: false, closing: { type: "interrupted" }, counted: new Set() };
-      if (opens) reporter.record({ type: "turn", id: turn.id });
-      await reporter.note("UserPromptSubmit", {
-        prompt_id: turn.id,
-        prompt: parts.find(({ text }) => text)?.text ?? "",
-      });
+      await submit(parts.find(({ text }) => text)?.text ?? "");
     },
     "tool.execute.before": (
       { tool, callID }: { tool: string; callID: string },
