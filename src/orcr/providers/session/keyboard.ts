@@ -13,6 +13,8 @@ const SILENCE_MS = 20_000;
 const COMMAND_SILENCE_MS = 800;
 /** How long a prompt that an earlier server typed may still be on its way. */
 const IN_FLIGHT_MS = 5000;
+/** A screen can lag: a dialog that was answered at once may still be drawn, and would swallow what is typed. */
+const DIALOG_LAG_MS = 750;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
 const INTERRUPT_TRIES = 100;
@@ -21,6 +23,9 @@ type Input = Extract<View, { shows: "input" }>;
 
 /** Everything that orcr types in a pane. */
 export class Keyboard {
+  /** When the last request that kept us from typing was seen to be gone; infinite while it is open. */
+  private requestGoneAt = -Infinity;
+
   constructor(
     private readonly follower: Follower,
     private readonly gatekeeper: Gatekeeper,
@@ -110,8 +115,10 @@ export class Keyboard {
     const { follower, gatekeeper } = this;
     const attempt = async () => {
       const { ready, requests, turn } = follower.state;
-      if (!ready || requests.length > 0 || (turn && performance.now() - gatekeeper.passedAt < DIALOG_DELAY_MS))
-        return false;
+      const now = performance.now();
+      this.requestGoneAt = requests.length > 0 ? Infinity : Math.min(this.requestGoneAt, now);
+      if (!ready || now - this.requestGoneAt < DIALOG_LAG_MS) return false;
+      if (turn && now - gatekeeper.passedAt < DIALOG_DELAY_MS) return false;
       const view = await follower.view();
       if (view.shows === "dialog") {
         if (follower.state.dialog !== view.kind)
