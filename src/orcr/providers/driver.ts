@@ -76,6 +76,8 @@ export interface Driver {
   isNotification?(prompt: string): boolean;
   read(line: string): TranscriptRecord[];
   view(screen: string): View;
+  /** Whether its screen trails its work, and so can flash the dialog of a call that has been allowed, or has ended. */
+  screenLags?: boolean;
 
   /** Puts `text` in the empty input box so that it stays text, and submits it. */
   type(text: string, place: Place): Promise<void>;

@@ -64,6 +64,7 @@ export const opencode: Driver = {
   }),
   announcesStart: true,
   view,
+  screenLags: true,
   type: typeTicket,
   clear: deleteLines,
   interruptKeys: ["escape"],

@@ -18,12 +18,12 @@ const replyOf = (decision: Decision): Reply =>
 
 /** Replies to the hooks that wait: by the listener's gate, by the mode, or with a person's answer. */
 export class Gatekeeper {
-  /** When a call was last let through to a possible dialog. */
-  passedAt = Number.NEGATIVE_INFINITY;
   /** While keys are on their way to the pane, no call is let through: its dialog would take them as an answer. */
   typing: Promise<unknown> = Promise.resolve();
   /** The requests whose dialog has been seen on screen. */
   readonly shown = new Set<string>();
+  /** When a call was last let through to a possible dialog. */
+  private passedAt = Number.NEGATIVE_INFINITY;
   private attended = false;
   private readonly deciding = new Set<string>();
   private readonly held = new Set<string>();
@@ -50,6 +50,14 @@ export class Gatekeeper {
 
   close(): void {
     rmSync(join(this.dir, "listener"), { force: true });
+  }
+
+  /** Whether a dialog that the screen may not show yet could swallow what is typed now. */
+  expectsDialog(): boolean {
+    const { state, driver } = this.follower;
+    if (state.requests.length > 0) return true;
+    if (!state.turn && !driver.screenLags) return false;
+    return performance.now() - this.passedAt < DIALOG_DELAY_MS;
   }
 
   /** Whether the request's dialog is, or will soon be, on screen. */
@@ -141,8 +149,9 @@ export class Gatekeeper {
   }
 
   private reply(file: string, reply: Reply): boolean {
-    if (reply.say === "ask" || reply.say === "pass") this.passedAt = performance.now();
+    const { driver } = this.follower;
+    if (reply.say === "allow" ? driver.screenLags : reply.say !== "deny") this.passedAt = performance.now();
     this.held.delete(file);
-    return sendReply(this.dir, file, this.follower.driver.reply(kindOf(file), reply));
+    return sendReply(this.dir, file, driver.reply(kindOf(file), reply));
   }
 }

@@ -2,7 +2,7 @@ import type { View } from "../driver.js";
 import { ProviderError } from "../provider.js";
 import { pasteable } from "../text.js";
 import type { Follower } from "./follower.js";
-import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
+import type { Gatekeeper } from "./gatekeeper.js";
 
 const LOOK_MS = 100;
 /** How long a prompt may take to be confirmed before the screen is checked for a dropped Enter. */
@@ -13,8 +13,6 @@ const SILENCE_MS = 20_000;
 const COMMAND_SILENCE_MS = 800;
 /** How long a prompt that an earlier server typed may still be on its way. */
 const IN_FLIGHT_MS = 5000;
-/** A screen can lag: a dialog that was answered at once may still be drawn, and would swallow what is typed. */
-const DIALOG_LAG_MS = 750;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
 const INTERRUPT_TRIES = 100;
@@ -23,9 +21,6 @@ type Input = Extract<View, { shows: "input" }>;
 
 /** Everything that orcr types in a pane. */
 export class Keyboard {
-  /** When the last request that kept us from typing was seen to be gone; infinite while it is open. */
-  private requestGoneAt = -Infinity;
-
   constructor(
     private readonly follower: Follower,
     private readonly gatekeeper: Gatekeeper,
@@ -50,6 +45,8 @@ export class Keyboard {
         const { turn } = follower.state;
         // The keys that clear the box could interrupt the work, and commands are refused until it shows as ended.
         if ((draft && (working || turn)) || (raw && working && !turn)) return false;
+        // A screen that still shows the last turn may have that turn's dialog yet to draw.
+        if (driver.screenLags && working && !turn) return false;
         if (draft && !(await this.clear())) {
           if (++clears > MAX_TRIES) this.fail("The input box holds text that could not be cleared.");
           return false;
@@ -114,11 +111,7 @@ export class Keyboard {
   private atInput(act: (input: Input) => Promise<boolean>): Promise<boolean> {
     const { follower, gatekeeper } = this;
     const attempt = async () => {
-      const { ready, requests, turn } = follower.state;
-      const now = performance.now();
-      this.requestGoneAt = requests.length > 0 ? Infinity : Math.min(this.requestGoneAt, now);
-      if (!ready || now - this.requestGoneAt < DIALOG_LAG_MS) return false;
-      if (turn && now - gatekeeper.passedAt < DIALOG_DELAY_MS) return false;
+      if (!follower.state.ready || gatekeeper.expectsDialog()) return false;
       const view = await follower.view();
       if (view.shows === "dialog") {
         if (follower.state.dialog !== view.kind)
