@@ -31,8 +31,11 @@ test.each([
 
   await eventually(() => expect(tmux("capture-pane", "-p")).toContain(ready), 120_000);
   await listed("idle");
-  tmux("set-buffer", "go\n@hang\nnow", ";", "paste-buffer", "-pr", ";", "send-keys", "Enter");
-  await eventually(() => expect(model.requests).not.toEqual([]));
+  // A program draws its box a moment before it takes keys.
+  await eventually(async () => {
+    tmux("set-buffer", "go\n@hang\nnow", ";", "paste-buffer", "-pr", ";", "send-keys", "Enter");
+    await eventually(() => expect(model.requests).not.toEqual([]), 10_000);
+  });
   await listed("working");
 });
 

@@ -53,7 +53,7 @@ test("a project's settings can neither switch the hooks off nor let a command th
 });
 
 test("a question blocks, a long steer joins the running turn, and a yes in the pane is seen at once", async () => {
-  const { start, model } = await setUp("claude", prepare);
+  const { start, model, cwd } = await setUp("claude", prepare);
   const agent = await start({ permissions: "bypass", gate: ({ kind }) => (kind === "shell" ? "ask" : undefined) });
   const answerInPane = (dialog) =>
     eventually(async () => {
@@ -66,12 +66,13 @@ test("a question blocks, a long steer joins the running turn, and a yes in the p
   await answerInPane(/enter to select/);
   await agent.next("turn_closed");
 
-  await agent.send("@run node -e 'setTimeout(() => {}, 5000)'");
+  await agent.send("@run until [ -e go ]; do sleep 0.1; done");
   await agent.next("permission");
   await answerInPane(/Do you want to proceed/);
   expect(await agent.next("permission_closed")).toMatchObject({ by: "pane", allowed: true });
   await agent.send("a\n\tlong\nsteer");
   expect((await agent.next("prompt")).steered).toBe(true);
+  writeFileSync(join(cwd, "go"), "");
   await agent.next("turn_closed");
   expect(JSON.stringify(model.requests.at(-1).body)).toContain("a\\n\\tlong\\nsteer");
 });

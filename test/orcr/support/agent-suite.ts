@@ -73,11 +73,14 @@ export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
       await home.run("a", held, ...BYPASS);
       await eventually(() => expect(existsSync(join(home.cwd, "held"))).toBe(true));
       await home.json("agent", "send", "a", "--steer", "change of plan");
-      await eventually(async () =>
-        expect(await home.get("a")).toMatchObject({ status: "working", pending_prompts: 0 }),
-      );
+      // Codex takes it up when it stops waiting for the command, and may then finish at once.
+      await eventually(async () => expect((await home.get("a")).pending_prompts).toBe(0));
       writeFileSync(join(home.cwd, "go"), "");
       await home.answer("a");
+      expect(await home.turns("a")).toMatchObject([
+        { prompt: held, state: "completed" },
+        { prompt: "change of plan", state: "steered" },
+      ]);
       expect((await rig.received()).filter((prompt) => prompt.includes("change of plan"))).toHaveLength(1);
     });
 
