@@ -97,7 +97,7 @@ const JOBS = {
   ],
   "tool call, Valibot rows": [1000, (n) => toolCall(taking(toStandardJsonSchema(valibotRows)), rows(n))],
   "tool call, invalid rows": [
-    6000,
+    4900,
     (n) => toolCall(taking(Rows), { rows: times(n, () => ({})) }, { expected: "error" }),
   ],
   "tool call, a wide record": [1000, (n) => toolCall(taking(z.record(z.string(), z.number())), wide(n, Number))],

@@ -94,7 +94,7 @@ describe("widening one way and narrowing the other", () => {
     ["an inline handler", {}, inRuntime({ approvals: { handler: () => undefined } })],
     ["a dropped sink", inRuntime({ audit: sink }), {}],
     ["audit no longer strict", inRuntime({ audit: { sinks: [sink], strict: true } }), inRuntime({ audit: sink })],
-    ...["approvalExpiresInMs", "maxPendingApprovals", "maxInputBytes", "maxInputDepth"].map((key) => [
+    ...["approvalExpiresInMs", "maxPendingApprovals", "maxInputBytes", "maxInputValues", "maxInputDepth"].map((key) => [
       `a higher ${key}`,
       inRuntime({ defaults: { [key]: 5 } }),
       {},

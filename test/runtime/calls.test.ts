@@ -216,7 +216,7 @@ describe("bad input", () => {
 
   test("size and depth are refused before any schema runs, and not below the limit", async () => {
     let parses = 0;
-    const t = setUp({ input: z.any().refine(() => ++parses) });
+    const t = setUp({ input: z.any().refine(() => ++parses), defaults: { maxInputValues: 2 ** 31 } });
     const cyclic = {};
     cyclic.self = cyclic;
     let bomb = [];
@@ -240,6 +240,28 @@ describe("bad input", () => {
     expect(parses).toBe(0);
     for (const value of ["x".repeat(8 * MiB - 2), Array(MiB).fill(1), nested(64)])
       expect(outcome(await t.invoke(value))).toBe("completed");
+  });
+
+  test("more values than a schema can afford to find wrong are refused before it runs", async () => {
+    let parses = 0;
+    const t = setUp({ input: z.any().refine(() => ++parses), handler: () => true });
+    const wide = Object.fromEntries(Array.from({ length: 19 }, (_, i) => [`field${i}`, 0]));
+    // The list itself is one value.
+    const most = [
+      [0, 499_999],
+      [[0], 249_999],
+      [{}, 49_999],
+      [{ a: {} }, 26_315],
+      [wide, 24_999],
+    ];
+    for (const [item, count] of most) {
+      expect((await t.invoke(Array(count + 1).fill(item))).error).toMatchObject({
+        code: "INPUT_INVALID",
+        message: expect.stringContaining("more than 500000 values"),
+      });
+    }
+    expect(parses).toBe(0);
+    for (const [item, count] of most) expect(outcome(await t.invoke(Array(count).fill(item)))).toBe("completed");
   });
 
   test("a key named __proto__ stays data", async () => {

@@ -161,6 +161,7 @@ test("the defaults are the documented ones", () => {
       approvalExpiresInMs: 900_000,
       maxPendingApprovals: 100,
       maxInputBytes: 8_388_608,
+      maxInputValues: 500_000,
       maxInputDepth: 64,
       policyConcurrency: 16,
       discoveryBudgetMs: 30_000,

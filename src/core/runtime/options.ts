@@ -22,6 +22,8 @@ export interface RuntimeDefaults {
   maxPendingApprovals: number;
   /** @default 8 MiB */
   maxInputBytes: number;
+  /** An object counts as at least ten. @default 500_000 */
+  maxInputValues: number;
   /** @default 64 */
   maxInputDepth: number;
   /** How many capabilities `describe` judges at once. @default 16 */
@@ -36,6 +38,7 @@ export const DEFAULTS: RuntimeDefaults = {
   approvalExpiresInMs: 900_000,
   maxPendingApprovals: 100,
   maxInputBytes: 8 * 2 ** 20,
+  maxInputValues: 500_000,
   maxInputDepth: 64,
   policyConcurrency: 16,
   discoveryBudgetMs: 30_000,
@@ -98,6 +101,7 @@ export const runtimeOptionsRule = is.shape(
       approvalExpiresInMs: is.period,
       maxPendingApprovals: is.integer(1),
       maxInputBytes: is.integer(1),
+      maxInputValues: is.integer(1),
       // Schema libraries recurse, and overflow the stack not far beyond this.
       maxInputDepth: is.integer(1, 1000),
       policyConcurrency: is.integer(1),

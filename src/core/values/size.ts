@@ -2,6 +2,7 @@ import { isBytes, isPlainObject } from "./kinds.js";
 
 export interface SizeLimits {
   maxInputBytes: number;
+  maxInputValues: number;
   maxInputDepth: number;
 }
 
@@ -10,10 +11,13 @@ export class TooLargeError extends Error {}
 /** The most that one character or one number can weigh. */
 const MAX_CHARACTER_BYTES = 3;
 const MAX_NUMBER_BYTES = 24;
+/** A schema builds an issue for each wrong value, and for each field that an object lacks, so `{}` is not cheap. */
+const MIN_OBJECT_VALUES = 10;
 
 /** Weighs a value as JSON without its escapes, and stops once it is over the limit. Unless exact, it guesses high. */
 class Scale {
   private bytes = 0;
+  private values = 0;
 
   constructor(
     private readonly limits: SizeLimits,
@@ -21,11 +25,18 @@ class Scale {
   ) {}
 
   fits(value: unknown, depth: number): boolean {
+    this.values++;
     if (typeof value === "object" && value !== null) return this.objectFits(value, depth + 1);
     return this.add(this.sizeOf(value));
   }
 
   private add(bytes: number): boolean {
+    const { maxInputValues } = this.limits;
+    if (this.values > maxInputValues) {
+      throw new TooLargeError(
+        `The input holds more than ${maxInputValues} values, counting each object as at least ${MIN_OBJECT_VALUES}.`,
+      );
+    }
     this.bytes += bytes;
     return this.bytes <= this.limits.maxInputBytes;
   }
@@ -53,10 +64,13 @@ class Scale {
     if (value instanceof Set) return this.contentsFit([...value], depth);
     if (value instanceof Map) return this.contentsFit([...value].flat(), depth);
     const fields = value as Record<string, unknown>;
+    let own = 1;
     for (const key in fields) {
+      own++;
       this.bytes += this.sizeOf(key) + 2;
       if (!this.fits(fields[key], depth)) return false;
     }
+    this.values += Math.max(0, MIN_OBJECT_VALUES - own);
     return this.add(1);
   }
 }

@@ -14,6 +14,7 @@ const ADMITS_MORE: Record<keyof RuntimeDefaults, boolean> = {
   approvalExpiresInMs: true,
   maxPendingApprovals: true,
   maxInputBytes: true,
+  maxInputValues: true,
   maxInputDepth: true,
   timeoutMs: false,
   policyTimeoutMs: false,
