@@ -3,7 +3,8 @@ import type { Environment } from "./terminal.js";
 
 /**
  * The pane's own process. The right of the pipe survives a hang-up, so the journal learns of the program's end either
- * way. After an exit the pane is held open, because its last screen would go with it.
+ * way. A program can meet the end of its input and exit before the hang-up reaches it, so an exit counts only while the
+ * terminal is still there. After an exit the pane is held open, because its last screen would go with it.
  */
 export function wrapperScript(dir: string, paneVariables: readonly string[]): string {
   const kept = paneVariables.map((name) => `\${${name}+"${name}=$${name}"}`).join(" ");
@@ -17,7 +18,7 @@ exec 3<&0 4>&1
   echo $?
 } | {
   trap '' HUP INT QUIT TERM
-  if read -r code; then echo "exit $code"; else echo lost; fi >>"$dir/journal"
+  if read -r code && [ -t 4 ]; then echo "exit $code"; else echo lost; fi >>"$dir/journal"
 }
 stty -echo
 exec sleep 2147483647

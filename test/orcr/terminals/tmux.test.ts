@@ -1,17 +1,34 @@
 import { spawn, spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withoutMarkers } from "../../../dist/orcr/terminals/markers.js";
 import { parsePs } from "../../../dist/orcr/terminals/process-table.js";
 import { identify, isRunning, killTree } from "../../../dist/orcr/terminals/processes.js";
+import { endProgram, journalOf, startProgram } from "../../../dist/orcr/terminals/program.js";
 import { createTmux, hasTmux } from "../../../dist/orcr/terminals/tmux/index.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
-import { scratchFolder, terminalSuite } from "./suite.js";
+import { eventually, scratchFolder, terminalSuite } from "./suite.js";
 
+const PS = ensureProgram("ps", { conda: "procps-ng", apt: "procps" });
 const tmuxEnv = { PATH: join(ensureProgram("tmux", { conda: "tmux", apt: "tmux" }), "..") };
 
 terminalSuite("tmux", (home) => createTmux({ home, env: tmuxEnv }));
+
+test("a closed pane is lost, even if its program exits before the hang-up reaches it", async () => {
+  const home = scratchFolder();
+  const tmux = createTmux({ home, env: tmuxEnv });
+  const deaf = ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "sh"];
+  const terminal = { ...tmux, open: (spec) => tmux.open({ ...spec, argv: [...deaf, ...spec.argv] }) };
+  const place = { terminal, id: "a", dir: join(home, "run") };
+  onTestFinished(() => endProgram(place, 0));
+  const argv = ["/bin/sh", "-c", "echo listening; read line; exit 0"];
+  await startProgram(place, { title: "a", argv, cwd: home, env: {} });
+  await eventually(async () => expect(await tmux.screen("a")).toContain("listening"));
+  await tmux.close("a");
+  await eventually(() => expect(readFileSync(journalOf(place.dir), "utf8")).toMatch(/^lost$/m));
+});
 
 test("a missing or old tmux says how to install one", async () => {
   const home = scratchFolder();
@@ -33,13 +50,14 @@ test("a process whose start time differs is never signalled", async () => {
   expect(isRunning(id)).toBe(false);
 });
 
-test("the output of ps, which macOS relies on, is understood", () => {
-  const child = spawn("/bin/sleep", ["60"], { env: { MARK: "here", OTHER: "x" } });
+test("the output of ps, which macOS relies on, is understood", async () => {
+  const child = spawn("/bin/sh", ["-c", "echo; read line"], { env: { MARK: "here", OTHER: "x" } });
   onTestFinished(() => void child.kill());
+  // A process shows no environment until it is fully loaded.
+  await once(child.stdout, "data");
   const withEnvironment = process.platform === "linux" ? "e" : "-E";
   const args = [withEnvironment, "-ww", "-p", `${child.pid}`, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
-  const ps = ensureProgram("ps", { conda: "procps-ng", apt: "procps" });
-  const [row] = parsePs(spawnSync(ps, args, { encoding: "utf8", env: { LC_ALL: "C" } }).stdout);
+  const [row] = parsePs(spawnSync(PS, args, { encoding: "utf8", env: { LC_ALL: "C" } }).stdout);
   expect(row).toMatchObject({ pid: child.pid, parent: process.pid, started: expect.stringMatching(/:\d\d \d{4}$/) });
   expect([row.variable("MARK"), row.variable("ARK")]).toEqual(["here", undefined]);
 });
