@@ -8,9 +8,10 @@ import { note, table, warn } from "../output.js";
 async function serveInForeground(client: Client): Promise<undefined> {
   const { child, started, warnings } = await spawnServer(client.home, client.env, { foreground: true });
   if (!started) throw stateConflict("server_running", "A server is already running. Stop it with: orcr server stop");
+  // Before the note, since whoever reads that may signal at once.
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   warnings.forEach(warn);
   note(`Serving ${client.home.root} as process ${child.pid}. The log is ${client.home.serverLog}.`);
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   const [code] = await once(child, "exit");
   if (code === RESTART_CODE) return serveInForeground(client);
   process.exitCode = code ?? 1;
