@@ -50,7 +50,7 @@ export const ls = procedure("List a loop's runs, oldest first: the open ones, an
     const { book } = context.server.loops;
     const loop = findLoop(book, input.name);
     const ended = input.all ? book.table.endedRuns(loop.uuid, ENDED_SHOWN + 1) : [];
-    const runs = [...ended.slice(0, ENDED_SHOWN).reverse(), ...openRunsNamed(book, loop.name)];
-    runs.sort((a, b) => a.dueAt - b.dueAt);
+    const shown = [...ended.slice(0, ENDED_SHOWN), ...openRunsNamed(book, loop.name)];
+    const runs = book.table.runsInOrder(shown.map(({ id }) => id));
     return { runs: runs.map((run) => runView(book.home, run)), truncated: ended.length > ENDED_SHOWN };
   });

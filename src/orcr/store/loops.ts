@@ -79,6 +79,11 @@ export class LoopTable {
     return this.runs("loop = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, position DESC LIMIT ?", loop, limit);
   }
 
+  /** The runs with these ids, in the order in which they were made. Their times can tie, or go back with the clock. */
+  runsInOrder(ids: string[]): RunRecord[] {
+    return this.runs("id IN (SELECT value FROM json_each(?)) ORDER BY position", JSON.stringify(ids));
+  }
+
   addNote(loop: string, { run, at, text }: Omit<Note, "id">): void {
     this.store.run("INSERT INTO loop_notes (loop, run, at, text) VALUES (?, ?, ?, ?)", loop, run, at, text);
     if (run !== null) return;
