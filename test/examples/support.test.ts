@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { ensureProgram } from "../../scripts/programs.mjs";
 import { root } from "../support/docs.js";
 
+const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
 const exec = promisify(execFile);
 const example = ["--import", "tsx", "examples/support/main.ts"];
 const start = (args, env) =>
@@ -25,9 +26,8 @@ test.each([
   ["y", 480],
   ["n", 0],
 ])("at a terminal the person decides: %s", async (answer, refunded) => {
-  const program = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
   const tmux = async (...args) =>
-    (await exec(program, ["-L", `support-${process.pid}-${answer}`, "-f", "/dev/null", ...args])).stdout;
+    (await exec(TMUX, ["-L", `support-${process.pid}-${answer}`, "-f", "/dev/null", ...args])).stdout;
   await tmux(
     "new-session",
     "-d",

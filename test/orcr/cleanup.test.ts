@@ -55,19 +55,22 @@ describe("clean-up", () => {
   });
 
   test("an attach lease protects an agent until its heartbeat stops", async () => {
-    const home = await createHome({ config: { timings: { attach_lease_ttl: "3s" } } });
+    const home = await createHome({ config: { timings: { attach_lease_ttl: "1ms", gc_tick: "1h" } } });
     await home.run("a", undefined);
     await home.until("a", "idle");
     const { lease } = await home.call("agent.attach", { target: "a" });
-    const heartbeat = setInterval(() => void home.call("agent.heartbeat", { target: "a", lease }), 100);
-    try {
-      home.configure({ timings: { ...quick, attach_lease_ttl: "3s" } });
+    async function reload(timings) {
+      home.configure({ timings });
       await home.call("server.reload");
-      await fullCycle(home);
-      expect(await home.get("a")).toMatchObject({ status: "idle", attached: true });
-    } finally {
-      clearInterval(heartbeat);
     }
+    const beat = () => home.call("agent.heartbeat", { target: "a", lease });
+
+    await reload({ attach_lease_ttl: "1h", gc_tick: "1h" });
+    await beat();
+    await reload({ ...quick, attach_lease_ttl: "100ms" });
+    await fullCycle(home);
+    expect(await home.get("a")).toMatchObject({ status: "idle", attached: true });
+    await beat();
     expect((await home.until("a", "ended")).exit_reason).toBe("reaped");
   });
 });

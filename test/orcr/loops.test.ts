@@ -111,21 +111,32 @@ test("runs over the cap wait their turn, and removal cancels only those", async 
   expect((await home.json("loop", "run", "stop", "a")).stopped).toMatchObject([{ id: runs[2].id, signal: "SIGTERM" }]);
 });
 
-test("a stop sends TERM, bars new agents, sends KILL after the grace, and then kills the run's agents", async () => {
-  const { home, loops } = await setUp({ config: { timings: { run_term_grace: "5s" } } });
-  const detached = `node -e 'const c = require("child_process").spawn("sh", ["-c", "trap \\"\\" TERM HUP; exec sleep 300"], { detached: true, stdio: "ignore" }); c.unref(); console.log(c.pid)'`;
-  const script = `trap 'orcr agent run --name late 2>&1' TERM; orcr agent run --name helper -p @hang; ${detached}; echo $$; while :; do sleep 0.05; done 2>/dev/null`;
+test("a stop sends TERM and bars new agents, and kills the run's agents once its processes are gone", async () => {
+  const { home, loops, open } = await setUp({ config: { timings: { run_term_grace: "1h" } } });
+  const script = `trap 'orcr agent run --name late 2>&1' TERM; orcr agent run --name helper -p @hang >/dev/null; echo ready; ${waitFor()} 2>/dev/null`;
   const run = await loops.launch("a", script);
-  const [, orphan, shell] = await loops.printed(run, 3);
-  expect(await home.get(`${run.path}/helper`)).toMatchObject({ parent_id: run.id, parent_path: run.path });
+  await loops.printed(run);
+  const stop = home.json("loop", "run", "stop", "a", run.id);
+  const [, refusal] = await loops.printed(run, 2);
+  const helper = await home.get(`${run.path}/helper`);
+  open();
+  expect(helper).toMatchObject({ parent_id: run.id, parent_path: run.path, ended_at: null });
+  expect(refusal).toMatch(/state_conflict: .* is being stopped/);
+  expect((await stop).stopped).toMatchObject([{ status: "stopped" }]);
+  expect((await home.call("agent.ls", { all: true })).agents).toMatchObject([{ exit_reason: "killed" }]);
+});
+
+test("a stop sends KILL after the grace, to what has left the run's tree too", async () => {
+  const { home, loops } = await setUp({ config: { timings: { run_term_grace: "1s" } } });
+  const detached = `node -e 'const c = require("child_process").spawn("sh", ["-c", "trap \\"\\" TERM HUP; exec sleep 300"], { detached: true, stdio: "ignore" }); c.unref(); console.log(c.pid)'`;
+  const run = await loops.launch("a", `trap '' TERM; ${detached}; echo $$; ${waitFor()}`);
+  const [orphan, shell] = await loops.printed(run, 2);
 
   const began = Date.now();
   const { stopped } = await home.json("loop", "run", "stop", "a", run.id);
-  expect(Date.now() - began).toBeGreaterThanOrEqual(5000);
+  expect(Date.now() - began).toBeGreaterThanOrEqual(1000);
   expect(stopped).toMatchObject([{ status: "stopped", signal: "SIGKILL" }]);
   expect([isAlive(Number(orphan)), isAlive(Number(shell))]).toEqual([false, false]);
-  expect((await home.call("agent.ls", { all: true })).agents).toMatchObject([{ exit_reason: "killed" }]);
-  expect((await loops.output("a")).join("\n")).toMatch(/state_conflict: .* is being stopped/);
 });
 
 test("a run that outlasts its timeout ends as timeout", async () => {
@@ -163,22 +174,18 @@ test("a loop that an agent makes waits for the owner, and its runs keep that age
   expect((await loops.output("a")).join()).toMatch(/forbidden.*must lie within/);
 });
 
-test("runs outlive the server, and fires that fall while it is down are logged and not replayed", async () => {
+test("runs outlive the server", async () => {
   const { home, loops, open } = await setUp();
   const ends = await loops.launch("ends", `echo $$; ${waitFor()}; echo meanwhile; exit 4`);
   const lasts = await loops.launch("lasts", `echo before; ${waitFor("later")}; orcr agent ls --json`);
   const [pid] = await loops.printed(ends);
   await loops.printed(lasts);
-  const { pid: server } = await home.call("server.status");
-  const { loop } = await home.call("loop.create", { name: "late", onceAt: "2s", argv: ["true"], cwd: home.cwd });
-  process.kill(server, "SIGKILL");
+  await home.killServer();
   open();
-  await eventually(() => expect([isAlive(Number(pid)), Date.now() > Date.parse(loop.once_at)]).toEqual([false, true]));
+  await eventually(() => expect(isAlive(Number(pid))).toBe(false));
 
   expect(await loops.until(ends, "failed")).toMatchObject({ exit_code: 4 });
   expect(await loops.output("ends")).toEqual([pid, "meanwhile"]);
-  expect(await loops.runs("late")).toEqual([]);
-  expect((await home.orcr("loop", "logs", "late")).stdout).toMatch(/missed the fire at/);
 
   const follower = home.start(["loop", "logs", "lasts", "--run", lasts.id, "-f"]);
   await eventually(() => expect(follower.output.stdout).toMatch(/before/));
@@ -186,18 +193,6 @@ test("runs outlive the server, and fires that fall while it is down are logged a
   open("later");
   await loops.until(lasts, "ok");
   expect((await follower.done).stdout).toMatch(/^.*started.*\n.*before\n.*"ok":true.*\n.*ended: ok.*\n$/);
-});
-
-test("a stop that the server's death cuts short is finished by the next one", async () => {
-  const { home, loops } = await setUp({ config: { timings: { run_term_grace: "2s" } } });
-  const run = await loops.launch("a", "trap '' TERM; echo $$; while :; do sleep 0.05; done");
-  const [pid] = await loops.printed(run);
-  const stop = home.call("loop.run.stop", { name: "a" });
-  await loops.until(run, "stopping");
-  await home.killServer();
-  await stop;
-  await loops.until(run, "stopped");
-  expect(isAlive(Number(pid))).toBe(false);
 });
 
 test("a run whose keeper is killed fails, and leaves no process", async () => {

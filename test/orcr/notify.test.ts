@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { codeBlocks } from "../support/docs.js";
 import { createHome, eventually } from "./support/home.js";
+import { RARELY } from "./support/loops.js";
 
 const recording = { notify: { command: ["/bin/sh", "-c", "cat >> heard"] } };
 const heard = ({ root }) =>
@@ -37,7 +38,7 @@ test("it hears of runs that fail or time out, and not of one that succeeds", asy
     slow: ["--timeout", "300ms", "--", "sleep", "60"],
   };
   for (const [name, rest] of Object.entries(loops)) {
-    await home.json("loop", "create", name, "0 0 1 1 *", ...rest);
+    await home.json("loop", "create", name, RARELY, ...rest);
     await home.json("loop", "run", "start", name);
   }
   const outcomes = () => heard(home).map(({ run }) => `${run.loop} ${run.status}`);

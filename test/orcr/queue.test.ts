@@ -55,7 +55,10 @@ test("a queued agent's environment survives a restart in a private file, and its
   await home.killServer();
   await home.json("agent", "kill", "holder");
   expect((await home.answer("kept")).trim()).toBe("caller");
-  expect(await home.until("bereft", "ended")).toMatchObject({ exit_reason: "failed", error: /environment/ });
+  expect(await home.until("bereft", "ended")).toMatchObject({
+    exit_reason: "failed",
+    error: expect.stringMatching(/environment/),
+  });
   await eventually(() => expect(readdirSync(join(home.root, "run"))).toEqual([]));
 });
 

@@ -18,7 +18,10 @@ async function setUp({ name = "home", exitCode = 0 } = {}) {
   return { home, calls: () => readFileSync(calls, "utf8") };
 }
 
-const onLinux = test.runIf(process.platform === "linux");
+const isLinux = process.platform === "linux";
+const onLinux = test.runIf(isLinux);
+// Outside any test, since an install can take longer than a test may.
+const SYSTEMD_ANALYZE = isLinux && ensureProgram("systemd-analyze", { apt: "systemd" });
 
 onLinux.each([".orcr", 'a "home" of 100% $USER é\\'])(
   "enable writes a unit that systemd accepts for %s",
@@ -35,7 +38,7 @@ onLinux.each([".orcr", 'a "home" of 100% $USER é\\'])(
     const runtime = join(home.base, "runtime");
     mkdirSync(runtime, { mode: 0o700 });
     const verify = (level) =>
-      spawnSync(ensureProgram("systemd-analyze", { apt: "systemd" }), ["--user", "--man=no", "verify", file], {
+      spawnSync(SYSTEMD_ANALYZE, ["--user", "--man=no", "verify", file], {
         env: { HOME: home.base, XDG_RUNTIME_DIR: runtime, SYSTEMD_LOG_LEVEL: level },
         encoding: "utf8",
       });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { gateIn } from "./support/gate.js";
 import { createHome, eventually } from "./support/home.js";
 
 const took = ({ started_at, ended_at }) => Date.parse(ended_at) - Date.parse(started_at);
@@ -14,7 +15,11 @@ describe("the end of a turn", () => {
 
   test("is the real end when a stop hook makes the agent carry on", async () => {
     const home = await createHome();
-    await home.run("a", "@early-stop 400\n@say at last");
+    const gate = gateIn(home);
+    await home.run("a", `@early-stop 0\n@run ${gate.command}\n@say at last`, "--permissions", "bypass");
+    await gate.reached();
+    expect(await home.turns("a")).toMatchObject([{ state: "working" }]);
+    gate.open();
     expect(await home.answer("a")).toBe("at last");
     expect(took((await home.turns("a"))[0])).toBeGreaterThan(0);
   });
@@ -76,7 +81,9 @@ describe("delivery", () => {
     await home.run("a");
     await home.json("agent", "send", "a", "--raw", "/compact");
     expect(await home.answer("a")).toBe("");
-    expect((await home.call("agent.screen", { target: "a" })).text).toContain("command: /compact");
+    await eventually(async () =>
+      expect((await home.call("agent.screen", { target: "a" })).text).toContain("command: /compact"),
+    );
   });
 
   test("submits once when the program drops the first Enter", async () => {
@@ -98,15 +105,23 @@ describe("delivery", () => {
 
   test("never answers a permission dialog, even when steering", async () => {
     const home = await createHome();
-    const { uuid } = await home.run("a", "@run touch ran");
+    const gate = gateIn(home);
+    const { uuid } = await home.run("a", `@run ${gate.command}`);
     expect((await home.until("a", "blocked")).blocked_kind).toBe("permission");
     await home.json("agent", "send", "a", "yes");
     await home.json("agent", "send", "a", "--steer", "y");
     expect(await home.get("a")).toMatchObject({ status: "blocked", pending_prompts: 2 });
 
     await home.tmux("send-keys", "-t", uuid, "Enter");
+    // Were the turn to end first, the steer could join the next one.
+    await eventually(async () => expect((await home.get("a")).pending_prompts).toBe(1));
+    gate.open();
     await home.until("a", "idle");
-    expect(await home.turns("a")).toContainEqual(expect.objectContaining({ prompt: "yes", response: "mock: yes" }));
+    expect(await home.turns("a")).toMatchObject([
+      { state: "completed" },
+      { prompt: "y", state: "steered" },
+      { prompt: "yes", response: "mock: yes" },
+    ]);
   });
 });
 

@@ -35,7 +35,7 @@ describe("the examples", () => {
 
 describe("scaffold", () => {
   test("makes a project that runs at once", async () => {
-    const home = await createHome();
+    const home = await createHome({ env: { npm_config_update_notifier: "false" } });
     const { dir } = await home.json("scaffold", "My Workflow");
     expect(await run("npm", ["start"], { cwd: dir, env: home.env })).toMatch(/mock: Weigh.*case for.*case against/s);
     expect(JSON.parse(readFileSync(join(dir, "package.json"), "utf8")).dependencies).toEqual({

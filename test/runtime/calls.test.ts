@@ -1,7 +1,7 @@
 import { call, os } from "@orpc/server";
 import fc from "fast-check";
 import { allow, CapabilityError, definePolicy, toModelError, unwrap } from "orpc-agent";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { gated, never, outcome, requester, setUp } from "../support/runtime.js";
@@ -139,10 +139,13 @@ describe("time", () => {
   });
 
   test("the call's timeout beats the capability's, which beats the runtime's", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
     const handler = () => new Promise((resolve) => setTimeout(resolve, 30));
     const t = setUp({ handler, meta: { timeoutMs: 30_000 }, defaults: { timeoutMs: 1 } });
-    expect([outcome(await t.invoke()), outcome(await t.invoke(1, { timeoutMs: 1 }))]).toEqual(["completed", "TIMEOUT"]);
-    expect(outcome(await setUp({ handler, defaults: { timeoutMs: 1 } }).invoke())).toBe("TIMEOUT");
+    const calls = [t.invoke(), t.invoke(1, { timeoutMs: 1 }), setUp({ handler, defaults: { timeoutMs: 1 } }).invoke()];
+    await vi.advanceTimersByTimeAsync(30);
+    expect((await Promise.all(calls)).map(outcome)).toEqual(["completed", "TIMEOUT", "TIMEOUT"]);
   });
 });
 

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { wait } from "../../../dist/orcr/client/wait.js";
+import { gateIn } from "../support/gate.js";
 import { pending, tell, timesRun } from "../support/governance.js";
-import { createHome, eventually } from "../support/home.js";
+import { createHome, eventually, isAlive } from "../support/home.js";
 import { loopsOf } from "../support/loops.js";
 
 const HOUR = 3_600_000;
@@ -59,13 +60,47 @@ test("a loop skips the fires of a jump ahead, and follows the clock when that is
   await eventually(async () => expect(await loopsOf(home).runs("soon")).toMatchObject([{ status: "ok" }]));
 });
 
+test("a loop's runs are listed in the order that they were made, though the clock goes back", async () => {
+  const home = await homeWithClock();
+  const loops = loopsOf(home);
+  const first = await loops.until(await loops.launch("a", "true"), "ok");
+  home.shift(-HOUR);
+  const second = await loops.until(await loops.start("a"), "ok");
+  expect(await loops.runs("a")).toEqual([first, second]);
+});
+
+test("a fire that falls while the server is down is logged and not replayed", async () => {
+  const home = await homeWithClock();
+  await home.json("loop", "create", "late", "--once-at", "1h", "--", "true");
+  await home.killServer();
+  home.shift(HOUR);
+  expect(await loopsOf(home).runs("late")).toEqual([]);
+  expect((await home.orcr("loop", "logs", "late")).stdout).toMatch(/missed the fire at/);
+});
+
+test("a stop that the server's death cuts short is finished by the next one, once its grace is over", async () => {
+  const home = await homeWithClock({ timings: { run_term_grace: "1h" } });
+  const loops = loopsOf(home);
+  const run = await loops.launch("a", "trap 'echo heard' TERM; echo $$; while :; do sleep 0.05; done 2>/dev/null");
+  const [pid] = await loops.printed(run);
+  const stop = home.call("loop.run.stop", { name: "a" });
+  await loops.printed(run, 2);
+  // A server that has begun to count the grace takes no notice of the clock.
+  home.shift(2 * HOUR);
+  await loops.until(run, "stopping");
+  await home.killServer();
+  await stop;
+  expect(await loops.until(run, "stopped")).toMatchObject({ signal: "SIGKILL" });
+  expect(isAlive(Number(pid))).toBe(false);
+});
+
 test("after a night's sleep, work goes on, a start gets its time, and an expired approval is a no", async () => {
   const home = await homeWithClock({ timings: { gc_tick: "200ms" } });
-  const release = join(home.cwd, "release");
-  await home.run("busy", `@run until [ -e ${release} ]; do sleep 0.1; done; echo woke`, "--permissions", "bypass");
+  const gate = gateIn(home);
+  await home.run("busy", `@run ${gate.command}; echo woke`, "--permissions", "bypass");
   await home.run("asking", "@run echo ran >> count");
   await home.run("resting", "hello");
-  await Promise.all([pending(home), home.until("resting", "idle")]);
+  await Promise.all([gate.reached(), pending(home), home.until("resting", "idle")]);
   await home.run("slow", "hello", "--", "--start-delay", "8000");
   await home.until("slow", "starting");
 
@@ -75,7 +110,7 @@ test("after a night's sleep, work goes on, a start gets its time, and an expired
   const sleepers = [pid, ...agents.map((line) => Number.parseInt(line, 10))];
   for (const sleeper of sleepers) process.kill(sleeper, "SIGSTOP");
   home.shift(9 * HOUR);
-  writeFileSync(release, "");
+  gate.open();
   for (const sleeper of sleepers) process.kill(sleeper, "SIGCONT");
 
   expect(await home.answer("busy")).toBe("woke");

@@ -2,13 +2,13 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { gateIn } from "../support/gate.js";
 import { pending, timesRun } from "../support/governance.js";
 import { createHome, eventually, isAlive, type TestHome } from "../support/home.js";
 import { loopsOf } from "../support/loops.js";
 
 const isLinux = process.platform === "linux";
 const faultOf = (cause: string) => ({ code: 2, error: { code: "environment_error", details: { cause } } });
-const awaiting = (file: string) => `until [ -e ${file} ]; do sleep 0.1; done`;
 
 /** Makes each write of one process fail, or work again. Unlike a small file system, it needs no root. */
 const limitFiles = (pid: number, bytes: 0 | "unlimited") =>
@@ -16,13 +16,14 @@ const limitFiles = (pid: number, bytes: 0 | "unlimited") =>
 
 /** Leaves work of every kind under way, which ends when the file `go` appears. */
 async function busy(home: TestHome) {
-  await home.run("working", `@run ${awaiting("go")}; echo first >> count; echo done`, "--permissions", "bypass");
+  const gate = gateIn(home, "go");
+  await home.run("working", `@run ${gate.command}; echo first >> count; echo done`, "--permissions", "bypass");
   await home.call("agent.send", { target: "working", prompt: "@run echo second >> count; echo last" });
   await home.run("asking", "@run touch asked; echo approved");
   await home.run("queued", "hello");
   const [approval] = await pending(home);
-  await eventually(async () => expect((await home.turns("working"))[0].state).toBe("working"));
-  const run = await loopsOf(home).launch("job", `${awaiting("go")}; exit 3`);
+  await gate.reached();
+  const run = await loopsOf(home).launch("job", `${gate.command}; exit 3`);
   await loopsOf(home).until(run, "running");
   return { approval, run };
 }
@@ -98,7 +99,9 @@ test("a file system that fills up keeps a run's exit status and an agent's next 
   if (!mounted) context.skip();
   await home.run("resting", "hello");
   await home.answer("resting");
-  const run = await loopsOf(home).launch("job", `${awaiting("go")}; echo >> ended; exit 3`);
+  const gate = gateIn(home, "go");
+  const run = await loopsOf(home).launch("job", `${gate.command}; echo >> ended; exit 3`);
+  await gate.reached();
   const fill = () => expect(() => writeFileSync(join(home.root, "filler"), Buffer.alloc(2 ** 25))).toThrow(/ENOSPC/);
   fill();
   writeFileSync(join(home.cwd, "go"), "");

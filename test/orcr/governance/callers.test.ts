@@ -5,7 +5,8 @@ import { Client } from "../../../dist/orcr/client/client.js";
 import { watch } from "../../../dist/orcr/client/subscribe.js";
 import { wait } from "../../../dist/orcr/client/wait.js";
 import { pending, tell, trail } from "../support/governance.js";
-import { createHome, eventually, type TestHome } from "../support/home.js";
+import { createHome, type TestHome } from "../support/home.js";
+import { loopsOf } from "../support/loops.js";
 
 const ANY_COMMAND = { allow: [{ tool: "shell" }] };
 
@@ -116,8 +117,9 @@ test("an agent's loop waits for the owner, keeps the agent's bounds, and its env
   expect((await home.call("loop.ls")).loops).toMatchObject([{ name: "nightly", created_by: "lead" }]);
   expect(readdirSync(join(home.root, "held"))).toEqual([]);
 
-  await home.call("loop.run.start", { name: "nightly" });
-  await eventually(async () => expect((await home.call("agent.ls", { pattern: "nightly/**" })).agents).toHaveLength(1));
+  const loops = loopsOf(home);
+  await loops.until(await loops.start("nightly"), "ok");
+  expect((await home.call("agent.ls", { pattern: "nightly/**" })).agents).toHaveLength(1);
   const { stdout } = await home.orcr("loop", "logs", "nightly");
   expect(stdout).toContain("key=hunter2-secret");
   expect(stdout).toMatch(/forbidden.*cannot have "bypass"/);

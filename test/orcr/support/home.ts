@@ -114,7 +114,8 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
     if (running || (await panes()).length > 0) {
       if (!running) configure({});
       const { loops = [], runs = [] } = await call("api.snapshot").catch(() => ({}));
-      if (loops.length > 0) await call("loop.rm", { names: loops.map(({ name }) => name) }).catch(() => {});
+      if (loops.length > 0)
+        await call("loop.rm", { names: loops.map(({ name }) => name), killActive: true }).catch(() => {});
       await Promise.allSettled(runs.map(({ loop }) => call("loop.run.stop", { name: loop })));
       await call("agent.kill", { targets: ["/**"], force: true }).catch(() => {});
       await orcr("server", "stop");

@@ -27,6 +27,7 @@ test("sends, interrupts, attaches and kills", async () => {
   top.type("typed by hand");
   top.press("Enter");
   await top.shows("mock: typed by hand");
+  await home.until("worker", "idle");
   top.press("C-b", "d");
   await top.shows(/│.*mock: typed by hand.*q quit/s);
 
@@ -81,7 +82,7 @@ test("denies a tool call with a reason, and shows the characters that could hide
   top.press("n");
   top.type("not today");
   top.press("Enter");
-  await top.shows("Denied for builder");
+  await top.hasShown("Denied for builder");
   expect((await home.call("approval.show", { id })).approval.comment).toBe("not today");
   await home.until("builder", "idle");
   expect(existsSync(join(home.cwd, "xnope"))).toBe(false);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { eventually, type TestHome, TMUX } from "../support/home.js";
 import { openViewer } from "./viewer.mjs";
@@ -9,7 +10,10 @@ export async function openTop(home: TestHome, command = "orcr top") {
   const shows = (text: string | RegExp) => eventually(() => expect(viewer.screen()).toMatch(text));
   const hides = (text: string | RegExp) => eventually(() => expect(viewer.screen()).not.toMatch(text));
   viewer.tmux("pipe-pane", `cat > ${viewer.folder}/bytes`);
+  const written = () => readFileSync(`${viewer.folder}/bytes`, "utf8");
+  /** For a notice, which leaves the screen by itself. */
+  const hasShown = (text: string) => eventually(() => expect(written()).toContain(text));
   viewer.press("Enter");
   await shows("q quit");
-  return { ...viewer, shows, hides };
+  return { ...viewer, shows, hides, written, hasShown };
 }

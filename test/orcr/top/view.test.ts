@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createHome, eventually } from "../support/home.js";
@@ -79,7 +79,8 @@ test("shows loops, their runs and logs, and never lets control sequences through
   const hostile = "\x1b]0;taken\x07\x1b]52;c;aGk=\x07\x1b[3J\x9b31m\rafter 漢字\u202e";
   writeFileSync(join(home.cwd, "hostile"), `${hostile}\n`);
   const script = `orcr agent run --name child -p "@question $(cat hostile)"; cat hostile; sleep 600`;
-  await home.json("loop", "create", "nightly", "0 2 * * *", "--", "/bin/sh", "-c", script);
+  const inHalfADay = `0 ${(new Date().getUTCHours() + 12) % 24} * * *`;
+  await home.json("loop", "create", "nightly", inHalfADay, "--tz", "UTC", "--", "/bin/sh", "-c", script);
   const top = await openTop(home);
   await top.shows(/↻ nightly +loop +next in \d+[smh]/);
   top.press("r", "y");
@@ -89,7 +90,8 @@ test("shows loops, their runs and logs, and never lets control sequences through
   await top.shows(/Blocked \(question\).*taken/s);
   top.press("Up");
   await top.shows(/· log.*│ ␛\]0;taken␇␛\]52.*after 漢字/s);
-  const bytes = readFileSync(join(top.folder, "bytes"), "utf8");
+  await top.hasShown("after 漢字");
+  const bytes = top.written();
   for (const sequence of ["\x1b]", "\x07", "\x1b[3J", "\x9b", "\u202e"]) expect(bytes).not.toContain(sequence);
 
   top.press("x", "y");
@@ -105,8 +107,8 @@ test("does not undo a stop of the server, and carries on when it is back", async
   await top.shows(/first +working/);
   await home.json("server", "stop");
   await top.shows("The server is stopped");
-  const age = () => Number(/working +(\d+)s/.exec(top.screen())?.[1]);
-  const stoppedAt = age();
+  const age = () => Number(/working +(\d+)s/.exec(top.screen())[1]);
+  const stoppedAt = await eventually(age);
   await eventually(() => expect(age()).toBeGreaterThan(stoppedAt + 1));
   expect(await home.client.connectIfRunning()).toBeUndefined();
   await home.run("second");
