@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -75,6 +76,14 @@ test("a question blocks, a long steer joins the running turn, and a yes in the p
   writeFileSync(join(cwd, "go"), "");
   await agent.next("turn_closed");
   expect(JSON.stringify(model.requests.at(-1).body)).toContain("a\\n\\tlong\\nsteer");
+});
+
+test("trust in a folder is not given to a home that shares its repository", async () => {
+  const { launch, root, env, outside } = await setUp("claude", prepare);
+  execFileSync("git", ["init", "-q", root], { env });
+  const agent = await launch({ cwd: outside, trust: true });
+  expect(await agent.next("blocked")).toMatchObject({ kind: "trust", detail: expect.stringContaining("home folder") });
+  expect(agent.all("ready")).toEqual([]);
 });
 
 test("a dialog about the login blocks", async () => {

@@ -1,5 +1,6 @@
 // What Claude Code and Codex both have: a trust dialog, and commands that go on in the background.
 import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
@@ -37,6 +38,24 @@ export function sharedCases(name) {
     expect((await agent.ask("afresh")).text).toBe("mock: afresh");
     expect(JSON.stringify(model.requests.at(-1).body)).not.toContain("mock: hello");
     expect(agent.all("session")).toHaveLength(2);
+  });
+
+  test.each(["a subfolder", "a worktree"])("%s of a repository blocks as trust, unless that is given", async (kind) => {
+    const { launch, start, root, env, cwd: repository } = await setUp(name, prepareUntrusted);
+    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: repository, env });
+    const cwd = kind === "a worktree" ? join(root, "tree") : join(repository, "inner");
+    mkdirSync(cwd);
+    git("init", "-q");
+    git("commit", "-qm", "First", "--allow-empty");
+    if (kind === "a worktree") git("worktree", "add", "-q", cwd);
+
+    const untrusting = await launch({ cwd });
+    expect((await untrusting.next("blocked")).kind).toBe("trust");
+    await untrusting.session.stop({ graceMs: 0 });
+    const agent = await start({ cwd, trust: true });
+    expect((await agent.ask("hello")).text).toBe("mock: hello");
+    expect(agent.all("blocked")).toEqual([]);
   });
 
   test("a background shell does not hold the turn open, and 300 KB of prompt arrive whole", async () => {

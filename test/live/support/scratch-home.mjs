@@ -23,6 +23,8 @@ analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"
 features.plugins = false
+# Its sandbox puts an empty .git in each writable folder, and a forced kill leaves that behind.
+sandbox_workspace_write.exclude_slash_tmp = true
 [model_providers.mock]
 name = "mock"
 base_url = "${url}/v1"

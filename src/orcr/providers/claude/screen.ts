@@ -4,6 +4,8 @@ import { lastLines } from "../text.js";
 /** The input box lies between two rules. A dialog's choices use the same arrow, but are indented. */
 const INPUT_BOX = /^─.*(?:\n[❯!]|↑ \d+ more.*\n)(.*(?:\n(?!─).*)*)\n─.*((?:\n(?![─▔]).*)*)$(?![\s\S])/m;
 const DIALOG_HINT = /(enter|esc) to (confirm|cancel|select|close|continue|exit|go back)|^ +❯ /im;
+/** Its heading, or its yes if the heading has scrolled away. */
+const TRUST = /^[ ❯\d.]*(?:Trust|Yes, (?:I )?trust) ((?:this|every) [\w ,]+)\??$/m;
 const SPINNER = /^[·✢✳✶✻✽*] .*(…|Retrying|Waiting for).*\n(?: .*\n|\n)*─{8}.*\n❯/m;
 
 export function viewClaude(screen: string): View {
@@ -13,9 +15,12 @@ export function viewClaude(screen: string): View {
     return { shows: "input", draft: !/^\s*(Try ".*"|Press up to edit queued messages.*)?\s*$/.test(draft), working };
   }
   const tail = lastLines(screen, 20);
-  if (/Trust this folder\?|trust this folder/.test(tail)) {
-    const accept = /❯ (\d\. )?Yes/.test(tail) ? "enter" : "down";
-    return { shows: "dialog", kind: "trust", detail: "Claude Code asks whether to trust this folder.", accept };
+  const [, subject] = TRUST.exec(tail) ?? [];
+  if (subject) {
+    const detail = `Claude Code asks whether to trust ${subject}.`;
+    // Only a person may trust more than the folder's own project, such as their whole home.
+    if (subject !== "this folder" && subject !== "this repository") return { shows: "dialog", kind: "trust", detail };
+    return { shows: "dialog", kind: "trust", detail, accept: /❯ (\d\. )?Yes/.test(tail) ? "enter" : "down" };
   }
   if (/login method|custom API key|Paste code here|Choose the text style/i.test(tail)) {
     return { shows: "dialog", kind: "login", detail: "Claude Code needs you to finish its set-up and log in." };
