@@ -9,8 +9,11 @@ import { codeBlocks, root } from "../../support/docs.js";
 import { startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
 
-const CLAUDE = 'claude -p --allowedTools mcp__shop --permission-mode manual -- "Refund my order."';
-const CODEX = `codex exec --skip-git-repo-check -c 'mcp_servers.shop.default_tools_approval_mode="approve"' "Refund my order."`;
+// Unless told to wait, each program starts its turn without a server that takes more than a second or two to connect.
+const CLAUDE = `CLAUDE_CODE_MCP_STARTUP_WAIT_MS=100000 MCP_TIMEOUT=100000 \\
+  claude -p --allowedTools mcp__shop --permission-mode manual -- "Refund my order."`;
+const CODEX = `codex exec --skip-git-repo-check -c mcp_servers.shop.required=true -c mcp_servers.shop.startup_timeout_sec=100 \\
+  -c 'mcp_servers.shop.default_tools_approval_mode="approve"' "Refund my order."`;
 
 /** Runs shell lines in a scratch home, with a model that makes each move in turn. Gives the tool results that it saw. */
 async function converse(lines, moves) {

@@ -10,6 +10,8 @@ import { root } from "../../support/docs.js";
 import { node22 } from "../support/node22.js";
 
 const SUITE = join(root, "test/live/node_modules/@modelcontextprotocol/conformance/dist/index.js");
+// A download, on a new machine, so it is kept out of any test's time.
+const node = node22();
 
 test.each([
   "server-initialize",
@@ -24,7 +26,7 @@ test.each([
   const cwd = mkdtempSync(join(tmpdir(), "conformance-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   const args = [SUITE, "server", "--url", url.href, "--scenario", scenario];
-  const { stdout, code } = await promisify(execFile)(node22(), args, { cwd }).catch((error) => error);
+  const { stdout, code } = await promisify(execFile)(node, args, { cwd }).catch((error) => error);
   expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
   expect(code).toBeUndefined();
 });

@@ -7,6 +7,8 @@ import { node22 } from "../support/node22.js";
 const within = join(root, "test/live/recipes");
 const recipes = codeBlocks("docs/tools.md");
 const MODELS = ["hand-written", "openai-agents", "langgraph", "mastra"];
+// A download, on a new machine, so it is kept out of any test's time.
+const mastraNode = node22();
 
 // The live tests are a package of their own, so this one is linked in, as a user's install would have it.
 beforeAll(() => {
@@ -22,7 +24,7 @@ test.each(MODELS.map((name, index) => [name, recipes[index]]))(
   "the %s recipe compiles and runs",
   async (name, recipe) => {
     const given = `import { actor, context, runtime } from "../../script.js"; import { model } from "../../${name}.js";\n`;
-    const node = name === "mastra" ? node22() : process.execPath;
+    const node = name === "mastra" ? mastraNode : process.execPath;
     const env = { PATH: process.env.PATH, MASTRA_TELEMETRY_DISABLED: "1" };
     expect(JSON.parse(await runExample(given + recipe, { within, node, env }))).toEqual({
       offered: ["orders_list", "orders_get", "orders_refund"],
