@@ -5,11 +5,15 @@ import { listen, openSite } from "../../console/site.js";
 const browser = await launchChromium();
 afterAll(() => browser.close());
 
-export const soon = (read) => expect.poll(read, { timeout: 30_000 });
+/** After one slow answer, the page may rest for a minute before it asks again. */
+const PATIENCE_MS = 90_000;
+
+export const soon = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 
 /** A page in a profile of its own. The test fails if the page throws, breaks its policy, or leaves loopback. */
 export async function newPage(options = {}) {
   const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));

@@ -117,7 +117,7 @@ test("another origin can neither frame the console nor decide with the visitor's
   const html = `<iframe src="${origin}/console/approvals/${id}"></iframe>`;
   const other = await listen((_, response) => response.setHeader("content-type", "text/html").end(html));
   await page.goto(other);
-  expect(page.frames()[1].url()).toMatch(/^chrome-error:/);
+  await soon(() => page.frames()[1]?.url()).toMatch(/^chrome-error:/);
   await page.evaluate(async (url) => {
     const init = { method: "POST", credentials: "include", body: '{"status":"approved"}' };
     const asJson = { headers: { "content-type": "application/json" } };

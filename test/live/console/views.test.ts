@@ -55,6 +55,7 @@ test("a long inbox has pages", async () => {
   for (let index = 0; index < 53; index++) await ask(index);
   await visit();
   await soon(() => page.title()).toBe("(50+) Agent console");
+  await page.locator("a.row[aria-current]").waitFor();
   await page.getByRole("link", { name: "Next page" }).click();
   await soon(() => page.locator(".preview").allTextContents()).toEqual(["50", "51", "52"]);
 });
@@ -91,7 +92,8 @@ test.each([
 ])("every view fits and passes axe's accessibility checks: %s", async (_, pageOptions) => {
   const { page, visit, id } = await openBusyConsole(pageOptions);
   const views = {
-    "": [".row"],
+    // A wide page opens the first request by itself, a moment after it shows the list.
+    "": pageOptions === phone ? [".row"] : [".row", ".input", ".step"],
     [`/approvals/${id}`]: [".input", ".step"],
     "/audit": [".total", "tbody"],
     "/timeline?correlationId=chat": [".step"],
