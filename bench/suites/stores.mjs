@@ -111,5 +111,5 @@ await measureStore("SQLite", (name) => openSqlite(join(folder, name))).finally((
 );
 
 const { startPostgres } = await tsImport("../../test/live/support/postgres.ts", import.meta.url);
-const postgres = await startPostgres();
+const postgres = await startPostgres({ fsync: true });
 await measureStore("Postgres", async () => openPostgres(await postgres.createDatabase())).finally(postgres.destroy);

@@ -35,7 +35,10 @@ describe("when Postgres stops", () => {
     const { approval } = await runtime.invoke("refund", "approved", caller);
     await runtime.approvals.decide(approval.id, { status: "approved", approver: manager });
 
+    await runtime.flush();
     await postgres.stop({ crash: true });
+    // The pool makes a new connection only once it has found all its old ones dead.
+    await vi.waitFor(() => expect(store.queryAudit()).rejects.toThrow("ECONNREFUSED"), PATIENTLY);
     const results = [
       await runtime.invoke("echo", 1, caller),
       await runtime.invoke("spend", 1, caller),

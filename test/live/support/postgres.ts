@@ -2,13 +2,13 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import pg from "pg";
 import { ensureProgram } from "../../../scripts/programs.mjs";
+import { freePort } from "./ports.js";
 
 const DEBIAN = "/usr/lib/postgresql";
 const isRoot = process.getuid() === 0;
@@ -26,14 +26,6 @@ function findPrograms() {
   return debianPrograms() ?? dirname(realpathSync(ensureProgram("initdb", { conda: "postgresql" })));
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await promisify(server.close).call(server);
-  return port;
-}
-
 async function queryOnce(url, sql) {
   const client = new pg.Client(url).on("error", () => {});
   try {
@@ -44,8 +36,11 @@ async function queryOnce(url, sql) {
   }
 }
 
-/** `url` is that of the `postgres` database. End with `destroy()`. */
-export async function startPostgres() {
+/**
+ * `url` is that of the `postgres` database. End with `destroy()`.
+ * Only a crash of the machine needs `fsync`, and it ties every commit and each recovery to the speed of the disk.
+ */
+export async function startPostgres({ fsync = false } = {}) {
   const programs = findPrograms();
   const folder = mkdtempSync(join(tmpdir(), "orpc-agent-postgres-"));
   const idOf = (flag) => Number(execFileSync("id", [flag, "nobody"]));
@@ -67,6 +62,7 @@ export async function startPostgres() {
   async function start() {
     if (isRunning()) return;
     const flags = ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", "-N", "200"];
+    if (!fsync) flags.push("-F");
     server = spawn(join(programs, "postgres"), flags, { ...asOwner, stdio: ["ignore", "ignore", "pipe"] });
     let log = "";
     server.stderr.on("data", (text) => {

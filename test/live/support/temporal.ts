@@ -17,7 +17,7 @@ import { setTimeout } from "node:timers/promises";
 import { Client, Connection } from "@temporalio/client";
 import { ensureProgram } from "../../../scripts/programs.mjs";
 import { root } from "../../../scripts/run.mjs";
-import { freePort } from "./postgres.js";
+import { freePort } from "./ports.js";
 
 const isRunning = (child?: ChildProcess) => child?.exitCode === null && child.signalCode === null;
 
