@@ -101,7 +101,8 @@ export class Pool {
   async *changes({ agent: { path, uuid } }: Pooled, signal: AbortSignal): AsyncGenerator<Pooled, void> {
     const execution = { workflowId: workflowIdOf(this.name, path), runId: uuid };
     let nextPageToken: Uint8Array | undefined;
-    let timedOut = false;
+    let noted: Entry | undefined;
+    let isGone = false;
     do {
       const isFirst = !nextPageToken;
       const page = await this.temporal.use(
@@ -114,11 +115,16 @@ export class Pool {
         (event) => event.workflowPropertiesModifiedEventAttributes ?? event.activityTaskTimedOutEventAttributes,
       );
       if (news.length === 0 && nextPageToken && !isFirst) continue;
-      if (news.length > 0) timedOut = Boolean(news.at(-1)?.activityTaskTimedOutEventAttributes);
+      // A timeout is judged by the entry of its own time: by now the agent may be running its last retry elsewhere.
+      for (const event of news) {
+        const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.orcr;
+        if (memo) noted = this.temporal.sdk.defaultPayloadConverter.fromPayload<Entry>(memo);
+        isGone = !memo && noted?.localId !== undefined && noted.retries === 0;
+      }
       const now = await this.at(path, uuid);
       if (!now) throw new OrcrError("not_found", `Temporal no longer knows ${path}.`);
       // If the last worker is the one that is gone, there is none left to record it.
-      const isLost = timedOut && now.localId && now.retries === 0 && now.agent.status !== "ended";
+      const isLost = isGone && now.agent.status !== "ended";
       yield isLost ? { ...now, agent: ended(now.agent, "lost", lostMessage(now.worker), new Date()) } : now;
     } while (nextPageToken);
   }

@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "@temporalio/worker";
 import { createOrcr } from "orpc-agent/orcr";
@@ -27,7 +27,7 @@ test("three workers finish 300 tasks while one is restarted and another is remov
     pool.addCaller(),
     pool.addWorker({ config }),
     pool.addWorker({ config }),
-    pool.addWorker({ config, flags: ["--lost-after", "5s"] }),
+    pool.addWorker({ config, flags: ["--lost-after", "20s"] }),
   ]);
 
   const orcr = createOrcr({ env: caller.env });
@@ -35,7 +35,9 @@ test("three workers finish 300 tasks while one is restarted and another is remov
   let answered = 0;
   // Tasks finish only while this file exists, so that the test can hold every slot.
   const gate = join(caller.base, "gate");
-  const promptFor = (name) => `@run until [ -e ${gate} ]; do sleep 0.5; done\n@say ${name}`;
+  // Once this folder exists, each task that finds the gate shut leaves its name there.
+  const held = join(caller.base, "held");
+  const promptFor = (name) => `@run until [ -e ${gate} ]; do true > ${held}/${name}; sleep 0.5; done\n@say ${name}`;
   const ask = (name) =>
     orcr
       .ask({ name, prompt: promptFor(name), pool: pool.name, permissions: "bypass", retry: 1 })
@@ -49,9 +51,16 @@ test("three workers finish 300 tasks while one is restarted and another is remov
     writeFileSync(gate, "");
     await hasAnswered(30);
     await restarted.killWorker();
-    await restarted.startWorker();
+    const restarting = restarted.startWorker();
+    // However slow the restart, some tasks must be left.
+    await Promise.race([restarting, hasAnswered(TASKS / 2)]);
     rmSync(gate);
-    await isFull(removed);
+    mkdirSync(held);
+    await restarting;
+    await eventually(async () => {
+      const paths = (await removed.agents()).map(({ path }) => path);
+      expect(readdirSync(held).filter((name) => paths.includes(name))).toHaveLength(CAP);
+    }, 300_000);
     await removed.killWorker();
     await removed.killServer();
     await removed.tmux("kill-server");
@@ -59,6 +68,11 @@ test("three workers finish 300 tasks while one is restarted and another is remov
   }
   const [answers] = await Promise.all([Promise.all(names.map(ask)), breakThings()]);
   expect(answers).toEqual(names);
+  const { agents: pooled } = await eventually(async () => {
+    const listed = await caller.call("agent.ls", { status: "ended" });
+    expect(listed.agents).toHaveLength(TASKS);
+    return listed;
+  });
 
   const records = await Promise.all([steady, restarted, removed].map((machine) => machine.agents({ all: true })));
   expect(records.map(peakOf)).toEqual([CAP, CAP, CAP]);
@@ -66,23 +80,17 @@ test("three workers finish 300 tasks while one is restarted and another is remov
   expect(survivors.filter(({ exit_reason }) => exit_reason !== "completed")).toEqual([]);
 
   // Each task ran once on the worker that answered it. Only what was on the lost machine as it went ran twice.
-  const { agents: pooled } = await eventually(async () => {
-    const listed = await caller.call("agent.ls", { status: "ended" });
-    expect(listed.agents).toHaveLength(TASKS);
-    return listed;
-  });
   const bySurvivors = pooled.filter(({ worker }) => worker !== removed.id).map(({ path }) => path);
   expect(survivors.map(({ path }) => path).sort()).toEqual(bySurvivors.sort());
   const repeated = records[2].filter(({ path }) => bySurvivors.includes(path));
   expect(repeated.length).toBeGreaterThan(0);
   expect(repeated.length).toBeLessThanOrEqual(3 * CAP);
 
-  const handleOf = ({ path }) => temporal.client.workflow.getHandle(`orcr/${pool.name}/${path}`);
   const workflowsPath = project.orcr.replace("cli/main.js", "pool/workflows.js");
   const histories = await Promise.all(
     [...repeated, ...pooled.slice(0, 10)].map(async (agent) => ({
       workflowId: agent.path,
-      history: await handleOf(agent).fetchHistory(),
+      history: await pool.workflowOf(agent.path).fetchHistory(),
     })),
   );
   for await (const { error } of Worker.runReplayHistories({ workflowsPath }, histories)) expect(error).toBeUndefined();

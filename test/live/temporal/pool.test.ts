@@ -7,6 +7,8 @@ import { gunzipSync } from "node:zlib";
 import { Worker } from "@temporalio/worker";
 import { createOrcr } from "orpc-agent/orcr";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { Pool } from "../../../dist/orcr/pool/pool.js";
+import { connect } from "../../../dist/orcr/pool/temporal.js";
 import { eventually } from "../../orcr/support/home.js";
 import { codeBlocks } from "../../support/docs.js";
 import { createProject, startTemporal } from "../support/temporal.js";
@@ -85,7 +87,7 @@ test("a pooled agent gets the worker's environment, less Temporal's", async () =
     prompt,
   );
   expect(response.text.trim()).toBe(`worker///${wide.cwd}`);
-  const history = await temporal.client.workflow.getHandle(`orcr/${pool.name}/env`, uuid).fetchHistory();
+  const history = await pool.workflowOf("env", uuid).fetchHistory();
   const [, packed] = history.events[0].workflowExecutionStartedEventAttributes.input.payloads;
   const sent = gunzipSync(packed.data).toString();
   expect(sent).toContain("$WHOSE");
@@ -176,7 +178,21 @@ test("a worker that restarts picks its agents up; one that is gone loses them, u
   await Promise.all([plain.wait(), retried.wait()]);
   const second = await fresh.addWorker();
 
-  await first.killWorker();
+  // A caller that hears of the loss, and then stalls until the agent runs again.
+  const stalled = new Pool(fresh.name, await connect(home.env));
+  onTestFinished(() => stalled.temporal.close());
+  const { at } = stalled;
+  const changes = stalled.changes(await stalled.at("retried"), new AbortController().signal);
+  await changes.next();
+  stalled.at = (...args) =>
+    eventually(async () => {
+      const now = await at.apply(stalled, args);
+      expect(now).toMatchObject({ worker: second.id, localId: expect.any(String) });
+      return now;
+    }, 90_000);
+
+  const [heard] = await Promise.all([changes.next(), first.killWorker()]);
+  expect(heard.value.agent.exit_reason).toBeNull();
   await eventually(async () => expect(await plain.wait()).toMatchObject({ reason: "lost", worker: first.id }), 90_000);
   await eventually(
     async () => expect(await retried.wait()).toMatchObject({ reason: "turn_complete", worker: second.id }),
@@ -184,6 +200,8 @@ test("a worker that restarts picks its agents up; one that is gone loses them, u
   );
   expect((await second.agents()).map(({ path }) => path)).toEqual(["retried"]);
 
+  // A wait reports a loss before any worker has recorded it.
+  await fresh.workflowOf("plain").result();
   await second.killWorker();
   await Promise.all([first.startWorker(), second.startWorker()]);
   expect(await first.agents()).toEqual([]);

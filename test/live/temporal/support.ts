@@ -49,7 +49,10 @@ export async function createPool({ temporal, project, onEnd }) {
     return home;
   }
 
-  return { name, addWorker, addCaller };
+  /** The workflow of the latest agent at `path`. Its `result()` comes once the pool has recorded the agent's end. */
+  const workflowOf = (path, uuid) => temporal.client.workflow.getHandle(`orcr/${name}/${path}`, uuid);
+
+  return { name, addWorker, addCaller, workflowOf };
 }
 
 /** A home's clean-up kills every agent that it reaches. */

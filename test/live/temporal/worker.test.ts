@@ -60,7 +60,8 @@ test("only the worker's owner decides a loop that a pooled agent asks for", asyn
 
 test("an agent that is resumed on its worker is that machine's own", async () => {
   await caller.json("agent", "ask", "--name", "again", "--pool", pool.name, "-p", "one");
-  await eventually(async () => expect((await caller.get("again")).status).toBe("ended"));
+  await pool.workflowOf("again").result();
+  expect((await caller.get("again")).status).toBe("ended");
   const { agent } = await worker.json("agent", "resume", "again");
   // Before it says that it is ready, a worker ends whatever the pool has given up.
   await worker.killWorker();
@@ -75,6 +76,7 @@ test("an agent that is resumed on its worker is that machine's own", async () =>
 
 test("a pruned agent keeps its last answer, and its log says where it went", async () => {
   await caller.json("agent", "ask", "--name", "old", "--pool", pool.name, "-p", "one");
+  await pool.workflowOf("old").result();
   await eventually(async () => {
     await worker.json("prune", "--older-than", "1ms");
     await expect(caller.turns("old")).rejects.toThrow(`old has been pruned from its worker ${worker.id}`);
