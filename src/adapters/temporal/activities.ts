@@ -2,15 +2,18 @@ import type { Context, Info } from "@temporalio/activity";
 import {
   type Actor,
   type AgentRuntime,
+  type ApprovalRecord,
   CapabilityError,
+  type CapabilityResult,
   optionRules as is,
   isRepeatable,
   type MaybePromise,
   type RouterContext,
   untyped,
 } from "../../core/index.js";
+import { followsDoubt, markHarmless, withUnknownOutcome } from "./attempts.js";
 import { beating } from "./heartbeat.js";
-import { failedEarly, failureOf, toReply } from "./replies.js";
+import { failedEarly, failureOf, toReply, wasCutOff } from "./replies.js";
 import { ApplicationFailure, currentActivity, failure, outcomeUnknown, waiting } from "./sdk.js";
 import { type CapabilityActivities, decode } from "./wire.js";
 
@@ -27,9 +30,8 @@ export interface ActivitiesOptions<TContext = object> {
 
 const optionsRule = is.shape({ createContext: is.callback }, ["createContext"]);
 
-/** Tells the next attempt that this one ran nothing. If the word is lost, that attempt assumes the worst. */
-const markHarmless = (activity: Context) => activity.heartbeat({ harmless: activity.info.attempt });
-const followsHarmless = ({ attempt, heartbeatDetails }: Info) => heartbeatDetails?.harmless === attempt - 1;
+const isOwn = ({ surface, correlationId }: ApprovalRecord) =>
+  surface === "workflow" && correlationId === currentActivity().info.workflowExecution?.workflowId;
 
 /** The activities that `proxyCapabilities` calls. Spread them into a worker's `activities`. */
 export function createActivities<TRouter>(
@@ -52,12 +54,35 @@ export function createActivities<TRouter>(
     return { actor: identity.actor, context: identity.context };
   }
 
+  const metaOf = (capabilityId: string) => runtime.registry.get(capabilityId)?.meta;
+
+  const onlyAsks = (capabilityId: string) =>
+    metaOf(capabilityId)?.approval?.required === true && !runtime.inspect().approvals.hasHandler;
+
   function mayRunAgain(capabilityId: string): boolean {
-    const meta = runtime.registry.get(capabilityId)?.meta;
+    const meta = metaOf(capabilityId);
     // A worker that does not know the capability cannot vouch for what another did with it.
-    if (!meta) return false;
-    const onlyAsks = meta.approval?.required === true && !runtime.inspect().approvals.hasHandler;
-    return onlyAsks || isRepeatable(meta);
+    return meta !== undefined && (onlyAsks(capabilityId) || isRepeatable(meta));
+  }
+
+  function isIdempotentWrite(capabilityId: string): boolean {
+    const meta = metaOf(capabilityId);
+    return meta?.idempotent === true && !isRepeatable({ ...meta, idempotent: false });
+  }
+
+  function reply(capabilityId: string, result: CapabilityResult, mayRetry: (error: CapabilityError) => boolean) {
+    if (result.status === "approval-required" && !isOwn(result.approval)) {
+      const { approval, executionId } = result;
+      const message = `The same call, with the same idempotencyKey, has an open request from ${approval.correlationId ?? "elsewhere"}.`;
+      throw failure("APPROVAL_PENDING", message, { approvalId: approval.id, executionId });
+    }
+    try {
+      return toReply(runtime, result, mayRetry);
+    } catch (error) {
+      // The runtime says so only of a write that must not be repeated.
+      const mayHaveWritten = "error" in result && wasCutOff(result.error) && isIdempotentWrite(capabilityId);
+      throw mayHaveWritten ? withUnknownOutcome(error) : error;
+    }
   }
 
   /** A workflow sees no request but its own. */
@@ -65,12 +90,7 @@ export function createActivities<TRouter>(
     const record = await runtime.approvals.get(id).catch((error) => {
       throw error instanceof CapabilityError ? failureOf(error, true) : error;
     });
-    if (
-      record?.surface === "workflow" &&
-      record.correlationId === currentActivity().info.workflowExecution?.workflowId
-    ) {
-      return record;
-    }
+    if (record && isOwn(record)) return record;
     throw failure("APPROVAL_NOT_FOUND", "No such approval exists. Do all workers share one approval store?");
   }
 
@@ -78,19 +98,25 @@ export function createActivities<TRouter>(
     orpcAgentInvoke: ({ capabilityId, input, caller, idempotencyKey, timeoutMs }) =>
       beating(async (activity) => {
         const { info } = activity;
-        if (info.attempt > 1 && !mayRunAgain(capabilityId) && !followsHarmless(info)) throw outcomeUnknown();
-        const result = await runtime.invoke(capabilityId, decode(input), {
-          ...(await identify(activity, caller)),
-          surface: "workflow",
-          signal: activity.cancellationSignal,
-          correlationId: info.workflowExecution?.workflowId,
-          idempotencyKey: idempotencyKey ?? `${info.workflowExecution?.runId}/${info.activityId}`,
-          timeoutMs,
-        });
-        return toReply(runtime, result, (error) => {
-          if (failedEarly(error)) markHarmless(activity);
-          return failedEarly(error) || mayRunAgain(capabilityId);
-        });
+        if (followsDoubt(info) && !mayRunAgain(capabilityId)) throw outcomeUnknown();
+        try {
+          const result = await runtime.invoke(capabilityId, decode(input), {
+            ...(await identify(activity, caller)),
+            surface: "workflow",
+            signal: activity.cancellationSignal,
+            correlationId: info.workflowExecution?.workflowId,
+            idempotencyKey: idempotencyKey ?? `${info.workflowExecution?.runId}/${info.activityId}`,
+            timeoutMs,
+          });
+          return reply(capabilityId, result, (error) => {
+            const isRetried = failedEarly(error) || mayRunAgain(capabilityId);
+            if (isRetried && !wasCutOff(error)) markHarmless(activity);
+            return isRetried;
+          });
+        } catch (error) {
+          const mayHaveWritten = followsDoubt(info) && isIdempotentWrite(capabilityId) && !onlyAsks(capabilityId);
+          throw mayHaveWritten ? withUnknownOutcome(error) : error;
+        }
       }),
 
     async orpcAgentAwaitDecision(approvalId) {
@@ -101,7 +127,11 @@ export function createActivities<TRouter>(
     // The store lets an approval be used once, so this may be tried any number of times.
     orpcAgentResume: ({ approvalId, caller, timeoutMs }) =>
       beating(async (activity) => {
-        await ownApproval(approvalId);
+        const { capabilityId, status } = await ownApproval(approvalId).catch((error) => {
+          // Only the store can tell whether an earlier attempt began the call.
+          throw activity.info.attempt > 1 ? withUnknownOutcome(error) : error;
+        });
+        if (status === "consumed" && activity.info.attempt > 1) throw outcomeUnknown();
         const { actor, context } = await identify(activity, caller);
         const result = await runtime.resume(approvalId, {
           context,
@@ -112,7 +142,7 @@ export function createActivities<TRouter>(
         });
         const wasUsed = result.status === "failed" && result.error.code === "APPROVAL_CONSUMED";
         if (wasUsed && activity.info.attempt > 1) throw outcomeUnknown();
-        return toReply(runtime, result, failedEarly);
+        return reply(capabilityId, result, failedEarly);
       }),
 
     async orpcAgentWithdraw(approvalId) {

@@ -6,6 +6,10 @@ import { encode, fitsPayload, MAX_PAYLOAD_BYTES, type Reply } from "./wire.js";
 /** Whether the call failed before any of the application's middleware or handler ran. */
 export const failedEarly = ({ stage }: CapabilityError) => stage !== "execution" && stage !== "output";
 
+/** Whether the call ended while its procedure still ran. */
+export const wasCutOff = ({ stage, code }: CapabilityError) =>
+  stage === "execution" && (code === "TIMEOUT" || code === "CANCELLED");
+
 function outputReply(runtime: AgentRuntime, output: unknown): Reply {
   try {
     const text = encode(output);

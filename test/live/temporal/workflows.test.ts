@@ -25,11 +25,11 @@ const workers = [];
 const muted = new Set();
 let app = null;
 
-const startWorker = async () =>
+const startWorker = async (signedOut = "") =>
   workers.push(
     await startProcess(
       process.execPath,
-      ["worker.mjs", temporal.address, postgres.url],
+      ["worker.mjs", temporal.address, postgres.url, signedOut],
       { cwd: project.folder },
       /ready/,
     ),
@@ -77,7 +77,10 @@ test("refusals and oversized values fail the call with their codes", async () =>
   expect(await call("internal")).toMatchObject({ code: "CAPABILITY_NOT_FOUND", unknown: false });
   expect(await call("echo", 1, { caller: null })).toMatchObject({ code: "UNAUTHENTICATED" });
   expect(await call("echo", "@large")).toMatchObject({ code: "INPUT_INVALID" });
-  expect(await call("large")).toMatchObject({ code: "OUTPUT_INVALID", message: /The call ran/ });
+  expect(await call("large")).toMatchObject({
+    code: "OUTPUT_INVALID",
+    message: expect.stringContaining("The call ran"),
+  });
 });
 
 test("a retryable failure is tried again, with the same key, only if the write is idempotent", async () => {
@@ -141,6 +144,46 @@ test("when a worker dies mid-call, only an idempotent write runs again", async (
   expect(await idempotent.result()).toEqual({ output: "done" });
   const [first, second] = await runsOf(idempotent);
   expect(second).toEqual(first);
+});
+
+test("a write that died mid-call has an unknown outcome, though its last attempt is refused", async () => {
+  const options = { retry: { maximumAttempts: 2 } };
+  const limited = await start("call", "hang.rationed", 1, options);
+  const signedOut = await start("call", "hang.idempotent", 1, { caller: "customer_2" });
+  const approved = await start("call", "hang.approved", 1, { caller: "customer_2" });
+  await decide((await asleep(approved)).id);
+  for (const handle of [limited, signedOut, approved])
+    await eventually(async () => expect(await runsOf(handle)).toHaveLength(1));
+  await killWorkers();
+  await startWorker("customer_2");
+  expect(await Promise.all([limited, signedOut, approved].map((handle) => handle.result()))).toMatchObject([
+    { code: "RATE_LIMITED", unknown: true },
+    { code: "UNAUTHENTICATED", unknown: true },
+    { code: "EXECUTION_FAILED", unknown: true },
+  ]);
+  const refused = await call("hang.rationed", 1, { retry: { maximumAttempts: 1 } });
+  expect(refused).toMatchObject({ code: "RATE_LIMITED", unknown: false });
+});
+
+test("an idempotent write that times out has an unknown outcome; a read, or a write that failed, has not", async () => {
+  const tried = (id, maximumAttempts, options) => call(id, 1, { retry: { maximumAttempts } }, options);
+  const briefly = { timeoutMs: 100 };
+  expect(await tried("stuck.idempotent", 1, briefly)).toMatchObject({ code: "TIMEOUT", unknown: true });
+  expect(await tried("stuck.read", 2, briefly)).toMatchObject({ code: "TIMEOUT", unknown: false });
+  expect(await tried("broken", 2)).toMatchObject({ code: "EXECUTION_FAILED", unknown: false });
+});
+
+test("a second workflow with the same key is told that the request is open, and leaves it to the first", async () => {
+  const args = ["refund", 5, {}, { idempotencyKey: "order_1" }];
+  const first = await start("call", ...args);
+  const { id } = await asleep(first);
+  expect(await call(...args)).toEqual({
+    code: "APPROVAL_PENDING",
+    message: expect.stringContaining(first.workflowId),
+    unknown: false,
+  });
+  await decide(id);
+  expect(await first.result()).toEqual({ output: 5 });
 });
 
 test("a write that a stopping worker cuts short has an unknown outcome, even on its last attempt", async () => {

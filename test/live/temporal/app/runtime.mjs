@@ -25,11 +25,12 @@ export async function createApp(url, onDecision) {
         const runs = (await query("SELECT 1 FROM runs WHERE workflow = $1", [correlationId])).rowCount;
         return handler({ ...call, log, runs });
       });
-  const hangsOnce = ({ runs }) => (runs === 1 ? new Promise(() => {}) : "done");
-  const failsOnce = ({ runs }) => {
-    if (runs === 1) throw new CapabilityError({ code: "EXECUTION_FAILED", retryable: true, message: "s3cret" });
-    return "done";
+  const hangs = () => new Promise(() => {});
+  const hangsOnce = ({ runs }) => (runs === 1 ? hangs() : "done");
+  const fails = () => {
+    throw new CapabilityError({ code: "EXECUTION_FAILED", retryable: true, message: "s3cret" });
   };
+  const failsOnce = ({ runs }) => (runs === 1 ? fails() : "done");
   const approval = { required: true };
 
   const registry = createCapabilityRegistry({
@@ -44,9 +45,18 @@ export async function createApp(url, onDecision) {
       write: capability({}, hangsOnce),
       idempotent: capability({ idempotent: true }, hangsOnce),
       approved: capability({ approval }, hangsOnce),
+      rationed: capability({ idempotent: true, limits: [{ per: "all", max: 1, windowMs: 3_600_000 }] }, hangsOnce),
     },
     flaky: { write: capability({}, failsOnce), idempotent: capability({ idempotent: true }, failsOnce) },
-    abortable: capability({}, ({ signal, log }) => once(signal, "abort").then(() => log("aborted"))),
+    broken: capability({ idempotent: true }, fails),
+    stuck: {
+      read: capability({ sideEffect: "read" }, hangs),
+      idempotent: capability({ idempotent: true }, hangs),
+    },
+    abortable: capability({}, async ({ signal, log }) => {
+      if (!signal.aborted) await once(signal, "abort");
+      await log("aborted");
+    }),
   });
   const runtime = createAgentRuntime({
     registry,

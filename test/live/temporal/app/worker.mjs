@@ -2,15 +2,18 @@ import { NativeConnection, Worker } from "@temporalio/worker";
 import { createActivities } from "orpc-agent/temporal";
 import { createApp } from "./runtime.mjs";
 
-const [address, url] = process.argv.slice(2);
+const [address, url, signedOut] = process.argv.slice(2);
 const { runtime } = await createApp(url);
 const worker = await Worker.create({
   connection: await NativeConnection.connect({ address }),
   taskQueue: "shop",
   workflowBundle: { codePath: "bundle.js" },
   stickyQueueScheduleToStartTimeout: "1s",
+  // By default a heartbeat is held back until two seconds before it is overdue.
+  maxHeartbeatThrottleInterval: "1s",
   activities: createActivities(runtime, {
-    createContext: ({ caller }) => caller && { actor: { id: caller, kind: "user" }, context: {} },
+    createContext: ({ caller }) =>
+      caller && caller !== signedOut && { actor: { id: caller, kind: "user" }, context: {} },
   }),
 });
 console.log("ready");

@@ -9,14 +9,14 @@ const RICH = () => ({
 });
 
 /** Makes one call, and says how it ended. */
-export async function call(id, input, options = {}) {
+export async function call(id, input, options = {}, callOptions = {}) {
   const { invoke } = proxyCapabilities({
     caller: "customer_1",
     recheckEvery: "1h",
     ...options,
   });
   try {
-    const output = await invoke(id, input === "@large" ? "x".repeat(3_000_000) : input);
+    const output = await invoke(id, input === "@large" ? "x".repeat(3_000_000) : input, callOptions);
     return { output: output instanceof Uint8Array ? [...output] : output };
   } catch (error) {
     return { code: error.type ?? error.cause?.name, message: error.message, unknown: isOutcomeUnknown(error) };
