@@ -10,6 +10,7 @@ import { createHome, eventually } from "./support/home.js";
 const AGENTS = 12;
 const PROMPTS = 3;
 const CAP = 3;
+const FEWEST_KILLS = 5;
 const MOST_KILLS = 15;
 
 test("SIGKILL at random moments loses no agent, prompt or answer, and repeats and leaks nothing", async () => {
@@ -20,6 +21,8 @@ test("SIGKILL at random moments loses no agent, prompt or answer, and repeats an
 
   async function work(name: string, index: number) {
     await sleep(index * 100);
+    // A fast machine must not finish the work before the kills have come.
+    await eventually(() => expect(kills).toBeGreaterThan((index / AGENTS) * FEWEST_KILLS - 1), 200_000);
     const [first, ...later] = tagsOf(name).map(promptFor);
     const { agent } = await home.call("agent.run", { name, prompt: first, cwd: home.cwd, permissions: "bypass" });
     for (const prompt of later) {
@@ -45,7 +48,6 @@ test("SIGKILL at random moments loses no agent, prompt or answer, and repeats an
   }
   await Promise.all([Promise.all(names.map(work)).finally(() => (done = true)), keepKilling()]);
 
-  expect(kills).toBeGreaterThan(3);
   expect(mostPanes).toBeLessThanOrEqual(CAP);
   const { agents } = await home.call("agent.ls", { all: true });
   expect(agents.map(({ path, exit_reason }) => `${path} ${exit_reason}`).sort()).toEqual(
