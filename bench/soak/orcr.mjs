@@ -73,9 +73,11 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
         const approval = await asks("careful");
         if (approval) await maybe(yes ? "approval.approve" : "approval.deny", { id: approval.id });
       }
-      if (yes) answered(await answering, tag);
-      else check((await answering).response.text.startsWith("refused"), `${tag} was not refused`);
-      if (yes) owed.add(tag);
+      const { text } = (await answering).response;
+      // A request that a kill cuts short is refused, and must then not run.
+      const runs = yes && !text.startsWith("refused: The orcr server restarted");
+      check(runs ? text === tag : text.startsWith("refused"), `${tag} was answered with ${text}`);
+      if (runs) owed.add(tag);
     },
     async loop() {
       await maybe("loop.run.start", { name: "ticks" });

@@ -1,4 +1,4 @@
-import type { AgentSession, LaunchSpec, Listener, Signal } from "../providers/provider.js";
+import type { LaunchSpec, Listener, Signal } from "../providers/provider.js";
 import type { Caller } from "../server/callers.js";
 import type { AgentRecord } from "./record.js";
 
@@ -11,7 +11,7 @@ export interface FleetExtension {
   /** May alter the launch. It runs again if the server dies before the pane is known to be open. */
   launching?(agent: AgentRecord, spec: LaunchSpec): void | Promise<void>;
   /** After a launch, and for each running agent after a restart. */
-  connected?(agent: AgentRecord, session: AgentSession): void;
+  connected?(agent: AgentRecord): void;
   /** Runs in the transaction that stores the signal, before the fleet's own handling of it. */
   signal?(agent: AgentRecord, signal: Signal): void;
   /** Sees each tool call. The first extension that has a gate is the one asked. */

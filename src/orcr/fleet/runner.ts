@@ -32,9 +32,12 @@ export class Runner {
     private readonly uuid: string,
     recovered: boolean,
   ) {
-    this.#started = this.#start(recovered).catch((error) => {
-      if (!fleet.disk.check()) fleet.fail(uuid, { message: messageOf(error) });
-    });
+    // It starts once the fleet has it, or whoever is told of its session could not find that by the agent's id.
+    this.#started = Promise.resolve()
+      .then(() => this.#start(recovered))
+      .catch((error) => {
+        if (!fleet.disk.check()) fleet.fail(uuid, { message: messageOf(error) });
+      });
   }
 
   get #record(): AgentRecord {
@@ -84,7 +87,7 @@ export class Runner {
       onSignals: (signals, cursor) => recordSignals(fleet, uuid, signals, cursor),
       gate: gatekeeper && ((...call) => gatekeeper.gate?.(this.#record, ...call)),
     });
-    for (const extension of fleet.extensions) extension.connected?.(this.#record, this.session);
+    for (const extension of fleet.extensions) extension.connected?.(this.#record);
     this.react();
   }
 

@@ -1,3 +1,6 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { pending, tell, timesRun, trail } from "../support/governance.js";
 import { createHome, eventually } from "../support/home.js";
@@ -61,6 +64,36 @@ test("the server's death is no yes, and the request is still there afterwards", 
   await home.call("approval.approve", { id });
   await home.answer("a");
   expect(timesRun(home, "count")).toBe(1);
+});
+
+test("a request whose server died before making its approval is refused by the next", async () => {
+  const home = await createHome();
+  await home.run("a", `@run ${COMMAND}`);
+  const [{ id }] = await pending(home);
+  await home.killServer();
+  const store = new DatabaseSync(join(home.root, "orcr.db"));
+  store.exec("UPDATE agents SET record = json_remove(record, '$.asking[0].approvalId', '$.approvalId')");
+  store.close();
+  await home.until("a", "idle");
+  expect(await home.answer("a")).toMatch(/^refused: The orcr server restarted/);
+  expect((await home.call("approval.show", { id })).approval.status).toBe("cancelled");
+  expect(timesRun(home, "count")).toBe(0);
+});
+
+test("a deny rule that a restart brought in holds while the server is away", async () => {
+  const home = await createHome();
+  const held = "@run until [ -e go ]; do touch held; sleep 0.1; done";
+  await home.run("a", `${held}\n@run ${COMMAND}`, "--permissions", "bypass");
+  await eventually(() => expect(readdirSync(home.cwd)).toContain("held"));
+  await home.killServer();
+  home.configure({ permissions: { deny: [{ tool: "shell", command: "echo" }] } });
+  await home.killServer();
+  writeFileSync(join(home.cwd, "go"), "");
+  const [launch] = readdirSync(join(home.root, "run"));
+  const atGate = () => readdirSync(join(home.root, "run", launch, "waiting")).length;
+  await eventually(() => expect(atGate() + timesRun(home, "count")).toBe(1));
+  expect(await home.answer("a")).toMatch(/refused.*permissions.deny\[0]/);
+  expect(timesRun(home, "count")).toBe(0);
 });
 
 test("an answer in the pane settles the approval", async () => {

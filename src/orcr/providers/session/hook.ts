@@ -79,8 +79,9 @@ export function sendReply(dir: string, file: string, reply: unknown): boolean {
   const pipe = openPipe(dir, file);
   if (pipe === undefined) return false;
   try {
-    rmSync(join(dir, "waiting", file));
+    // In this order, a death between the two leaves no hook waiting on a pipe that cannot be found.
     writeFileSync(pipe, `${JSON.stringify(reply)}\n`);
+    rmSync(join(dir, "waiting", file));
     return true;
   } finally {
     closeSync(pipe);
