@@ -1,5 +1,6 @@
 import type { Environment, Key, Place } from "../terminals/terminal.js";
 import type { LaunchSpec, ModeVerdict } from "./provider.js";
+import type { State } from "./session/state.js";
 import type { BlockedKind, ToolCall, Usage } from "./signal.js";
 
 /** What a hook is given. Claude Code and Codex share this shape, and orcr's own plug-ins copy it. */
@@ -39,7 +40,8 @@ export type TranscriptRecord =
   | { type: "failed"; kind: BlockedKind; detail: string };
 
 export type View =
-  | { shows: "nothing" }
+  /** Neither a dialog nor a box that takes prompts. `leave` is the key that closes a search, a viewer or the like. */
+  | { shows: "nothing"; leave?: Key }
   /** For a trust dialog that no flag can answer, `accept` is the next key on the way to yes. */
   | { shows: "dialog"; kind: BlockedKind; detail: string; accept?: Key }
   | { shows: "input"; draft: boolean; working: boolean };
@@ -76,6 +78,11 @@ export interface Driver {
   isNotification?(prompt: string): boolean;
   read(line: string): TranscriptRecord[];
   view(screen: string): View;
+  /**
+   * Whether the program's own records show it at work on the open turn. A screen need not: its spinner goes while an
+   * answer streams in, and its hint goes when the box holds a draft or the window is narrow.
+   */
+  isBusy?(state: State): boolean;
   /** Whether its screen trails its work, and so can flash the dialog of a call that has been allowed, or has ended. */
   screenLags?: boolean;
 

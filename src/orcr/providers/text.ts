@@ -34,6 +34,10 @@ export const lastLines = (screen: string, count: number): string =>
     .slice(-count)
     .join("\n");
 
+/** A dialog's words, without its frame. */
+export const dialogText = (screen: string): string =>
+  lastLines(screen.replace(/[─-▟]/g, " "), 8).replace(/^ +| +$/gm, "");
+
 /** What a person must do about an error from a model service, judged by its words. */
 export function failureKind(error: string): BlockedKind {
   if (/(?<![\w:.-])(401|403)\b|unauthori[sz]ed|authentication|api key|log ?in again/i.test(error)) return "login";

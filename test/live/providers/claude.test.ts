@@ -78,6 +78,41 @@ test("a question blocks, a long steer joins the running turn, and a yes in the p
   expect(JSON.stringify(model.requests.at(-1).body)).toContain("a\\n\\tlong\\nsteer");
 });
 
+test("a prompt reaches the model whatever was left open in the pane", async () => {
+  const { start, env } = await setUp("claude", prepare);
+  // The classic renderer searches from the footer, where the box still shows.
+  saveSettings(env.HOME, { tui: "default" });
+  const agent = await start();
+  await agent.ask("hello");
+  for (const [keys, shown] of [
+    [["C-o"], /Showing detailed transcript/],
+    [["C-r"], /search prompts:/],
+    [["!"], /for shell mode/],
+    [["Left", "a draft"], /a draft/],
+  ]) {
+    agent.keys(...keys);
+    await agent.shows(shown);
+    expect((await agent.ask(`after ${keys[0]} this`)).text).toBe(`mock: after ${keys[0]} this`);
+  }
+  expect(agent.all("session")).toHaveLength(1);
+});
+
+test("the user's own default mode raises no dialog, and a draft is cleared in vim's normal mode", async () => {
+  const { start, env } = await setUp("claude", prepare);
+  saveSettings(env.HOME, {
+    permissions: { defaultMode: "acceptEdits" },
+    editorMode: "vim",
+    statusLine: { type: "command", command: "echo '❯ main'" },
+  });
+  const agent = await start();
+  await agent.ask("hello");
+  agent.keys("a draft");
+  await agent.shows(/a draft[\s\S]*INSERT/);
+  await agent.press("escape");
+  await eventually(async () => expect(await agent.screen()).not.toContain("INSERT"));
+  expect((await agent.ask("again")).text).toBe("mock: again");
+});
+
 test("trust in a folder is not given to a home that shares its repository", async () => {
   const { launch, root, env, outside } = await setUp("claude", prepare);
   execFileSync("git", ["init", "-q", root], { env });

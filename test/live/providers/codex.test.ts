@@ -48,6 +48,20 @@ test("a turn stays open while a subagent works, and counts its tokens", async ()
   expect(agent.all("subagents")).toMatchObject([{ count: 1 }, { count: 0 }]);
 });
 
+test("neither a search left open nor an answer that quotes a hint keeps a prompt back", async () => {
+  const { start } = await setUp("codex", prepare);
+  const agent = await start();
+  await agent.ask("press esc to interrupt");
+  for (const [keys, shown] of [
+    ["a draft", /a draft/],
+    ["C-r", /reverse-i-search/],
+  ]) {
+    agent.keys(keys);
+    await agent.shows(shown);
+    expect((await agent.ask("again")).text).toBe("mock: again");
+  }
+});
+
 test("the user's untrusted hooks are not trusted for them, and the login screen blocks", async () => {
   const { launch, env, root } = await setUp("codex", prepare);
   const config = join(env.HOME, ".codex", "config.toml");

@@ -1,4 +1,4 @@
-// What Claude Code and Codex both have: a trust dialog, and commands that go on in the background.
+// What Claude Code and Codex both have: a trust dialog, streamed answers, and commands that go on in the background.
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -56,6 +56,22 @@ export function sharedCases(name) {
     const agent = await start({ cwd, trust: true });
     expect((await agent.ask("hello")).text).toBe("mock: hello");
     expect(agent.all("blocked")).toEqual([]);
+  });
+
+  test("an answer that is still streaming in counts as work, even under a draft", async () => {
+    const { start, model } = await setUp(name, prepare);
+    let finish = () => {};
+    const finished = new Promise<void>((resolve) => (finish = resolve));
+    const text = "One.\n\nTwo.\n\nThree.\n\nFour.\n\nThe end.";
+    model.respond = () => ({ text, pace: (event) => JSON.stringify(event).includes("Four.") && finished });
+    const agent = await start();
+    await agent.send("hello");
+    await agent.shows(/One\./);
+    agent.keys("a draft");
+    await agent.shows(/a draft/);
+    await eventually(async () => expect((await agent.session.observe()).activity).toBe("working"));
+    finish();
+    expect((await agent.next("turn_closed")).text).toBe(text);
   });
 
   test("a background shell does not hold the turn open, and 300 KB of prompt arrive whole", async () => {

@@ -1,4 +1,4 @@
-// The three wire formats of the mock model. Every reply costs 100 input tokens and 10 output tokens.
+// The three wire formats of the mock model. Every reply costs 10 output tokens.
 import { randomUUID } from "node:crypto";
 
 const newId = (prefix) => `${prefix}_${randomUUID().replaceAll("-", "")}`;
@@ -7,6 +7,8 @@ const textOf = (content) =>
   blocks(content)
     .map((block) => block.text ?? "")
     .join("");
+
+const linesOf = (text) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** Programs add context of their own in the user's name. */
 const isContext = (text) =>
@@ -49,16 +51,15 @@ const messages = {
     const type = { 401: "authentication_error", 429: "rate_limit_error" }[status] ?? "api_error";
     return { type: "error", error: { type, message: `Scripted ${status}` } };
   },
-  events({ text, call }, { model }) {
-    const usage = { input_tokens: 100, output_tokens: 10 };
-    const parts = [text ?? []].flat().map((part) => [
-      { type: "text", text: "" },
-      { type: "text_delta", text: part },
-    ]);
-    if (call) {
+  events({ text, calls, tokens }, { model }) {
+    const usage = { input_tokens: tokens, output_tokens: 10 };
+    const parts = [text ?? []]
+      .flat()
+      .map((part) => [{ type: "text", text: "" }, linesOf(part).map((line) => ({ type: "text_delta", text: line }))]);
+    for (const call of calls) {
       parts.push([
         { type: "tool_use", id: newId("toolu"), name: call.name, input: {} },
-        { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
+        [{ type: "input_json_delta", partial_json: JSON.stringify(call.input) }],
       ]);
     }
     return [
@@ -66,12 +67,12 @@ const messages = {
         type: "message_start",
         message: { id: newId("msg"), type: "message", role: "assistant", model, content: [], usage },
       },
-      ...parts.flatMap(([content_block, delta], index) => [
+      ...parts.flatMap(([content_block, deltas], index) => [
         { type: "content_block_start", index, content_block },
-        { type: "content_block_delta", index, delta },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
         { type: "content_block_stop", index },
       ]),
-      { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+      { type: "message_delta", delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" }, usage },
       { type: "message_stop" },
     ];
   },
@@ -111,15 +112,16 @@ const responses = {
     mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
   }),
   error: openAiError,
-  events({ text, call }) {
+  events({ text, calls, tokens }) {
     const id = newId("resp");
-    const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
+    const usage = { input_tokens: tokens, output_tokens: 10, total_tokens: tokens + 10 };
     const items = [];
     if (text !== undefined) {
       const content = [text].flat().map((part) => ({ type: "output_text", text: part }));
-      items.push({ type: "message", id: newId("msg"), role: "assistant", content });
+      const phase = calls.length > 0 ? "commentary" : "final_answer";
+      items.push({ type: "message", id: newId("msg"), role: "assistant", phase, content });
     }
-    if (call) {
+    for (const call of calls) {
       const { input, ...named } = call;
       const payload =
         typeof input === "string"
@@ -129,7 +131,11 @@ const responses = {
     }
     return [
       { type: "response.created", response: { id } },
-      ...items.map((item) => ({ type: "response.output_item.done", item })),
+      ...items.flatMap((item) => [
+        ...(item.content ? [{ type: "response.output_item.added", item: { ...item, content: [] } }] : []),
+        ...linesOf(textOf(item.content)).map((delta) => ({ type: "response.output_text.delta", delta })),
+        { type: "response.output_item.done", item },
+      ]),
       { type: "response.completed", response: { id, usage } },
     ];
   },
@@ -158,16 +164,22 @@ const chat = {
     };
   },
   error: openAiError,
-  events({ text, call }, { model }) {
+  events({ text, calls, tokens }, { model }) {
     const id = newId("chat");
     const chunk = (delta, finish_reason = null) => ({ id, model, choices: [{ index: 0, delta, finish_reason }] });
-    const called = call && { name: call.name, arguments: JSON.stringify(call.input) };
-    const tool_calls = called && [{ index: 0, id: newId("call"), type: "function", function: called }];
+    const called = calls.map(({ name, input }, index) => ({
+      index,
+      id: newId("call"),
+      type: "function",
+      function: { name, arguments: JSON.stringify(input) },
+    }));
+    const tool_calls = called.length > 0 ? called : undefined;
     return [
-      chunk({ role: "assistant", content: [text].flat().join(""), tool_calls }),
+      ...linesOf([text].flat().join("")).map((content) => chunk({ role: "assistant", content })),
+      chunk({ role: "assistant", tool_calls }),
       {
-        ...chunk({}, call ? "tool_calls" : "stop"),
-        usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
+        ...chunk({}, tool_calls ? "tool_calls" : "stop"),
+        usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 },
       },
     ];
   },

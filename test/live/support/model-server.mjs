@@ -31,6 +31,8 @@ function toolCall(verb, { rest, first, others }, tools) {
  * `model.requests` holds each `{ prompt, results, body }`: the user's latest words, the tool results since then, and the
  * raw request. `model.prompts` holds each prompt once for each time that it was submitted. Set `model.respond` to a
  * function from a request to `{ text }`, `{ call: request.tools.run("ls") }` or `{ status }`, each with `delayMs`.
+ * `call` may be a list, and `tokens` sets the input tokens, which are otherwise 100. Text streams a line at a time,
+ * and `pace(event)` is awaited after each event.
  */
 export async function startModel() {
   const closing = new AbortController();
@@ -64,7 +66,12 @@ export async function startModel() {
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     const frame = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
-    response.end(dialect.events(reply, body).map(frame).join("") + (dialect.trailer ?? ""));
+    const { text, call = [], tokens = 100 } = reply;
+    for (const event of dialect.events({ text, calls: [call].flat(), tokens }, body)) {
+      response.write(frame(event));
+      if (reply.pace) await reply.pace(event);
+    }
+    response.end(dialect.trailer);
   }
 
   const server = createServer((request, response) =>

@@ -1,4 +1,5 @@
 // Drives one provider through its interface, in a real tmux, and keeps its signals.
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,7 +9,8 @@ import { createTmux } from "../../../dist/orcr/terminals/tmux/index.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
 import { eventually } from "../terminals/suite.js";
 
-const tmuxEnv = { PATH: dirname(ensureProgram("tmux", { conda: "tmux", apt: "tmux" })) };
+const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
+const tmuxEnv = { PATH: dirname(TMUX) };
 
 /** `prepare({ root, cwd })` gives `{ env }`, and the mock `model` for a real program. */
 export async function setUp(name, prepare) {
@@ -57,6 +59,9 @@ export async function setUp(name, prepare) {
       screen: async () => (await terminal.screen(id)).replace(/\n\s*\n/g, "\n"),
       shows: (text) => eventually(async () => expect(await agent.screen()).toMatch(text)),
       press: (...keys) => terminal.press(id, keys),
+      /** Keys as tmux spells them, among them those that orcr never presses. */
+      keys: (...keys) =>
+        execFileSync(TMUX, ["-S", "tmux.sock", "send-keys", "-t", id, ...keys], { cwd: root, env: tmuxEnv }),
       type: (text) => terminal.paste(id, [text], ["enter"]),
     };
     await provider.launch(place, { title: "suite", cwd, dataDir, env, permissions: "ask", ...spec });

@@ -22,6 +22,20 @@ test("a dropped Enter is pressed again, and the prompt is submitted once", async
   expect(agent.all("prompt")).toHaveLength(1);
 });
 
+test("a dialog that opens as a prompt is typed blocks, and the prompt that it took is typed again", async () => {
+  const { start, terminal } = await mock();
+  const agent = await start();
+  const { paste, screen } = terminal;
+  terminal.paste = async () => {
+    terminal.screen = async () => "[login] Enter for yes, Esc for no";
+  };
+  const answered = agent.ask("hello");
+  expect((await agent.next("blocked")).kind).toBe("login");
+  Object.assign(terminal, { paste, screen });
+  expect((await answered).text).toBe("mock: hello");
+  expect(agent.all("prompt")).toHaveLength(1);
+});
+
 test("a prompt of the largest size arrives whole", async () => {
   const agent = await (await mock()).start();
   const prompt = `@say whole\n${'a "line"\t$of ü\n'.repeat(65_000)}`;

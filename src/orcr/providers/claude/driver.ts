@@ -5,6 +5,7 @@ import { hookReply, WAIT_TIMEOUT } from "../hook-replies.js";
 import { toolCalls } from "../permissions/tool-call.js";
 import { flag, homeOf } from "../text.js";
 import { viewClaude } from "./screen.js";
+import { isClaudeBusy } from "./status.js";
 import { readClaude } from "./transcript.js";
 import { clearInClaude, installEditor, typeInClaude } from "./typing.js";
 
@@ -22,7 +23,8 @@ function settings({ spec, hook }: Preparation) {
       PreToolUse: run(hook("gate"), { timeout: WAIT_TIMEOUT, onFailure: "block" }),
       PermissionRequest: run(hook("ask"), { timeout: WAIT_TIMEOUT }),
     },
-    permissions: { additionalDirectories: [spec.dataDir] },
+    // The flag sets the mode. With the user's own default in force, a dialog would offer to change it.
+    permissions: { defaultMode: "default", additionalDirectories: [spec.dataDir] },
     ...(spec.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
   };
 }
@@ -59,6 +61,8 @@ export const claude: Driver = {
       CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
       // `@path` in a prompt would read a file without passing the gate.
       CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+      // A left arrow would move the conversation out of the pane, and leave a box in which a prompt starts another.
+      CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
     };
     return { argv, env };
   },
@@ -67,6 +71,7 @@ export const claude: Driver = {
   isNotification: (prompt) => prompt.startsWith("<task-notification>"),
   read: readClaude,
   view: viewClaude,
+  isBusy: isClaudeBusy,
   type: typeInClaude,
   clear: clearInClaude,
   interruptKeys: ["escape"],

@@ -1,5 +1,5 @@
 import type { View } from "../driver.js";
-import { lastLines } from "../text.js";
+import { dialogText, lastLines } from "../text.js";
 
 /** The input box lies between two rules. A dialog's choices use the same arrow, but are indented. */
 const INPUT_BOX = /^─.*(?:\n[❯!]|↑ \d+ more.*\n)(.*(?:\n(?!─).*)*)\n─.*((?:\n(?![─▔]).*)*)$(?![\s\S])/m;
@@ -7,13 +7,20 @@ const DIALOG_HINT = /(enter|esc) to (confirm|cancel|select|close|continue|exit|g
 /** Its heading, or its yes if the heading has scrolled away. */
 const TRUST = /^[ ❯\d.]*(?:Trust|Yes, (?:I )?trust) ((?:this|every) [\w ,]+)\??$/m;
 const SPINNER = /^[·✢✳✶✻✽*] .*(…|Retrying|Waiting for).*\n(?: .*\n|\n)*─{8}.*\n❯/m;
+const EMPTY = /^\s*(Try ".*"|Press up to edit queued messages.*)?\s*$/;
+const SEARCH = /^ {2}(search prompts|no matching prompt):/m;
+
+/** After a typed `!` the box looks empty, but runs whatever it is given as a command. */
+export const isShellMode = (screen: string): boolean => /^─.*\n!/.test(INPUT_BOX.exec(screen)?.[0] ?? "");
 
 export function viewClaude(screen: string): View {
   const [, draft, footer = ""] = INPUT_BOX.exec(screen) ?? [];
+  if (SEARCH.test(footer)) return { shows: "nothing", leave: "escape" };
   if (draft !== undefined) {
     const working = footer.includes("esc to interrupt") || SPINNER.test(screen);
-    return { shows: "input", draft: !/^\s*(Try ".*"|Press up to edit queued messages.*)?\s*$/.test(draft), working };
+    return { shows: "input", draft: !EMPTY.test(draft) || isShellMode(screen), working };
   }
+  if (/^ {2}Showing detailed transcript/m.test(lastLines(screen, 3))) return { shows: "nothing", leave: "escape" };
   const tail = lastLines(screen, 20);
   const [, subject] = TRUST.exec(tail) ?? [];
   if (subject) {
@@ -29,6 +36,6 @@ export function viewClaude(screen: string): View {
   return {
     shows: "dialog",
     kind: /Do you want to /.test(tail) ? "permission" : "unknown",
-    detail: lastLines(screen, 8),
+    detail: dialogText(screen),
   };
 }

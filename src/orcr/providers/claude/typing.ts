@@ -4,10 +4,10 @@ import { sleep } from "../../duration.js";
 import { shellWord } from "../../terminals/executable.js";
 import type { Environment, Place } from "../../terminals/terminal.js";
 import { ProviderError } from "../provider.js";
-import { viewClaude } from "./screen.js";
+import { isShellMode, viewClaude } from "./screen.js";
 
 const EDITOR_TIMEOUT_MS = 20_000;
-const ONLY_X = /^❯\sx\s*\n─/m;
+const ONLY_X = /^[❯!]\sx\s*\n─/m;
 const LONGEST_PASTE = 700;
 /** A paste of these is changed: tabs to spaces, an image's path to the image, many lines to an untrusted attachment. */
 const CHANGED_BY_PASTE = /[\t\p{Cf}]|\n.*\n|\.(png|jpe?g|gif|webp)\b/isu;
@@ -46,13 +46,20 @@ async function throughEditor(text: string, { terminal, id, dir }: Place, shows =
   }
 }
 
-/** Ctrl+C would do, but twice in a row it quits. The editor cannot leave the box empty. */
+/**
+ * Ctrl+C would do, but twice in quick succession it quits, so it is kept for vim's normal mode, where a backspace
+ * deletes nothing. The editor cannot leave the box empty.
+ */
 export async function clearInClaude(place: Place): Promise<"empty" | undefined> {
   await throughEditor("x", place, ONLY_X);
-  await place.terminal.press(place.id, ["backspace"]);
-  for (let looks = 0; looks < 100; looks++) {
-    if (!ONLY_X.test(await place.terminal.screen(place.id))) return "empty";
-    await sleep(10);
+  // The second backspace leaves shell mode.
+  for (const keys of [["backspace", "backspace"], ["ctrl+c"]] as const) {
+    await place.terminal.press(place.id, keys);
+    for (let looks = 0; looks < 100; looks++) {
+      const screen = await place.terminal.screen(place.id);
+      if (!ONLY_X.test(screen) && !isShellMode(screen)) return "empty";
+      await sleep(10);
+    }
   }
   return undefined;
 }

@@ -64,6 +64,8 @@ export const codex: Driver = {
   announcesStart: false,
   read: readCodex,
   view: viewCodex,
+  // Its transcript records the end of every turn that it has begun.
+  isBusy: ({ turn }) => turn?.reading !== undefined,
   // The spaces keep a first `/` or `!` from being a command, and a last `$word` from opening a menu.
   type: (text, { terminal, id }) => terminal.paste(id, [` ${text} `], ["enter"]),
   // In an empty box the same key would quit.

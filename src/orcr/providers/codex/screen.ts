@@ -1,9 +1,10 @@
 import type { View } from "../driver.js";
 import type { BlockedKind } from "../signal.js";
-import { lastLines } from "../text.js";
+import { dialogText, lastLines } from "../text.js";
 
 /** The input box, and below it the status line, which starts with the folder as the launch asks. */
 const INPUT_BOX = /^\n›(?! \d+\. )[\s\S]*\n {2}[/~]/;
+const STATUS = /\(\d.* • esc to interrupt\)/;
 const CHOICE = /^\s*[›>] \d+\. |(enter|esc)( to)? (confirm|cancel|continue|close|go back|back|quit|submit)/im;
 
 const DIALOGS: [RegExp, BlockedKind][] = [
@@ -15,12 +16,16 @@ const DIALOGS: [RegExp, BlockedKind][] = [
 
 export function viewCodex(screen: string): View {
   const box = screen.lastIndexOf("\n›");
-  if (INPUT_BOX.test(screen.slice(box)) && !CHOICE.test(lastLines(screen, 1))) {
+  const footer = lastLines(screen, 1);
+  if (footer.startsWith("  reverse-i-search:")) return { shows: "nothing", leave: "escape" };
+  if (INPUT_BOX.test(screen.slice(box)) && !CHOICE.test(footer)) {
     const draft = !/^\n›\s*(Ask Codex to do anything)?\s*\n(─|\n)/.test(screen.slice(box));
-    return { shows: "input", draft, working: /esc to interrupt/.test(lastLines(screen.slice(0, box), 8)) };
+    // The hint moves from above the box to the footer while an answer streams in.
+    const working = STATUS.test(lastLines(screen.slice(0, box), 8)) || footer.includes("esc to interrupt");
+    return { shows: "input", draft, working };
   }
   const tail = lastLines(screen, 25);
   if (!CHOICE.test(lastLines(screen, 10))) return { shows: "nothing" };
   const kind = DIALOGS.find(([pattern]) => pattern.test(tail))?.[1] ?? "unknown";
-  return { shows: "dialog", kind, detail: lastLines(screen, 8) };
+  return { shows: "dialog", kind, detail: dialogText(screen) };
 }

@@ -18,6 +18,7 @@ function view(screen: string): View {
   const tail = lastLines(screen, 20);
   const [, line] = BOX.exec(screen) ?? [];
   if (/ {8}esc( {2}|$)/m.test(screen)) return { shows: "dialog", kind: "unknown", detail: "OpenCode shows a menu." };
+  if (lastLines(screen, 2).includes("esc exit shell mode")) return { shows: "nothing", leave: "escape" };
   if (line !== undefined) {
     // A side bar may share the line.
     return {

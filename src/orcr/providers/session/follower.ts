@@ -50,7 +50,10 @@ export class Follower {
   }
 
   async view(): Promise<View> {
-    return this.driver.view(await this.place.terminal.screen(this.place.id));
+    const view = this.driver.view(await this.place.terminal.screen(this.place.id));
+    const { turn } = this.state;
+    if (view.shows !== "input" || view.working || !turn || turn.lingering) return view;
+    return { ...view, working: this.driver.isBusy?.(this.state) ?? false };
   }
 
   note(note: Note): void {

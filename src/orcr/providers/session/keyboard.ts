@@ -1,3 +1,4 @@
+import type { Key } from "../../terminals/terminal.js";
 import type { View } from "../driver.js";
 import { ProviderError } from "../provider.js";
 import { pasteable } from "../text.js";
@@ -11,27 +12,32 @@ const CONFIRM_MS = 400;
 const SILENCE_MS = 20_000;
 /** The same for a raw command, most of which start no turn. */
 const COMMAND_SILENCE_MS = 800;
-/** How long a prompt that an earlier server typed may still be on its way. */
+/** How long a prompt that an earlier server typed, or that met a dialog, may still be on its way. */
 const IN_FLIGHT_MS = 5000;
+/** Long enough for the first key to show, since two escapes in a row open a menu. */
+const LEAVE_AGAIN_MS = 2000;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
 const INTERRUPT_TRIES = 100;
 
+type Prompt = { id: string; text: string; raw?: boolean };
 type Input = Extract<View, { shows: "input" }>;
 
 /** Everything that orcr types in a pane. */
 export class Keyboard {
+  private covered?: { since: number; leftAt: number };
+
   constructor(
     private readonly follower: Follower,
     private readonly gatekeeper: Gatekeeper,
   ) {}
 
-  async deliver({ id, text, raw = false }: { id: string; text: string; raw?: boolean }): Promise<void> {
+  async deliver({ id, text, raw = false }: Prompt): Promise<void> {
     const { follower } = this;
-    const { driver, place } = follower;
     const confirmed = () => follower.state.delivered === id;
     await Promise.resolve();
     follower.read();
+    this.covered = undefined;
     const { typed } = follower.state;
     if (typed?.id === id) {
       // An earlier server died while typing. The prompt is either submitted, or whole or in part in the input box.
@@ -39,6 +45,31 @@ export class Keyboard {
       while (follower.state.turn && !confirmed() && !follower.over) await follower.until(confirmed, LOOK_MS);
     }
 
+    do await this.type({ id, text, raw }, confirmed);
+    while (!(await this.confirm(confirmed, raw ? text : undefined)));
+  }
+
+  async interrupt(): Promise<void> {
+    const { follower } = this;
+    const { driver, place } = follower;
+    follower.read();
+    const id = follower.state.turn?.ids[0];
+    const closed = () => follower.state.turn?.ids[0] !== id || follower.over;
+    if (id === undefined) return;
+    for (let tries = 0, idle = 0; tries < INTERRUPT_TRIES && !closed(); tries++) {
+      // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
+      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, driver.interruptKeys);
+      if (await follower.until(closed, LOOK_MS)) return;
+      const view = await follower.view();
+      idle = view.shows === "input" && !view.working ? idle + 1 : 0;
+      // Some programs leave no record of a turn that was cut short before the model's first word.
+      if (idle >= 5 && !closed()) follower.note({ type: "interrupted" });
+    }
+  }
+
+  private async type({ id, text, raw }: Required<Prompt>, confirmed: () => boolean): Promise<void> {
+    const { follower } = this;
+    const { driver, place } = follower;
     for (let sent = false, looks = 0, clears = 0; !sent && !confirmed(); looks++) {
       sent = await this.atInput(async ({ draft, working }) => {
         if (confirmed()) return true;
@@ -60,33 +91,18 @@ export class Keyboard {
       // The box is drawn a moment after a program says that it is ready.
       if (!sent) await this.pause(Math.min(10 + 2 * looks, CONFIRM_MS), confirmed);
     }
-    await this.confirm(confirmed, raw ? text : undefined);
   }
 
-  async interrupt(): Promise<void> {
-    const { follower } = this;
-    const { driver, place } = follower;
-    follower.read();
-    const id = follower.state.turn?.ids[0];
-    const closed = () => follower.state.turn?.ids[0] !== id || follower.over;
-    if (id === undefined) return;
-    for (let tries = 0, idle = 0; tries < INTERRUPT_TRIES && !closed(); tries++) {
-      // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
-      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, driver.interruptKeys);
-      if (await follower.until(closed, LOOK_MS)) return;
-      const view = await follower.view();
-      idle = view.shows === "input" && !view.working ? idle + 1 : 0;
-      // Some programs leave no record of a turn that was cut short before the model's first word.
-      if (idle >= 5 && !closed()) follower.note({ type: "interrupted" });
-    }
-  }
-
-  private async confirm(confirmed: () => boolean, command: string | undefined): Promise<void> {
+  /** False if a dialog opened just as the prompt was typed, and took it. */
+  private async confirm(confirmed: () => boolean, command: string | undefined): Promise<boolean> {
     const { follower } = this;
     let enters = 0;
+    let firstSeen: View["shows"] = "nothing";
     let quietSince = performance.now();
     while (!(await this.pause(CONFIRM_MS * (enters + 1), confirmed))) {
       const view = await follower.view();
+      // A dialog during a turn is a tool call's, and came after the prompt.
+      if (firstSeen === "nothing") firstSeen = follower.state.turn ? "input" : view.shows;
       if (view.shows === "input" && view.draft) {
         if (enters === MAX_TRIES) this.fail("The prompt stayed in the input box.");
         await this.atInput(async ({ draft }) => {
@@ -96,15 +112,27 @@ export class Keyboard {
           return true;
         });
         quietSince = performance.now();
+      } else if (view.shows === "dialog" && command === undefined && !follower.state.turn && !confirmed()) {
+        await this.awaitPerson(view);
+        quietSince = performance.now();
       } else if (view.shows === "input" ? view.working : command === undefined) {
         // A prompt typed mid-turn may be taken up only when the current step ends.
         quietSince = performance.now();
       } else if (command !== undefined && performance.now() - quietSince > COMMAND_SILENCE_MS) {
         follower.note({ type: "command_ran", text: command });
+      } else if (firstSeen === "dialog" && performance.now() - quietSince > IN_FLIGHT_MS) {
+        return confirmed();
       } else if (performance.now() - quietSince > SILENCE_MS && !confirmed()) {
         this.fail("The program did not take the prompt. One of its own hooks may have refused it.");
       }
     }
+    return true;
+  }
+
+  private async awaitPerson({ kind, detail }: Extract<View, { shows: "dialog" }>): Promise<void> {
+    const { follower } = this;
+    if (follower.state.dialog !== kind) follower.note({ type: "dialog", kind, detail });
+    await follower.until(() => !follower.state.dialog, SILENCE_MS);
   }
 
   /** Runs `act` only if the input box has the keyboard, and keeps dialogs from opening meanwhile. */
@@ -113,16 +141,28 @@ export class Keyboard {
     const attempt = async () => {
       if (!follower.state.ready || gatekeeper.expectsDialog()) return false;
       const view = await follower.view();
-      if (view.shows === "dialog") {
-        if (follower.state.dialog !== view.kind)
-          follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
-        await follower.until(() => !follower.state.dialog, SILENCE_MS);
-      }
+      if (view.shows === "nothing" && !follower.state.turn) await this.uncover(view.leave);
+      else this.covered = undefined;
+      if (view.shows === "dialog") await this.awaitPerson(view);
       return view.shows === "input" && !follower.over && act(view);
     };
     const acting = attempt();
     gatekeeper.typing = acting.catch(() => {});
     return acting;
+  }
+
+  /** Closes a search or viewer that was left open, and reports a screen that stays in the way. */
+  private async uncover(leave: Key | undefined): Promise<void> {
+    const { follower } = this;
+    const now = performance.now();
+    this.covered ??= { since: now, leftAt: Number.NEGATIVE_INFINITY };
+    // Before its first turn a program may just be slow to draw the box.
+    if (follower.state.lastTurnId !== undefined && now - this.covered.since > SILENCE_MS) {
+      if (!follower.state.dialog) follower.note({ type: "dialog", kind: "unknown", detail: "It shows no input box." });
+    } else if (leave && now - this.covered.leftAt > LEAVE_AGAIN_MS) {
+      this.covered.leftAt = now;
+      await follower.place.terminal.press(follower.place.id, [leave]);
+    }
   }
 
   /** Whether the box is now known to be empty. */
