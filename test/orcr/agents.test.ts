@@ -9,5 +9,5 @@ describeAgents("mock", async () => {
     const turns = await Promise.all(agents.map(({ uuid }) => home.turns(uuid)));
     return turns.flat().flatMap(({ started_at, prompt }) => (started_at ? [prompt] : []));
   }
-  return { home, received, trustDialogArgs: ["--dialog", "trust"], trustKeys: ["Enter"] };
+  return { home, received, trustDialogArgs: ["--dialog", "trust"] };
 });

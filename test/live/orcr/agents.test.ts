@@ -4,9 +4,7 @@ import { createHome } from "../../orcr/support/home.js";
 import { startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
 
-const TRUST_KEYS = { claude: ["Down", "Enter"], codex: ["Enter"] };
-
-for (const [provider, trustKeys] of Object.entries(TRUST_KEYS)) {
+for (const provider of ["claude", "codex"]) {
   describeAgents(provider, async () => {
     const model = await startModel();
     onTestFinished(() => model.close());
@@ -16,6 +14,6 @@ for (const [provider, trustKeys] of Object.entries(TRUST_KEYS)) {
     });
     // A space at either end keeps a program from reading a prompt as its own command. Claude Code needs a backslash.
     const received = async () => model.prompts.map((prompt) => prompt.trim().replace(/^\\(?=\/|exit$)/, ""));
-    return { home, received, trustDialogArgs: [], trustKeys };
+    return { home, received, trustDialogArgs: [] };
   });
 }

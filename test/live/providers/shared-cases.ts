@@ -16,7 +16,7 @@ export function sharedCases(name) {
     expect([agent.all("ready"), model.requests]).toEqual([[], []]);
     await eventually(async () => {
       const screen = await agent.screen();
-      if (/Trust this folder/.test(screen)) await agent.press(/❯ No/.test(screen) ? "down" : "enter");
+      if (/Trust this folder/.test(screen)) agent.keys(/❯ No/.test(screen) ? "End" : "Enter");
       await eventually(() => expect(agent.all("ready")).toHaveLength(1), 1000);
     });
     await delivered;

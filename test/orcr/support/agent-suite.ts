@@ -12,8 +12,6 @@ export interface Rig {
   received(): Promise<string[]>;
   /** The provider arguments, if any, that raise a trust dialog in a new folder. */
   trustDialogArgs: string[];
-  /** The keys that say yes to that dialog. */
-  trustKeys: string[];
 }
 
 const BYPASS = ["--permissions", "bypass"];
@@ -110,12 +108,18 @@ export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
     });
 
     test("a trust dialog shows as blocked, and the prompt is delivered once it is cleared", async () => {
-      const { home, received, trustDialogArgs, trustKeys } = await setUp();
+      const { home, received, trustDialogArgs } = await setUp();
       const folder = unknownRepository(home);
       const { uuid } = await home.run("a", "hello", "--cwd", folder, "--", ...trustDialogArgs);
       expect(await home.orcr("agent", "wait", "a")).toMatchObject({ code: 4, stdout: "a blocked:trust\n" });
       expect(await received()).toEqual([]);
-      await home.tmux("send-keys", "-t", uuid, ...trustKeys);
+      // A dialog ignores keys in its first moments, so each one is chosen by what the screen shows.
+      await eventually(async () => {
+        const screen = await home.tmux("capture-pane", "-p", "-t", uuid);
+        if (/Trust this folder/.test(screen))
+          await home.tmux("send-keys", "-t", uuid, /❯ No/.test(screen) ? "End" : "Enter");
+        await eventually(async () => expect((await home.get("a")).status).not.toBe("blocked"), 1000);
+      });
       await home.until("a", "idle");
       expect(await received()).toEqual(["hello"]);
     });
