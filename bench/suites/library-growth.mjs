@@ -96,9 +96,14 @@ const JOBS = {
     (n) => toolCall(taking(type({ rows: type({ id: "number", name: "string.trim", at: "Date" }).array() })), rows(n)),
   ],
   "tool call, Valibot rows": [1000, (n) => toolCall(taking(toStandardJsonSchema(valibotRows)), rows(n))],
+  // Past 5,000 of these Zod stops at the first fault, so both sizes stay below that.
   "tool call, invalid rows": [
-    4900,
+    490,
     (n) => toolCall(taking(Rows), { rows: times(n, () => ({})) }, { expected: "error" }),
+  ],
+  "tool call, numbers that each fail a check": [
+    20_000,
+    (n) => toolCall(taking(z.array(z.number().min(1))), { input: times(n, () => 0) }, { expected: "error" }),
   ],
   "tool call, a wide record": [1000, (n) => toolCall(taking(z.record(z.string(), z.number())), wide(n, Number))],
   "tool call, nested unions": [6, (n) => toolCall(taking(z.array(Tree)), { input: times(20, () => branch(n)) })],
