@@ -12,6 +12,8 @@ const CONFIRM_MS = 400;
 const SILENCE_MS = 20_000;
 /** The same for a raw command, most of which start no turn. */
 const COMMAND_SILENCE_MS = 800;
+/** How long a screen must look idle before a raw command: it may not yet have drawn a turn that has just ended. */
+const COMMAND_IDLE_MS = 600;
 /** How long a prompt that an earlier server typed, or that met a dialog, may still be on its way. */
 const IN_FLIGHT_MS = 5000;
 /** Long enough for the first key to show, since two escapes in a row open a menu. */
@@ -70,12 +72,15 @@ export class Keyboard {
   private async type({ id, text, raw }: Required<Prompt>, confirmed: () => boolean): Promise<void> {
     const { follower } = this;
     const { driver, place } = follower;
+    let idleSince = performance.now();
     for (let sent = false, looks = 0, clears = 0; !sent && !confirmed(); looks++) {
       sent = await this.atInput(async ({ draft, working }) => {
         if (confirmed()) return true;
         const { turn } = follower.state;
+        if (working || turn) idleSince = performance.now();
         // The keys that clear the box could interrupt the work, and commands are refused until it shows as ended.
-        if ((draft && (working || turn)) || (raw && working && !turn)) return false;
+        if (draft && (working || turn)) return false;
+        if (raw && !turn && performance.now() - idleSince < COMMAND_IDLE_MS) return false;
         // A screen that still shows the last turn may have that turn's dialog yet to draw.
         if (driver.screenLags && working && !turn) return false;
         if (draft && !(await this.clear())) {
