@@ -1,4 +1,6 @@
 import { type Dialect, StoreError } from "./database.js";
+import { approvalsToVersion2 } from "./version-2/approvals.js";
+import { auditToVersion2 } from "./version-2/audit.js";
 
 export const IS_OPEN = "status IN ('pending', 'approved')";
 const IN_AUDIT_ORDER = "at, writer, seq";
@@ -82,6 +84,7 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
     CREATE INDEX orpc_agent_audit_approval_id ON orpc_agent_audit (approval_id, ${IN_AUDIT_ORDER})
       WHERE approval_id IS NOT NULL;
   `,
+  (dialect) => approvalsToVersion2(dialect) + auditToVersion2(dialect),
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
