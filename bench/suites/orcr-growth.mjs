@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { createSqliteStore } from "orpc-agent/sqlite";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { awaitAnswer, wait } from "../../dist/orcr/client/wait.js";
-import { AgentTable } from "../../dist/orcr/store/agents.js";
-import { LoopTable } from "../../dist/orcr/store/loops.js";
-import { Store } from "../../dist/orcr/store/store.js";
-import { TurnTable } from "../../dist/orcr/store/turns.js";
+import { AgentTable } from "../../dist/orcr/features/agents/agent-table.js";
+import { TurnTable } from "../../dist/orcr/features/agents/turn-table.js";
+import { LoopTable } from "../../dist/orcr/features/loops/table.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
 import { reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 import { fillAudit } from "../stores.mjs";
@@ -28,7 +29,7 @@ async function fillHistory({ root, base, client, orcr }, count) {
   await client.call("loop.run.stop", { name: "job" }).catch(() => {});
   orcr("server", "stop");
 
-  const store = new Store(join(root, "orcr.db"));
+  const store = new Store(join(root, "orcr.db"), MIGRATIONS);
   const [agents, turns, loops] = [new AgentTable(store), new TurnTable(store), new LoopTable(store)];
   const [old, turn, [run]] = [agents.latestEnded("a/b/c/d/e/f/g/old"), turns.latest(agent.uuid), loops.runs("1")];
   const yesterday = new Date(Date.now() - 86_400_000).toISOString();

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { wait } from "../../dist/orcr/client/wait.js";
-import { AgentTable } from "../../dist/orcr/store/agents.js";
-import { Store } from "../../dist/orcr/store/store.js";
+import { AgentTable } from "../../dist/orcr/features/agents/agent-table.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
 import { measure, report, reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 
@@ -18,7 +19,7 @@ const IDLE_MS = 10_000;
 async function fillWithEnded({ root, base, client, orcr }) {
   orcr("agent", "ask", "--name", "first", "-a", "mock", "-p", "hello", "--cwd", base);
   orcr("server", "stop");
-  const store = new Store(join(root, "orcr.db"));
+  const store = new Store(join(root, "orcr.db"), MIGRATIONS);
   const table = new AgentTable(store);
   const first = table.latestEnded("first");
   store.transaction(() => {

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { extractJson } from "../../dist/orcr/answers/extract.js";
-import { shapeOfJsonSchema } from "../../dist/orcr/answers/json-schema.js";
+import { extractJson } from "../../dist/orcr/client/answers/extract.js";
+import { shapeOfJsonSchema } from "../../dist/orcr/client/answers/json-schema.js";
 import { createHome } from "./support/home.js";
 
 const VERDICT = { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"] };

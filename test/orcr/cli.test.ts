@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { COMMANDS } from "../../dist/orcr/cli/commands.js";
-import { parseCommandLine } from "../../dist/orcr/cli/parse.js";
+import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
+import { parseCommandLine } from "../../dist/orcr/apps/cli/parse.js";
 import { createHome, eventually, TMUX } from "./support/home.js";
 
 describe("the command line", () => {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../dist/orcr/cli/commands.js";
+import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
 import { codeBlocks } from "../support/docs.js";
 import { createHome } from "./support/home.js";
 

@@ -1,19 +1,20 @@
 // The durable state of one loop, driven by random steps and compared with a model of a few counters.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findHome } from "../../dist/orcr/home.js";
-import { Book } from "../../dist/orcr/loops/book.js";
-import * as changes from "../../dist/orcr/loops/changes.js";
-import { nextToStart } from "../../dist/orcr/loops/decide.js";
-import { EventLog } from "../../dist/orcr/store/events.js";
-import { Store } from "../../dist/orcr/store/store.js";
+import * as changes from "../../dist/orcr/features/loops/changes.js";
+import { nextToStart } from "../../dist/orcr/features/loops/decide.js";
+import { Book } from "../../dist/orcr/features/loops/repository.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
+import { findHome } from "../../dist/orcr/system/home.js";
+import { EventLog } from "../../dist/orcr/system/store/events.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
 
 const MINUTE = 60_000;
 const home = findHome({ ORCR_HOME: "/nowhere" });
 const STEPS = ["tick", "tick", "tick", "request", "finish", "finish", "stop", "pause", "resume", "outage", "sleep"];
 
 function check(cap: number, overlap: string, steps: string[]) {
-  const store = new Store(":memory:");
+  const store = new Store(":memory:", MIGRATIONS);
   const events = new EventLog(store);
   let book = new Book(home, store, events);
   let now = Date.parse("2027-01-01T00:00:10Z");

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checkSchedule, nextFire } from "../../dist/orcr/loops/schedule.js";
+import { checkSchedule, nextFire } from "../../dist/orcr/features/loops/schedule.js";
 
 const NOW = Date.parse("2027-01-15T12:00:00Z");
 const NEW_YORK = "America/New_York";

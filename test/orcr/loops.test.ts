@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readProcesses } from "../../dist/orcr/terminals/process-table.js";
+import { readProcesses } from "../../dist/orcr/system/process-table.js";
 import { createHome, eventually, isAlive } from "./support/home.js";
 import { loopsOf, RARELY } from "./support/loops.js";
 

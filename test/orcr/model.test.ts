@@ -4,16 +4,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { admit } from "../../dist/orcr/fleet/admit.js";
-import { findDeadlock } from "../../dist/orcr/fleet/deadlock.js";
-import { Fleet } from "../../dist/orcr/fleet/fleet.js";
-import { viewOf } from "../../dist/orcr/fleet/record.js";
-import { findHome } from "../../dist/orcr/home.js";
+import { OWNER } from "../../dist/orcr/contract/caller.js";
+import { admit } from "../../dist/orcr/features/agents/admit.js";
+import { findDeadlock } from "../../dist/orcr/features/agents/deadlock.js";
+import { Fleet } from "../../dist/orcr/features/agents/fleet.js";
+import { viewOf } from "../../dist/orcr/features/agents/record.js";
 import { getProvider } from "../../dist/orcr/providers/index.js";
-import { OWNER } from "../../dist/orcr/server/callers.js";
-import { Settings } from "../../dist/orcr/server/settings.js";
-import { EventLog } from "../../dist/orcr/store/events.js";
-import { Store } from "../../dist/orcr/store/store.js";
+import { readConfig } from "../../dist/orcr/server/configuration.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
+import { Settings } from "../../dist/orcr/system/config/settings.js";
+import { findHome } from "../../dist/orcr/system/home.js";
+import { EventLog } from "../../dist/orcr/system/store/events.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
 
 const PROVIDERS = ["mock", "claude"];
 const TICK = 60_000;
@@ -108,7 +110,7 @@ async function play(firstCaps, script, { programs, emit }) {
   mkdirSync(home.run);
   const timings = { gc_tick: "60s", idle_after: "30s", kill_after: "30s", max_starting: "1000d" };
   const configure = (concurrency) => writeFileSync(home.config, JSON.stringify({ concurrency, timings }));
-  const store = new Store(":memory:");
+  const store = new Store(":memory:", MIGRATIONS);
   const log = { info() {}, warn: vi.fn(), error: vi.fn() };
   const model = new Model(firstCaps);
   let fleet: Fleet;
@@ -116,7 +118,7 @@ async function play(firstCaps, script, { programs, emit }) {
   async function boot() {
     const now = Date.now();
     vi.clearAllTimers().setSystemTime(now);
-    fleet = new Fleet(home, new Settings(home), store, new EventLog(store), log);
+    fleet = new Fleet(home, new Settings(() => readConfig(home, {})), store, new EventLog(store), log);
     fleet.terminals.get = () => ({ version: async () => "", list: async () => [...programs.keys()] });
     await fleet.start();
   }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matcher, resolvePath } from "../../dist/orcr/paths.js";
+import { matcher, resolvePath } from "../../dist/orcr/contract/paths.js";
 
 function matches([first, ...pattern]: string[], path: string[]): boolean {
   if (first === undefined || path.length === 0) return first === undefined && path.length === 0;

@@ -3,8 +3,8 @@ import * as sdk from "orpc-agent/orcr";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { COMMANDS } from "../../dist/orcr/cli/commands.js";
-import { EXIT_CODES } from "../../dist/orcr/errors.js";
+import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
+import { EXIT_CODES } from "../../dist/orcr/contract/errors.js";
 import { runExample } from "../support/docs.js";
 import { createHome } from "./support/home.js";
 

@@ -6,9 +6,10 @@ import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { eventStream } from "../../dist/orcr/server/event-stream.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { listen } from "../../dist/orcr/server/socket.js";
-import { EventLog } from "../../dist/orcr/store/events.js";
-import { Store } from "../../dist/orcr/store/store.js";
+import { EventLog } from "../../dist/orcr/system/store/events.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
 import { createHome, eventually, isAlive } from "./support/home.js";
 
 async function rawSocket(home) {
@@ -176,7 +177,7 @@ describe("the socket", () => {
 
   test("a watcher that stops reading is sent little, and is told that it was cut off", async () => {
     const path = join((await createHome()).base, "watch.sock");
-    const store = new Store(":memory:");
+    const store = new Store(":memory:", MIGRATIONS);
     const events = new EventLog(store);
     const server = await listen(path, async (_, subscribe) => subscribe(eventStream(events, 0, () => true)));
     const socket = connect(path);

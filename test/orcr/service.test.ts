@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { disable, enable } from "../../dist/orcr/service/index.js";
+import { disable, enable } from "../../dist/orcr/client/local/service.js";
 import { ensureProgram } from "../../scripts/programs.mjs";
 import { createHome, eventually, ORCR } from "./support/home.js";
 

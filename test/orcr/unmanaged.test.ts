@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { providerOf } from "../../dist/orcr/unmanaged/recognize.js";
+import { providerOf } from "../../dist/orcr/features/agents/unmanaged/recognize.js";
 import { scratchHerdr } from "./herdr/support.js";
 import { createHome, eventually, TMUX } from "./support/home.js";
 

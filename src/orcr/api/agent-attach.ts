@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { releaseLease, renewLease } from "../fleet/leases.js";
-import { findTarget, procedure, target, WRITES } from "./base.js";
+import { target } from "../contract/schemas/fields.js";
+import { releaseLease, renewLease } from "../features/agents/leases.js";
+import { findTarget, procedure, WRITES } from "./base.js";
 
 const HEARTBEATS_PER_LEASE = 3;
 const SLOWEST_HEARTBEAT_MS = 60_000;

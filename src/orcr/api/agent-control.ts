@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { stateConflict } from "../errors.js";
-import { statusOf } from "../fleet/lifecycle.js";
-import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
-import { resolveTargets } from "../fleet/targets.js";
-import { DESTROYS, FOR_MODELS, findTarget, procedure, prompt, target, targets, WRITES } from "./base.js";
-import { agent } from "./schemas.js";
+import { stateConflict } from "../contract/errors.js";
+import { agent } from "../contract/schemas/agent.js";
+import { prompt, target, targets } from "../contract/schemas/fields.js";
+import { statusOf } from "../features/agents/lifecycle.js";
+import { type AgentRecord, isActive, viewOf } from "../features/agents/record.js";
+import { resolveTargets } from "../features/agents/targets.js";
+import { DESTROYS, FOR_MODELS, findTarget, procedure, WRITES } from "./base.js";
 
 function requireActive({ path, life }: AgentRecord): void {
   if (life.exit) throw stateConflict("agent_ended", `${path} has ended (${life.exit}).`, { exit_reason: life.exit });

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { STATUSES, type TurnState } from "../agent.js";
-import { OrcrError } from "../errors.js";
-import { isActive, viewOf } from "../fleet/record.js";
-import { activeMatches } from "../fleet/targets.js";
-import { hasWildcard, isUuidPrefix, resolvePattern } from "../paths.js";
-import { MAX_FRAME_BYTES } from "../protocol.js";
-import type { TurnRecord } from "../store/turns.js";
-import { FOR_MODELS, findTarget, procedure, READS, target } from "./base.js";
-import { agent, turn, usage } from "./schemas.js";
+import { STATUSES, type TurnState } from "../contract/agent.js";
+import { OrcrError } from "../contract/errors.js";
+import { hasWildcard, isUuidPrefix, resolvePattern } from "../contract/paths.js";
+import { MAX_FRAME_BYTES } from "../contract/protocol.js";
+import { agent, turn, usage } from "../contract/schemas/agent.js";
+import { target } from "../contract/schemas/fields.js";
+import { isActive, viewOf } from "../features/agents/record.js";
+import { activeMatches } from "../features/agents/targets.js";
+import type { TurnRecord } from "../features/agents/turn-table.js";
+import { FOR_MODELS, findTarget, procedure, READS } from "./base.js";
 
 const ENDED_SHOWN = 1000;
 

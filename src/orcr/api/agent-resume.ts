@@ -1,15 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { z } from "zod";
-import { GC_MODES } from "../agent.js";
-import { stateConflict } from "../errors.js";
-import { envFile, forgetEnv, saveEnv } from "../fleet/env-files.js";
-import { providerNamed } from "../fleet/faults.js";
-import { NEW_LIFE } from "../fleet/lifecycle.js";
-import { type AgentRecord, isActive, viewOf } from "../fleet/record.js";
-import { readmitUnderLoop } from "../loops/names.js";
-import { withoutMarkers } from "../terminals/markers.js";
-import { type Context, FOR_MODELS, findTarget, procedure, prompt, target, WRITES } from "./base.js";
-import { agent } from "./schemas.js";
+import { GC_MODES } from "../contract/agent.js";
+import { stateConflict } from "../contract/errors.js";
+import { agent } from "../contract/schemas/agent.js";
+import { prompt, target } from "../contract/schemas/fields.js";
+import { providerNamed } from "../features/agents/faults.js";
+import { NEW_LIFE } from "../features/agents/lifecycle.js";
+import { type AgentRecord, isActive, viewOf } from "../features/agents/record.js";
+import { readmitUnderLoop } from "../features/loops/names.js";
+import { envFile, forgetEnv, saveEnv } from "../system/env-files.js";
+import { withoutMarkers } from "../system/markers.js";
+import { type Context, FOR_MODELS, findTarget, procedure, WRITES } from "./base.js";
 
 function assertResumable(record: AgentRecord, { server, caller, env }: Context): void {
   const { path, uuid, provider, launch } = record;

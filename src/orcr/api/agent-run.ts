@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { GC_MODES, PERMISSION_MODES } from "../agent.js";
-import { duration } from "../config/schema.js";
-import { admit } from "../fleet/admit.js";
-import { viewOf } from "../fleet/record.js";
-import { FOR_MODELS, procedure, prompt, WRITES } from "./base.js";
-import { agent } from "./schemas.js";
+import { GC_MODES, PERMISSION_MODES } from "../contract/agent.js";
+import { agent } from "../contract/schemas/agent.js";
+import { duration, prompt } from "../contract/schemas/fields.js";
+import { admit } from "../features/agents/admit.js";
+import { viewOf } from "../features/agents/record.js";
+import { FOR_MODELS, procedure, WRITES } from "./base.js";
 
 // A value that starts with a dash would reach the program as one more option.
 const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { matcher, resolvePattern } from "../paths.js";
-import { unmanagedAgent } from "../unmanaged/found.js";
-import { agentsInHerdr } from "../unmanaged/herdr.js";
-import { agentsInTmux } from "../unmanaged/tmux.js";
+import { matcher, resolvePattern } from "../contract/paths.js";
+import { unmanagedAgent } from "../features/agents/unmanaged/found.js";
+import { agentsInHerdr } from "../features/agents/unmanaged/herdr.js";
+import { agentsInTmux } from "../features/agents/unmanaged/tmux.js";
 import { procedure, READS } from "./base.js";
 
 export const unmanaged = procedure("List the agents that the user started by hand in their own tmux or herdr.", READS)

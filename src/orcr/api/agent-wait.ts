@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { duration } from "../config/schema.js";
-import { parseDuration } from "../duration.js";
-import { resolveTargets } from "../fleet/targets.js";
-import { FOR_MODELS, procedure, READS, targets } from "./base.js";
+import { parseDuration } from "../contract/duration.js";
+import { duration, targets } from "../contract/schemas/fields.js";
+import { resolveTargets } from "../features/agents/targets.js";
+import { FOR_MODELS, procedure, READS } from "./base.js";
 
 export const wait = procedure(
   "Open a subscription that ends with wait.done once all the targets are settled at the same moment.",

@@ -1,14 +1,12 @@
 import { ORPCError, os } from "@orpc/server";
-import { z } from "zod";
 import { type AgentMeta, agentProcedure } from "../../core/index.js";
-import { type ErrorCode, OrcrError } from "../errors.js";
-import { asOrcrError } from "../fleet/faults.js";
-import type { AgentRecord } from "../fleet/record.js";
-import { resolveTarget } from "../fleet/targets.js";
-import type { Env } from "../home.js";
-import { matcher, resolvePattern } from "../paths.js";
-import { MAX_PROMPT_BYTES } from "../protocol.js";
-import type { Caller } from "../server/callers.js";
+import type { Caller } from "../contract/caller.js";
+import { type ErrorCode, OrcrError } from "../contract/errors.js";
+import { matcher, resolvePattern } from "../contract/paths.js";
+import type { Env } from "../contract/protocol.js";
+import { asOrcrError } from "../features/agents/faults.js";
+import type { AgentRecord } from "../features/agents/record.js";
+import { resolveTarget } from "../features/agents/targets.js";
 import type { Server } from "../server/server.js";
 import type { Subscribe } from "../server/socket.js";
 
@@ -51,22 +49,6 @@ export const FOR_MODELS = { expose: { mcp: true } } as const;
 /** Starts a procedure of the server's API. Every one is exposed on the socket. */
 export const procedure = (description: string, { expose, ...traits }: Traits) =>
   base.meta({ agent: { description, expose: { direct: true, ...expose }, ...traits } });
-
-export const target = z.string().max(512).describe("An agent's path, its UUID, or 8 or more characters of its UUID");
-export const targets = z
-  .array(z.string().max(512))
-  .min(1)
-  .describe("Paths, UUIDs, or patterns in which * is one segment and ** one or more");
-
-export const pattern = z
-  .string()
-  .max(512)
-  .optional()
-  .describe("Only what is at matching paths: * is one segment, and ** one or more");
-export const prompt = z
-  .string()
-  .regex(/\S/, "must not be empty")
-  .refine((text) => Buffer.byteLength(text) <= MAX_PROMPT_BYTES, "must be at most 1 MiB; put more in a file");
 
 /** The one agent that the caller means by `text`. */
 export const findTarget = ({ server, caller }: Context, text: string): AgentRecord =>

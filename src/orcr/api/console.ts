@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Site } from "../console/site.js";
-import { errnoOf, stateConflict } from "../errors.js";
+import { errnoOf, stateConflict } from "../contract/errors.js";
+import type { Site } from "../server/console-site.js";
 import type { Server } from "../server/server.js";
 import { procedure, WRITES } from "./base.js";
 
@@ -9,7 +9,7 @@ const sites = new WeakMap<Server, Promise<Site>>();
 /** The console's code is loaded only when it is first asked for. */
 async function startSite(server: Server, port?: number): Promise<Site> {
   try {
-    return await (await import("../console/site.js")).openSite(server, port);
+    return await (await import("../server/console-site.js")).openSite(server, port);
   } catch (error) {
     sites.delete(server);
     if (!["EADDRINUSE", "EACCES"].includes(errnoOf(error) ?? "")) throw error;

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Book } from "../loops/book.js";
-import { followLog, MAX_LOG_LINES, readLog, type Subject } from "../loops/logs.js";
+import { logCursor, logLine } from "../contract/schemas/loop.js";
+import { followLog, MAX_LOG_LINES, readLog, type Subject } from "../features/loops/logs.js";
+import type { Book } from "../features/loops/repository.js";
 import { procedure, READS } from "./base.js";
 import { findLoop, name } from "./loop.js";
 import { findRun, runId } from "./loop-run.js";
-import { logCursor, logLine } from "./loop-schemas.js";
 
 const about = z.strictObject({ name, run: runId.optional() });
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { OrcrError } from "../errors.js";
-import type { Book } from "../loops/book.js";
-import { requestRun } from "../loops/changes.js";
-import { isOpen, type RunRecord, runView } from "../loops/record.js";
+import { OrcrError } from "../contract/errors.js";
+import { loopRun } from "../contract/schemas/loop.js";
+import { requestRun } from "../features/loops/changes.js";
+import { isOpen, type RunRecord, runView } from "../features/loops/record.js";
+import type { Book } from "../features/loops/repository.js";
 import { DESTROYS, procedure, READS, WRITES } from "./base.js";
 import { findLiveLoop, findLoop, name } from "./loop.js";
-import { loopRun } from "./loop-schemas.js";
 
 const ENDED_SHOWN = 1000;
 

@@ -1,17 +1,17 @@
 import { mkdirSync } from "node:fs";
 import { v7 as uuidv7 } from "uuid";
 import { z } from "zod";
-import { duration } from "../config/schema.js";
-import { OrcrError, stateConflict } from "../errors.js";
-import { forgetEnv, saveEnv } from "../fleet/env-files.js";
-import { OVERLAP_MODES } from "../loop.js";
-import type { Book } from "../loops/book.js";
-import * as changes from "../loops/changes.js";
-import { checkLoop } from "../loops/check.js";
-import { type LoopRecord, loopEnvFile, loopFolder, loopView, runView } from "../loops/record.js";
-import { nextFire } from "../loops/schedule.js";
+import { OrcrError, stateConflict } from "../contract/errors.js";
+import { OVERLAP_MODES } from "../contract/loop.js";
+import { duration } from "../contract/schemas/fields.js";
+import { loop, loopRun } from "../contract/schemas/loop.js";
+import * as changes from "../features/loops/changes.js";
+import { checkLoop } from "../features/loops/check.js";
+import { type LoopRecord, loopEnvFile, loopFolder, loopView, runView } from "../features/loops/record.js";
+import type { Book } from "../features/loops/repository.js";
+import { nextFire } from "../features/loops/schedule.js";
+import { forgetEnv, saveEnv } from "../system/env-files.js";
 import { type Context, DESTROYS, procedure, READS, WRITES } from "./base.js";
-import { loop, loopRun } from "./loop-schemas.js";
 
 const MAX_ARGV_BYTES = 131_072;
 const ENDED_SHOWN = 1000;

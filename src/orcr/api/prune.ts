@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { duration } from "../config/schema.js";
-import { ago } from "../duration.js";
-import { invalidRequest } from "../errors.js";
-import { prune as pruneBefore } from "../server/prune.js";
+import { ago } from "../contract/duration.js";
+import { invalidRequest } from "../contract/errors.js";
+import { duration } from "../contract/schemas/fields.js";
+import { prune as pruneBefore } from "../features/prune/prune.js";
 import { DESTROYS, procedure } from "./base.js";
 
 export const prune = procedure("Delete ended agents, runs and loops, with their answers, logs and data.", DESTROYS)

@@ -1,3 +1,7 @@
+import * as audit from "../features/approvals/audit.js";
+import * as approval from "../features/approvals/procedures.js";
+import * as pool from "../features/pools/procedures.js";
+import * as usage from "../features/usage/procedures.js";
 import { attach, heartbeat } from "./agent-attach.js";
 import { interrupt, kill, send } from "./agent-control.js";
 import { get, lastResponse, logs, ls, screen } from "./agent-read.js";
@@ -5,17 +9,13 @@ import { resume } from "./agent-resume.js";
 import { run } from "./agent-run.js";
 import { unmanaged } from "./agent-unmanaged.js";
 import { wait } from "./agent-wait.js";
-import * as approval from "./approval.js";
-import * as audit from "./audit.js";
 import * as site from "./console.js";
 import * as loop from "./loop.js";
 import * as loopLogs from "./loop-logs.js";
 import * as loopRun from "./loop-run.js";
-import * as pool from "./pool.js";
 import { prune } from "./prune.js";
 import { schema } from "./schema.js";
 import * as server from "./server.js";
-import * as usage from "./usage.js";
 import { snapshot, watch } from "./watch.js";
 
 /** The whole API. A method's name is its path here, such as `agent.run`. */

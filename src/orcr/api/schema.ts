@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Capability } from "../../core/index.js";
-import { EXIT_CODES } from "../errors.js";
-import { PROTOCOL } from "../protocol.js";
+import { EXIT_CODES } from "../contract/errors.js";
+import { PROTOCOL } from "../contract/protocol.js";
 import { procedure, READS } from "./base.js";
 
 const jsonSchema = (schema: unknown, io: "input" | "output") =>

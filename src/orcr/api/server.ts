@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { STATUSES } from "../agent.js";
-import { statusOf } from "../fleet/lifecycle.js";
+import { STATUSES } from "../contract/agent.js";
+import { statusOf } from "../features/agents/lifecycle.js";
 import { procedure, READS, WRITES } from "./base.js";
 
 const nothing = z.strictObject({});

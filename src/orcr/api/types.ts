@@ -1,9 +1,9 @@
 // The router's types by method name, for clients.
 import type { AnyProcedure, InferRouterInputs, InferRouterOutputs } from "@orpc/server";
-import type { Placement } from "./pool.js";
+import type { Placement } from "../features/pools/procedures.js";
 import type { router } from "./router.js";
 
-export type { LogBatch } from "./loop-schemas.js";
+export type { LogBatch } from "../contract/schemas/loop.js";
 
 type Entries<Node, Prefix extends string = ""> = {
   [Key in keyof Node & string]: Node[Key] extends AnyProcedure

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { invalidRequest } from "../errors.js";
-import { viewOf } from "../fleet/record.js";
-import { loopView, pathOf, runView } from "../loops/record.js";
+import { invalidRequest } from "../contract/errors.js";
+import { type Snapshot, snapshot as snapshotSchema } from "../contract/schemas/agent.js";
+import { pattern } from "../contract/schemas/fields.js";
+import { viewOf } from "../features/agents/record.js";
+import { loopView, pathOf, runView } from "../features/loops/record.js";
 import { eventStream } from "../server/event-stream.js";
 import type { Server } from "../server/server.js";
-import { pathTest, pattern, procedure, READS } from "./base.js";
-import { type Snapshot, snapshot as snapshotSchema } from "./schemas.js";
+import { pathTest, procedure, READS } from "./base.js";
 
 /** Synchronous, so that it is exactly the state after `events.seq`. */
 function takeSnapshot({ fleet, loops: { book } }: Server, matches: (path: string) => boolean): Snapshot {

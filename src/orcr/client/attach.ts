@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { withoutMarkers } from "../terminals/markers.js";
+import { withoutMarkers } from "../system/markers.js";
 import type { Client } from "./client.js";
 
 /** Shows an agent's pane in this terminal until the person leaves it, holding a lease all the while. */

@@ -1,10 +1,12 @@
 import { VERSION } from "../../version.js";
 import type { Input, Method, Output } from "../api/types.js";
-import { environmentError } from "../errors.js";
-import { type Env, ensurePrivateFolder, findHome, type Home } from "../home.js";
-import { poolsOf } from "../pool/membership.js";
-import { PROTOCOL } from "../protocol.js";
-import { Connection, connectSocket, Disconnected } from "./connection.js";
+import { environmentError } from "../contract/errors.js";
+import type { Env } from "../contract/protocol.js";
+import { PROTOCOL } from "../contract/protocol.js";
+import { connectSocket } from "../system/connect.js";
+import { ensurePrivateFolder, findHome, type Home } from "../system/home.js";
+import { Connection, Disconnected } from "./connection.js";
+import { poolsOf } from "./pool/membership.js";
 
 /** Methods that start a program for the caller, or look for its terminals, and so need the caller's environment. */
 const NEED_ENV: ReadonlySet<Method> = new Set<Method>([
@@ -92,7 +94,7 @@ export class Client {
     const { pool, labels, retry } = method === "agent.run" ? (params as Input<"agent.run">) : {};
     const isPooled = (pool ?? labels ?? retry) !== undefined || (MAY_BE_POOLED.test(method) && this.seesPools);
     if (!isPooled) return this.callHere(method, params);
-    return (await import("../pool/route.js")).route(this, method, params as object) as Promise<Output<M>>;
+    return (await import("./pool/route.js")).route(this, method, params as object) as Promise<Output<M>>;
   }
 
   /** Calls this machine's server, and no pool. */
@@ -142,7 +144,7 @@ export class Client {
         return connection;
       }
       if (tries > TRIES) throw environmentError("server_start_failed", "The server started but does not answer.");
-      const { DiedStarting, spawnServer } = await import("./start.js");
+      const { DiedStarting, spawnServer } = await import("../server/spawn.js");
       try {
         for (const warning of (await spawnServer(this.home, this.env)).warnings) this.warn(warning);
       } catch (error) {

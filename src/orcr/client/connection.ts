@@ -1,6 +1,5 @@
 import type { Socket } from "node:net";
-import { errnoOf, invalidRequest, OrcrError } from "../errors.js";
-import { type Home, socketPath } from "../home.js";
+import { invalidRequest, OrcrError } from "../contract/errors.js";
 import {
   encodeFrame,
   MAX_FRAME_BYTES,
@@ -8,27 +7,13 @@ import {
   readFrames,
   type ServerFrame,
   type StreamFrame,
-} from "../protocol.js";
-
-const net = process.getBuiltinModule("node:net");
+} from "../contract/protocol.js";
 
 /** The connection ended before the answer came, so the request may or may not have been carried out. */
 export class Disconnected extends OrcrError {
   constructor(readonly stoppedOnPurpose: boolean) {
     super("server_error", "The server went away before it answered.", { cause: "disconnected" });
   }
-}
-
-/** Undefined when no server listens. */
-export function connectSocket(home: Home): Promise<Socket | undefined> {
-  return new Promise((resolve, reject) => {
-    const socket = net.connect(socketPath(home), () => resolve(socket));
-    socket.on("error", (error) => {
-      const absent = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EAGAIN", "ENOTSOCK"].includes(errnoOf(error) ?? "");
-      if (absent) resolve(undefined);
-      else reject(error);
-    });
-  });
 }
 
 export type StreamListener = (frame: StreamFrame | Disconnected) => void;

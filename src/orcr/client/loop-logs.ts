@@ -1,5 +1,5 @@
 import type { Input, LogBatch } from "../api/types.js";
-import type { LogLine } from "../loop.js";
+import type { LogLine } from "../contract/schemas/loop.js";
 import type { Client } from "./client.js";
 import { Disconnected } from "./connection.js";
 import { reconnect, subscribe } from "./subscribe.js";

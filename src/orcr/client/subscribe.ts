@@ -1,8 +1,8 @@
 import type { Input, Method, Output } from "../api/types.js";
-import { sleep } from "../duration.js";
-import { OrcrError } from "../errors.js";
-import type { OrcrEvent } from "../events.js";
-import type { StreamFrame } from "../protocol.js";
+import { OrcrError } from "../contract/errors.js";
+import type { OrcrEvent } from "../contract/events.js";
+import type { StreamFrame } from "../contract/protocol.js";
+import { sleep } from "../system/timers.js";
 import type { Client } from "./client.js";
 import { type Connection, Disconnected } from "./connection.js";
 

@@ -1,7 +1,7 @@
-import type { Agent, WaitEvent, WaitResult, WaitTarget } from "../agent.js";
 import type { Input, Output } from "../api/types.js";
-import { parseDuration } from "../duration.js";
-import { OrcrError } from "../errors.js";
+import { parseDuration } from "../contract/duration.js";
+import { OrcrError } from "../contract/errors.js";
+import type { Agent, WaitEvent, WaitResult, WaitTarget } from "../contract/schemas/agent.js";
 import type { Client } from "./client.js";
 import { Disconnected } from "./connection.js";
 import { subscribe } from "./subscribe.js";
@@ -43,7 +43,7 @@ export async function waitHere(client: Client, patterns: string[], options: Wait
 
 /** Waits for agents here and in the pools that the home has joined. */
 export async function wait(client: Client, patterns: string[], options: WaitOptions = {}): Promise<WaitResult> {
-  const waitFor = client.seesPools ? (await import("../pool/wait.js")).waitAnywhere : waitHere;
+  const waitFor = client.seesPools ? (await import("./pool/wait.js")).waitAnywhere : waitHere;
   return waitFor(client, patterns, options);
 }
 

@@ -2,12 +2,12 @@
 
 import { isAbsolute, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import type { Config, PermissionRule } from "../config/schema.js";
-import { expandHome } from "../home.js";
-import { matcher, resolvePattern } from "../paths.js";
-import type { ToolCall } from "../providers/provider.js";
+import { matcher, resolvePattern } from "../contract/paths.js";
+import type { ToolCall } from "../contract/tool-call.js";
+import type { Config, PermissionRule } from "../system/config/schema.js";
+import { isWithin, realPath } from "../system/files.js";
+import { expandHome } from "../system/home.js";
 import { type Match, matchLine, startsWith, strongest } from "./commands.js";
-import { isWithin, realPath } from "./files.js";
 import { literalWords, parseShell, type Script } from "./shell.js";
 
 export interface Subject {

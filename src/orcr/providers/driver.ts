@@ -1,7 +1,10 @@
-import type { Environment, Key, Place } from "../terminals/terminal.js";
+import type { BlockedKind } from "../contract/agent.js";
+import type { ToolCall } from "../contract/tool-call.js";
+import type { Environment } from "../system/markers.js";
+import type { Key, Place } from "../terminals/terminal.js";
 import type { LaunchSpec, ModeVerdict } from "./provider.js";
 import type { State } from "./session/state.js";
-import type { BlockedKind, ToolCall, Usage } from "./signal.js";
+import type { Usage } from "./signal.js";
 
 /** What a hook is given. Claude Code and Codex share this shape, and orcr's own plug-ins copy it. */
 export interface HookPayload {

@@ -1,5 +1,5 @@
-import { expandHome } from "../home.js";
-import { findExecutable } from "../terminals/executable.js";
+import { findExecutable } from "../system/executable.js";
+import { expandHome } from "../system/home.js";
 import { makeLaunchFolder, startProgram } from "../terminals/program.js";
 import type { Driver } from "./driver.js";
 import { drivers } from "./drivers.js";

@@ -1,9 +1,8 @@
-import type { PermissionMode } from "../agent.js";
-import type { Environment, Place } from "../terminals/terminal.js";
-import type { Decision, Signal, ToolCall, Usage } from "./signal.js";
-
-export type { BlockedKind, Decision, Signal, ToolCall, Usage } from "./signal.js";
-export type { PermissionMode };
+import type { PermissionMode } from "../contract/agent.js";
+import type { Decision, ToolCall } from "../contract/tool-call.js";
+import type { Environment } from "../system/markers.js";
+import type { Place } from "../terminals/terminal.js";
+import type { Signal, Usage } from "./signal.js";
 
 export interface McpServer {
   command: string;

@@ -1,6 +1,5 @@
-import type { BlockedKind } from "../agent.js";
-
-export type { BlockedKind };
+import type { BlockedKind } from "../contract/agent.js";
+import type { ToolCall } from "../contract/tool-call.js";
 
 /** The tokens that one model used. `input` leaves out what was read from or written to the cache. */
 export interface Usage {
@@ -10,23 +9,6 @@ export interface Usage {
   cacheRead: number;
   cacheWrite: number;
 }
-
-/** A tool call, in words that mean the same for every provider. */
-export interface ToolCall {
-  kind: "shell" | "read" | "edit" | "fetch" | "mcp" | "other";
-  /** The provider's own name for the tool. MCP tools are `mcp__<server>__<tool>`. */
-  tool: string;
-  /** The provider's exact input. */
-  input: unknown;
-  /** For `shell`: the whole command line. */
-  command?: string;
-  /** For `read` and `edit`: every file touched, as absolute paths. */
-  paths?: string[];
-  /** For `fetch`, when it has one. */
-  url?: string;
-}
-
-export type Decision = { allow: true } | { allow: false; reason: string };
 
 /** All that an agent tells orcr, in the order in which it happened. */
 export type Signal =

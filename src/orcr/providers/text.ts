@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import type { BlockedKind } from "./signal.js";
+import type { BlockedKind } from "../contract/agent.js";
 
 const CONTROL_PICTURES = 0x2400;
 

@@ -1,42 +1,14 @@
-import type { Actor } from "../../core/index.js";
-import type { Ancestor, Bounds } from "../callers/bounds.js";
-import { type Origin, originOf } from "../callers/descent.js";
-import { type AgentRecord, isActive } from "../fleet/record.js";
-import { runCaller } from "../loops/callers.js";
-import { scopeOf } from "../paths.js";
-import { realPath } from "../permissions/files.js";
-import type { RequestFrame } from "../protocol.js";
+import type { Caller } from "../contract/caller.js";
+import { OWNER } from "../contract/caller.js";
+import type { RequestFrame } from "../contract/protocol.js";
+import { agentCaller } from "../features/agents/caller.js";
+import { isActive } from "../features/agents/record.js";
+import { runCaller } from "../features/loops/callers.js";
+import { claimedId, hashToken, isForAnotherHome } from "../system/tokens.js";
+import { type Origin, originOf } from "./descent.js";
 import type { Server } from "./server.js";
-import { claimedId, hashToken, isForAnotherHome } from "./tokens.js";
-
-export interface Caller {
-  kind: "owner" | "agent" | "run" | "pool";
-  /** `owner`, an agent's UUID, a run's id or `pool:<name>`. */
-  id: string;
-  path: string;
-  /** What its relative paths start from. */
-  scope: string;
-  cwd?: string;
-  loopDataDir?: string;
-  /** The agents and runs that an agent descends from. */
-  above?: Ancestor[];
-  /** The owner has none, nor have the runs of the owner's loops. */
-  bounds?: Bounds;
-  /** Set for a caller that could be anyone: it says why. */
-  unproven?: string;
-}
-
-export const OWNER: Caller = { kind: "owner", id: "owner", path: "", scope: "" };
-
-export function agentCaller({ uuid, path, cwd, dataDir, loopDataDir, permissions, above }: AgentRecord): Caller {
-  const bounds = { permissions, folders: [cwd, realPath(dataDir)] };
-  return { kind: "agent", id: uuid, path, scope: scopeOf(path), cwd, loopDataDir, above, bounds };
-}
 
 const stranger = (unproven: string): Caller => ({ kind: "agent", id: "unknown", path: "", scope: "", unproven });
-
-export const actorOf = ({ kind, id, path, unproven }: Caller): Actor =>
-  kind === "owner" ? { id, kind: "user" } : { id, kind: unproven ? "anonymous" : "automation", displayName: path };
 
 /** Each knows one kind of token holder. */
 const HOLDERS: ((server: Server, id: string, tokenHash: string) => Caller | undefined)[] = [

@@ -1,10 +1,11 @@
 import type { Context } from "../api/base.js";
-import { conceal, concealEvents } from "../callers/conceal.js";
-import { poolCaller } from "../callers/pool.js";
-import { stateConflict } from "../errors.js";
-import { resolvePath } from "../paths.js";
-import type { RequestFrame } from "../protocol.js";
-import { actorOf, identify } from "./callers.js";
+import { stateConflict } from "../contract/errors.js";
+import { resolvePath } from "../contract/paths.js";
+import type { RequestFrame } from "../contract/protocol.js";
+import { actorOf } from "../features/agents/caller.js";
+import { poolCaller } from "../features/pools/caller.js";
+import { identify } from "./callers.js";
+import { conceal, concealEvents } from "./conceal.js";
 import { fromCapabilityError } from "./faults.js";
 import type { Server } from "./server.js";
 import type { Subscribe } from "./socket.js";

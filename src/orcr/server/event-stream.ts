@@ -1,6 +1,6 @@
-import { stateConflict } from "../errors.js";
-import type { OrcrEvent } from "../events.js";
-import { type EventLog, KEPT_EVENTS } from "../store/events.js";
+import { stateConflict } from "../contract/errors.js";
+import type { OrcrEvent } from "../contract/events.js";
+import { type EventLog, KEPT_EVENTS } from "../system/store/events.js";
 import type { Source } from "./socket.js";
 
 const BATCH = 100;

@@ -1,6 +1,6 @@
 import type { CapabilityError } from "../../core/index.js";
-import { causesOf, invalidRequest, OrcrError } from "../errors.js";
-import { damageIn } from "../store/damage.js";
+import { causesOf, invalidRequest, OrcrError } from "../contract/errors.js";
+import { damageIn } from "../system/store/damage.js";
 import type { Server } from "./server.js";
 
 function describeIssues({ details, publicMessage }: CapabilityError): string {

@@ -1,12 +1,12 @@
 // The server's process. Whoever started it hears, once, how the start went.
 import { chmodSync } from "node:fs";
-import { connectSocket } from "../client/connection.js";
-import type { StartReport } from "../client/start.js";
-import { sleep } from "../duration.js";
-import { environmentError, errorBody, messageOf, OrcrError } from "../errors.js";
-import { ensurePrivateFolder, findHome, type Home } from "../home.js";
-import { writeFault } from "../store/disk.js";
-import { tryLock } from "./lock.js";
+import { environmentError, errorBody, messageOf, OrcrError } from "../contract/errors.js";
+import { connectSocket } from "../system/connect.js";
+import { ensurePrivateFolder, findHome, type Home } from "../system/home.js";
+import { tryLock } from "../system/lock.js";
+import { writeFault } from "../system/store/disk.js";
+import { sleep } from "../system/timers.js";
+import type { StartReport } from "./spawn.js";
 
 const LOCK_PATIENCE_MS = 30_000;
 

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "../errors.js";
-import type { OrcrEvent } from "../events.js";
-import { expandHome } from "../home.js";
-import { withoutMarkers } from "../terminals/markers.js";
-import { identify, killTree } from "../terminals/processes.js";
+import { messageOf } from "../contract/errors.js";
+import type { OrcrEvent } from "../contract/events.js";
+import { expandHome } from "../system/home.js";
+import { withoutMarkers } from "../system/markers.js";
+import { identify, killTree } from "../system/processes.js";
 import type { Server } from "./server.js";
 
 const TIME_LIMIT_MS = 30_000;

@@ -8,12 +8,12 @@ import {
 import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
 import type { Context } from "../api/base.js";
 import { router } from "../api/router.js";
-import { callerPolicy } from "../callers/access.js";
-import { subjectPolicy } from "../callers/subject.js";
-import { environmentError, invalidRequest, messageOf } from "../errors.js";
-import { tools } from "../permissions/tools.js";
-import { damageIn, storeDamaged } from "../store/damage.js";
-import type { Caller } from "./callers.js";
+import type { Caller } from "../contract/caller.js";
+import { environmentError, invalidRequest, messageOf } from "../contract/errors.js";
+import { subjectPolicy } from "../features/approvals/subject.js";
+import { tools } from "../features/approvals/tools.js";
+import { damageIn, storeDamaged } from "../system/store/damage.js";
+import { callerPolicy } from "./access.js";
 import type { Server } from "./server.js";
 
 /** The context of a call that the server makes on a caller's behalf, with no connection behind it. */

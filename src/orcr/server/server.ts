@@ -2,20 +2,22 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import type { AgentRuntime } from "../../core/index.js";
 import type { AgentStore } from "../../stores/types.js";
 import { VERSION } from "../../version.js";
-import { Inbox } from "../approvals/inbox.js";
-import { handOver } from "../client/start.js";
-import { messageOf } from "../errors.js";
-import { Fleet } from "../fleet/fleet.js";
-import { type Home, socketPath } from "../home.js";
-import { Loops } from "../loops/loops.js";
-import { EventLog } from "../store/events.js";
-import { Store } from "../store/store.js";
+import { messageOf } from "../contract/errors.js";
+import { Fleet } from "../features/agents/fleet.js";
+import { Inbox } from "../features/approvals/inbox.js";
+import { Loops } from "../features/loops/loops.js";
+import { Settings } from "../system/config/settings.js";
+import { type Home, socketPath } from "../system/home.js";
+import { Log } from "../system/log.js";
+import { EventLog } from "../system/store/events.js";
+import { Store } from "../system/store/store.js";
+import { readConfig } from "./configuration.js";
 import { dispatch } from "./dispatch.js";
-import { Log } from "./log.js";
+import { MIGRATIONS } from "./migrations.js";
 import { createRuntime } from "./runtime.js";
 import { SERVICES, type Stop } from "./services.js";
-import { Settings } from "./settings.js";
 import { listen } from "./socket.js";
+import { handOver } from "./spawn.js";
 
 /** All the parts of one running server. Procedures get it as `context.server`. */
 export class Server {
@@ -36,11 +38,11 @@ export class Server {
 
   constructor(readonly home: Home) {
     for (const folder of [home.logs, home.data, home.run]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.settings = new Settings(home);
+    this.settings = new Settings(() => readConfig(home, process.env));
     this.log = new Log(home, this.settings.config.logs);
     // SQLite would make it readable by all. Its journal takes the same mode.
     writeFileSync(home.store, "", { flag: "a", mode: 0o600 });
-    this.store = new Store(home.store);
+    this.store = new Store(home.store, MIGRATIONS);
     this.events = new EventLog(this.store);
     this.fleet = new Fleet(home, this.settings, this.store, this.events, this.log);
     this.log.onError = () => this.fleet.disk.check();

@@ -1,7 +1,7 @@
-import { children } from "../callers/children.js";
-import { mcpForAgents } from "../mcp/for-agents.js";
-import { worktrees } from "../worktrees/index.js";
+import { children } from "../features/agents/children.js";
+import { worktrees } from "../features/worktrees/index.js";
 import { homeWatch } from "./home-watch.js";
+import { mcpForAgents } from "./mcp-for-agents.js";
 import { notify } from "./notify.js";
 import type { Server } from "./server.js";
 

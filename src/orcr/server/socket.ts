@@ -3,7 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { z } from "zod";
 import { VERSION } from "../../version.js";
-import { environmentError, errorBody, invalidRequest, type OrcrError } from "../errors.js";
+import { environmentError, errorBody, invalidRequest, type OrcrError } from "../contract/errors.js";
 import {
   encodeFrame,
   MAX_FRAME_BYTES,
@@ -11,7 +11,7 @@ import {
   type RequestFrame,
   readFrames,
   type ServerFrame,
-} from "../protocol.js";
+} from "../contract/protocol.js";
 
 /** Where a subscription's events go. */
 export interface Sink {

@@ -1,5 +1,5 @@
-import { shellWord } from "./executable.js";
-import type { Environment } from "./terminal.js";
+import { shellWord } from "../system/executable.js";
+import type { Environment } from "../system/markers.js";
 
 /**
  * The pane's own process. The right of the pipe survives a hang-up, so the journal learns of the program's end either

@@ -1,12 +1,13 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { sleep } from "../duration.js";
-import { linesFrom } from "./lines.js";
+import { linesFrom } from "../system/lines.js";
+import type { Environment } from "../system/markers.js";
+import { type ProcessRow, readProcess } from "../system/process-table.js";
+import { findTree, isRunning, killTree, signalAll } from "../system/processes.js";
+import { sleep } from "../system/timers.js";
 import { launchScript, wrapperScript } from "./pane-scripts.js";
-import { type ProcessRow, readProcess } from "./process-table.js";
-import { findTree, isRunning, killTree, signalAll } from "./processes.js";
-import { type Environment, type Place, TerminalError } from "./terminal.js";
+import { type Place, TerminalError } from "./terminal.js";
 
 export interface Program {
   title: string;

@@ -1,4 +1,4 @@
-import type { TERMINAL_NAMES } from "../agent.js";
+import type { TERMINAL_NAMES } from "../contract/agent.js";
 
 /** The keys that orcr presses. Each terminal spells them in its own way. */
 export type Key = "enter" | "escape" | "backspace" | "up" | "down" | "ctrl+c" | "ctrl+d" | "ctrl+g" | "ctrl+u";
@@ -74,5 +74,3 @@ export interface Place {
   /** A private folder for this launch alone, made on launch. It lies outside the folders that the agent may edit. */
   dir: string;
 }
-
-export type Environment = Readonly<Record<string, string>>;

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
-import { identify, killTree } from "../../../dist/orcr/terminals/processes.js";
+import { identify, killTree } from "../../../dist/orcr/system/processes.js";
 import { scratchHerdr } from "../../orcr/herdr/support.js";
 import { createHome, eventually, TMUX } from "../../orcr/support/home.js";
 import { startModel } from "../support/model-server.mjs";

@@ -88,7 +88,7 @@ export function createProject({ withTemporal = true } = {}) {
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   return {
     folder,
-    orcr: join(modules, "orpc-agent/dist/orcr/cli/main.js"),
+    orcr: join(modules, "orpc-agent/dist/orcr/apps/cli/main.js"),
     /** Copies a folder of the repository in. */
     add: (path: string) => cpSync(join(root, path), folder, { recursive: true }),
     destroy: () => rmSync(folder, { recursive: true, force: true }),

@@ -86,7 +86,7 @@ test("three workers finish 300 tasks while one is restarted and another is remov
   expect(repeated.length).toBeGreaterThan(0);
   expect(repeated.length).toBeLessThanOrEqual(3 * CAP);
 
-  const workflowsPath = project.orcr.replace("cli/main.js", "pool/workflows.js");
+  const workflowsPath = project.orcr.replace("cli/main.js", "worker/workflows.js");
   const histories = await Promise.all(
     [...repeated, ...pooled.slice(0, 10)].map(async (agent) => ({
       workflowId: agent.path,

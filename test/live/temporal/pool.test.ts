@@ -7,8 +7,8 @@ import { gunzipSync } from "node:zlib";
 import { Worker } from "@temporalio/worker";
 import { createOrcr } from "orpc-agent/orcr";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { Pool } from "../../../dist/orcr/pool/pool.js";
-import { connect } from "../../../dist/orcr/pool/temporal.js";
+import { Pool } from "../../../dist/orcr/client/pool/pool.js";
+import { connect } from "../../../dist/orcr/client/pool/temporal.js";
 import { eventually } from "../../orcr/support/home.js";
 import { codeBlocks } from "../../support/docs.js";
 import { createProject, startTemporal } from "../support/temporal.js";
@@ -223,7 +223,7 @@ test("histories recorded by earlier workers replay", async () => {
     workflowId: name,
     history: JSON.parse(readFileSync(join(folder, name), "utf8")),
   }));
-  const workflowsPath = project.orcr.replace("cli/main.js", "pool/workflows.js");
+  const workflowsPath = project.orcr.replace("cli/main.js", "worker/workflows.js");
   const errors = [];
   for await (const { error } of Worker.runReplayHistories({ workflowsPath }, histories)) errors.push(error);
   expect(errors).toEqual([undefined, undefined]);

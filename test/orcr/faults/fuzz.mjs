@@ -7,14 +7,15 @@ import { PassThrough } from "node:stream";
 import { setImmediate as breathe } from "node:timers/promises";
 import fc from "fast-check";
 import { LineTransport } from "../../../dist/adapters/mcp/stdio.js";
-import { turn } from "../../../dist/orcr/api/schemas.js";
-import { configSchema } from "../../../dist/orcr/config/schema.js";
-import { parseDuration } from "../../../dist/orcr/duration.js";
-import { matcher, resolvePattern } from "../../../dist/orcr/paths.js";
+import { parseDuration } from "../../../dist/orcr/contract/duration.js";
+import { matcher, resolvePattern } from "../../../dist/orcr/contract/paths.js";
+import { readFrames } from "../../../dist/orcr/contract/protocol.js";
+import { turn } from "../../../dist/orcr/contract/schemas/agent.js";
 import { Rules } from "../../../dist/orcr/permissions/rules.js";
-import { readFrames } from "../../../dist/orcr/protocol.js";
 import { drivers } from "../../../dist/orcr/providers/drivers.js";
 import { Follower } from "../../../dist/orcr/providers/session/follower.js";
+import { VOCABULARY } from "../../../dist/orcr/server/configuration.js";
+import { configSchema } from "../../../dist/orcr/system/config/schema.js";
 
 const MOST_CPU_MS = 3000;
 const [runs = 150, seed = 11, only = ""] = process.argv.slice(2);
@@ -200,7 +201,7 @@ const TARGETS = {
       { tool: "edit", path },
       { tool: "shell", command },
     ]) {
-      const config = configSchema.safeParse({ permissions: { allow: [rule], deny: [rule] } }).data;
+      const config = configSchema(VOCABULARY).safeParse({ permissions: { allow: [rule], deny: [rule] } }).data;
       const call = { kind: rule.tool, tool: "tool", paths: [`${dir}/${touched}`], command: rule.command };
       // What one rule would allow, the same rule denies first.
       if (config) assert(!new Rules(config.permissions).judge(call, { paths: ["a"], cwd: dir }).allowed);

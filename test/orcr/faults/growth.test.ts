@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Store } from "../../../dist/orcr/store/store.js";
-import { TurnTable } from "../../../dist/orcr/store/turns.js";
+import { TurnTable } from "../../../dist/orcr/features/agents/turn-table.js";
+import { MIGRATIONS } from "../../../dist/orcr/server/migrations.js";
+import { Store } from "../../../dist/orcr/system/store/store.js";
 
 test("an agent's next and latest turns are found without sorting or scanning its history", () => {
-  const store = new Store(":memory:");
+  const store = new Store(":memory:", MIGRATIONS);
   const turns = new TurnTable(store);
   const put = (id: string, state: string, more = {}) =>
     turns.put({ id, agent: "a", state, ended_at: null, usage: [], ...more });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished } from "vitest";
-import { findExecutable } from "../../../dist/orcr/terminals/executable.js";
+import { findExecutable } from "../../../dist/orcr/system/executable.js";
 import { callHerdr } from "../../../dist/orcr/terminals/herdr/wire.js";
 import { eventually, TMUX } from "../support/home.js";
 

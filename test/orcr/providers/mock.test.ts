@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { getProvider, providerNames } from "../../../dist/orcr/providers/index.js";
-import { identify, isRunning } from "../../../dist/orcr/terminals/processes.js";
+import { identify, isRunning } from "../../../dist/orcr/system/processes.js";
 import { eventually } from "../terminals/suite.js";
 import { setUp } from "./agent.js";
 import { providerSuite } from "./suite.js";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { findTree, isRunning } from "../../../dist/orcr/terminals/processes.js";
+import { findTree, isRunning } from "../../../dist/orcr/system/processes.js";
 import { eventually } from "../terminals/suite.js";
 import { setUp } from "./agent.js";
 

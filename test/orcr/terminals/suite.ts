@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpath
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { withoutMarkers } from "../../../dist/orcr/terminals/markers.js";
-import { identify, isRunning, lineage } from "../../../dist/orcr/terminals/processes.js";
+import { withoutMarkers } from "../../../dist/orcr/system/markers.js";
+import { identify, isRunning, lineage } from "../../../dist/orcr/system/processes.js";
 import { endProgram, hasPane, journalOf, launchFolderIn, startProgram } from "../../../dist/orcr/terminals/program.js";
 
 export const eventually = (check, timeout = 30_000) => vi.waitFor(check, { timeout, interval: 20 });

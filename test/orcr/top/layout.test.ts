@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Browser } from "../../../dist/orcr/top/browser.js";
-import { reviewDialog, textDialog } from "../../../dist/orcr/top/dialogs.js";
-import { layOut } from "../../../dist/orcr/top/layout.js";
-import { Model } from "../../../dist/orcr/top/model.js";
-import { toolCallLines } from "../../../dist/orcr/top/tool-call.js";
-import { visibleWidth } from "../../../dist/orcr/top/toolkit.js";
+import { Browser } from "../../../dist/orcr/apps/top/browser.js";
+import { reviewDialog, textDialog } from "../../../dist/orcr/apps/top/dialogs.js";
+import { layOut } from "../../../dist/orcr/apps/top/layout.js";
+import { Model } from "../../../dist/orcr/apps/top/model.js";
+import { toolCallLines } from "../../../dist/orcr/apps/top/tool-call.js";
+import { visibleWidth } from "../../../dist/orcr/apps/top/toolkit.js";
 
 const NOW = new Date().toISOString();
 const pieces = ["a", " ", "word ", "漢", "🙂", "\n", "\r", "\t", "\x1b[31m", "\x1b]0;x\x07", "\x9b", "\u202e", "\x7f"];

@@ -1,5 +1,5 @@
+import type { BlockedKind } from "../../contract/agent.js";
 import type { TranscriptRecord } from "../driver.js";
-import type { BlockedKind } from "../signal.js";
 import { parseRecord } from "../text.js";
 
 interface Block {

@@ -1,8 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sleep } from "../../duration.js";
-import { shellWord } from "../../terminals/executable.js";
-import type { Environment, Place } from "../../terminals/terminal.js";
+import { shellWord } from "../../system/executable.js";
+import type { Environment } from "../../system/markers.js";
+import { sleep } from "../../system/timers.js";
+import type { Place } from "../../terminals/terminal.js";
 import { ProviderError } from "../provider.js";
 import { isShellMode, viewClaude } from "./screen.js";
 

@@ -1,5 +1,5 @@
+import type { BlockedKind } from "../../contract/agent.js";
 import type { View } from "../driver.js";
-import type { BlockedKind } from "../signal.js";
 import { dialogText, lastLines } from "../text.js";
 
 /** The input box, and below it the status line, which starts with the folder as the launch asks. */

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { BlockedKind } from "../../contract/agent.js";
 import type { Driver } from "../driver.js";
 import { toolCalls } from "../permissions/tool-call.js";
 import { plainFormats } from "../plain.js";
-import type { BlockedKind } from "../signal.js";
 
 const PROGRAM = fileURLToPath(new URL("./program.js", import.meta.url));
 const DIALOGS: BlockedKind[] = ["trust", "login", "permission", "question"];

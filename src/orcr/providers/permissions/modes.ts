@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { isWithin, realPath } from "../../permissions/files.js";
+import type { PermissionMode } from "../../contract/agent.js";
+import type { ToolCall } from "../../contract/tool-call.js";
+import { isWithin, realPath } from "../../system/files.js";
 import type { Driver } from "../driver.js";
-import type { LaunchSpec, ModeVerdict, PermissionMode, ToolCall } from "../provider.js";
+import type { LaunchSpec, ModeVerdict } from "../provider.js";
 import { pathsReadBy } from "./reading-commands.js";
 
 /** What an agent may do without asking. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { expandHome } from "../../home.js";
-import type { ToolCall } from "../signal.js";
+import type { ToolCall } from "../../contract/tool-call.js";
+import { expandHome } from "../../system/home.js";
 import { stringAt } from "../text.js";
 
 export const absolute = (path: string, cwd: string): string => resolve(cwd, expandHome(path, process.env));

@@ -1,6 +1,6 @@
 // A new version of a program can change what it writes. One line of an unknown shape must not hold up all that follow.
 import { z } from "zod";
-import { BLOCKED_KINDS } from "../../agent.js";
+import { BLOCKED_KINDS } from "../../contract/agent.js";
 import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
 
 const text = z.string();

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { appendFileSync, existsSync, type FSWatcher, watch } from "node:fs";
-import { linesFrom } from "../../terminals/lines.js";
+import { linesFrom } from "../../system/lines.js";
 import { hasPane, journalOf, makeLaunchFolder } from "../../terminals/program.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Driver, View } from "../driver.js";

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Decision, ToolCall } from "../../contract/tool-call.js";
 import { type Reply, replyTo, type WaitingHook } from "../driver.js";
 import { loadBounds, modeVerdict } from "../permissions/modes.js";
-import type { Decision, ModeVerdict, ToolCall } from "../provider.js";
+import type { ModeVerdict } from "../provider.js";
 import type { Follower } from "./follower.js";
 import { callKey, callOf, isWaiting, readPayload, sendReply } from "./hook.js";
 

@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { closeSync, constants, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { shellWord } from "../../terminals/executable.js";
-import { sizeOf } from "../../terminals/lines.js";
+import type { ToolCall } from "../../contract/tool-call.js";
+import { shellWord } from "../../system/executable.js";
+import { sizeOf } from "../../system/lines.js";
 import type { Driver, HookPayload, Preparation } from "../driver.js";
-import type { ToolCall } from "../signal.js";
 import { parseRecord, stringAt } from "../text.js";
 
 const ALONE = fileURLToPath(new URL("../permissions/alone.js", import.meta.url));

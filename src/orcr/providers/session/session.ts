@@ -1,8 +1,9 @@
-import { sizeOf } from "../../terminals/lines.js";
+import type { Decision } from "../../contract/tool-call.js";
+import { sizeOf } from "../../system/lines.js";
 import { endProgram } from "../../terminals/program.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Driver } from "../driver.js";
-import type { AgentSession, Decision, Listener, Observation } from "../provider.js";
+import type { AgentSession, Listener, Observation } from "../provider.js";
 import { watchDialogs } from "./dialog-watch.js";
 import { Follower } from "./follower.js";
 import { Gatekeeper } from "./gatekeeper.js";

@@ -1,4 +1,6 @@
-import type { BlockedKind, ToolCall, Usage } from "../signal.js";
+import type { BlockedKind } from "../../contract/agent.js";
+import type { ToolCall } from "../../contract/tool-call.js";
+import type { Usage } from "../signal.js";
 
 export interface Turn {
   /** The program's own turns that make up this one. Steering and subagents add to them. */

@@ -1,5 +1,5 @@
-import { linesFrom } from "../../terminals/lines.js";
-import { shorten } from "../../text.js";
+import { shorten } from "../../contract/text.js";
+import { linesFrom } from "../../system/lines.js";
 import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
 import type { Signal } from "../signal.js";
 import { recordsIn } from "./checked.js";

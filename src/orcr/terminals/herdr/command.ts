@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { messageOf } from "../../errors.js";
-import { type Env, expandHome } from "../../home.js";
-import { findExecutable } from "../executable.js";
+import { messageOf } from "../../contract/errors.js";
+import type { Env } from "../../contract/protocol.js";
+import { findExecutable } from "../../system/executable.js";
+import { expandHome } from "../../system/home.js";
 import { TerminalError } from "../terminal.js";
 
 const COMMAND_TIMEOUT_MS = 15_000;

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Env } from "../../home.js";
+import type { Env } from "../../contract/protocol.js";
 import { type PaneSpec, type Terminal, unlessGone } from "../terminal.js";
 import { HerdrCommand } from "./command.js";
 import { typeInto } from "./input.js";

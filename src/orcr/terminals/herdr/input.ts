@@ -1,4 +1,4 @@
-import { sleep } from "../../duration.js";
+import { sleep } from "../../system/timers.js";
 import { type Key, TerminalError } from "../terminal.js";
 import type { OwnPane } from "./panes.js";
 import { callHerdr } from "./wire.js";

@@ -1,7 +1,7 @@
 // A herdr session belongs to one home, whose path stands in a file in the session's folder.
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { linesFrom } from "../lines.js";
+import { linesFrom } from "../../system/lines.js";
 import { TerminalError } from "../terminal.js";
 import type { HerdrCommand } from "./command.js";
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sleep } from "../../duration.js";
+import { sleep } from "../../system/timers.js";
 import { TerminalError } from "../terminal.js";
 import type { HerdrCommand } from "./command.js";
 import { folderOf, type Session, socketOf } from "./ownership.js";

@@ -1,5 +1,5 @@
 import { connect } from "node:net";
-import { errnoOf } from "../../errors.js";
+import { errnoOf } from "../../contract/errors.js";
 import { TerminalError } from "../terminal.js";
 
 const CALL_TIMEOUT_MS = 30_000;

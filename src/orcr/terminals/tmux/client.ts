@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { findExecutable } from "../executable.js";
+import { findExecutable } from "../../system/executable.js";
 import { TerminalError } from "../terminal.js";
 
 const SOCKET = "tmux.sock";

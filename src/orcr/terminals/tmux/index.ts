@@ -1,4 +1,4 @@
-import { findExecutable } from "../executable.js";
+import { findExecutable } from "../../system/executable.js";
 import { isGone, type Key, type Terminal, unlessGone } from "../terminal.js";
 import { TmuxClient, tmuxWord } from "./client.js";
 

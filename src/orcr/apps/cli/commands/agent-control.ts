@@ -1,0 +1,64 @@
+import { invalidRequest } from "../../../contract/errors.js";
+import { command } from "../command.js";
+import { declined, declines, readPrompt, YES } from "../input.js";
+
+const NAMED_IN_QUESTION = 10;
+
+export const send = command({
+  args: ["TARGET", "[PROMPT]"],
+  options: {
+    prompt: { short: "p", value: "TEXT", help: "The prompt; - reads it from standard input" },
+    steer: { help: "Deliver it in the middle of the open turn" },
+    raw: { help: "Type it as it is, for a slash command" },
+  },
+  examples: [
+    'orcr agent send fix "Now add a test for it"',
+    'orcr agent send fix --steer "Leave the migrations alone"',
+    "orcr agent send fix --raw /compact",
+  ],
+  async run({ client, options: { prompt: option, steer, raw }, args: [target = "", argument] }) {
+    const given = option ?? argument;
+    if (given === undefined || (option !== undefined && argument !== undefined)) {
+      throw invalidRequest("Give the prompt once: after the target, or with -p.");
+    }
+    const result = await client.call("agent.send", { target, prompt: await readPrompt(given), steer, raw });
+    return { result, text: `${result.agent.path} ${result.agent.status}` };
+  },
+});
+
+export const interrupt = command({
+  args: ["TARGET"],
+  examples: ["orcr agent interrupt fix"],
+  async run({ client, args: [target = ""] }) {
+    const result = await client.call("agent.interrupt", { target });
+    return { result, text: `${result.agent.path} ${result.agent.status}` };
+  },
+});
+
+export const kill = command({
+  args: ["PATTERN..."],
+  options: {
+    ...YES,
+    force: { help: "Give them no time to exit by themselves" },
+  },
+  examples: ["orcr agent kill fix", 'orcr agent kill "review/**" -y --force'],
+  async run({ client, options, args, json }) {
+    let targets = args;
+    async function question() {
+      const doomed = (await client.call("agent.kill", { targets, dryRun: true })).killed;
+      if (doomed.length === 0) return undefined;
+      // Exactly those that are shown, whatever starts meanwhile.
+      targets = doomed.map(({ uuid }) => uuid);
+      const names = doomed.slice(0, NAMED_IN_QUESTION).map(({ path }) => path);
+      const more = doomed.length > names.length ? ` and ${doomed.length - names.length} more` : "";
+      return `Kill ${names.join(", ")}${more}?`;
+    }
+    if (await declines({ options, json }, question)) return declined("killed");
+    const result = await client.call("agent.kill", { targets, force: options.force });
+    const lines = [
+      ...result.killed.map(({ path, exit_reason }) => `${path} ${exit_reason}`),
+      ...result.skipped.map(({ path, exit_reason }) => `${path} had already ended (${exit_reason})`),
+    ];
+    return { result, text: lines.join("\n") };
+  },
+});

@@ -1,0 +1,17 @@
+import type { GcMode } from "../../../contract/agent.js";
+import { command } from "../command.js";
+import { readPrompt } from "../input.js";
+
+export const resume = command({
+  args: ["TARGET"],
+  options: {
+    prompt: { short: "p", value: "TEXT", help: "Its next prompt; - reads it from standard input" },
+    gc: { value: "MODE", help: "auto, immediate or never (default: what it had, but auto in place of immediate)" },
+  },
+  examples: ['orcr agent resume fix -p "Now add a test for it"'],
+  async run({ client, options, args: [target = ""] }) {
+    const prompt = options.prompt === undefined ? undefined : await readPrompt(options.prompt);
+    const result = await client.call("agent.resume", { target, prompt, gc: options.gc as GcMode | undefined });
+    return { result, text: `${result.agent.path} ${result.agent.uuid}` };
+  },
+});

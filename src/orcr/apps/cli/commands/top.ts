@@ -1,0 +1,15 @@
+import { invalidRequest } from "../../../contract/errors.js";
+import { command } from "../command.js";
+import { canConfirm } from "../input.js";
+
+export const top = command({
+  examples: ["orcr top"],
+  async run({ client, json }) {
+    if (json) return { result: await client.call("api.snapshot", {}) };
+    if (!canConfirm()) throw invalidRequest("orcr top needs a terminal. For a list instead: orcr agent ls");
+    const { Top } = await import("../../top/top.js");
+    await new Top(client).run();
+    // A kill or a stop that is under way goes on in the server.
+    process.exit(0);
+  },
+});

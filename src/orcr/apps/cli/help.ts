@@ -1,0 +1,48 @@
+import type { Command } from "./command.js";
+import { COMMANDS } from "./commands.js";
+import { table } from "./output.js";
+import { COMMON_OPTIONS } from "./parse.js";
+
+const section = (title: string, rows: string[][]) => `${title}:\n${table(rows).replace(/^/gm, "  ")}`;
+
+export const commandsUnder = (group: string) =>
+  Object.entries(COMMANDS).filter(([name]) => group === "" || name.startsWith(`${group} `));
+
+export function groupHelp(group: string): string {
+  const rows = commandsUnder(group).map(([name, [summary]]) => [name, summary]);
+  const examples = [
+    ['orcr agent ask --name hello -a mock -p "Is anyone there?"'],
+    ['orcr agent run --name fix -p "Make the tests pass" && orcr agent wait fix'],
+  ];
+  return [
+    "orcr runs coding agents in terminals, and lets you message, await, read and stop them.",
+    `Usage: orcr ${group && `${group} `}COMMAND [OPTIONS]`,
+    section("Commands", rows),
+    ...(group === "" || group === "agent" ? [section("Examples", examples)] : []),
+    "Add --help to a command for its options and examples.",
+  ].join("\n\n");
+}
+
+export function commandHelp(name: string, command: Command): string {
+  const options = Object.entries({ ...command.options, ...COMMON_OPTIONS }).map(([long, { short, value, help }]) => [
+    `${short ? `-${short},` : "   "} --${long} ${value ?? ""}`,
+    help,
+  ]);
+  const usage = ["orcr", name, ...(command.args ?? []), "[OPTIONS]", ...(command.rest ? [`[-- ${command.rest}]`] : [])];
+  const examples = command.examples.map((example) => [example]);
+  return [
+    `${COMMANDS[name]?.[0]}.`,
+    `Usage: ${usage.join(" ")}`,
+    section("Options", options),
+    section("Examples", examples),
+  ].join("\n\n");
+}
+
+export async function unknownCommand(words: string[]): Promise<string> {
+  const { nearestName } = await import("../../../core/index.js");
+  const typed = words.slice(0, commandsUnder(words[0] ?? "").length > 0 ? 2 : 1).join(" ");
+  const names = Object.keys(COMMANDS);
+  const groups = names.map((name) => name.split(" ")[0] ?? name);
+  const meant = names.find((name) => name.endsWith(` ${typed}`)) ?? nearestName(typed, [...names, ...groups]);
+  return `There is no command "${typed}". Did you mean "orcr ${meant}"?`;
+}

@@ -1,0 +1,62 @@
+import { VERSION } from "../../../version.js";
+import { Client } from "../../client/client.js";
+import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../../contract/errors.js";
+import type { Invocation, Outcome } from "./command.js";
+import { COMMANDS } from "./commands.js";
+import { note, print, warn } from "./output.js";
+import { parseCommandLine } from "./parse.js";
+
+const argv = process.argv.slice(2);
+let json = argv.includes("--json");
+// `orcr --json agent ls` and `orcr help agent ls` mean what they would with the option last.
+const leading = argv[0] === "--json" ? ["--json"] : argv[0] === "help" ? ["--help"] : [];
+const line = argv.slice(leading.length);
+
+async function withoutCommand(): Promise<Outcome> {
+  if (["--version", "-v", "-V", "version"].includes(line[0] ?? "")) {
+    return { result: { version: VERSION }, text: VERSION };
+  }
+  const { commandsUnder, groupHelp, unknownCommand } = await import("./help.js");
+  const words = line.filter((word) => !["--help", "-h", "--json"].includes(word));
+  if (commandsUnder(words.join(" ")).length === 0) throw invalidRequest(await unknownCommand(words));
+  const help = groupHelp(words.join(" "));
+  return { result: { help }, text: help };
+}
+
+async function run(): Promise<Outcome | undefined> {
+  const found = Object.entries(COMMANDS).find(([name]) => name.split(" ").every((word, i) => word === line[i]));
+  if (!found) return withoutCommand();
+  const [name, [, load]] = found;
+  const command = await load();
+  const { values, args, rest, problem } = parseCommandLine(command, [
+    ...leading,
+    ...line.slice(name.split(" ").length),
+  ]);
+  const { json: wantsJson, help: wantsHelp, ...options } = values;
+  json = wantsJson === true;
+  if (wantsHelp) {
+    const help = (await import("./help.js")).commandHelp(name, command);
+    return { result: { help }, text: help };
+  }
+  if (problem) throw invalidRequest(`${problem} See: orcr ${name} --help`);
+  const client = new Client({ onWarning: warn });
+  return command.run({ options: options as Invocation["options"], args, rest, json, client });
+}
+
+function report(outcome: Outcome | undefined): void {
+  if (outcome && json) print(JSON.stringify({ ok: true, result: outcome.result }));
+  else if (outcome?.text !== undefined) print(outcome.text);
+  process.exitCode ??= outcome?.exitCode;
+}
+
+function reportFailure(thrown: unknown): void {
+  const error = errorBody(thrown);
+  if (json) print(JSON.stringify({ ok: false, error }));
+  else note(`error: ${error.code}${error.details.cause ? ` (${error.details.cause})` : ""}: ${error.message}`);
+  process.exitCode = EXIT_CODES[error.code];
+}
+
+// The reader of a pipe may leave early, as `head` does.
+process.stdout.on("error", (error) => process.exit(errnoOf(error) === "EPIPE" ? 0 : 1));
+// A module with a top-level await could not be loaded synchronously.
+run().then(report).catch(reportFailure);

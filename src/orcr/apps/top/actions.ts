@@ -1,0 +1,102 @@
+// What the keys do to the selected row.
+import type { Client } from "../../client/client.js";
+import { confirmDialog, type Dialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
+import type { Line } from "./line.js";
+import { type Approval, hasEnded, type Item } from "./model.js";
+
+export interface Controls {
+  client: Client;
+  /** Reports `done` when `work` is, or else why it failed. */
+  perform(work: Promise<unknown>, done: string): void;
+  attach(uuid: string): void;
+}
+
+export interface Action {
+  key: string;
+  label: string;
+  run(): Dialog | undefined;
+}
+
+const asks = (key: string, label: string, run: () => Dialog): Action => ({ key, label, run });
+const does = (key: string, label: string, work: () => void): Action => ({ key, label, run: () => void work() });
+
+function approvalActions({ client, perform }: Controls, approval: Approval): Action[] {
+  const { id, path, summary } = approval;
+  const approve = () => perform(client.call("approval.approve", { id }), `Approved for ${path}.`);
+  const deny = (reason: string) =>
+    perform(client.call("approval.deny", { id, reason: reason || undefined }), `Denied for ${path}.`);
+  return [
+    asks("y", "approve", () => reviewDialog(approval, approve)),
+    asks("n", "deny", () => textDialog(`Tell ${path} why not (optional): ${summary}`, "deny", deny)),
+  ];
+}
+
+function itemActions({ client, perform, attach }: Controls, item: Item): Action[] {
+  const { key: target, path } = item;
+  const confirmed = (label: string, question: string, work: () => Promise<unknown>, done: string) =>
+    asks("x", label, () => confirmDialog(question, () => perform(work(), done)));
+  const kill = (what: string, pattern: string) =>
+    confirmed("kill", `Kill ${what}?`, () => client.call("agent.kill", { targets: [pattern] }), `Killed ${what}.`);
+
+  switch (item.kind) {
+    case "approval":
+      return [];
+    case "group":
+      return [kill(`every agent under ${path}`, `/${path}/**`)];
+    case "agent": {
+      const send = (prompt: string) =>
+        prompt && perform(client.call("agent.send", { target, prompt }), `Sent to ${path}.`);
+      const interrupt = () => perform(client.call("agent.interrupt", { target }), `Interrupted ${path}.`);
+      return [
+        ...(item.agent.status === "queued" ? [] : [does("enter", "attach", () => attach(target))]),
+        asks("s", "send", () => textDialog(`Send to ${path}`, "send", send)),
+        ...(["working", "blocked"].includes(item.agent.status) ? [does("i", "interrupt", interrupt)] : []),
+        kill(path, target),
+      ];
+    }
+    case "run": {
+      const stop = () => client.call("loop.run.stop", { name: item.run.loop, id: item.run.id });
+      return [confirmed("stop", `Stop the run ${path} and its agents?`, stop, `Stopped ${path}.`)];
+    }
+    case "loop": {
+      const verb = item.loop.status === "paused" ? "resume" : "pause";
+      const start = () => perform(client.call("loop.run.start", { name: path }), `Started a run of ${path}.`);
+      return [
+        asks("r", "run now", () => confirmDialog(`Run ${path} now?`, start)),
+        does("p", verb, () => perform(client.call(`loop.${verb}`, { names: [path] }), `${path} is ${verb}d.`)),
+      ];
+    }
+  }
+}
+
+export const actionsFor = (controls: Controls, item?: Item, approval?: Approval): Action[] => [
+  ...(approval ? approvalActions(controls, approval) : []),
+  ...(item && !hasEnded(item) ? itemActions(controls, item) : []),
+];
+
+const HELP = [
+  ["↑ ↓  k j", "Select. Also pgup, pgdn, home and end."],
+  ["← →", "Fold and unfold"],
+  ["space", "Give the panel the whole screen, and back"],
+  ["tab", "Go to the next approval or blocked agent"],
+  ["/", "Filter by path, status or provider; esc shows all again"],
+  ["", ""],
+  ["enter", "Attach. To come back: ctrl+b, then d (tmux) or q (herdr)"],
+  ["s", "Send a prompt"],
+  ["i", "Interrupt the open turn"],
+  ["x", "Kill an agent or a group, or stop a run"],
+  ["", ""],
+  ["y", "Read the whole tool call; y again approves it"],
+  ["n", "Deny it, with a reason for the agent"],
+  ["", ""],
+  ["r", "Run a loop now"],
+  ["p", "Pause or resume a loop"],
+  ["", ""],
+  ["q", "Quit. The agents carry on."],
+] as const;
+
+export const helpDialog = () =>
+  pagerDialog({
+    title: [["Keys", "bold"]],
+    body: () => HELP.map(([keys, meaning]): Line => [[keys.padEnd(11), "key"], [meaning]]),
+  });

@@ -1,0 +1,76 @@
+import type { Client } from "../../client/client.js";
+import { type Watch, watch } from "../../client/subscribe.js";
+import { OrcrError } from "../../contract/errors.js";
+import { Link } from "./link.js";
+import { type Approval, Model } from "./model.js";
+
+/** Keeps a model up to date with the server. */
+export class Feed {
+  readonly model = new Model();
+  readonly link: Link;
+  #watch: Watch | undefined;
+  #approvalsStale = false;
+  #approvalsRead: Promise<void> | undefined;
+
+  constructor(
+    private readonly client: Client,
+    private readonly onChange: () => void,
+  ) {
+    this.link = new Link(client, () => {
+      this.#refreshApprovals();
+      onChange();
+    });
+  }
+
+  async open(): Promise<void> {
+    this.#watch = await watch(this.client);
+    if (this.#watch.snapshot) this.model.reset(this.#watch.snapshot);
+    await this.link.connect();
+    await this.#approvalsRead;
+  }
+
+  /** Resolves once `close` is called. */
+  async follow(): Promise<void> {
+    try {
+      for await (const event of this.#watch ?? []) {
+        this.model.apply(event);
+        if (event.type.startsWith("approval.")) this.#refreshApprovals();
+        this.onChange();
+      }
+    } catch (error) {
+      // A viewer that was suspended for long is cut off, and begins again from a new snapshot.
+      if (!(error instanceof OrcrError) || error.details.reason !== "watch_cut_off") throw error;
+      await this.open();
+      return this.follow();
+    }
+  }
+
+  close(): void {
+    this.#watch?.close();
+    this.link.close();
+  }
+
+  #refreshApprovals(): void {
+    this.#approvalsStale = true;
+    this.#approvalsRead ??= this.#readApprovals();
+  }
+
+  async #readApprovals(): Promise<void> {
+    try {
+      while (this.#approvalsStale) {
+        this.#approvalsStale = false;
+        const known = new Map(this.model.approvals.map((approval) => [approval.id, approval]));
+        const { approvals } = await this.link.read("approval.ls", {});
+        // The list leaves out a large input.
+        const whole = async (listed: Approval) =>
+          listed.input === undefined ? (await this.link.read("approval.show", { id: listed.id })).approval : listed;
+        this.model.approvals = await Promise.all(approvals.map((listed) => known.get(listed.id) ?? whole(listed)));
+        this.onChange();
+      }
+    } catch {
+      // They are the owner's alone to see; and if the server has gone, they are read again on its return.
+    } finally {
+      this.#approvalsRead = undefined;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import type { Output } from "../../api/types.js";
+import type { OrcrEvent } from "../../contract/events.js";
+import type { Agent, Snapshot } from "../../contract/schemas/agent.js";
+import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
+
+export type Approval = Output<"approval.show">["approval"];
+
+export type Item = { key: string; path: string } & (
+  | { kind: "agent"; agent: Agent }
+  | { kind: "loop"; loop: Loop }
+  | { kind: "run"; run: LoopRun }
+  | { kind: "approval"; approval: Approval }
+  | { kind: "group" }
+);
+
+/** How long, and how many of, the things that have ended stay in view. */
+const LINGER_MS = 60_000;
+const MAX_LINGERING = 50;
+
+const ofAgent = (agent: Agent): Item => ({ kind: "agent", key: agent.uuid, path: agent.path, agent });
+const ofLoop = (loop: Loop): Item => ({ kind: "loop", key: loop.uuid, path: loop.name, loop });
+const ofRun = (run: LoopRun): Item => ({ kind: "run", key: `run:${run.path}`, path: run.path, run });
+
+export function hasEnded(item: Item): boolean {
+  if (item.kind === "agent") return item.agent.ended_at !== null;
+  if (item.kind === "loop") return item.loop.ended_at !== null;
+  return item.kind === "run" && item.run.ended_at !== null;
+}
+
+/** What the server has told this viewer. Items are replaced, never changed. */
+export class Model {
+  /** Agents are in the order of the queue. */
+  readonly items = new Map<string, Item>();
+  approvals: Approval[] = [];
+  readonly #leaveAt = new Map<string, number>();
+
+  reset({ agents, loops, runs }: Snapshot): void {
+    this.items.clear();
+    this.#leaveAt.clear();
+    for (const item of [...loops.map(ofLoop), ...runs.map(ofRun), ...agents.map(ofAgent)]) this.#put(item);
+  }
+
+  apply(event: OrcrEvent): void {
+    // One that is resumed joins the back of the queue.
+    if (event.type === "agent.status" && event.previous === "ended") this.items.delete(event.uuid);
+    if ("agent" in event) this.#put(ofAgent(event.agent));
+    else if ("run" in event) this.#put(ofRun(event.run));
+    else if ("loop" in event) this.#put(ofLoop(event.loop));
+  }
+
+  /** Drops what ended a while ago, unless it is selected. Says whether anything went. */
+  expire(selected?: string): boolean {
+    const before = this.items.size;
+    for (const [key, at] of this.#leaveAt) {
+      if (key === selected || (at > Date.now() && this.#leaveAt.size <= MAX_LINGERING)) continue;
+      this.#leaveAt.delete(key);
+      this.items.delete(key);
+    }
+    return this.items.size < before;
+  }
+
+  /** The pending approval that `item` is, or waits for. */
+  approvalOf(item: Item | undefined): Approval | undefined {
+    if (item?.kind === "approval") return item.approval;
+    return item?.kind === "agent" ? this.approvals.find(({ id }) => id === item.agent.approval_id) : undefined;
+  }
+
+  /** Whether the pane or log of `item` can change with no event to say so. */
+  isBusy(item: Item | undefined): boolean {
+    if (item?.kind === "agent") return item.agent.attached || ["starting", "working"].includes(item.agent.status);
+    if (item?.kind !== "loop") return item?.kind === "run" && !hasEnded(item);
+    return [...this.items.values()].some((run) => run.kind === "run" && run.run.loop === item.path && !hasEnded(run));
+  }
+
+  #put(item: Item): void {
+    this.items.set(item.key, item);
+    this.#leaveAt.delete(item.key);
+    if (hasEnded(item)) this.#leaveAt.set(item.key, Date.now() + LINGER_MS);
+  }
+}

@@ -1,0 +1,138 @@
+// How one row of the tree reads.
+import { formatDuration } from "../../../duration.js";
+import type { Status } from "../../contract/agent.js";
+import type { RunStatus } from "../../contract/loop.js";
+import type { Agent } from "../../contract/schemas/agent.js";
+import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
+import { fit, type Line, type Span, type Style, widthOf } from "./line.js";
+import { hasEnded } from "./model.js";
+import type { Counts, Row } from "./tree.js";
+
+type Look = readonly [mark: string, style: Style];
+
+/** In the order in which they are counted. */
+const AGENT_LOOKS: Record<Status, Look> = {
+  working: ["●", "good"],
+  blocked: ["▲", "warn"],
+  starting: ["◐", "accent"],
+  idle: ["○", "accent"],
+  parked: ["○", "faint"],
+  queued: ["◌", "faint"],
+  lost: ["✗", "bad"],
+  ended: ["✓", "faint"],
+};
+
+const RUN_LOOKS: Record<RunStatus, Look> = {
+  pending: AGENT_LOOKS.queued,
+  running: AGENT_LOOKS.working,
+  stopping: AGENT_LOOKS.starting,
+  ok: AGENT_LOOKS.ended,
+  failed: AGENT_LOOKS.lost,
+  timeout: AGENT_LOOKS.lost,
+  stopped: ["■", "faint"],
+  canceled: ["■", "faint"],
+};
+
+interface Cells {
+  look: Look;
+  status?: string;
+  since?: string;
+  provider?: string;
+  note: Line;
+}
+
+export const until = (time: string) => formatDuration(Date.parse(time) - Date.now());
+
+export function countsLine(counts: Counts, withWords = true): Line {
+  return Object.entries(AGENT_LOOKS).flatMap(([status, [mark, style]]): Line => {
+    const count = counts[status as Status];
+    return count && status !== "ended" ? [[`${mark} ${count}${withWords ? ` ${status}` : ""}  `, style]] : [];
+  });
+}
+
+/** What a blocked agent is blocked on, less the commands that the keys here stand for. */
+export const blockedOn = ({ blocked_detail }: Agent) =>
+  blocked_detail?.replace(/\. (Answer|Resolve it) with: orcr [^.]*$/, "");
+
+function agentCells(agent: Agent, place?: number): Cells {
+  const { status, exit_reason, blocked_kind, pending_prompts, error } = agent;
+  const cells = { status: exit_reason ?? status, since: agent.status_at, provider: agent.agent };
+  if (exit_reason && !["completed", "reaped"].includes(exit_reason)) {
+    const stopped = exit_reason === "killed" || exit_reason === "canceled";
+    return { ...cells, look: RUN_LOOKS[stopped ? "stopped" : "failed"], note: [[error ?? "", "bad"]] };
+  }
+  const look = AGENT_LOOKS[status];
+  if (blocked_kind) return { ...cells, look, note: [[`${blocked_kind}: ${blockedOn(agent)}`, "warn"]] };
+  const waiting = pending_prompts > 0 && status !== "starting" && `${pending_prompts} to send`;
+  const facts = place ? [`#${place} in the queue`] : [agent.attached && "attached", waiting, agent.model];
+  return { ...cells, look, note: [[facts.filter(Boolean).join(" · "), "faint"]] };
+}
+
+function loopCells({ status, next_fire_at, last_run, end_reason }: Loop): Cells {
+  const next: Line = next_fire_at ? [[`next in ${until(next_fire_at)}  `, "faint"]] : [];
+  const last: Line = last_run ? [[`last ${last_run.status}`, RUN_LOOKS[last_run.status][1]]] : [];
+  const look: Look = ["↻", status === "active" ? "loop" : "faint"];
+  return { look, status: end_reason ?? (status === "active" ? "loop" : status), note: [...next, ...last] };
+}
+
+function runCells({ status, due_at, started_at, ended_at, error, signal, exit_code, trigger }: LoopRun): Cells {
+  const note =
+    error ?? signal ?? (exit_code ? `exit ${exit_code}` : `${trigger === "manual" ? trigger : "scheduled"} run`);
+  return { look: RUN_LOOKS[status], status, since: ended_at ?? started_at ?? due_at, note: [[note, "faint"]] };
+}
+
+function cellsOf({ item, place, below }: Row): Cells {
+  switch (item.kind) {
+    case "agent":
+      return agentCells(item.agent, place);
+    case "loop":
+      return loopCells(item.loop);
+    case "run":
+      return runCells(item.run);
+    case "group":
+      return { look: ["▾", "faint"], note: countsLine(below, false) };
+    case "approval": {
+      const { requested_at, tool, summary } = item.approval;
+      return {
+        look: ["?", "alert"],
+        status: "approve?",
+        since: requested_at,
+        note: [
+          [`${tool}: `, "warn"],
+          [summary, "bold"],
+        ],
+      };
+    }
+  }
+}
+
+const nameOf = ({ item }: Row) =>
+  item.kind === "approval" ? item.path : item.path.slice(item.path.lastIndexOf("/") + 1);
+
+/** The width of the first column. It follows all the rows, so that scrolling does not move the others. */
+export function nameWidth(rows: readonly Row[], width: number): number {
+  const longest = rows.reduce((most, row) => Math.max(most, row.guide.length + nameOf(row).length + 4), 18);
+  return Math.min(longest, Math.floor(width * 0.4));
+}
+
+function columns(name: Line, [status, age, provider]: [Span, string, string], note: Line, width: number): Line {
+  const middle = [...fit([status], 9), [`${age.padStart(4)}  `, "faint"], ...fit([[provider]], 8)] as const;
+  return [[" "], ...fit(name, width - 1), [" "], ...middle, [" "], ...note];
+}
+
+export const headings = (width: number): Line =>
+  columns([["NAME"]], [["STATUS"], "FOR", "AGENT"], [["DETAIL"]], width).map(([text]) => [text, "faint"]);
+
+export function rowLine(row: Row, width: number): Line {
+  const { look, status = "", since, provider = "", note } = cellsOf(row);
+  const [mark, style] = look;
+  const emphasis = hasEnded(row.item) ? "faint" : row.hasChildren ? "bold" : "plain";
+  const name: Line = [
+    [row.guide, "faint"],
+    [`${row.folded ? "▸" : mark} `, style],
+    [nameOf(row), emphasis],
+  ];
+  const age = since ? formatDuration(Date.now() - Date.parse(since)) : "";
+  const hidden = row.folded ? countsLine(row.below, false) : [];
+  return columns(name, [[status, style], age, provider], widthOf(hidden) > 0 ? hidden : note, width);
+}

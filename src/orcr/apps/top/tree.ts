@@ -1,0 +1,100 @@
+import type { Status } from "../../contract/agent.js";
+import { scopeOf } from "../../contract/paths.js";
+import { hasEnded, type Item, type Model } from "./model.js";
+
+export type Counts = Partial<Record<Status, number>>;
+
+export interface Row {
+  item: Item;
+  /** The lines that join it to its parent. */
+  guide: string;
+  parent?: string;
+  /** The agents beneath it. */
+  below: Counts;
+  hasChildren: boolean;
+  folded: boolean;
+  /** Its place in the queue, from 1. */
+  place?: number;
+}
+
+export interface Tree {
+  rows: Row[];
+  counts: Counts;
+}
+
+interface Node {
+  item: Item;
+  children: Node[];
+  below: Counts;
+  up?: Node;
+}
+
+const GROUP = "group:";
+const byPath = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Nests by path, and puts an agent under the one that started it, with which it shares a scope. */
+function nest(items: Item[]): Node {
+  const newNode = (item: Item): Node => ({ item, children: [], below: {} });
+  const newGroup = (path: string) => newNode({ kind: "group", key: `${GROUP}${path}`, path });
+  const root = newGroup("");
+  const byKey = new Map(items.map((item) => [item.key, newNode(item)]));
+  const atPath = new Map([["", root]]);
+  for (const node of byKey.values()) {
+    if (!atPath.has(node.item.path) || !hasEnded(node.item)) atPath.set(node.item.path, node);
+  }
+  // Groups join the map as they are needed, and so get their own turn.
+  for (const node of byKey.values()) {
+    const { item } = node;
+    const scope = scopeOf(item.path);
+    const starter = item.kind === "agent" ? byKey.get(item.agent.parent_id ?? "") : undefined;
+    node.up = starter && scopeOf(starter.item.path) === scope ? starter : atPath.get(scope);
+    if (!node.up) {
+      node.up = newGroup(scope);
+      atPath.set(scope, node.up);
+      byKey.set(node.up.item.key, node.up);
+    }
+    node.up.children.push(node);
+  }
+  for (const { item, up } of byKey.values()) {
+    if (item.kind !== "agent") continue;
+    for (let node = up; node; node = node.up) node.below[item.agent.status] = (node.below[item.agent.status] ?? 0) + 1;
+  }
+  return root;
+}
+
+function matches(item: Item, filter: string): boolean {
+  const words = item.kind === "agent" ? `${item.agent.status} ${item.agent.agent}` : item.kind;
+  return filter.split(" ").every((word) => `${item.path} ${words}`.includes(word));
+}
+
+/** Pending approvals first, then the agents, then the loops. */
+export function buildTree(model: Model, folded: ReadonlySet<string>, filter: string): Tree {
+  const items = [...model.items.values()];
+  const counts: Counts = {};
+  const places = new Map<string, number>();
+  for (const item of items) {
+    if (item.kind !== "agent") continue;
+    counts[item.agent.status] = (counts[item.agent.status] ?? 0) + 1;
+    if (item.agent.status === "queued") places.set(item.key, places.size + 1);
+  }
+
+  const rows = model.approvals.map((approval): Row => {
+    const item: Item = { kind: "approval", key: approval.id, path: approval.path, approval };
+    return { item, guide: "", below: {}, hasChildren: false, folded: false };
+  });
+  const isLoop = ({ item }: Node) => Number(item.kind === "loop");
+  const addChildren = (parent: Node, indent?: string) => {
+    parent.children.sort((a, b) => isLoop(a) - isLoop(b) || byPath(a.item.path, b.item.path));
+    for (const node of parent.children) {
+      const { item, below, children } = node;
+      const last = node === parent.children.at(-1);
+      const guide = indent === undefined ? "" : `${indent}${last ? "└" : "├"} `;
+      const hasChildren = children.length > 0;
+      const row = { item, guide, below, hasChildren, folded: hasChildren && !filter && folded.has(item.key) };
+      rows.push({ ...row, parent: parent.up && parent.item.key, place: places.get(item.key) });
+      if (!row.folded) addChildren(node, indent === undefined ? "" : `${indent}${last ? " " : "│"} `);
+    }
+  };
+  addChildren(nest(filter ? items.filter((item) => matches(item, filter)) : items));
+  return { rows, counts };
+}

@@ -1,0 +1,72 @@
+// Checks what agents need, without a server: it must work when one cannot start.
+
+import { VERSION } from "../../../version.js";
+import type { Output } from "../../api/types.js";
+import { messageOf } from "../../contract/errors.js";
+import { providerNamed } from "../../features/agents/faults.js";
+import { providerNames } from "../../providers/index.js";
+import { readConfig } from "../../server/configuration.js";
+import type { LoadedConfig } from "../../system/config/load.js";
+import { ensurePrivateFolder } from "../../system/home.js";
+import { withoutMarkers } from "../../system/markers.js";
+import { writeFault } from "../../system/store/disk.js";
+import { Terminals } from "../../terminals/index.js";
+import { type Client, versionWarning } from "../client.js";
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "error";
+  detail: string;
+}
+
+async function check(name: string, look: () => string | Promise<string>, failure: Check["status"] = "error") {
+  try {
+    return { name, status: "ok", detail: await look() } satisfies Check;
+  } catch (error) {
+    return { name, status: failure, detail: messageOf(error) } satisfies Check;
+  }
+}
+
+async function describeServer(client: Client): Promise<string> {
+  const connection = await client.connectIfRunning();
+  if (!connection) return "not running; it starts when a command needs it";
+  const status = (await connection.request(client.frame("server.status", {}))) as Output<"server.status">;
+  if (status.version === VERSION) return `process ${status.pid}, version ${status.version}`;
+  throw new Error(versionWarning(status.version));
+}
+
+async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promise<Check[]> {
+  const { defaults } = loaded.config;
+  const terminals = new Terminals(home, { loaded });
+  return Promise.all([
+    ...loaded.warnings.map((detail): Check => ({ name: "config", status: "warning", detail })),
+    check(terminals.chosen, () => terminals.get(terminals.chosen).version()),
+    // A provider that is not installed only limits the choice.
+    ...[...new Set([defaults.agent, ...providerNames])].map((name) =>
+      check(
+        name,
+        () => providerNamed(name).locate(withoutMarkers(env), defaults.providers[name]?.bin || undefined),
+        "warning",
+      ),
+    ),
+  ]);
+}
+
+export async function examine(client: Client): Promise<Check[]> {
+  const { home, env } = client;
+  let loaded: LoadedConfig | undefined;
+  return [
+    await check("home", () => {
+      ensurePrivateFolder(home.root);
+      const fault = writeFault(home);
+      if (fault) throw fault;
+      return home.root;
+    }),
+    await check("config", () => {
+      loaded = readConfig(home, env);
+      return "valid";
+    }),
+    await check("server", () => describeServer(client), "warning"),
+    ...(loaded ? await checkPrograms(client, loaded) : []),
+  ];
+}

@@ -1,0 +1,40 @@
+// Which pools a home has joined, and what that means for a call. Every client loads this, so it is light.
+
+import { invalidRequest } from "../../contract/errors.js";
+import type { Agent } from "../../contract/schemas/agent.js";
+import type { Home } from "../../system/home.js";
+import type { Labels } from "./wire.js";
+
+const { existsSync, readdirSync } = process.getBuiltinModule("node:fs");
+
+const POOL_CALLER = "pool:";
+
+/** It holds one empty file for each pool. */
+export const poolsFolder = (home: Home) => `${home.root}/pools`;
+
+export const poolsOf = (home: Home): string[] =>
+  existsSync(poolsFolder(home)) ? readdirSync(poolsFolder(home)).filter((name) => /^[a-z0-9_]+$/.test(name)) : [];
+
+/** The caller that a worker's server knows a pool as. */
+export const poolCallerId = (pool: string) => POOL_CALLER + pool;
+
+/** Whether a local agent is this machine's share of some pool's work. */
+export const isHosted = ({ parent_id }: Agent) => parent_id?.startsWith(POOL_CALLER) === true;
+
+/** Tells the local agents that `pooled` does not stand for: the machine's own, and those resumed after a pool's use. */
+export function notAmong(pooled: Agent[] | undefined): (local: Agent) => boolean {
+  const active = new Set(pooled?.filter(({ status }) => status !== "ended").map(({ path }) => path));
+  return (local) => !pooled || !isHosted(local) || (local.status !== "ended" && !active.has(local.path));
+}
+
+export function parseLabels(texts: string[] | undefined): Labels | undefined {
+  const pairs = texts?.map((text) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+    if (key === undefined || value === undefined)
+      throw invalidRequest(`A label is KEY=VALUE, not ${JSON.stringify(text)}.`);
+    return [key, value] as const;
+  });
+  const twice = pairs?.find(([key, value]) => pairs.some(([other, its]) => other === key && its !== value));
+  if (twice) throw invalidRequest(`The label "${twice[0]}" has two values.`);
+  return pairs && Object.fromEntries(pairs);
+}

@@ -1,0 +1,23 @@
+import type { Status, TurnState } from "./agent.js";
+import type { RunStatus } from "./loop.js";
+import type { Agent } from "./schemas/agent.js";
+import type { Loop, LoopRun } from "./schemas/loop.js";
+
+/** What a watch can hear. An event with a `path` reaches the watches whose pattern matches it; one without, all. */
+export type EventBody =
+  | { type: "agent.created"; uuid: string; path: string; agent: Agent }
+  | { type: "agent.status"; uuid: string; path: string; agent: Agent; previous: Status }
+  /** Something other than its status changed. */
+  | { type: "agent.updated"; uuid: string; path: string; agent: Agent }
+  | { type: "turn.queued" | "turn.started" | "turn.ended"; uuid: string; path: string; turn: string; state: TurnState }
+  /** A loop's path is its name. */
+  | { type: "loop.created" | "loop.updated" | "loop.ended"; path: string; loop: Loop }
+  /** A fire that started no run. */
+  | { type: "loop.skipped"; path: string; due_at: string; reason: "overlap" | "missed" }
+  | { type: "run.created"; path: string; run: LoopRun }
+  | { type: "run.status"; path: string; run: LoopRun; previous: RunStatus }
+  /** `uuid` and `path` are of the agent or loop run that asks. */
+  | { type: "approval.requested" | "approval.closed"; id: string; uuid: string; path: string }
+  | { type: "config.reloaded"; warnings: string[] };
+
+export type OrcrEvent = { seq: number; at: string } & EventBody;

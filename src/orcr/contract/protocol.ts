@@ -1,0 +1,75 @@
+// What travels over the socket: one JSON object a line.
+import type { Readable } from "node:stream";
+import type { ErrorBody } from "./errors.js";
+
+export type Env = Record<string, string | undefined>;
+
+export const PROTOCOL = 1;
+export const MAX_FRAME_BYTES = 16 * 2 ** 20;
+export const MAX_PROMPT_BYTES = 2 ** 20;
+
+export interface RequestFrame {
+  protocol: number;
+  id: number | string;
+  method: string;
+  params?: unknown;
+  token?: string;
+  pid?: number;
+  /** The client's own release. A server of another says so. */
+  version?: string;
+  /** Set when a model makes the call, through `orcr mcp`. It only takes rights away. */
+  surface?: "mcp";
+  /** Names the request, so that sending it again after a lost connection does nothing twice. */
+  key?: string;
+  /** The caller's environment. It holds secrets, so it travels beside the input and is never stored with it. */
+  env?: Env;
+  /** A path that this request's relative paths start from, itself relative to the caller's scope. */
+  scope?: string;
+  /** Set by `orcr worker`, with the folder that it started in. It only takes rights away. */
+  pool?: { name: string; folder: string };
+}
+
+export type ResponseFrame =
+  | { id: number | string | null; ok: true; result: unknown }
+  | { id: number | string | null; ok: false; error: ErrorBody };
+
+export type StreamFrame =
+  { subscription: string; seq: number; event: unknown } | { subscription: string; error: ErrorBody };
+
+/** The last frame from a server that was told to stop. */
+export interface StoppingFrame {
+  stopping: true;
+}
+
+/** Comes before the answer to a request whose `version` is not the server's, as after an upgrade. */
+export interface VersionFrame {
+  server_version: string;
+}
+
+export type ServerFrame = ResponseFrame | StreamFrame | StoppingFrame | VersionFrame;
+
+export const encodeFrame = (frame: RequestFrame | ServerFrame) => `${JSON.stringify(frame)}\n`;
+
+/** Hands over each line of `stream`. Unlike readline, it gives up on a line that outgrows a frame. */
+export function readFrames(stream: Readable, onLine: (line: string) => void, onOversize: () => void): void {
+  let parts: Buffer[] = [];
+  let size = 0;
+  stream.on("data", function read(chunk: Buffer) {
+    for (let start = 0; start < chunk.length; ) {
+      const newline = chunk.indexOf(10, start);
+      const part = chunk.subarray(start, newline < 0 ? undefined : newline);
+      size += part.length;
+      if (size > MAX_FRAME_BYTES) {
+        stream.off("data", read);
+        return onOversize();
+      }
+      parts.push(part);
+      if (newline < 0) return;
+      const line = (parts.length === 1 ? part : Buffer.concat(parts)).toString();
+      parts = [];
+      size = 0;
+      start = newline + 1;
+      onLine(line);
+    }
+  });
+}

@@ -1,0 +1,103 @@
+// The shapes that the API gives out. Times are ISO strings.
+import { z } from "zod";
+import {
+  BLOCKED_KINDS,
+  EXIT_REASONS,
+  GC_MODES,
+  PERMISSION_MODES,
+  STATUSES,
+  TERMINAL_NAMES,
+  TURN_STATES,
+} from "../agent.js";
+import { loop, loopRun } from "./loop.js";
+
+const maybeText = z.string().nullable();
+
+export const agent = z.object({
+  uuid: z.string(),
+  path: z.string(),
+  status: z.enum(STATUSES),
+  /** The provider's name. */
+  agent: z.string(),
+  model: maybeText,
+  effort: maybeText,
+  cwd: z.string(),
+  data_dir: z.string(),
+  /** The folder and the branch of its own git worktree. */
+  worktree: maybeText,
+  branch: maybeText,
+  parent_id: maybeText,
+  parent_path: maybeText,
+  /** Only a pooled agent has these. `worker` is null until one has taken it. */
+  pool: z.string().optional(),
+  worker: maybeText.optional(),
+  gc: z.enum(GC_MODES),
+  permissions: z.enum(PERMISSION_MODES),
+  /** Null until it leaves the queue. */
+  terminal: z.enum(TERMINAL_NAMES).nullable(),
+  /** The provider's id for the conversation. */
+  session_id: maybeText,
+  pending_prompts: z.number(),
+  attached: z.boolean(),
+  blocked_kind: z.enum(BLOCKED_KINDS).nullable(),
+  /** What it is blocked on, and the command that resolves it. */
+  blocked_detail: maybeText,
+  /** The approval that it waits for. A wait carries on through one. */
+  approval_id: maybeText,
+  exit_reason: z.enum(EXIT_REASONS).nullable(),
+  exit_code: z.number().nullable(),
+  /** Why it failed. */
+  error: maybeText,
+  last_screen: maybeText,
+  created_at: z.string(),
+  started_at: maybeText,
+  /** When its status last changed. */
+  status_at: z.string(),
+  ended_at: maybeText,
+});
+
+export const usage = z.object({
+  model: z.string(),
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+});
+
+export const turn = z.object({
+  id: z.string(),
+  state: z.enum(TURN_STATES),
+  /** `pane` for what a person typed there. */
+  source: z.enum(["orcr", "pane"]),
+  prompt: z.string(),
+  response: maybeText,
+  usage: z.array(usage),
+  created_at: z.string(),
+  started_at: maybeText,
+  ended_at: maybeText,
+});
+
+export const waitTarget = agent.extend({
+  ok: z.boolean(),
+  /** `turn_complete`, `blocked:<kind>`, an exit reason, or `wait_timeout`. */
+  reason: z.string(),
+});
+
+export const waitResult = z.object({ targets: z.array(waitTarget), all_ok: z.boolean(), timed_out: z.boolean() });
+
+export const snapshot = z.object({
+  agents: z.array(agent),
+  loops: z.array(loop),
+  /** Those that are pending, running or stopping. */
+  runs: z.array(loopRun),
+});
+
+export type Agent = z.output<typeof agent>;
+export type Turn = z.output<typeof turn>;
+export type WaitTarget = z.output<typeof waitTarget>;
+export type WaitResult = z.output<typeof waitResult>;
+export type Snapshot = z.output<typeof snapshot>;
+
+/** What the subscription of `agent.wait` carries. `wait.done` is its last event. */
+export type WaitEvent =
+  { type: "wait.progress"; agent: Agent; left: number } | { type: "wait.done"; result: WaitResult };

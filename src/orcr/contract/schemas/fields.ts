@@ -1,0 +1,24 @@
+// The fields that many methods take.
+
+import { z } from "zod";
+import { DURATION_RULE, durationMs } from "../../../duration.js";
+import { MAX_PROMPT_BYTES } from "../protocol.js";
+export const duration = z
+  .string(`must be ${DURATION_RULE}`)
+  .refine((text) => durationMs(text) !== undefined, `must be ${DURATION_RULE}`);
+
+export const target = z.string().max(512).describe("An agent's path, its UUID, or 8 or more characters of its UUID");
+export const targets = z
+  .array(z.string().max(512))
+  .min(1)
+  .describe("Paths, UUIDs, or patterns in which * is one segment and ** one or more");
+
+export const pattern = z
+  .string()
+  .max(512)
+  .optional()
+  .describe("Only what is at matching paths: * is one segment, and ** one or more");
+export const prompt = z
+  .string()
+  .regex(/\S/, "must not be empty")
+  .refine((text) => Buffer.byteLength(text) <= MAX_PROMPT_BYTES, "must be at most 1 MiB; put more in a file");

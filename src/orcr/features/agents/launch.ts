@@ -1,0 +1,26 @@
+import type { LaunchSpec } from "../../providers/provider.js";
+import { envFile, readEnv } from "../../system/env-files.js";
+import { mintToken } from "../../system/tokens.js";
+import type { Fleet } from "./fleet.js";
+
+/** What to launch for an agent. The hash of its new token is stored first, so that its very first call is known. */
+export async function prepareLaunch(fleet: Fleet, uuid: string): Promise<LaunchSpec> {
+  const callerEnv = readEnv(envFile(fleet.home, uuid));
+  const { token, tokenHash } = mintToken(fleet.home, uuid);
+  const record = fleet.roster.update(uuid, { tokenHash });
+  const { path, parent, cwd, dataDir, loopDataDir, permissions } = record;
+  const env = {
+    ...callerEnv,
+    PWD: cwd,
+    ORCR_HOME: fleet.home.root,
+    ORCR_ID: uuid,
+    ORCR_PATH: path,
+    ORCR_TOKEN: token,
+    ORCR_AGENT_DATA_DIR: dataDir,
+    ...(parent && { ORCR_PARENT_ID: parent.id, ORCR_PARENT_PATH: parent.path }),
+    ...(loopDataDir && { ORCR_LOOP_DATA_DIR: loopDataDir }),
+  };
+  const spec: LaunchSpec = { ...record.launch, title: path, cwd, dataDir, permissions, env };
+  for (const extension of fleet.extensions) await extension.launching?.(record, spec);
+  return spec;
+}

@@ -1,0 +1,126 @@
+import type { GcMode, PermissionMode } from "../../contract/agent.js";
+import type { Ancestor } from "../../contract/caller.js";
+import { isoTime } from "../../contract/duration.js";
+import type { Agent } from "../../contract/schemas/agent.js";
+import type { Usage } from "../../providers/signal.js";
+import type { TerminalName } from "../../terminals/terminal.js";
+import type { PermissionRequest } from "../approvals/requests.js";
+import type { Worktree } from "../worktrees/worktree.js";
+import { type Life, statusOf } from "./lifecycle.js";
+
+export interface Pane {
+  /** Also the name of its folder under `run/`. It starts with the agent's UUID. */
+  id: string;
+  terminal: TerminalName;
+  /** Until this is stored, nothing has been typed there, and a new server starts the launch afresh. */
+  launched: boolean;
+  cursor?: string;
+}
+
+export interface TurnEnd {
+  state: "completed" | "interrupted" | "failed" | "unanswered";
+  text: string | null;
+  usage: Usage[];
+}
+
+/** All that is stored about an agent, as JSON: a new optional field needs no migration. Times are epoch ms. */
+export interface AgentRecord {
+  uuid: string;
+  path: string;
+  provider: string;
+  cwd: string;
+  dataDir: string;
+  gc: GcMode;
+  permissions: PermissionMode;
+  /** The agent or loop run that asked for it. */
+  parent?: { id: string; path: string };
+  /** Every agent and run that it descends from, from the top down. */
+  above?: Ancestor[];
+  worktree?: Worktree;
+  loopDataDir?: string;
+  launch: { bin?: string; model?: string; effort?: string; args?: string[]; trust?: boolean; resume?: string };
+  timeoutMs?: number;
+  life: Life;
+  /** Its place in the queue: lower goes first. */
+  order: number;
+  pane?: Pane;
+  launches: number;
+  /** True once it has ended and its processes are gone. Until then it keeps its slot. */
+  released: boolean;
+  /** How long it may take to exit, when that is not the configured time. */
+  graceMs?: number;
+  tokenHash?: string;
+  sessionId?: string;
+  approvalId?: string;
+  /** Its open permission dialogs. It is empty from the last answer until the agent is seen to move on. */
+  asking?: PermissionRequest[];
+  /** The end that the provider gave the open turn, held back while the user's tuning values are checked. */
+  heldEnd?: TurnEnd;
+  /** When each attach lease runs out. */
+  leases?: Record<string, number>;
+  failure?: { message: string; exitCode?: number; screen?: string };
+  createdAt: number;
+  startedAt?: number;
+  statusAt: number;
+  detachedAt?: number;
+}
+
+export const isActive = (record: AgentRecord) => record.life.phase !== "ended";
+export const holdsSlot = (record: AgentRecord) => record.pane !== undefined && !record.released;
+export const isAttached = (record: AgentRecord) => Object.keys(record.leases ?? {}).length > 0;
+
+function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): string | null {
+  if (!block) return null;
+  const detail = block.detail.trimEnd().replace(/[^.?!]$/, "$&.");
+  if (approvalId) return `${detail} Answer with: orcr approval approve ${approvalId}`;
+  const retry = block.takesPrompts ? `, or try again with: orcr agent send /${path} PROMPT` : "";
+  const trust = block.kind === "trust" ? ", or start it again with --trust" : "";
+  return `${detail} Resolve it with: orcr agent attach /${path}${retry}${trust}`;
+}
+
+// Records are replaced, never changed, so a view stays right for as long as its record is around.
+const views = new WeakMap<AgentRecord, Agent>();
+
+/** What callers see of an agent. */
+export function viewOf(record: AgentRecord): Agent {
+  // Only those with a pane are worth the memory: the queue can be very long.
+  if (!holdsSlot(record)) return buildView(record);
+  const view = views.get(record) ?? buildView(record);
+  views.set(record, view);
+  return view;
+}
+
+function buildView(record: AgentRecord): Agent {
+  const { life, launch, failure } = record;
+  return {
+    uuid: record.uuid,
+    path: record.path,
+    status: statusOf(life),
+    agent: record.provider,
+    model: launch.model ?? null,
+    effort: launch.effort ?? null,
+    cwd: record.cwd,
+    data_dir: record.dataDir,
+    worktree: record.worktree?.folder ?? null,
+    branch: record.worktree?.branch ?? null,
+    parent_id: record.parent?.id ?? null,
+    parent_path: record.parent?.path ?? null,
+    gc: record.gc,
+    permissions: record.permissions,
+    terminal: record.pane?.terminal ?? null,
+    session_id: record.sessionId ?? null,
+    pending_prompts: life.pending,
+    attached: isActive(record) && isAttached(record),
+    blocked_kind: life.block?.kind ?? null,
+    blocked_detail: blockedDetail(record),
+    approval_id: (isActive(record) && record.approvalId) || null,
+    exit_reason: life.exit,
+    exit_code: failure?.exitCode ?? null,
+    error: failure?.message ?? null,
+    last_screen: failure?.screen ?? null,
+    created_at: isoTime(record.createdAt),
+    started_at: record.startedAt === undefined ? null : isoTime(record.startedAt),
+    status_at: isoTime(record.statusAt),
+    ended_at: isActive(record) ? null : isoTime(record.statusAt),
+  };
+}

@@ -1,0 +1,108 @@
+import { v7 as uuidv7 } from "uuid";
+import { isoTime } from "../../contract/duration.js";
+import type { Fleet } from "./fleet.js";
+import type { TurnEnd } from "./record.js";
+import { type TurnRecord, TurnTable } from "./turn-table.js";
+
+export interface Prompt {
+  text: string;
+  steer?: boolean;
+  raw?: boolean;
+}
+
+function newTurn(agent: string, source: TurnRecord["source"], { text, steer, raw }: Prompt): TurnRecord {
+  const times = { created_at: isoTime(), started_at: null, ended_at: null };
+  return {
+    id: uuidv7(),
+    agent,
+    source,
+    state: "pending",
+    prompt: text,
+    steer,
+    raw,
+    response: null,
+    usage: [],
+    ...times,
+  };
+}
+
+/** Keeps each turn's row and its agent's life in step. Every method is one transaction. */
+export class Turns {
+  readonly table: TurnTable;
+
+  constructor(private readonly fleet: Fleet) {
+    this.table = new TurnTable(fleet.store);
+  }
+
+  queue(uuid: string, prompt: Prompt, requestKey?: string): TurnRecord {
+    const turn = newTurn(uuid, "orcr", prompt);
+    this.fleet.store.transaction(() => {
+      this.#save("turn.queued", turn, requestKey);
+      this.fleet.roster.update(uuid, {}, { type: "prompt_queued" });
+    });
+    return turn;
+  }
+
+  /** The program took a prompt: ours if it has a `delivery` id, else one typed in the pane. */
+  taken(uuid: string, { text, delivery, steered }: { text: string; delivery?: string; steered: boolean }): void {
+    const { roster, store } = this.fleet;
+    const ours = delivery === undefined ? undefined : this.table.get(delivery);
+    if (ours?.started_at) return;
+    store.transaction(() => {
+      const { life, heldEnd } = roster.get(uuid);
+      const joins = steered && life.turn !== null && !heldEnd;
+      const counted = ours && ours.ended_at === null ? ([{ type: "prompt_settled" }] as const) : [];
+      if (!joins) this.#endOpenTurn(uuid, heldEnd);
+
+      const turn = ours ?? newTurn(uuid, "pane", { text });
+      const place = { taken: this.table.nextPlace(uuid), started_at: isoTime(), ended_at: null };
+      this.#save("turn.started", { ...turn, ...place, state: joins ? "steered" : "working" });
+      if (joins) roster.update(uuid, {}, ...counted);
+      else roster.update(uuid, { heldEnd: undefined }, ...counted, { type: "turn_opened", turn: turn.id });
+    });
+  }
+
+  close(uuid: string, end: TurnEnd): void {
+    const { roster, store } = this.fleet;
+    store.transaction(() => {
+      this.#endOpenTurn(uuid, end);
+      roster.update(uuid, { heldEnd: undefined }, { type: "turn_closed", answered: end.state === "completed" });
+      this.fleet.tidy(uuid);
+    });
+  }
+
+  /** The program would not take the prompt. The agent shows as blocked, so that nobody waits for an answer. */
+  undelivered(id: string, cause: string): void {
+    const turn = this.table.get(id);
+    if (turn?.state !== "delivering") return;
+    const block = { kind: "error", detail: `The prompt was not delivered: ${cause}`, takesPrompts: true } as const;
+    this.fleet.store.transaction(() => {
+      this.#giveUp(turn, "failed");
+      this.fleet.roster.update(turn.agent, {}, { type: "prompt_settled" }, { type: "blocked", block });
+    });
+  }
+
+  /** Closes the rows of an agent that is about to end. An answer that was only held back is kept. */
+  abandon(uuid: string): void {
+    this.#endOpenTurn(uuid, this.fleet.roster.get(uuid).heldEnd);
+    for (let turn = this.table.nextToDeliver(uuid); turn; turn = this.table.nextToDeliver(uuid)) {
+      this.#giveUp(turn, "dropped");
+    }
+  }
+
+  #giveUp(turn: TurnRecord, state: "failed" | "dropped"): void {
+    this.#save("turn.ended", { ...turn, state, taken: this.table.nextPlace(turn.agent), ended_at: isoTime() });
+  }
+
+  #endOpenTurn(uuid: string, end: TurnEnd = { state: "interrupted", text: null, usage: [] }): void {
+    const open = this.table.get(this.fleet.roster.get(uuid).life.turn ?? "");
+    if (!open) return;
+    this.#save("turn.ended", { ...open, state: end.state, response: end.text, usage: end.usage, ended_at: isoTime() });
+  }
+
+  #save(type: "turn.queued" | "turn.started" | "turn.ended", turn: TurnRecord, requestKey?: string): void {
+    const { uuid, path } = this.fleet.roster.get(turn.agent);
+    this.table.put(turn, requestKey);
+    this.fleet.events.add({ type, uuid, path, turn: turn.id, state: turn.state });
+  }
+}

@@ -1,0 +1,111 @@
+import { type ActorRef, type ApprovalRecord, CapabilityError } from "../../../core/index.js";
+import type { Context } from "../../api/base.js";
+import type { Server } from "../../server/server.js";
+import { runAt } from "../../system/timers.js";
+import { HeldCalls } from "./held-calls.js";
+import { isToolCall } from "./judge.js";
+import { Requests } from "./requests.js";
+
+/** Follows each approval from its request to whatever its outcome sets off. The runtime's store holds the truth. */
+export class Inbox {
+  readonly #requests: Requests;
+  readonly #held: HeldCalls;
+  /** The pending approvals, each with what cancels its timer. */
+  readonly #watched = new Map<string, { asker: string; cancel(): void }>();
+  readonly #settling = new Map<string, Promise<void>>();
+  readonly #work = new Set<Promise<unknown>>();
+
+  constructor(private readonly server: Server) {
+    this.#requests = new Requests(server);
+    this.#held = new HeldCalls(server);
+  }
+
+  /** Picks up what the last server left open, and withdraws what nobody waits for any more. */
+  async start(): Promise<() => Promise<void>> {
+    const { fleet, runtime, events } = this.server;
+    fleet.extensions.push(this.#requests.extension);
+    const open = [
+      ...(await runtime.approvals.list({ status: "pending" })),
+      ...(await runtime.approvals.list({ status: "approved" })),
+    ];
+    for (const id of this.#held.ids()) if (!open.some((approval) => approval.id === id)) this.#held.forget(id);
+    for (const approval of open) {
+      if (this.#held.has(approval.id)) this.watch(approval);
+      else if (!this.#requests.awaits(approval)) await this.withdraw(approval.id);
+    }
+    events.listen((event) => {
+      if (event.type !== "agent.status" || event.agent.status !== "ended") return;
+      for (const [id, { asker }] of this.#watched) {
+        if (asker === event.uuid && !this.#held.has(id)) this.track(() => this.withdraw(id));
+      }
+    });
+    return () => this.caughtUp();
+  }
+
+  /** Runs `work` in the background. */
+  track(work: () => Promise<unknown>): void {
+    const done = work().catch((error) => this.server.log.error("handling an approval", error));
+    this.#work.add(done);
+    void done.then(() => this.#work.delete(done));
+  }
+
+  /** Resolves when every request that has been heard of is in the store. */
+  async caughtUp(): Promise<void> {
+    await Promise.all(this.#work);
+  }
+
+  /** Keeps a caller's request until the owner decides. */
+  hold(approval: ApprovalRecord, context: Context): void {
+    if (this.#held.has(approval.id)) return;
+    this.#held.hold(approval.id, context);
+    this.announce(approval);
+  }
+
+  announce(approval: ApprovalRecord): void {
+    this.watch(approval);
+    this.#tell("approval.requested", approval);
+  }
+
+  watch({ id, actor, status, expiresAt }: ApprovalRecord): void {
+    const due = status === "pending" ? expiresAt.getTime() + 1 : Date.now();
+    this.#watched.get(id)?.cancel();
+    this.#watched.set(id, { asker: actor.id, cancel: runAt(due, () => this.track(() => this.settle(id))) });
+  }
+
+  /** Carries out the approval's outcome, if it has one. */
+  settle(id: string): Promise<void> {
+    const settling = this.#settling.get(id) ?? this.#carryOut(id).finally(() => this.#settling.delete(id));
+    this.#settling.set(id, settling);
+    return settling;
+  }
+
+  async withdraw(id: string, by?: ActorRef): Promise<void> {
+    try {
+      this.#close(await this.server.runtime.approvals.cancel(id, { by }));
+    } catch (error) {
+      const wasClosed = error instanceof CapabilityError && error.code.startsWith("APPROVAL_");
+      if (!wasClosed) throw error;
+    }
+  }
+
+  async #carryOut(id: string): Promise<void> {
+    const approval = await this.server.runtime.approvals.get(id);
+    if (!approval) return;
+    // The clock has been set back.
+    if (approval.status === "pending") return this.watch(approval);
+    try {
+      await (isToolCall(approval.capabilityId) ? this.#requests : this.#held).carryOut(approval);
+    } finally {
+      this.#close(approval);
+    }
+  }
+
+  #close(approval: ApprovalRecord): void {
+    this.#watched.get(approval.id)?.cancel();
+    if (this.#watched.delete(approval.id)) this.#tell("approval.closed", approval);
+  }
+
+  #tell(type: "approval.requested" | "approval.closed", { id, actor }: ApprovalRecord): void {
+    this.server.events.add({ type, id, uuid: actor.id, path: actor.displayName ?? "" });
+  }
+}

@@ -1,0 +1,131 @@
+// From a program's permission dialog to an approval, and from the approval's outcome back to the dialog.
+import type { Actor, ApprovalRecord } from "../../../core/index.js";
+import type { Decision, ToolCall } from "../../contract/tool-call.js";
+import type { Signal } from "../../providers/signal.js";
+import type { Server } from "../../server/server.js";
+import type { FleetExtension } from "../agents/extension.js";
+import { type AgentRecord, isActive } from "../agents/record.js";
+import { decisionOf, Judge } from "./judge.js";
+
+/** A dialog that an agent has open. */
+export interface PermissionRequest {
+  request: string;
+  approvalId?: string;
+  /** Its approval is no longer pending. */
+  settled?: boolean;
+}
+
+/** Stands for whoever answered in the agent's own pane. */
+const PANE: Actor = { id: "pane", kind: "user" };
+const INTERRUPTED = "The orcr server restarted before this was settled, and it did not run. Ask again.";
+
+function refusalOf({ status, decisions }: ApprovalRecord): string {
+  const comment = decisions.at(-1)?.comment;
+  if (status === "rejected") return `The owner denied this${comment ? `: ${comment}` : "."}`;
+  return status === "expired" ? "Nobody approved this in time, so it did not run." : INTERRUPTED;
+}
+
+export class Requests {
+  readonly #judge: Judge;
+
+  constructor(private readonly server: Server) {
+    this.#judge = new Judge(server);
+    server.settings.onReload(() => {
+      for (const agent of server.fleet.roster.slotHolders()) this.#guard(agent);
+    });
+  }
+
+  readonly extension: FleetExtension = {
+    gate: (agent, call, verdict) => this.#judge.gate(agent, call, verdict),
+    signal: (agent, signal) => this.#hear(agent, signal),
+    connected: (agent) => {
+      this.#guard(agent);
+      for (const { request, approvalId } of agent.asking ?? []) {
+        this.server.inbox.track(async () => {
+          const approval = approvalId && (await this.server.runtime.approvals.get(approvalId));
+          if (approval) this.server.inbox.watch(approval);
+          else await this.#answer(agent.uuid, request, { allow: false, reason: INTERRUPTED });
+        });
+      }
+    },
+  };
+
+  /** Tells the agent the outcome of an approval that is no longer pending. */
+  async carryOut(approval: ApprovalRecord): Promise<void> {
+    const agent = this.server.fleet.roster.find(approval.actor.id);
+    if (!agent || !isActive(agent)) return this.server.inbox.withdraw(approval.id);
+    const open = agent.asking?.find(({ approvalId }) => approvalId === approval.id);
+    // After a restart, `connected` comes back to it.
+    if (open && !this.server.fleet.session(agent.uuid)) return;
+    const isApproved = approval.status === "approved";
+    const decision: Decision = isApproved
+      ? decisionOf(await this.#judge.redeem(agent, approval))
+      : { allow: false, reason: refusalOf(approval) };
+    if (!open) return;
+    this.#change(agent.uuid, open.request, { settled: true });
+    await this.#answer(agent.uuid, open.request, decision);
+  }
+
+  /** Whether an agent still waits for this approval. */
+  awaits({ id, actor }: ApprovalRecord): boolean {
+    const agent = this.server.fleet.roster.find(actor.id);
+    return Boolean(agent && isActive(agent) && agent.asking?.some(({ approvalId }) => approvalId === id));
+  }
+
+  #guard(agent: AgentRecord): void {
+    this.server.fleet.session(agent.uuid)?.guard(this.#judge.guards(agent));
+  }
+
+  /** Runs in the signal's transaction, so a wait never takes the dialog for one that nobody will answer. */
+  #hear(agent: AgentRecord, signal: Signal): void {
+    const { uuid, asking } = agent;
+    const later = (work: () => Promise<unknown>) => this.server.store.afterCommit(() => this.server.inbox.track(work));
+    if (signal.type === "permission") {
+      this.#set(uuid, [...(asking ?? []), { request: signal.request }]);
+      later(() => this.#open(uuid, signal.request, signal.call));
+    } else if (signal.type === "permission_closed" && asking) {
+      const closed = asking.find(({ request }) => request === signal.request);
+      this.#set(
+        uuid,
+        asking.filter((other) => other !== closed),
+      );
+      const id = closed?.settled ? undefined : closed?.approvalId;
+      if (id) later(() => this.#closedInPane(id, signal.allowed));
+    } else if (asking?.length === 0 && (signal.type === "unblocked" || signal.type === "blocked")) {
+      this.#set(uuid, undefined);
+    }
+  }
+
+  async #open(uuid: string, request: string, call: ToolCall): Promise<void> {
+    const { fleet, inbox } = this.server;
+    const result = await this.#judge.ask(fleet.roster.get(uuid), call, request);
+    if (result.status !== "approval-required") return this.#answer(uuid, request, decisionOf(result));
+    this.#change(uuid, request, { approvalId: result.approval.id });
+    if (this.awaits(result.approval)) inbox.announce(result.approval);
+    else await inbox.withdraw(result.approval.id, PANE);
+  }
+
+  async #closedInPane(id: string, allowed: boolean): Promise<void> {
+    const { inbox, runtime } = this.server;
+    if (!allowed) return inbox.withdraw(id, PANE);
+    if ((await runtime.approvals.get(id))?.status !== "pending") return;
+    await runtime.approvals.decide(id, { status: "approved", approver: PANE });
+  }
+
+  async #answer(uuid: string, request: string, decision: Decision): Promise<void> {
+    await this.server.fleet.session(uuid)?.answer(request, decision);
+  }
+
+  #change(uuid: string, request: string, patch: Partial<PermissionRequest>): void {
+    const { asking } = this.server.fleet.roster.get(uuid);
+    this.#set(
+      uuid,
+      asking?.map((open) => (open.request === request ? { ...open, ...patch } : open)),
+    );
+  }
+
+  #set(uuid: string, asking: PermissionRequest[] | undefined): void {
+    const approvalId = asking?.find(({ approvalId, settled }) => approvalId && !settled)?.approvalId;
+    this.server.fleet.roster.update(uuid, { asking, approvalId });
+  }
+}

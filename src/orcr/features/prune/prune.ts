@@ -1,0 +1,126 @@
+import { realpathSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, relative } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { messageOf } from "../../contract/errors.js";
+import type { Server } from "../../server/server.js";
+import { agentDataDir } from "../../system/home.js";
+import type { AgentRecord } from "../agents/record.js";
+import { loopDataDir, loopFolder, runFolder } from "../loops/record.js";
+
+const KEPT_SHOWN = 1000;
+
+const removeTree = (folder: string) => rmSync(folder, { recursive: true, force: true });
+
+/** Removes `folder` and those above it, up to `data`, for as long as they are empty and no live loop's. */
+function removeEmpty({ home, loops }: Server, folder: string): void {
+  try {
+    for (let at = folder; at.startsWith(`${home.data}/`); at = dirname(at)) {
+      if (loops.book.liveNamed(relative(home.data, at))) return;
+      rmdirSync(at);
+    }
+  } catch {
+    // It holds something.
+  }
+}
+
+/** Collects the agents and runs that something which stays descends from, or works in the data folder of. */
+class Needed {
+  readonly ids = new Set<string>();
+
+  constructor(private readonly server: Server) {}
+
+  add({ cwd, parent }: { cwd: string; parent?: { id: string } }): void {
+    const { fleet, home } = this.server;
+    // A data folder is named after its agent's UUID.
+    if (cwd.startsWith(realpathSync(home.data))) for (const segment of cwd.split("/")) this.ids.add(segment);
+    for (let id = parent?.id; id !== undefined; id = fleet.roster.find(id)?.parent?.id) this.ids.add(id);
+  }
+
+  addLive(): void {
+    const { fleet, loops } = this.server;
+    for (const agent of fleet.roster.active()) this.add(agent);
+    const running = loops.book.openRuns().map((run) => loops.book.loop(run.loop));
+    for (const { cwd, creator } of [...loops.book.live(), ...running]) this.add({ cwd, parent: creator });
+  }
+}
+
+/** Removes one agent, or says why it stays. */
+async function pruneAgent(server: Server, agent: AgentRecord, dryRun: boolean): Promise<string | undefined> {
+  const { fleet, store } = server;
+  for (const extension of fleet.extensions) {
+    const reason = await extension.pruning?.(agent, { dryRun });
+    if (reason) return reason;
+  }
+  if (dryRun) return undefined;
+  if (fleet.roster.find(agent.uuid)?.released === false) return "it has been resumed";
+  // Not the folder on record: in a copy of a home, that is the original's.
+  const dataDir = agentDataDir(server.home, agent);
+  // Files first: should this be cut short, the next prune finds the rest by its row.
+  removeTree(dataDir);
+  removeEmpty(server, dirname(dataDir));
+  store.transaction(() => {
+    store.run("DELETE FROM turns WHERE agent = ?", agent.uuid);
+    store.run("DELETE FROM agents WHERE uuid = ?", agent.uuid);
+  });
+  return undefined;
+}
+
+async function pruneAgents(server: Server, before: number, dryRun: boolean, needed: Needed) {
+  const kept: { uuid: string; path: string; reason: string }[] = [];
+  let agents = 0;
+  // Newest first, so that a child that stays is known before its parent comes up.
+  for (const { uuid } of server.store.all<{ uuid: string }>("SELECT uuid FROM agents ORDER BY id DESC")) {
+    await breathe();
+    const agent = server.fleet.roster.find(uuid);
+    if (!agent) continue;
+    const due = agent.released && agent.statusAt < before;
+    const reason = needed.ids.has(uuid)
+      ? "an agent or loop that stays descends from it, or works in its data folder"
+      : due && (await pruneAgent(server, agent, dryRun).catch(messageOf));
+    if (due && !reason) agents++;
+    else needed.add(agent);
+    if (due && reason && kept.length < KEPT_SHOWN) kept.push({ uuid, path: agent.path, reason });
+  }
+  return { agents, kept };
+}
+
+async function pruneLoops(server: Server, before: number, dryRun: boolean, needed: Needed) {
+  const { home, store } = server;
+  const { book } = server.loops;
+  const gone = new Set<string>();
+  for (const { id } of store.all<{ id: string }>("SELECT id FROM runs WHERE ended_at < ?", before)) {
+    await breathe();
+    const run = book.run(id);
+    if (!run || needed.ids.has(id)) continue;
+    gone.add(id);
+    if (dryRun) continue;
+    removeTree(runFolder(home, run));
+    book.table.removeRun(run);
+  }
+  const loops = book.table
+    .loops("ended_at < ?", before)
+    .filter(({ uuid }) => book.table.runs("loop = ?", uuid).every(({ id }) => gone.has(id)));
+  for (const { uuid, name } of dryRun ? [] : loops) {
+    removeTree(loopFolder(home, uuid));
+    // What its runs saved there is the user's work, and later loops of that name share the folder.
+    removeEmpty(server, loopDataDir(home, name));
+    book.table.removeLoop(uuid);
+  }
+  return { runs: gone.size, loops: loops.length };
+}
+
+/** Deletes the agents, runs and loops that ended before `before`, and that nothing needs any more. */
+export async function prune(server: Server, before: number, dryRun: boolean) {
+  const needed = new Needed(server);
+  needed.addLive();
+  const unlisten = server.events.listen((event) => {
+    if (event.type === "agent.created") needed.add(server.fleet.roster.get(event.uuid));
+    if (event.type === "loop.created") needed.addLive();
+  });
+  try {
+    const agents = await pruneAgents(server, before, dryRun, needed);
+    return { ...agents, ...(await pruneLoops(server, before, dryRun, needed)) };
+  } finally {
+    unlisten();
+  }
+}

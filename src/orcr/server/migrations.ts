@@ -1,0 +1,13 @@
+import { AGENTS_TABLE } from "../features/agents/agent-table.js";
+import { TURNS_INDEXES, TURNS_TABLE } from "../features/agents/turn-table.js";
+import { LOOPS_TABLES } from "../features/loops/table.js";
+import { EVENTS_TABLE } from "../system/store/events.js";
+
+/** Each runs once, in this order. A released one never changes: add another. */
+export const MIGRATIONS: Record<string, string> = {
+  "events-1": EVENTS_TABLE,
+  "agents-1": AGENTS_TABLE,
+  "turns-1": TURNS_TABLE,
+  "loops-1": LOOPS_TABLES,
+  "turns-2": TURNS_INDEXES,
+};
