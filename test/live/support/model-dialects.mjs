@@ -8,14 +8,14 @@ const textOf = (content) =>
     .map((block) => block.text ?? "")
     .join("");
 
-const linesOf = (text) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+export const linesOf = (text) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** Programs add context of their own in the user's name. */
 const isContext = (text) =>
   /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted)/.test(text);
 
 /** From a list of `{ prompt }` and `{ result }`, the last prompt and the results after it. */
-function latest(items) {
+export function latest(items) {
   const at = items.findLastIndex(({ prompt }) => prompt !== undefined && !isContext(prompt));
   return { prompt: items[at]?.prompt ?? "", results: items.slice(at + 1).flatMap(({ result }) => result ?? []) };
 }
@@ -147,19 +147,28 @@ const chat = {
     latest(
       body.messages.map(({ role, content }) => {
         if (role === "tool") return { result: textOf(content) };
-        return role === "user" ? { prompt: textOf(content) } : {};
+        // Copilot CLI puts the time before each prompt.
+        return role === "user" ? { prompt: textOf(content).replace(/^<current_datetime>.*\n\n/, "") } : {};
       }),
     ),
   tools(body) {
-    const read = body.tools.find((tool) => tool.function.name === "read");
-    const pathKey = read?.function.parameters.properties.filePath ? "filePath" : "path";
+    // Each program has its own names for the same tools and inputs.
+    const offered = new Map(body.tools.map(({ function: tool }) => [tool.name, tool.parameters?.properties ?? {}]));
+    const named = (...names) => names.find((name) => offered.has(name)) ?? names[0];
+    const keyOf = (tool, ...keys) => keys.find((key) => offered.get(tool)?.[key]) ?? keys[0];
+    const [read, write] = [named("read", "read_file", "view"), named("write", "write_file", "create")];
+    const pathKey = keyOf(read, "path", "filePath", "file_path");
     return {
-      run: (command) => ({ name: "bash", input: { command, description: "A command" } }),
-      read: (path) => ({ name: "read", input: { [pathKey]: path } }),
-      write: (path, content) => ({ name: "write", input: { [pathKey]: path, content } }),
+      run: (command) => ({ name: named("bash", "run_shell_command"), input: { command, description: "A command" } }),
+      read: (path) => ({ name: read, input: { [pathKey]: path } }),
+      write: (path, text) => ({
+        name: write,
+        input: { [pathKey]: path, [keyOf(write, "content", "file_text")]: text },
+      }),
       mcp: (server, tool, input) => {
-        const names = body.tools.map((offered) => offered.function.name);
-        return { name: names.find((name) => name.includes(server) && name.endsWith(`_${tool}`)) ?? tool, input };
+        const isIt = (name) => name.includes(server) && name.replaceAll("-", "_").endsWith(`_${tool}`);
+        // Qwen Code names its MCP tools only in the system prompt.
+        return { name: [...offered.keys()].find(isIt) ?? `mcp__${server}__${tool}`, input };
       },
     };
   },

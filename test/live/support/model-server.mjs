@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dialects } from "./model-dialects.mjs";
+import { gemini } from "./model-gemini.mjs";
 
 /**
  * What the model does unless a test says otherwise. It follows the prompt's `@` lines as the mock provider does, and
@@ -50,9 +51,12 @@ export async function startModel() {
   };
 
   async function serve(request, response) {
-    const dialect = request.method === "POST" && dialects[new URL(request.url, model.url).pathname];
+    const { pathname } = new URL(request.url, model.url);
+    const dialect = request.method === "POST" && (gemini.serves(pathname) ? gemini : dialects[pathname]);
     if (!dialect) return response.writeHead(404).end("{}");
     const body = await json(request);
+    const whole = dialect.unstreamed?.(pathname);
+    if (whole) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(whole));
     let reply = { text: '{"title":"A title"}' };
     if (!dialect.isSideRequest(body)) {
       const seen = { ...dialect.read(body), tools: dialect.tools(body), body };

@@ -36,8 +36,8 @@ ${trusted.map((folder) => `[projects.${JSON.stringify(folder)}]\ntrust_level = "
 `;
 
 /**
- * Fills `home` for Claude Code, Codex, OpenCode and pi, and gives the whole environment to run them with. The folders
- * in `trusted` raise no trust dialog.
+ * Fills `home` for every agent program, and gives the whole environment to run them with. The folders in `trusted`
+ * raise no trust dialog.
  */
 export function scratchHome(home, model, { trusted = [] } = {}) {
   function write(path, content) {
@@ -71,6 +71,22 @@ export function scratchHome(home, model, { trusted = [] } = {}) {
     defaultModel: "scripted",
     retry: { maxRetries: 1, baseDelayMs: 100, provider: { maxRetries: 0 } },
   });
+  const quiet = { privacy: { usageStatisticsEnabled: false }, telemetry: { enabled: false } };
+  const general = { enableAutoUpdate: false, enableAutoUpdateNotification: false };
+  write(".gemini/settings.json", {
+    ...quiet,
+    general: { ...general, maxAttempts: 1 },
+    security: { auth: { selectedType: "gemini-api-key" } },
+  });
+  write(".gemini/trustedFolders.json", Object.fromEntries(trusted.map((folder) => [folder, "TRUST_FOLDER"])));
+  write(".qwen/settings.json", {
+    ...quiet,
+    general,
+    // In a file of its own, since Codex and pi would read these variables too.
+    env: { OPENAI_API_KEY: "mock", OPENAI_BASE_URL: baseUrl, OPENAI_MODEL: "scripted" },
+    model: { generationConfig: { maxRetries: 0 } },
+    security: { auth: { selectedType: "openai" } },
+  });
   return {
     HOME: home,
     PATH: [programs, dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
@@ -84,5 +100,12 @@ export function scratchHome(home, model, { trusted = [] } = {}) {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     npm_config_offline: "true",
     PI_OFFLINE: "1",
+    GEMINI_API_KEY: "mock",
+    GOOGLE_GEMINI_BASE_URL: model.url,
+    COPILOT_PROVIDER_BASE_URL: baseUrl,
+    COPILOT_MODEL: "scripted",
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+    QWEN_CODE_DISABLE_PRECONNECT: "1",
   };
 }
