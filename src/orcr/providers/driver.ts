@@ -2,7 +2,7 @@ import type { BlockedKind } from "../contract/agent.js";
 import type { ToolCall } from "../contract/tool-call.js";
 import type { Environment } from "../system/markers.js";
 import type { Key, Place } from "../terminals/terminal.js";
-import type { LaunchSpec, ModeVerdict } from "./provider.js";
+import type { LaunchSpec, ModeVerdict, ProgramFacts } from "./provider.js";
 import type { State } from "./session/state.js";
 import type { Usage } from "./signal.js";
 
@@ -63,13 +63,8 @@ export interface Preparation {
   hook(kind: WaitingHook | "note"): string;
 }
 
-/** All that is particular to one program. `createProvider` makes a provider of it. */
-export interface Driver {
-  name: string;
-  program: string;
-  /** The command that installs the program. */
-  install: string;
-  skillFolder(env: Environment): string | undefined;
+/** All that is particular to one program whose screen orcr reads. `createProvider` makes a provider of it. */
+export interface Driver extends ProgramFacts {
   /** The whole command line, and the variables to add. */
   prepare(launch: Preparation): Promise<{ argv: string[]; env?: Environment }>;
 

@@ -1,30 +1,18 @@
-import { findExecutable } from "../system/executable.js";
-import { expandHome } from "../system/home.js";
 import { makeLaunchFolder, startProgram } from "../terminals/program.js";
 import type { Driver } from "./driver.js";
-import { drivers } from "./drivers.js";
+import { builtIn } from "./list.js";
+import { locator } from "./locate.js";
 import { saveBounds } from "./permissions/modes.js";
-import { type Provider, ProviderError } from "./provider.js";
+import type { Provider } from "./provider.js";
 import { markTrusted } from "./session/dialog-watch.js";
 import { installHook } from "./session/hook.js";
 import { Session } from "./session/session.js";
 
-export { providerNames } from "./names.js";
-
 function createProvider(driver: Driver): Provider {
-  const { name, program } = driver;
-  const locate: Provider["locate"] = (env, bin) => {
-    const found = findExecutable(expandHome(bin || program, env), env.PATH);
-    if (found) return found;
-    const advice = bin
-      ? `Check defaults.providers.${name}.bin.`
-      : `Install it with \`${driver.install}\`, or set defaults.providers.${name}.bin.`;
-    throw new ProviderError("integration_missing", `Cannot find the program ${bin || program}. ${advice}`);
-  };
+  const { name, program, testedVersion, runsAs, skillFolder } = driver;
+  const locate = locator(driver);
   return {
-    name,
-    program,
-    skillFolder: driver.skillFolder,
+    ...{ name, program, testedVersion, runsAs, skillFolder },
     locate,
     async launch(place, spec) {
       const { dir } = place;
@@ -39,6 +27,8 @@ function createProvider(driver: Driver): Provider {
   };
 }
 
-const providers = new Map(drivers.map((driver) => [driver.name, createProvider(driver)]));
+const providers = new Map(builtIn.map((driver) => [driver.name, createProvider(driver)]));
 
 export const getProvider = (name: string): Provider | undefined => providers.get(name);
+
+export const providerNames: readonly string[] = [...providers.keys()];

@@ -96,12 +96,24 @@ export interface AgentSession {
   disconnect(): void;
 }
 
-export interface Provider {
+/** What is known of an agent program, however orcr talks to it. */
+export interface ProgramFacts {
+  /** The provider's name. */
   readonly name: string;
   /** The command that it runs. */
   readonly program: string;
+  /** The command that installs the program. */
+  readonly install?: string;
+  /** The version that the live tests run. */
+  readonly testedVersion?: string;
+  /** Matches the path of the program, or of its script, in a process that orcr did not start. */
+  readonly runsAs?: RegExp;
   /** Where the program looks for the user's skills, if it has any. */
   skillFolder(env: Environment): string | undefined;
+}
+
+/** Something that runs turns and reports signals. */
+export interface Provider extends ProgramFacts {
   /** The program's full path. Fails with `integration_missing`, saying how to install it. */
   locate(env: Environment, bin?: string): string;
   /** Starts the program in a new pane, with no prompt. Fails with a `ProviderError` or a `TerminalError`. */

@@ -1,6 +1,6 @@
 import type { Env } from "../contract/protocol.js";
 import { literalWords } from "../permissions/shell.js";
-import { providerNames } from "../providers/names.js";
+import { providerNames } from "../providers/index.js";
 import { loadConfig } from "../system/config/load.js";
 import type { Vocabulary } from "../system/config/schema.js";
 import type { Home } from "../system/home.js";

@@ -33,6 +33,8 @@ export const claude: Driver = {
   name: "claude",
   program: "claude",
   install: "npm install -g @anthropic-ai/claude-code",
+  testedVersion: "2.1.358",
+  runsAs: /(^|\/)claude(\.exe)?$|\/@anthropic-ai\/claude-code\/cli\.js$|\/claude\/versions\/[\d.]+$/,
   skillFolder: (env) => join(env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude"), "skills"),
   async prepare(launch) {
     const { bin, spec, dir } = launch;

@@ -40,6 +40,8 @@ export const codex: Driver = {
   name: "codex",
   program: "codex",
   install: "npm install -g @openai/codex",
+  testedVersion: "0.177.4",
+  runsAs: /(^|\/)codex(\.js)?$/,
   skillFolder: (env) => join(homeOf(env), ".agents", "skills"),
   async prepare({ bin, spec, dir }) {
     const argv = [

@@ -58,6 +58,8 @@ export const opencode: Driver = {
   name: "opencode",
   program: "opencode",
   install: "npm install -g opencode-ai",
+  testedVersion: "1.19.5",
+  runsAs: /(^|\/)\.?opencode(\.exe)?$/,
   skillFolder: (env) => join(env.XDG_CONFIG_HOME || join(homeOf(env), ".config"), "opencode", "skills"),
   prepare: async ({ bin, spec, dir }) => ({
     argv: [bin, ...flag("--model", spec.model), ...flag("--session", spec.resume), ...(spec.args ?? [])],

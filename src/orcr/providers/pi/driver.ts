@@ -34,6 +34,8 @@ export const pi: Driver = {
   name: "pi",
   program: "pi",
   install: "npm install -g @mariozechner/pi-coding-agent",
+  testedVersion: "0.73.1",
+  runsAs: /(^|\/)pi$|\/pi-coding-agent\/dist\/cli\.js$/,
   skillFolder: (env) => join(piFolder(env), "skills"),
   async prepare({ bin, spec, dir }) {
     writeFileSync(join(dir, "mcp.json"), JSON.stringify(spec.mcpServers ?? {}));

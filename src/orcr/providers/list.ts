@@ -5,4 +5,5 @@ import { mock } from "./mock/driver.js";
 import { opencode } from "./opencode/driver.js";
 import { pi } from "./pi/driver.js";
 
-export const drivers: readonly Driver[] = [claude, codex, opencode, pi, mock];
+/** Every provider that is built in. A new one is a folder, and a name here. */
+export const builtIn: readonly Driver[] = [claude, codex, opencode, pi, mock];

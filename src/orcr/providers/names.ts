@@ -1,1 +1,0 @@
-export const providerNames: readonly string[] = ["claude", "codex", "opencode", "pi", "mock"];
