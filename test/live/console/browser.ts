@@ -40,3 +40,5 @@ export async function openConsole(siteOptions = {}, pageOptions = {}) {
   const sees = (text) => page.getByText(text).first().waitFor();
   return { ...site, origin, page, visit, button, sees };
 }
+
+export const phone = { viewport: { width: 360, height: 740 }, hasTouch: true };

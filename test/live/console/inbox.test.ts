@@ -51,6 +51,7 @@ test("a request is read and decided by keyboard alone", async () => {
     page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent.trim());
   for (let presses = 0; presses < 5 && (await focused()) !== "Comment"; presses++) await page.keyboard.press("Tab");
   await page.keyboard.type("just ok");
+  await page.getByRole("button", { name: "Approve", disabled: false }).waitFor();
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await sees("It runs when the requester resumes it");
   expect((await runtime.approvals.get(second)).decisions).toMatchObject([{ status: "approved", comment: "just ok" }]);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import axe from "axe-core";
 import { expect, test } from "vitest";
-import { openConsole, soon } from "./browser.js";
+import { openConsole, phone, soon } from "./browser.js";
 
 async function openBusyConsole(pageOptions) {
   const site = await openConsole({}, pageOptions);
@@ -82,8 +82,6 @@ test("the theme follows the system until it is switched, and is remembered", asy
   await page.reload();
   expect(await isDark()).toBe(false);
 });
-
-const phone = { viewport: { width: 360, height: 740 }, hasTouch: true };
 
 test.each([
   ["light", { colorScheme: "light" }],

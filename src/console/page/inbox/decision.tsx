@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { ApprovalDetail, Obstacle } from "../../wire.js";
 import { apiHref, post } from "../api.js";
+import { useFreshGesture } from "../gesture.js";
 import { Icon } from "../icons.js";
 import { counted, Notice } from "../parts.js";
 import { Link } from "../router.js";
@@ -18,16 +19,19 @@ interface DecisionProps {
   id: string;
   approval: ApprovalDetail;
   isInputShown: boolean;
+  /** Shown, or known not to load. */
+  isInputSettled: boolean;
   nextHref?: string;
 }
 
-export function Decision({ id, approval, isInputShown, nextHref }: DecisionProps) {
+export function Decision({ id, approval, isInputShown, isInputSettled, nextHref }: DecisionProps) {
   const [comment, setComment] = useState("");
   const [isSent, setSent] = useState(false);
   const [failure, setFailure] = useState<string>();
   const footer = useRef<HTMLElement>(null);
   const { status, obstacle } = approval;
   const isOpen = status === "pending" && !obstacle;
+  const { isAwake, guard } = useFreshGesture(isOpen && isInputSettled);
 
   function decide(verdict: "approved" | "rejected") {
     // The buttons are about to go, and the keyboard would lose its place with them.
@@ -54,14 +58,21 @@ export function Decision({ id, approval, isInputShown, nextHref }: DecisionProps
             value={comment}
             onInput={(event) => setComment(event.currentTarget.value)}
           />
-          <button type="button" class="button reject" disabled={isSent} onClick={() => decide("rejected")}>
+          <button
+            type="button"
+            class="button reject"
+            aria-disabled={!isAwake}
+            disabled={isSent}
+            onClick={guard(() => decide("rejected"))}
+          >
             <Icon name="cross" /> Reject
           </button>
           <button
             type="button"
             class="button approve"
             disabled={isSent || !isInputShown}
-            onClick={() => decide("approved")}
+            aria-disabled={!isAwake}
+            onClick={guard(() => decide("approved"))}
           >
             <Icon name="check" /> Approve
           </button>

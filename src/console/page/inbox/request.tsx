@@ -176,7 +176,13 @@ export function Request({ id, hasTrail, backHref, nextHref }: RequestProps) {
               <Votes decisions={approval.decisions} />
               {hasTrail && <Activity id={id} correlationId={approval.correlationId} />}
             </div>
-            <Decision id={id} approval={approval} isInputShown={input.data !== undefined} nextHref={nextHref} />
+            <Decision
+              id={id}
+              approval={approval}
+              isInputShown={input.data !== undefined}
+              isInputSettled={!!(input.data ?? input.error)}
+              nextHref={nextHref}
+            />
           </>
         )}
       </Await>

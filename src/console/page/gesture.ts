@@ -1,0 +1,43 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** Longer than the gap between the presses of a double click or a double tap. */
+const PAUSE_MS = 600;
+
+/**
+ * Guards buttons that may appear under a pointer that is still clicking. They wake once what they decide has been
+ * in view, with nothing pressed, for a moment. `guard` wraps their handlers.
+ */
+export function useFreshGesture(isShown: boolean) {
+  const [isAwake, setAwake] = useState(false);
+  useEffect(() => {
+    if (!isShown) return;
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    let timer: number | undefined;
+    function sleep() {
+      setAwake(false);
+      clearTimeout(timer);
+      timer = window.setTimeout(() => {
+        timer = undefined;
+        setAwake(true);
+      }, PAUSE_MS);
+    }
+    function prolong(event: Event) {
+      if (timer !== undefined && !(event.target instanceof HTMLTextAreaElement && event.type === "keydown")) sleep();
+    }
+    for (const type of ["pointerdown", "pointerup", "keydown"]) addEventListener(type, prolong, options);
+    // A first click may also close the tab that was in front of this one.
+    document.addEventListener("visibilitychange", sleep, options);
+    sleep();
+    return () => {
+      listening.abort();
+      clearTimeout(timer);
+      setAwake(false);
+    };
+  }, [isShown]);
+  // `detail` counts clicks by the system's own double-click time, which its user may have made longer.
+  const guard = (act: () => void) => (event: MouseEvent) => {
+    if (isAwake && event.detail < 2) act();
+  };
+  return { isAwake, guard };
+}
