@@ -114,12 +114,16 @@ export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
 export { type CapabilityResult, type StreamEvent, unwrap } from "./runtime/results.js";
 export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped } from "./runtime/runtime.js";
 export {
+  declaredJsonSchema,
   inputJsonSchema,
   type JsonSchema,
   NATIVE_KEYWORD,
   type NativeType,
+  PREPROCESSED_KEYWORD,
   registerSchemaConverter,
+  resolveRef,
   type SchemaConverter,
+  schemasIn,
 } from "./schemas/json-schema.js";
 export type { SpanAttributes, SpanName, SpanOptions, TracingAdapter, TracingSpan } from "./tracing.js";
 export { decodeValue, encodeValue } from "./values/codec.js";

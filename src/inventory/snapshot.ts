@@ -5,9 +5,8 @@ import {
   type Capability,
   type CapabilityLimit,
   type CapabilityRegistry,
-  ConfigurationError,
+  declaredJsonSchema,
   flattenPolicies,
-  inputJsonSchema,
   optionRules as is,
   type JsonSchema,
   type McpAnnotations,
@@ -106,15 +105,10 @@ export const withSortedKeys = <T>(value: T): T =>
 const inOrder = (key: string, value: unknown) =>
   Array.isArray(value) && (key === "required" || key === "enum") ? value.toSorted() : withSortedKeys(value);
 
-function schemaEntry(capability: Capability, inputSchema: StandardSchema | undefined): SchemaEntry {
-  if (!inputSchema) return undefined;
-  try {
-    const { $schema: _, ...schema } = inputJsonSchema({ ...capability, inputSchema });
-    return JSON.parse(JSON.stringify(schema, inOrder));
-  } catch (error) {
-    if (error instanceof ConfigurationError) return "opaque";
-    throw error;
-  }
+function schemaEntry(declared: StandardSchema | undefined): SchemaEntry {
+  if (!declared) return undefined;
+  const { schema } = declaredJsonSchema(declared);
+  return schema ? JSON.parse(JSON.stringify({ ...schema, $schema: undefined }, inOrder)) : "opaque";
 }
 
 export function capabilityEntry(capability: Capability): CapabilityEntry {
@@ -145,8 +139,8 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
     maxChunks: meta.stream?.maxChunks,
     toolNames: { aiSdk: toolName("aiSdk"), mcp: toolName("mcp") },
     mcpAnnotations: withSortedKeys(meta.adapters?.mcp?.annotations),
-    input: schemaEntry(capability, capability.inputSchema),
-    output: schemaEntry(capability, capability.outputSchema),
+    input: schemaEntry(capability.inputSchema),
+    output: schemaEntry(capability.outputSchema),
   };
 }
 

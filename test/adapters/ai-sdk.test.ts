@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } fr
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { root, runExample } from "../support/docs.js";
-import { alice, approvals, createOffice, LISTED, user } from "./support/office.mjs";
+import { alice, approvals, capability, createOffice, LISTED, PNG, report, user } from "./support/office.mjs";
 
 /** An application with the built package and one version of `ai` installed, as a user would have them. */
 async function install(ai) {
@@ -150,6 +150,35 @@ describe.each([
     expect(results.filter(({ preliminary }) => !preliminary)).toMatchObject([
       { output: { status: "ok", data: [1, 2] } },
     ]);
+  });
+
+  const serving = (router) => ({
+    runtime: app.core.createAgentRuntime({ registry: app.core.createCapabilityRegistry(router), onError() {} }),
+  });
+
+  test("a stream past maxResultBytes runs to its end, and the model hears so", async () => {
+    let sent = 0;
+    const send = capability({ sideEffect: "write", stream: { maxChunks: 9 } }).handler(async function* () {
+      while (sent < 9) yield `Letter ${++sent}`;
+    });
+    const { results } = await converse("streamText", serving({ send }), [[["send"]]], { maxResultBytes: 30 });
+    expect([results[0].error.code, sent]).toEqual(["RESULT_TOO_LARGE", 9]);
+  });
+
+  test("files reach the model as parts of their own, and the application whole", async () => {
+    const { model, parts } = await converse("streamText", serving({ report }), [[["report"]]]);
+    const [{ type, value }] = model.outputs();
+    const [{ text }, ...files] = value;
+    expect([type, JSON.parse(text).data.chart]).toEqual([
+      "content",
+      { name: "chart.png", type: "image/png", attachment: 1 },
+    ]);
+    const kinds = { v2: ["media", "media"], v3: ["image-data", "file-data"], v4: ["file", "file"] }[version];
+    expect(files.map(({ type, mediaType, data }) => [type, mediaType, data.data ?? data])).toEqual([
+      [kinds[0], "image/png", PNG.toString("base64")],
+      [kinds[1], "application/pdf", btoa("%PDF-1.7")],
+    ]);
+    expect(parts.find(({ type }) => type === "tool-result").output.data.chart.base64).toBe(PNG.toString("base64"));
   });
 
   test("a hidden tool, or a name that every object has, is no tool", async () => {

@@ -1,6 +1,8 @@
+import { createMCPServer } from "orpc-agent/mcp";
 import { describe, expect, test, vi } from "vitest";
 import { CLIENTS, connect, listen, officeServer, overHttp, overPipes, STDIO_SERVER } from "./support/mcp.js";
-import { alice, LISTED, manager } from "./support/office.mjs";
+import { alice, LISTED, manager, PNG, report } from "./support/office.mjs";
+import { runtimeOf } from "./support/tool.js";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });
 
@@ -83,6 +85,21 @@ describe.each(Object.entries(CLIENTS))("the %s client", (name, kind) => {
     expect(await own.call("approvals_resume", { approvalId })).toEqual({ status: "ok", data: { payments: 1 } });
     expect((await own.call("approvals_resume", { approvalId })).error.code).toBe("APPROVAL_CONSUMED");
     expect(state.paid).toEqual([500]);
+  });
+
+  test("gets files as content blocks, and not as text", async () => {
+    const mcp = createMCPServer(runtimeOf({ report }), { createContext: () => alice });
+    const { raw } = await connect(kind, overHttp(kind, await listen(mcp.listener)));
+    const [{ text }, ...files] = (await raw("report")).content;
+    expect(JSON.parse(text).data).toEqual({
+      title: "Sales",
+      chart: { name: "chart.png", type: "image/png", attachment: 1 },
+      pages: [{ type: "application/pdf", attachment: 2 }],
+    });
+    expect(files).toMatchObject([
+      { type: "image", mimeType: "image/png", data: PNG.toString("base64") },
+      { type: "resource", resource: { mimeType: "application/pdf", blob: btoa("%PDF-1.7") } },
+    ]);
   });
 
   test("is refused with no credential", async () => {

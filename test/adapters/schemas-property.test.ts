@@ -155,8 +155,16 @@ const listOrRecord = (item) =>
     ),
   );
 
+const awkward = fc.constantFrom("", "a", 'say "hi"', "two\nlines", "back\\slash", "1", "é", "null");
+const enums = fc.uniqueArray(awkward, { minLength: 1, maxLength: 3 }).map((values) => ({
+  zod: z.enum(values),
+  valibot: v.picklist(values),
+  ark: type.enumerated(...values),
+  pairs: same(fc.constantFrom(...values)),
+}));
+
 function specs(depth) {
-  if (depth === 0) return leaves;
+  if (depth === 0) return fc.oneof({ arbitrary: leaves, weight: 4 }, enums);
   const one = specs(depth - 1);
   const two = fc.tuple(one, one);
   return fc.oneof(
@@ -193,3 +201,63 @@ test.each(
     await fc.assert(property, { seed: 20270102, numRuns: 120, endOnFailure: true });
   },
 );
+
+const PROFILES = [undefined, "openai-strict", "gemini"];
+const cases = Object.keys(LIBRARIES).flatMap((library) => PROFILES.map((profile) => [library, profile]));
+
+const atoms = fc.constantFrom(
+  ...String.raw`a B 1 . \d \w \S \s \- \_ \@ \. \/ [a-z] [^a] [\w-.] [a\-z] [\#\S] \p{L} \u00e9 😀 ] { \b`.split(" "),
+  ...String.raw`(?:a|.) (\S) (?<n>B) (?=a) (?!..) (a)\1 | ^ $`.split(" "),
+);
+const regexps = fc
+  .tuple(
+    fc.array(fc.tuple(atoms, fc.constantFrom("", "", "", "*", "+", "?", "{2}", "{1,3}")), {
+      minLength: 1,
+      maxLength: 3,
+    }),
+    fc.constantFrom("", "", "", "u", "i", "s", "m", "iu"),
+  )
+  .map(([parts, flags]) => {
+    try {
+      return new RegExp(`^${parts.flat().join("")}$`, flags);
+    } catch {
+      return undefined;
+    }
+  })
+  .filter(Boolean);
+const LETTERS = ["", ..."aAbB1-_@.]{ é\n😀", "p{L}"];
+const TEXTS = LETTERS.flatMap((first) => LETTERS.flatMap((second) => [first + second, `${first}a${second}`]));
+const MATCHING = { zod: (re) => z.string().regex(re), valibot: (re) => v.pipe(v.string(), v.regex(re)), ark: type };
+
+test.each(cases)("%s, profile %s: a pattern compiles, and takes all that its RegExp does", async (library, profile) => {
+  const property = fc.asyncProperty(regexps, async (regexp) => {
+    const { inputSchema } = await toolFor(LIBRARIES[library](MATCHING[library](regexp)), profile);
+    expect(breaches(inputSchema, profile)).toEqual([]);
+    const { pattern, description } = inputSchema.properties.input;
+    if (pattern === undefined) return void expect(description).toMatch(/Must match|pattern/);
+    const published = new RegExp(pattern, "u");
+    expect(TEXTS.filter((text) => regexp.test(text) && !published.test(text))).toEqual([]);
+  });
+  await fc.assert(property, { seed: 20270102, numRuns: 300, endOnFailure: true });
+});
+
+const NAMES = ["page[size]", "page_size", "page size", "$top", "@id", "2fa", "a.b", "a-b", "名前", "住所", ""];
+const names = fc.uniqueArray(fc.constantFrom(...NAMES, "x".repeat(70), "x".repeat(71)), { minLength: 1 });
+const OBJECTS = {
+  zod: (keys) => z.strictObject(Object.fromEntries(keys.map((key, n) => [key, z.literal(`v${n}`)]))),
+  valibot: (keys) => v.strictObject(Object.fromEntries(keys.map((key, n) => [key, v.literal(`v${n}`)]))),
+  ark: (keys) => type(Object.fromEntries(keys.map((key, n) => [key, `'v${n}'`]))),
+};
+
+test.each(cases)("%s, profile %s: any field's name is published safely, and mapped back", async (library, profile) => {
+  const property = fc.asyncProperty(names, async (keys) => {
+    const { inputSchema, received } = await toolFor(LIBRARIES[library](OBJECTS[library](keys)), profile);
+    expect(breaches(inputSchema, profile)).toEqual([]);
+    const fields = Object.entries(inputSchema.properties).map(([name, field]) => [name, field.const ?? field.enum[0]]);
+    expect(validatorOf(inputSchema)(Object.fromEntries(fields))).toBe(true);
+    expect(await received(Object.fromEntries(fields))).toEqual(
+      Object.fromEntries(keys.map((key, n) => [key, `v${n}`])),
+    );
+  });
+  await fc.assert(property, { seed: 20270102, numRuns: 30, endOnFailure: true });
+});

@@ -208,6 +208,21 @@ test("a schema with no JSON Schema is warned of, unless the module registers a c
   expect((await app.run("snapshot", "converted.ts")).stderr).toBe("");
 });
 
+test("a required field that JSON cannot carry fails check, if models are to call it", async () => {
+  const app = project();
+  const checked = async (field, module = APP) => {
+    app.write("agent.ts", module.replace("amount: z.number()", `receipt: ${field}, amount: z.number()`));
+    await app.run("snapshot", "agent.ts");
+    return app.run("check", "agent.ts");
+  };
+  expect(await checked("z.file()")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("orders.refund is exposed to models, but JSON cannot carry a file, and receipt is"),
+  });
+  expect(await checked("z.file().optional()")).toMatchObject({ code: 0, stderr: "" });
+  expect((await checked("z.file()", APP.replace("mcp: true", "direct: true"))).code).toBe(0);
+});
+
 test("mistakes on the command line exit 2, say what to do, and overwrite nothing", async () => {
   const app = project({ "agent.ts": APP });
   for (const [line, advice] of [

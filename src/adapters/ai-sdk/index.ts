@@ -5,6 +5,7 @@ import type { ToolsOptions } from "../tools/options.js";
 import type { ToolProgress, ToolResult } from "../tools/results.js";
 import type { ToolInput } from "../tools/schema.js";
 import { eitherSignal } from "../tools/toolbox.js";
+import { toModelOutput } from "./model-output.js";
 
 export type { JsonValue, SchemaProfile, ToolApprovalOptions, ToolsOptions } from "../tools/index.js";
 export type { ToolProgress, ToolResult };
@@ -38,6 +39,7 @@ export async function toAISDKTools<TRouter>(
       description: entry.description,
       inputSchema: schemaOf(entry.input),
       strict,
+      toModelOutput: toModelOutput as never,
       execute: (args, call) => {
         const either = eitherSignal(signal, call?.abortSignal);
         return entry.capability?.meta.stream

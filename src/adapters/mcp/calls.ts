@@ -14,6 +14,7 @@ import type { ToolEntry } from "../tools/catalog.js";
 import type { Caller } from "../tools/options.js";
 import type { ToolResult } from "../tools/results.js";
 import type { Toolbox } from "../tools/toolbox.js";
+import { toCallResult } from "./content.js";
 
 /** Clients give a call a minute by default, and the model must still get the approval's id. */
 const ELICITATION_TIMEOUT_MS = 45_000;
@@ -34,12 +35,6 @@ export interface ToolCall {
 
 const unknownTool = (name: string) =>
   new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name.slice(0, MAX_ECHOED_NAME).toWellFormed()}`);
-
-const toCallResult = (result: ToolResult): CallToolResult => ({
-  content: [{ type: "text", text: JSON.stringify(result) }],
-  structuredContent: result,
-  ...(result.status === "error" && { isError: true }),
-});
 
 /** Has the runtime refuse the call, so that audit gets the attempt and its true reason. */
 async function recordMiss({ toolbox, caller, name }: ToolCall): Promise<void> {
@@ -73,8 +68,8 @@ async function followUp(call: ToolCall, entry: ToolEntry, approvalId: string): P
   const isOwn = approval?.actor.id === caller.actor.id && approval.actor.kind === caller.actor.kind;
   if (!isOwn || approval.surface !== "mcp" || approval.capabilityId !== entry.capability?.id) return run(call, entry);
   if (approval.status !== "pending")
-    return toolbox.present(entry, await toolbox.resume(approvalId, caller, request.signal));
-  return toolbox.present(entry, { status: "approval-required", executionId: approval.executionId, approval });
+    return toolbox.present.result(entry, await toolbox.resume(approvalId, caller, request.signal));
+  return toolbox.present.waiting(approval);
 }
 
 function takesLinks({ server, isModern, request }: ToolCall): boolean {

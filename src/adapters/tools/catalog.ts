@@ -2,7 +2,6 @@ import {
   type Capability,
   type CapabilityRegistry,
   ConfigurationError,
-  type ToolNaming,
   type ToolSurface,
   toolNameOf,
   toolNameProblems,
@@ -12,6 +11,7 @@ import type { ToolSetOptions } from "./options.js";
 import { type ToolInput, type ToolInputSchema, toolInput } from "./schema.js";
 
 export const RESUME_TOOL = "approvals_resume";
+const NEEDS_APPROVAL = "Needs approval before it runs. Calling it asks for that approval.";
 
 /** A tool, apart from any caller. */
 export interface ToolEntry {
@@ -29,6 +29,18 @@ export interface Catalog {
   readonly resume: ToolEntry;
 }
 
+const gatedEntries = new WeakMap<ToolEntry, ToolEntry>();
+
+/** The same tool, for a caller whose every call of it needs approval. */
+export function gated(entry: ToolEntry): ToolEntry {
+  let twin = gatedEntries.get(entry);
+  if (!twin) {
+    twin = { ...entry, description: `${entry.description}\n\n${NEEDS_APPROVAL}` };
+    gatedEntries.set(entry, twin);
+  }
+  return twin;
+}
+
 function resumeEntry(profile: SchemaProfile | undefined): ToolEntry {
   const schema = (profile ? PROFILES[profile] : PLAIN).finish({
     type: "object",
@@ -39,21 +51,21 @@ function resumeEntry(profile: SchemaProfile | undefined): ToolEntry {
     name: RESUME_TOOL,
     description:
       "Runs an earlier call of yours that needed approval, once it has been approved. It cannot approve anything.",
-    input: { schema: schema as ToolInputSchema, isWrapped: false, read: (args) => Object(args).approvalId },
+    input: { schema: schema as ToolInputSchema, read: (args) => Object(args).approvalId },
   };
 }
 
 function build(registry: CapabilityRegistry, surface: ToolSurface, options: ToolSetOptions, like?: Catalog): Catalog {
   const { toolNaming, schemaProfile } = options;
   const exposed = registry.capabilities().filter(({ meta }) => meta.expose[surface] === true);
-  const problems = toolNameProblems(exposed, surface, toolNaming);
+  const problems = toolNameProblems(exposed, surface, toolNaming, schemaProfile === "gemini");
   const byId = new Map<string, ToolEntry>();
   for (const capability of exposed) {
     const { id, meta } = capability;
     try {
       const input = like?.byId.get(id)?.input ?? toolInput(capability, schemaProfile);
       byId.set(id, {
-        name: toolNameOf(capability, surface, toolNaming),
+        name: toolNameOf(capability, surface, toolNaming, schemaProfile === "gemini"),
         description: meta.description,
         input,
         capability,
@@ -69,9 +81,9 @@ function build(registry: CapabilityRegistry, surface: ToolSurface, options: Tool
 }
 
 /** A naming written in place is a new function on each request, so catalogs are matched by the names it gives. */
-function namesAgree({ byId }: Catalog, surface: ToolSurface, naming: ToolNaming): boolean {
+function namesAgree({ byId }: Catalog, surface: ToolSurface, { toolNaming, schemaProfile }: ToolSetOptions): boolean {
   for (const { name, capability } of byId.values()) {
-    if (name !== toolNameOf(capability as Capability, surface, naming)) return false;
+    if (name !== toolNameOf(capability as Capability, surface, toolNaming, schemaProfile === "gemini")) return false;
   }
   return true;
 }
@@ -84,7 +96,7 @@ export function catalogOf(registry: CapabilityRegistry, surface: ToolSurface, op
   const known = catalogs.get(registry) ?? new Map<string, Catalog>();
   const key = `${surface} ${schemaProfile} ${toolNaming ? "named" : ""}`;
   let catalog = known.get(key);
-  if (!catalog || (toolNaming && !namesAgree(catalog, surface, toolNaming))) {
+  if (!catalog || (toolNaming && !namesAgree(catalog, surface, options))) {
     catalog = build(registry, surface, options, catalog);
     catalogs.set(registry, known.set(key, catalog));
   }

@@ -1,13 +1,47 @@
+import { type ToolFile, typeOfBytes, typeOfFile } from "./files.js";
+
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 
-const PAIR_LISTS = new Set(["[object Headers]", "[object FormData]"]);
+/** What one result may cost. Files are counted apart from the rest. */
+export interface Budget {
+  bytes: number;
+  fileBytes: number;
+}
 
+export class TooLargeError extends Error {}
+
+/** Libraries further on read a result by recursion. */
+const MAX_DEPTH = 500;
+/** The most bytes of JSON for each one counted: a number counts as one. */
+const MAX_UNDERCOUNT = 25;
+
+/** Whether an object with no fields keeps its data elsewhere: behind getters, in private fields or in the engine. */
+function hidesData(value: object): boolean {
+  const members: PropertyDescriptor[] = [];
+  // Up to, but not including, `Object.prototype`.
+  for (let at = value; at === value || (at && Object.getPrototypeOf(at)); at = Object.getPrototypeOf(at)) {
+    const { constructor: _, ...own } = Object.getOwnPropertyDescriptors(at);
+    members.push(...Object.values<PropertyDescriptor>(own));
+  }
+  const hasUnsetFields = members.some((member) => "value" in member && member.value === undefined);
+  return members.some((member) => member.get !== undefined || !hasUnsetFields);
+}
+
+const bytesOf = (value: ArrayBuffer | ArrayBufferView) =>
+  ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : Buffer.from(value);
+
+/** Writes one value, and stops as soon as it is sure to be over the budget. */
 class JsonWriter {
-  /** Blobs, whose bytes are still being read. */
-  readonly reading: Promise<void>[] = [];
+  /** Fill in the files, once the rest is known to fit. */
+  readonly readers: (() => Promise<void>)[] = [];
+  /** No more than the bytes of JSON so far. */
+  counted = 0;
   private readonly above = new Set<object>();
 
+  constructor(private readonly budget: Budget) {}
+
   write(value: unknown): JsonValue {
+    this.count(typeof value === "string" ? value.length + 2 : 1);
     switch (typeof value) {
       case "string":
         // Providers refuse a whole request that holds half a surrogate pair.
@@ -18,14 +52,14 @@ class JsonWriter {
         return value;
       case "bigint":
       case "symbol":
-        return value.toString();
+        return this.write(value.toString());
       case "undefined":
       case "function":
         return null;
       case "object": {
         if (value === null) return null;
-        if (this.above.has(value)) return "[Circular]";
-        this.above.add(value);
+        if (this.above.has(value)) return this.write("[Circular]");
+        if (this.above.add(value).size > MAX_DEPTH) throw new TooLargeError(`It is over ${MAX_DEPTH} levels deep.`);
         const written = this.writeObject(value);
         this.above.delete(value);
         return written;
@@ -33,32 +67,46 @@ class JsonWriter {
     }
   }
 
-  private writeObject(value: object): JsonValue {
-    if (value.constructor === Object && !("toJSON" in value)) return this.writeFields(value as Record<string, unknown>);
-    if (Array.isArray(value) || value instanceof Set || value instanceof Map)
-      return Array.from(value, (item) => this.write(item));
-    if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
-    if (value instanceof Uint8Array || value instanceof DataView) {
-      return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64");
-    }
-    if (ArrayBuffer.isView(value)) return this.write(Array.from(value as Float64Array));
-    if (value instanceof Blob) return this.writeBlob(value);
-    // By name, since to mention these classes would load all of Node's fetch.
-    if (PAIR_LISTS.has(Object.prototype.toString.call(value))) return this.write([...(value as Iterable<unknown>)]);
-    if (value instanceof Promise || Symbol.asyncIterator in value) {
-      throw new TypeError("The output holds a promise or a stream, which JSON would show as empty.");
-    }
-    if (value instanceof RegExp || value instanceof URLSearchParams) return String(value);
-    if (value instanceof Error) return this.write({ name: value.name, message: value.message });
-    if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());
-    return this.writeFields(value as Record<string, unknown>);
+  private count(bytes: number): void {
+    this.counted += bytes;
+    if (this.counted > this.budget.bytes) throw new TooLargeError("It is over maxResultBytes.");
   }
 
-  private writeFields(fields: Record<string, unknown>): JsonValue {
-    let written: Record<string, JsonValue> = {};
+  private writeObject(value: object): JsonValue {
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map) return this.writeItems(value);
+    if (value.constructor !== Object) {
+      if (value instanceof ArrayBuffer || value instanceof Uint8Array || value instanceof DataView)
+        return this.writeBytes(bytesOf(value));
+      if (ArrayBuffer.isView(value)) return this.writeItems(value as Float64Array);
+      if (value instanceof Blob) return this.writeFile(value);
+      if (value instanceof RegExp || value instanceof URLSearchParams) return this.write(String(value));
+      if (value instanceof Error) return this.write({ name: value.name, message: value.message });
+      if (value instanceof String || value instanceof Number || value instanceof Boolean)
+        return this.write(value.valueOf());
+    }
+    if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());
+    if (Symbol.asyncIterator in value) throw new TypeError("The output holds a stream, which JSON cannot show.");
+    const fields = this.writeFields(value as Record<string, unknown>);
+    if (fields) return fields;
+    if (Symbol.iterator in value) return this.writeItems(value as Iterable<unknown>);
+    // Its getters are not read: a class may keep a secret behind one, trusting that JSON leaves it out.
+    if (!hidesData(value)) return {};
+    const kind = value.constructor?.name || "object";
+    throw new TypeError(`The output holds a ${kind} that JSON would show as empty. Return its data, or add toJSON.`);
+  }
+
+  private writeItems(items: Iterable<unknown>): JsonValue {
+    return Array.from(items, (item) => this.write(item));
+  }
+
+  /** `undefined` if there are none to write. */
+  private writeFields(fields: Record<string, unknown>): JsonValue | undefined {
+    let written: Record<string, JsonValue> | undefined;
     for (const key of Object.keys(fields)) {
       const field = fields[key];
       if (field === undefined || typeof field === "function") continue;
+      this.count(key.length + 3);
+      written ??= {};
       // Assigning to `__proto__` would set the prototype.
       if (key === "__proto__") written = { ...written, [key]: this.write(field) };
       else written[key.toWellFormed()] = this.write(field);
@@ -66,21 +114,37 @@ class JsonWriter {
     return written;
   }
 
-  private writeBlob(blob: Blob): JsonValue {
-    const written = { ...(blob instanceof File && { name: blob.name }), type: blob.type, base64: "" };
-    const read = blob.arrayBuffer().then((bytes) => {
-      written.base64 = Buffer.from(bytes).toString("base64");
+  private writeBytes(bytes: Buffer<ArrayBufferLike>): JsonValue {
+    const type = typeOfBytes(bytes);
+    if (type) return this.writeFile(new Blob([bytes as Buffer<ArrayBuffer>], { type }));
+    this.count(Math.ceil(bytes.length / 3) * 4);
+    return bytes.toString("base64");
+  }
+
+  private writeFile(blob: Blob): JsonValue {
+    this.budget.fileBytes -= blob.size;
+    if (this.budget.fileBytes < 0) throw new TooLargeError("Its files are too large.");
+    const label = { name: blob instanceof File ? blob.name : undefined, type: blob.type, base64: "" };
+    const file = this.writeFields(label) as ToolFile;
+    this.readers.push(async () => {
+      const bytes = Buffer.from(await blob.arrayBuffer());
+      file.type = typeOfFile(blob.type, bytes);
+      file.base64 = bytes.toString("base64");
     });
-    // If writing fails first, nobody waits for this.
-    read.catch(() => {});
-    this.reading.push(read);
-    return written;
+    return file;
   }
 }
 
-/** A copy that `JSON.stringify` keeps whole: dates as ISO strings, BigInts as digits, sets and maps as arrays. */
-export function toJson(value: unknown): JsonValue | Promise<JsonValue> {
-  const writer = new JsonWriter();
+/**
+ * A copy that `JSON.stringify` keeps whole: dates as ISO strings, BigInts as digits, sets and maps as arrays. Its
+ * size is taken from the budget. With `isLast`, nothing else will be, so one that surely fits is not measured.
+ */
+export function toJson(value: unknown, budget: Budget, isLast = true): JsonValue | Promise<JsonValue> {
+  const writer = new JsonWriter(budget);
   const written = writer.write(value);
-  return writer.reading.length === 0 ? written : Promise.all(writer.reading).then(() => written);
+  if (!isLast || writer.counted * MAX_UNDERCOUNT > budget.bytes) {
+    budget.bytes -= Buffer.byteLength(JSON.stringify(written));
+    if (budget.bytes < 0) throw new TooLargeError("It is over maxResultBytes.");
+  }
+  return writer.readers.length === 0 ? written : Promise.all(writer.readers.map((read) => read())).then(() => written);
 }

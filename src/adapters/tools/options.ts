@@ -27,6 +27,8 @@ export interface ToolSetOptions {
   toolNaming?: ToolNaming | undefined;
   /** Writes input schemas in one provider's dialect, and maps the arguments back. @default JSON Schema 2020-12 */
   schemaProfile?: SchemaProfile | undefined;
+  /** The most JSON that one result gives a model, files apart. @default 1 MiB */
+  maxResultBytes?: number | undefined;
   approvals?: ToolApprovalOptions | undefined;
 }
 
@@ -50,6 +52,7 @@ export const toolSetRules = {
   filter: is.syncCallback,
   toolNaming: is.syncCallback,
   schemaProfile: is.oneOf(Object.keys(PROFILES)),
+  maxResultBytes: is.integer(1),
   approvals: is.shape({ url: is.callback, resumeTool: is.boolean }),
 };
 

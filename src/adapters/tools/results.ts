@@ -3,88 +3,125 @@ import {
   type ApprovalRecord,
   type CapabilityResult,
   type ErrorCode,
+  isRepeatable,
+  type ModelError,
   toModelError,
 } from "../../core/index.js";
-import { RESUME_TOOL } from "./catalog.js";
-import { type JsonValue, toJson } from "./json.js";
-import type { ToolApprovalOptions } from "./options.js";
-import type { ToolInput } from "./schema.js";
+import { RESUME_TOOL, type ToolEntry } from "./catalog.js";
+import { type Budget, type JsonValue, TooLargeError, toJson } from "./json.js";
+import type { ToolSetOptions } from "./options.js";
+
+export type ToolErrorCode = ErrorCode | "RESULT_TOO_LARGE";
 
 /** All that a model receives from a tool. It is always JSON-safe. */
-export type ToolResult =
-  | { status: "ok"; data: JsonValue }
+export type ToolResult<TData = JsonValue> =
+  | { status: "ok"; data: TData }
   | { status: "approval-required"; approvalId: string; message: string; expiresAt: string; url?: string }
-  | { status: "error"; error: { code: ErrorCode; message: string; retryable: boolean; details?: JsonValue } };
+  | { status: "error"; error: { code: ToolErrorCode; message: string; retryable: boolean; details?: JsonValue } };
 
 /** One chunk of a stream, for the application to show. The model gets them all in the result. */
-export type ToolProgress = { status: "streaming"; index: number; chunk: JsonValue };
+export type ToolProgress<TChunk = JsonValue> = { status: "streaming"; index: number; chunk: TChunk };
 
-async function linkTo(runtime: AgentRuntime, approvals: ToolApprovalOptions, record: ApprovalRecord) {
-  try {
-    const url = await approvals.url?.(record);
-    return url ? String(url) : undefined;
-  } catch (cause) {
-    runtime.report("approvals.url failed", cause);
-    return undefined;
+const DEFAULT_MAX_RESULT_BYTES = 2 ** 20;
+const MAX_FILE_BYTES = 32 * 2 ** 20;
+
+export const toolError = (code: ToolErrorCode, message: string): ToolResult => ({
+  status: "error",
+  error: { code, message, retryable: false },
+});
+
+const isSafeToRepeat = ({ capability }: ToolEntry) => capability !== undefined && isRepeatable(capability.meta);
+
+/** A model that hears only of a failure tries again, and may pay twice. */
+const ranUnseen = (entry: ToolEntry) =>
+  toolError(
+    "INTERNAL_ERROR",
+    `The call ran, but its result cannot be shown.${isSafeToRepeat(entry) ? "" : " Do not repeat it."}`,
+  );
+
+/** Turns what the runtime gives into what a model is told. */
+export class Presenter {
+  private readonly maxBytes: number;
+
+  constructor(
+    private readonly runtime: AgentRuntime,
+    private readonly options: ToolSetOptions,
+  ) {
+    this.maxBytes = options.maxResultBytes ?? DEFAULT_MAX_RESULT_BYTES;
   }
-}
 
-async function waiting(
-  runtime: AgentRuntime,
-  approvals: ToolApprovalOptions,
-  record: ApprovalRecord,
-): Promise<ToolResult> {
-  const url = await linkTo(runtime, approvals, record);
-  const state =
-    record.status === "approved"
-      ? "This call has been approved, but has not run yet."
-      : `This call has not run: it needs approval. Tell the user${url ? ", and give them the link" : ""}.`;
-  const next = approvals.resumeTool
-    ? `To run it once approved, call ${RESUME_TOOL} with this approvalId.`
-    : "Do not repeat the call; the application runs it once approved.";
-  const expiresAt = record.expiresAt.toISOString();
-  return {
-    status: "approval-required",
-    approvalId: record.id,
-    message: `${state} ${next}`,
-    expiresAt,
-    ...(url && { url }),
-  };
-}
+  budget(): Budget {
+    return { bytes: this.maxBytes, fileBytes: Math.max(this.maxBytes, MAX_FILE_BYTES) };
+  }
 
-/** A schema says only that it expected a date and got a string, which is all that a model can send. */
-const DATE_FORM = " Write a date in ISO 8601: a day, or a time that ends in Z or an offset.";
-
-/** Paths of issues start at the capability's input, which the model may know as the field `input`. */
-function underInput(details: Record<string, unknown>) {
-  if (!Array.isArray(details.issues)) return details;
-  return { ...details, issues: details.issues.map((issue) => ({ ...issue, path: ["input", ...issue.path] })) };
-}
-
-export function unwritable(runtime: AgentRuntime, cause: unknown): ToolResult {
-  runtime.report("A result could not be written as JSON", cause);
-  const message = "The call ran, but its result cannot be shown.";
-  return { status: "error", error: { code: "INTERNAL_ERROR", message, retryable: false } };
-}
-
-export async function toToolResult(
-  runtime: AgentRuntime,
-  result: CapabilityResult,
-  approvals: ToolApprovalOptions | undefined,
-  input: ToolInput,
-): Promise<ToolResult> {
-  try {
-    if (result.status === "completed") return { status: "ok", data: await toJson(result.output) };
-    if (result.status === "approval-required") return await waiting(runtime, approvals ?? {}, result.approval);
+  async result(entry: ToolEntry, result: CapabilityResult, args?: unknown): Promise<ToolResult> {
+    if (result.status === "completed") return await this.output(entry, result.output);
+    if (result.status === "approval-required") return await this.waiting(result.approval);
+    const { error } = result;
     // The result ends here, so without this nobody would learn what the model is not told.
-    if (!result.error.exposeToModel) runtime.report(`The tool call ${result.executionId} failed`, result.error);
-    const { details, ...error } = toModelError(result.error);
+    if (!error.exposeToModel) this.runtime.report(`The tool call ${result.executionId} failed`, error);
+    if (error.stage === "output") return ranUnseen(entry);
+    return await this.error(toModelError(error), error.stage === "validation" ? { entry, args } : undefined);
+  }
+
+  async output(entry: ToolEntry, output: unknown): Promise<ToolResult> {
+    try {
+      return { status: "ok", data: await toJson(output, this.budget()) };
+    } catch (cause) {
+      return this.unwritable(entry, cause);
+    }
+  }
+
+  unwritable(entry: ToolEntry, cause: unknown): ToolResult {
+    this.runtime.report(`The result of ${entry.name} could not be given to the model`, cause);
+    if (!(cause instanceof TooLargeError)) return ranUnseen(entry);
+    const next = isSafeToRepeat(entry) ? "Ask for less." : "Do not repeat it.";
+    return toolError("RESULT_TOO_LARGE", `The call ran, but its result is too large to show. ${next}`);
+  }
+
+  /** `refused` holds the arguments, if it was validation that failed. */
+  async error({ details, ...error }: ModelError, refused?: { entry: ToolEntry; args: unknown }): Promise<ToolResult> {
     if (!details) return { status: "error", error };
-    const isInvalid = result.error.stage === "validation";
-    if (isInvalid && input.takesDates && /\bdate\b/i.test(JSON.stringify(details))) error.message += DATE_FORM;
-    const shown = isInvalid && input.isWrapped ? underInput(details) : details;
-    return { status: "error", error: { ...error, details: await toJson(shown) } };
-  } catch (cause) {
-    return unwritable(runtime, cause);
+    try {
+      const { issues } = details;
+      if (!refused || !Array.isArray(issues))
+        return { status: "error", error: { ...error, details: await toJson(details, this.budget()) } };
+      const { pathOf, advise } = refused.entry.input;
+      const message = error.message + (advise?.(refused.args, JSON.stringify(issues)) ?? "");
+      const known = issues.map((issue) => ({ ...issue, path: pathOf?.(issue.path) ?? issue.path }));
+      return await this.error({ ...error, message, details: { ...details, issues: known } });
+    } catch (cause) {
+      this.runtime.report("An error's details could not be given to the model", cause);
+      return { status: "error", error };
+    }
+  }
+
+  private async linkTo(record: ApprovalRecord) {
+    try {
+      const url = await this.options.approvals?.url?.(record);
+      return url ? String(url) : undefined;
+    } catch (cause) {
+      this.runtime.report("approvals.url failed", cause);
+      return undefined;
+    }
+  }
+
+  async waiting(record: ApprovalRecord): Promise<ToolResult> {
+    const url = await this.linkTo(record);
+    const state =
+      record.status === "approved"
+        ? "This call has been approved, but has not run yet."
+        : `This call has not run: it needs approval. Tell the user${url ? ", and give them the link" : ""}.`;
+    const next = this.options.approvals?.resumeTool
+      ? `To run it once approved, call ${RESUME_TOOL} with this approvalId.`
+      : "Do not repeat the call; the application runs it once approved.";
+    const expiresAt = record.expiresAt.toISOString();
+    return {
+      status: "approval-required",
+      approvalId: record.id,
+      message: `${state} ${next}`,
+      expiresAt,
+      ...(url && { url }),
+    };
   }
 }

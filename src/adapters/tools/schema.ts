@@ -6,7 +6,7 @@ import {
   NATIVE_KEYWORD,
 } from "../../core/index.js";
 import { FormBuilder } from "./forms/builder.js";
-import type { Form } from "./forms/form.js";
+import { type Form, Reading } from "./forms/form.js";
 import { isEmpty, isRecord, type Node } from "./forms/nodes.js";
 import { isDictionary, objectForm } from "./forms/objects.js";
 import { PLAIN, PROFILES, type SchemaProfile } from "./forms/profiles.js";
@@ -22,12 +22,15 @@ export interface ToolInputSchema {
 /** What a tool takes, and the way from a model's arguments to the capability's input. */
 export interface ToolInput {
   schema: ToolInputSchema;
-  /** Whether the input travels as the field `input`. */
-  isWrapped: boolean;
-  /** Whether some of its text is read as dates. */
-  takesDates?: boolean;
-  read(args: unknown): unknown;
+  read(args: unknown, reading?: Reading): unknown;
+  /** The path of a part of the capability's input, as the model knows it. */
+  pathOf?(path: readonly unknown[]): unknown[];
+  /** What to add to the issues that validation found in these arguments. */
+  advise?(args: unknown, issues: string): string;
 }
+
+/** A schema says only that it expected a date and got a string, which is all that a model can send. */
+const DATE_FORM = " Write a date in ISO 8601: a day, or a time that ends in Z or an offset.";
 
 const NO_FIELDS: Node = { type: "object", properties: {}, additionalProperties: false };
 
@@ -49,9 +52,9 @@ const isOptionalObject = (capability: Capability, node: Node): boolean =>
   // Asking a Zod pipe would run the application's own code.
   !!node.required?.length && Object(capability.inputSchema).type !== "pipe" && isOptional(capability, node);
 
-function readWith(form: Form, args: unknown): unknown {
+function readWith(form: Form, args: unknown, reading = new Reading()): unknown {
   try {
-    return form.read(args, new Map());
+    return form.read(args, reading);
   } catch {
     // Nested deeply enough to overflow the stack: the runtime refuses it, and says why.
     return args;
@@ -66,19 +69,34 @@ export function toolInput(capability: Capability, profileName: SchemaProfile | u
       "capability",
       problems.map((problem) => `${capability.id}: ${problem}`),
     );
-  let input: ToolInput;
+  const { sideEffect } = capability.meta;
+  const builder = new FormBuilder(source, profile, sideEffect === "none" || sideEffect === "read");
+  let input: ReturnType<typeof rootOf>;
   try {
-    input = rootOf(capability, source, new FormBuilder(source, profile));
+    input = rootOf(capability, source, builder);
   } catch (error) {
     throw refuse([`its input cannot be described to a model: ${(error as Error).message}`]);
   }
   const problems = "problems" in profile ? (profile.problems?.(input.schema) ?? []) : [];
   if (problems.length > 0)
     throw refuse(problems.map((problem) => `its input is too large for ${profileName}: ${problem}`));
-  return { ...input, takesDates: JSON.stringify(source).includes(`"${NATIVE_KEYWORD}":"date"`) };
+  const { schema, read, isWrapped } = input;
+  const takesDates = JSON.stringify(source).includes(`"${NATIVE_KEYWORD}":"date"`);
+  return {
+    schema,
+    read,
+    pathOf: (path) => [...(isWrapped ? ["input"] : []), ...path.map((key) => builder.names.get(key as string) ?? key)],
+    advise(args, issues) {
+      const reading = new Reading();
+      if (!builder.dropsNulls) read(args, reading);
+      const nulls = [...reading.nulls].join(", ");
+      const leaveOut = nulls && ` These fields cannot be null: ${nulls}. To give no value, leave the field out.`;
+      return leaveOut + (takesDates && /\bdate\b/i.test(issues) ? DATE_FORM : "");
+    },
+  };
 }
 
-function rootOf(capability: Capability, source: Node, builder: FormBuilder): ToolInput {
+function rootOf(capability: Capability, source: Node, builder: FormBuilder): ToolInput & { isWrapped: boolean } {
   const node = builder.simplify(source);
   const schemaOf = (form: Form) => builder.withDefinitions(form.schema) as ToolInputSchema;
   if (!capability.inputSchema || isEmpty(node)) {
@@ -90,11 +108,10 @@ function rootOf(capability: Capability, source: Node, builder: FormBuilder): Too
     (builder.profile.isOpen || !isDictionary(node))
   ) {
     const form = builder.rootForm();
-    const isVerbatim = builder.profile.isOpen && !JSON.stringify(source).includes(NATIVE_KEYWORD);
     return {
       schema: schemaOf(form),
       isWrapped: false,
-      read: (args) => (isVerbatim ? (args ?? {}) : readWith(form, args ?? {})),
+      read: (args, reading) => readWith(form, args ?? {}, reading),
     };
   }
   const required = isOptional(capability, node) ? [] : ["input"];
@@ -102,8 +119,8 @@ function rootOf(capability: Capability, source: Node, builder: FormBuilder): Too
   return {
     schema: schemaOf(form),
     isWrapped: true,
-    read(args) {
-      const fields = readWith(form, args ?? {});
+    read(args, reading) {
+      const fields = readWith(form, args ?? {}, reading);
       // Other fields go on to validation, which says what is wrong, and are never dropped in silence.
       return isRecord(fields) && Object.keys(fields).every((key) => key === "input") ? fields.input : args;
     },

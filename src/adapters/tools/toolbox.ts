@@ -5,10 +5,10 @@ import {
   type ToolSurface,
   toolNameOf,
 } from "../../core/index.js";
-import { type Catalog, catalogOf, type ToolEntry } from "./catalog.js";
+import { type Catalog, catalogOf, gated, type ToolEntry } from "./catalog.js";
 import { type JsonValue, toJson } from "./json.js";
 import type { Caller, ToolSetOptions } from "./options.js";
-import { type ToolProgress, type ToolResult, toToolResult, unwritable } from "./results.js";
+import { Presenter, type ToolProgress, type ToolResult } from "./results.js";
 
 /** The signal that aborts when either does. */
 export const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
@@ -17,6 +17,7 @@ export const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
 /** Lists and calls a runtime's tools on one surface. Every tool adapter is a thin layer over this. */
 export class Toolbox {
   readonly catalog: Catalog;
+  readonly present: Presenter;
 
   constructor(
     readonly runtime: AgentRuntime,
@@ -24,6 +25,7 @@ export class Toolbox {
     private readonly options: ToolSetOptions,
   ) {
     this.catalog = catalogOf(runtime.registry, surface, options);
+    this.present = new Presenter(runtime, options);
   }
 
   async list({ actor, context, correlationId }: Caller, signal?: AbortSignal): Promise<ToolEntry[]> {
@@ -31,7 +33,10 @@ export class Toolbox {
     const { byId, resume } = this.catalog;
     const described = await this.runtime.describe(this.surface, { actor, context, correlationId, scope, signal });
     const listed = filter ? described.filter((descriptor) => filter(descriptor)) : described;
-    const entries = listed.map(({ id }) => byId.get(id) as ToolEntry);
+    const entries = listed.map(({ id, requiresApproval }) => {
+      const entry = byId.get(id) as ToolEntry;
+      return requiresApproval ? gated(entry) : entry;
+    });
     if (approvals?.resumeTool) entries.push(resume);
     return entries;
   }
@@ -62,12 +67,8 @@ export class Toolbox {
     return this.runtime.resume(approvalId, { context, signal, expectedActor: actor, expectedSurface: this.surface });
   }
 
-  present(entry: ToolEntry, result: CapabilityResult): Promise<ToolResult> {
-    return toToolResult(this.runtime, result, this.options.approvals, entry.input);
-  }
-
   async call(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<ToolResult> {
-    return await this.present(entry, await this.run(entry, args, caller, signal));
+    return await this.present.result(entry, await this.run(entry, args, caller, signal), args);
   }
 
   /** Gives each chunk of a streaming capability, and last the result, which holds them all. */
@@ -79,15 +80,21 @@ export class Toolbox {
   ): AsyncGenerator<ToolProgress | ToolResult> {
     const id = entry.capability?.id as string;
     const chunks: JsonValue[] = [];
-    try {
-      for await (const event of this.runtime.stream(id, entry.input.read(args), this.callOptions(caller, signal))) {
-        if (event.status === "chunk") {
-          const chunk = await toJson(event.chunk);
-          yield { status: "streaming", index: chunks.push(chunk) - 1, chunk };
-        } else yield event.status === "completed" ? { status: "ok", data: chunks } : await this.present(entry, event);
+    const budget = this.present.budget();
+    let unwritable: ToolResult | undefined;
+    for await (const event of this.runtime.stream(id, entry.input.read(args), this.callOptions(caller, signal))) {
+      if (event.status === "completed") yield unwritable ?? { status: "ok", data: chunks };
+      else if (event.status !== "chunk") yield await this.present.result(entry, event, args);
+      // After a chunk that cannot be shown the rest are still read, since leaving would stop a write half way.
+      else if (!unwritable) {
+        try {
+          chunks.push(await toJson(event.chunk, budget, false));
+        } catch (cause) {
+          unwritable = this.present.unwritable(entry, cause);
+          continue;
+        }
+        yield { status: "streaming", index: chunks.length - 1, chunk: chunks.at(-1) as JsonValue };
       }
-    } catch (cause) {
-      yield unwritable(this.runtime, cause);
     }
   }
 

@@ -14,17 +14,25 @@ interface Named {
   readonly meta: AgentMeta;
 }
 
-export const toolNameOf = ({ id, meta }: Named, surface: ToolSurface, naming = underscored): string =>
-  meta.adapters?.[surface]?.toolName ?? naming(id);
+/** With `needsLetterFirst`, as for Gemini, a name that starts with a digit or "-" gets "_" before it. */
+export function toolNameOf({ id, meta }: Named, surface: ToolSurface, naming = underscored, needsLetterFirst = false) {
+  const name = meta.adapters?.[surface]?.toolName ?? naming(id);
+  return needsLetterFirst && /^[\d-]/.test(name) ? `_${name}` : name;
+}
 
 /** Finds the names that providers would refuse, and those that two capabilities share. */
-export function toolNameProblems(capabilities: readonly Named[], surface: ToolSurface, naming?: ToolNaming): string[] {
+export function toolNameProblems(
+  capabilities: readonly Named[],
+  surface: ToolSurface,
+  naming?: ToolNaming,
+  needsLetterFirst = false,
+): string[] {
   const problems: string[] = [];
   const owners = new Map<string, string>();
   const fix = `set meta.agent.adapters.${surface}.toolName`;
   for (const capability of capabilities) {
     if (capability.meta.expose?.[surface] !== true) continue;
-    const name = toolNameOf(capability, surface, naming);
+    const name = toolNameOf(capability, surface, naming, needsLetterFirst);
     const subject = `${capability.id}: the ${surface} tool name ${JSON.stringify(name)}`;
     if (typeof name !== "string" || !TOOL_NAME.test(name)) {
       problems.push(`${subject} must be 1 to 64 letters, digits, "_" or "-"; ${fix}`);

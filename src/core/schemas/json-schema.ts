@@ -4,16 +4,22 @@ import * as is from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
 import { withoutGeneratedDefaults } from "./defaults.js";
 import type { JsonSchema } from "./natives.js";
-import { LIBRARY_OPTIONS } from "./vendors.js";
+import { makePatternPortable } from "./patterns.js";
+import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
+import { type Conversion, LIBRARY_OPTIONS } from "./vendors.js";
+import { schemasIn } from "./walk.js";
 
-export { type JsonSchema, NATIVE_KEYWORD, type NativeType } from "./natives.js";
+export { type JsonSchema, NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "./natives.js";
+export { resolveRef, schemasIn } from "./walk.js";
 
 /** Declared as a method, so that a converter may name its library's own schema type. */
 export type SchemaConverter = { convert(schema: StandardSchema): object }["convert"];
 
 interface WithJsonSchema {
-  jsonSchema?: { input(options: { target: string; libraryOptions?: object }): JsonSchema };
+  jsonSchema?: Record<"input" | "output", (options: { target: string; libraryOptions?: object }) => JsonSchema>;
 }
+
+type Purpose = Pick<Conversion, "notePattern"> & { side: "input" | "output" };
 
 export const ANY_INPUT: JsonSchema = Object.freeze({});
 const converters = new Map<string, SchemaConverter>();
@@ -32,11 +38,14 @@ export function registerSchemaConverter(vendor: string, convert: SchemaConverter
 const standardOf = (schema: unknown) => (schema as StandardSchema)["~standard"] as { vendor: string } & WithJsonSchema;
 
 /** `above` holds the sets and maps being converted, whose members may refer back to them. */
-function convert(schema: StandardSchema, above: readonly unknown[] = []): JsonSchema {
+function convert(schema: StandardSchema, purpose: Purpose, above: readonly unknown[] = []): JsonSchema {
   const { vendor, jsonSchema } = standardOf(schema);
   if (jsonSchema) {
-    const libraryOptions = LIBRARY_OPTIONS.get(vendor)?.((part) => convertPart(part, above));
-    return jsonSchema.input({ target: "draft-2020-12", libraryOptions });
+    const libraryOptions = LIBRARY_OPTIONS.get(vendor)?.({
+      ...purpose,
+      convert: (part) => convertPart(part, purpose, above),
+    });
+    return jsonSchema[purpose.side]({ target: "draft-2020-12", libraryOptions });
   }
   const converter = converters.get(vendor);
   if (!converter) {
@@ -51,10 +60,24 @@ function convert(schema: StandardSchema, above: readonly unknown[] = []): JsonSc
 }
 
 /** The members of a set or map. Where they cannot stand alone they are left open, and validation still checks them. */
-function convertPart(part: unknown, above: readonly unknown[]): JsonSchema {
+function convertPart(part: unknown, purpose: Purpose, above: readonly unknown[]): JsonSchema {
   if (above.includes(part) || !standardOf(part).jsonSchema) return ANY_INPUT;
-  const { $schema: _, ...schema } = convert(part as StandardSchema, [...above, part]);
+  const { $schema: _, ...schema } = convert(part as StandardSchema, purpose, [...above, part]);
   return JSON.stringify(schema).includes('"$ref":') ? ANY_INPUT : schema;
+}
+
+function sendable(schema: StandardSchema, purpose: Purpose): JsonSchema {
+  const result = withoutGeneratedDefaults(() => convert(schema, purpose));
+  leaveOutUnsendable(result);
+  return result;
+}
+
+function forModels(schema: StandardSchema): JsonSchema {
+  const flags = new Map<string, string[]>();
+  const notePattern = ({ source, flags: own }: RegExp) => flags.set(source, [...new Set(flags.get(source)).add(own)]);
+  const result = sendable(schema, { side: "input", notePattern });
+  for (const part of schemasIn(result)) makePatternPortable(part, flags);
+  return result;
 }
 
 /** The JSON Schema of what a capability takes. Throws a `ConfigurationError` if it has none. */
@@ -63,11 +86,20 @@ export function inputJsonSchema({ id, inputSchema }: Capability): JsonSchema {
   const known = converted.get(inputSchema);
   if (known) return known;
   try {
-    const schema = frozenCopy(withoutGeneratedDefaults(() => convert(inputSchema)));
+    const schema = frozenCopy(forModels(inputSchema));
     converted.set(inputSchema, schema);
     return schema;
   } catch (error) {
     const reason = error instanceof Error ? error.message : String(error);
     throw new is.ConfigurationError("capability", [`${id}: its input has no JSON Schema: ${reason}`]);
+  }
+}
+
+/** A schema with every check as its library states it, for comparing one release with the next; or why it has none. */
+export function declaredJsonSchema(schema: StandardSchema): { schema?: JsonSchema; unsendable?: string } {
+  try {
+    return { schema: sendable(schema, { side: "input" }) };
+  } catch (error) {
+    return error instanceof UnsendableError ? { unsendable: error.message } : {};
   }
 }

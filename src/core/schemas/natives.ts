@@ -23,8 +23,11 @@ const BY_CLASS = new Map<unknown, JsonSchema>([
   [Map, mapOf({}, {})],
 ]);
 
-export function noJsonForm(what: string): never {
-  throw new Error(`JSON cannot carry a ${what}`);
-}
+/** Marks a schema whose values JSON cannot carry, and names them. It never leaves the conversion. */
+export const UNSENDABLE_KEYWORD = "x-unsendable";
+export const noJsonForm = (what: string): JsonSchema => ({ [UNSENDABLE_KEYWORD]: what });
+
+/** Marks a schema whose value the application reads first, and so may want just as it was sent. */
+export const PREPROCESSED_KEYWORD = "x-preprocessed";
 
 export const instanceOf = (type: { name: string }): JsonSchema => BY_CLASS.get(type) ?? noJsonForm(type.name);

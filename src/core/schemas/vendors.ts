@@ -1,8 +1,35 @@
-import { BIGINT, DATE, instanceOf, type JsonSchema, mapOf, NOTHING, noJsonForm, setOf } from "./natives.js";
+import {
+  BIGINT,
+  DATE,
+  instanceOf,
+  type JsonSchema,
+  mapOf,
+  NOTHING,
+  noJsonForm,
+  PREPROCESSED_KEYWORD,
+  setOf,
+} from "./natives.js";
+import { inWords } from "./patterns.js";
 import { leaveTextToPreprocess, type Preprocess } from "./preprocess.js";
+import { addNote, type EditableSchema } from "./walk.js";
 
 /** Converts a schema that a library leaves unvisited, such as the members of a set. */
 type ConvertPart = (schema: unknown) => JsonSchema;
+
+export interface Conversion {
+  convert: ConvertPart;
+  /** Set where the schema is for a model, and so must not refuse what validation accepts. Hears of each RegExp. */
+  notePattern?: ((pattern: RegExp) => void) | undefined;
+}
+
+/** Checks that follow a `trim` or the like judge the tidied text, so they would refuse what is sent. */
+function describeLaterChecks(schema: EditableSchema): void {
+  const later = ["format", "pattern", "maxLength"].filter((keyword) => keyword in schema);
+  // A format's name says more than the pattern that comes with it.
+  const told = later.filter((keyword) => keyword !== "pattern" || !schema.format);
+  if (told.length > 0) addNote(schema, `(${told.map((keyword) => `${keyword}: ${schema[keyword]}`).join(", ")})`);
+  for (const keyword of [...later, "allOf"]) delete schema[keyword];
+}
 
 /** The types that Zod and Valibot both name alike. */
 function byTypeName(type: string, parts: { key: unknown; value: unknown }, convert: ConvertPart) {
@@ -37,14 +64,29 @@ interface ZodNode {
     values?: unknown[];
     in?: { _zod: ZodNode };
     transform?: Preprocess;
+    check?: string;
+    checks?: { _zod: ZodNode }[];
+    pattern?: RegExp;
   };
   bag: { Class?: { name: string } };
 }
 
-const zod = (convert: ConvertPart) => ({
+function noteZodChecks({ def }: ZodNode, schema: EditableSchema, notePattern: (pattern: RegExp) => void): void {
+  if (def.in?._zod.def.type === "transform") schema[PREPROCESSED_KEYWORD] = true;
+  if (def.type !== "string") return;
+  const checks = [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
+  for (const { pattern } of checks) if (pattern) notePattern(pattern);
+  const tidiedAt = checks.findIndex(({ check }) => check === "overwrite");
+  if (tidiedAt === -1) return;
+  const limits = ["string_format", "max_length", "length_equals"];
+  if (checks.slice(tidiedAt).some(({ check = "" }) => limits.includes(check))) describeLaterChecks(schema);
+}
+
+const zod = ({ convert, notePattern }: Conversion) => ({
   unrepresentable: "any",
   override({ zodSchema, jsonSchema }: { zodSchema: { _zod: ZodNode }; jsonSchema: Record<string, unknown> }) {
     const { def, bag } = zodSchema._zod;
+    if (notePattern) noteZodChecks(zodSchema._zod, jsonSchema, notePattern);
     if (def.type === "literal" && def.values?.every((value) => typeof value === "bigint")) {
       delete jsonSchema.const;
       Object.assign(jsonSchema, BIGINT, { enum: def.values.map(String) });
@@ -61,12 +103,26 @@ interface ValibotNode {
   class?: { name: string };
 }
 
-const valibot = (convert: ConvertPart) => ({
+interface ValibotAction {
+  kind: string;
+  requirement?: unknown;
+}
+
+/** Marks a string between Valibot's step that tidies it and the end of the conversion. */
+const TIDIED = Symbol("tidied");
+
+const valibot = ({ convert, notePattern }: Conversion) => ({
   // Checks and transforms that JSON Schema cannot state are left to validation.
   errorMode: "ignore",
   overrideSchema({ valibotSchema: node, jsonSchema }: { valibotSchema: ValibotNode; jsonSchema: JsonSchema }) {
     const form = node.class ? instanceOf(node.class) : byTypeName(node.type, node, convert);
     return form && { ...jsonSchema, ...form };
+  },
+  overrideAction({ valibotAction: action, jsonSchema }: { valibotAction: ValibotAction; jsonSchema: EditableSchema }) {
+    if (!notePattern || jsonSchema.type !== "string") return undefined;
+    if (action.requirement instanceof RegExp) notePattern(action.requirement);
+    if (TIDIED in jsonSchema) describeLaterChecks(jsonSchema);
+    return action.kind === "transformation" ? { ...jsonSchema, [TIDIED]: true } : undefined;
   },
 });
 
@@ -76,10 +132,13 @@ interface ArkGap {
   domain?: string;
   proto?: { name: string };
   unit?: unknown;
+  pattern?: string;
+  flags?: string;
 }
 
-const arktype = () => ({
-  fallback({ code, base, domain, proto, unit }: ArkGap): JsonSchema {
+const arktype = ({ notePattern }: Conversion) => ({
+  fallback({ code, base, domain, proto, unit, pattern, flags = "" }: ArkGap): JsonSchema {
+    if (pattern && notePattern) addNote(base, inWords(pattern, flags));
     if (code === "date") return { ...base, ...DATE };
     if (proto) return { ...base, ...instanceOf(proto) };
     if (code === "domain") return domain === "bigint" ? { ...base, ...BIGINT } : noJsonForm(String(domain));
@@ -90,6 +149,6 @@ const arktype = () => ({
 });
 
 /** For each library, the `libraryOptions` that give dates, sets and the like their JSON forms. */
-export const LIBRARY_OPTIONS = new Map<string, (convert: ConvertPart) => object>(
+export const LIBRARY_OPTIONS = new Map<string, (conversion: Conversion) => object>(
   Object.entries({ zod, valibot, arktype }),
 );

@@ -1,5 +1,5 @@
 // `inspect`, `snapshot` and `check`. Each gives the exit code.
-import { type AgentRuntime, type CapabilityRegistry, optionRules as is } from "../../core/index.js";
+import { type AgentRuntime, type CapabilityRegistry, declaredJsonSchema, optionRules as is } from "../../core/index.js";
 import { type Change, compareSnapshots } from "../drift/compare.js";
 import { SNAPSHOT_VERSION, type Snapshot, takeSnapshot } from "../snapshot.js";
 import { snapshotRule } from "../snapshot-rule.js";
@@ -13,11 +13,23 @@ interface ModuleOptions {
   export?: string;
 }
 
-async function snapshotOf(module: string, options: ModuleOptions): Promise<Snapshot> {
-  const source = await loadExport<AgentRuntime | CapabilityRegistry>(module, options.export, [
+type Source = AgentRuntime | CapabilityRegistry;
+
+const load = (module: string, options: ModuleOptions) =>
+  loadExport<Source>(module, options.export, [
     { name: "runtime", methods: ["invoke", "describe", "inspect"] },
     { name: "registry", methods: ["ids", "capabilities", "inspect"] },
   ]);
+
+/** The tools that no model could call. Building any tool set would throw for them. */
+function uncallableTools(source: Source): string[] {
+  return ("registry" in source ? source.registry : source).capabilities().flatMap(({ id, meta, inputSchema }) => {
+    const reason = (meta.expose.aiSdk || meta.expose.mcp) && inputSchema && declaredJsonSchema(inputSchema).unsendable;
+    return reason ? [`error: ${id} is exposed to models, but ${reason}. Make it optional, or do not expose it.`] : [];
+  });
+}
+
+function snapshotOf(source: Source): Snapshot {
   const snapshot = takeSnapshot(source);
   for (const entry of snapshot.capabilities) {
     for (const side of ["input", "output"] as const) {
@@ -29,14 +41,14 @@ async function snapshotOf(module: string, options: ModuleOptions): Promise<Snaps
 }
 
 export async function inspect(module: string, options: ModuleOptions & { format: "text" | "json" }): Promise<number> {
-  const snapshot = await snapshotOf(module, options);
+  const snapshot = snapshotOf(await load(module, options));
   await print(options.format === "json" ? jsonLines(snapshot) : inspectReport(snapshot));
   return 0;
 }
 
 export async function snapshot(module: string, options: ModuleOptions & { snapshot: string }): Promise<number> {
   assertReplaceable(options.snapshot, "a snapshot", /"capabilities"\s*:\s*\[/);
-  const taken = await snapshotOf(module, options);
+  const taken = snapshotOf(await load(module, options));
   writeJsonFile(options.snapshot, taken);
   await print([`Wrote ${counted(taken.capabilities.length, "capability", "capabilities")} to ${options.snapshot}.`]);
   return 0;
@@ -63,8 +75,12 @@ export async function check(module: string, options: CheckOptions, isDefaultPath
   const { snapshot: snapshotPath, failOn, format } = options;
   const flags = [options.export ? ["--export", options.export] : [], isDefaultPath ? [] : ["--snapshot", snapshotPath]];
   const remedy = ["orpc-agent", "snapshot", module, ...flags.flat()].map(shellWord).join(" ");
-  const changes = compareSnapshots(readSnapshot(snapshotPath, remedy), await snapshotOf(module, options));
+  const saved = readSnapshot(snapshotPath, remedy);
+  const source = await load(module, options);
+  const changes = compareSnapshots(saved, snapshotOf(source));
   const fails = ({ effect }: Change) => failOn === "any" || effect === "widening";
   await print(CHECK_REPORTS[format]({ snapshotPath, remedy, changes, fails }));
-  return changes.some(fails) ? 1 : 0;
+  const uncallable = uncallableTools(source);
+  for (const problem of uncallable) warn(problem);
+  return changes.some(fails) || uncallable.length > 0 ? 1 : 0;
 }

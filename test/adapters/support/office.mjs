@@ -75,3 +75,16 @@ export function createOffice(core, runtimeOptions = {}) {
 
 export const LISTED = ["whoami", "notes_echo", "notes_erase", "pay", "day", "count", "hang", "state", "crash"];
 export const approvals = { resumeTool: true, url: ({ id }) => `https://example.com/approvals/${id}` };
+
+/** An image of one pixel. */
+export const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+  "base64",
+);
+
+/** A tool whose result holds an image and a document. */
+export const report = capability().handler(() => ({
+  title: "Sales",
+  chart: new File([PNG], "chart.png", { type: "image/png" }),
+  pages: [new Blob(["%PDF-1.7"], { type: "application/pdf" })],
+}));

@@ -18,6 +18,8 @@ const RULES = {
   "openai-strict": (node) => ({
     "a known keyword": Object.keys(node).every((key) => OPENAI.split(" ").includes(key)),
     "a type": node.type || node.anyOf || node.$ref,
+    "a pattern that its engine compiles": !/\\p\{|\(\?[=!<]|\\[1-9]/i.test(node.pattern ?? ""),
+    "no quote or line break in an enum": !(node.enum ?? []).some((value) => /["\n]/.test(value)),
     "a lone $ref": !node.$ref || Object.keys(node).length === 1,
     "a known format": /^(undefined|date-time|time|date|duration|email|hostname|ipv4|ipv6|uuid)$/.test(node.format),
     "a closed object": node.type !== "object" || node.additionalProperties === false,
@@ -27,7 +29,8 @@ const RULES = {
   gemini: (node, isRoot) => ({
     "a known keyword": Object.keys(node).every((key) => GEMINI.split(" ").includes(key)),
     "one type, or a lone anyOf": node.anyOf ? Object.keys(node).length === 1 : typeof node.type === "string",
-    "an enum of strings": !node.enum || node.enum.every((value) => typeof value === "string"),
+    "an enum of strings": !node.enum || node.enum.every((value) => typeof value === "string" && value !== ""),
+    "names of letters and digits": Object.keys(node.properties ?? {}).every((key) => /^[a-z_]\w{0,63}$/i.test(key)),
     "a known format": /^(undefined|date-time)$/.test(node.format),
     "an object with fields": isRoot || node.type !== "object" || Object.keys(node.properties).length > 0,
     "required fields that exist": (node.required ?? []).every((key) => key in node.properties),
@@ -35,13 +38,24 @@ const RULES = {
   }),
 };
 
+const everywhere = (node) => ({
+  "names that Anthropic takes": Object.keys(node.properties ?? {}).every((key) => /^[\w.-]{1,64}$/.test(key)),
+  "a schema for items": node.type !== "array" || typeof node.items === "object",
+});
+
 /** The rules that a tool's schema breaks. */
 export function breaches(root, profile) {
   const visit = (node) => [
-    ...Object.entries(RULES[profile]?.(node, node === root) ?? {}).flatMap(([rule, holds]) =>
+    ...Object.entries({ ...everywhere(node), ...RULES[profile]?.(node, node === root) }).flatMap(([rule, holds]) =>
       holds ? [] : `${rule}: ${JSON.stringify(node)}`,
     ),
-    ...[node.items || [], node.anyOf ?? [], Object.values(node.properties ?? {}), Object.values(node.$defs ?? {})]
+    ...[
+      node.items || [],
+      node.prefixItems ?? [],
+      node.anyOf ?? [],
+      Object.values(node.properties ?? {}),
+      Object.values(node.$defs ?? {}),
+    ]
       .flat()
       .flatMap(visit),
   ];

@@ -6,9 +6,9 @@ export const runtimeOf = (router, options = {}) =>
   createAgentRuntime({ registry: createCapabilityRegistry(router), ...options });
 
 /** One tool with this input. `received(args)` gives what reaches its handler, or throws the tool's error. */
-export async function toolFor(schema, schemaProfile = undefined) {
+export async function toolFor(schema, schemaProfile = undefined, meta = {}) {
   const seen = [];
-  const probe = (schema ? capability().input(schema) : capability()).handler(({ input }) => void seen.push(input));
+  const probe = (schema ? capability(meta).input(schema) : capability()).handler(({ input }) => void seen.push(input));
   const [tool] = await toTools(runtimeOf({ probe }), { ...alice, schemaProfile });
   async function received(args) {
     const result = await tool.execute(args);

@@ -3,8 +3,13 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { createMCPServer } from "orpc-agent/mcp";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { listen } from "../../adapters/support/mcp.js";
+import { alice, capability, PNG } from "../../adapters/support/office.mjs";
 import { startShop } from "../../adapters/support/serve.js";
+import { runtimeOf } from "../../adapters/support/tool.js";
 import { codeBlocks, root } from "../../support/docs.js";
 import { startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
@@ -29,7 +34,8 @@ async function converse(lines, moves) {
   const running = promisify(execFile)("bash", ["-ec", lines.join("\n")], { cwd: home, env, timeout: 150_000 });
   running.child.stdin.end();
   expect((await running).stdout).toContain("Done.");
-  return { offered: JSON.stringify(model.requests.at(0).body), results: parsed(model.requests.at(-1).results) };
+  const [offered, sent] = [0, -1].map((index) => JSON.stringify(model.requests.at(index).body));
+  return { offered, sent, results: parsed(model.requests.at(-1).results) };
 }
 
 test.each([
@@ -63,4 +69,30 @@ test("Claude Code, connected over stdio as the docs say, calls a tool", async ()
   const add = codeBlocks("docs/mcp.md", "sh")[0].replaceAll("$PWD", root);
   const { results } = await converse([add, CLAUDE], [() => ["orders_list", {}]]);
   expect(results).toMatchObject([{ status: "ok", data: [{ id: "order_1001" }, { id: "order_1002" }] }]);
+});
+
+test.each([
+  [
+    "Claude Code",
+    "claude mcp add --transport http shop",
+    CLAUDE,
+    /"type":"image".{0,80}iVBOR|iVBOR.{0,200}"type":"image"/,
+  ],
+  ["Codex", "codex mcp add shop --url", CODEX, /"image_url":"data:image\/png;base64,iVBOR/],
+])("%s takes an awkward schema, and shows its model a returned image as an image", async (_, add, run, image) => {
+  const chart = capability()
+    .input(
+      z.object({
+        "page[size]": z.number(),
+        phone: z.string().regex(/^\d{3}-\d{4}$/),
+        at: z.tuple([z.number(), z.number()]),
+        logo: z.file().optional(),
+      }),
+    )
+    .handler(({ input }) => ({ size: input["page[size]"], image: new Blob([PNG], { type: "image/png" }) }));
+  const url = await listen(createMCPServer(runtimeOf({ chart }), { createContext: () => alice }).listener);
+  const args = { page_size: 2, phone: "555-0100", at: [1, 2] };
+  const { sent, results } = await converse([`${add} ${url}`, run], [() => ["chart", args]]);
+  expect(results).toEqual([{ status: "ok", data: { size: 2, image: { type: "image/png", attachment: 1 } } }]);
+  expect(sent.slice(sent.indexOf("iVBOR") - 200, sent.indexOf("iVBOR") + 400)).toMatch(image);
 });

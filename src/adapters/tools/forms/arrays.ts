@@ -10,15 +10,17 @@ export function arrayForm(node: Node, builder: Builder): Form {
     schema: builder.profile.finish({
       ...without(node, "prefixItems"),
       ...(first.length > 0 && { prefixItems: first.map(({ schema }) => schema) }),
-      items: rest?.schema ?? false,
+      // Providers want `items` to be a schema, so a tuple is closed by its length.
+      items: rest?.schema ?? (builder.profile.isOpen ? {} : { type: "string" }),
+      ...(!rest && { maxItems: first.length }),
     }),
-    fits: (value, choices) =>
+    fits: (value, reading) =>
       Array.isArray(value) &&
       !(value.length < Number(node.minItems) || value.length > Number(node.maxItems)) &&
-      value.every((item, index) => formAt(index)?.fits(item, choices)),
-    read: (value, choices) =>
+      value.every((item, index) => formAt(index)?.fits(item, reading)),
+    read: (value, reading) =>
       Array.isArray(value)
-        ? value.map((item, index) => (index < first.length || rest ? formAt(index)?.read(item, choices) : item))
+        ? value.map((item, index) => (index < first.length || rest ? formAt(index)?.read(item, reading) : item))
         : value,
   };
 }
@@ -37,8 +39,8 @@ export function tupleForm(node: Node, builder: Builder): Form {
   );
   return {
     ...form,
-    read(value, choices) {
-      const fields = form.read(value, choices);
+    read(value, reading) {
+      const fields = form.read(value, reading);
       if (!isRecord(fields)) return fields;
       const rest = Array.isArray(fields.rest) ? fields.rest : [];
       const length = rest.length > 0 ? keys.length : keys.findLastIndex((key) => key in fields) + 1;

@@ -1,9 +1,10 @@
 import { arrayForm, tupleForm } from "./arrays.js";
 import type { Builder, Form, Profile } from "./form.js";
+import { publishedNames } from "./names.js";
 import { annotationsOf, type Node, noting, resolve, simplify } from "./nodes.js";
 import { entriesForm, isDictionary, objectForm } from "./objects.js";
 import { PLAIN } from "./profiles.js";
-import { jsonTextForm, scalarForm, withNative } from "./scalars.js";
+import { jsonTextForm, scalarForm, takingJsonText, withNative } from "./scalars.js";
 import { unionForm } from "./unions.js";
 
 /** Without `$ref`, shared schemas are written out each time, which could grow exponentially. */
@@ -19,7 +20,13 @@ export class FormBuilder implements Builder {
   constructor(
     private readonly root: Node,
     readonly profile: Profile,
+    readonly dropsNulls: boolean,
+    readonly names = publishedNames(root, profile),
   ) {}
+
+  nameOf(field: string): string {
+    return this.names.get(field) ?? field;
+  }
 
   simplify(node: Node): Node {
     return simplify(node, this.root);
@@ -40,7 +47,8 @@ export class FormBuilder implements Builder {
   rootForm(): Form {
     const { root } = this;
     this.unfinished.add(root.$ref ? resolve(root.$ref, root) : root);
-    return objectForm(this.simplify(root), this);
+    const node = this.simplify(root);
+    return takingJsonText(objectForm(node, this), node);
   }
 
   /** Adds the definitions that the forms built so far refer to. */
@@ -54,11 +62,12 @@ export class FormBuilder implements Builder {
     const { isOpen, hasEmptyObjects } = this.profile;
     if (node.anyOf) return unionForm(node, this);
     if (node.type === "array") {
-      return withNative(node, !isOpen && node.prefixItems?.length ? tupleForm(node, this) : arrayForm(node, this));
+      const form = !isOpen && node.prefixItems?.length ? tupleForm(node, this) : arrayForm(node, this);
+      return takingJsonText(withNative(node, form), node);
     }
-    if (!isOpen && isDictionary(node)) return entriesForm(node, this);
+    if (!isOpen && isDictionary(node)) return takingJsonText(entriesForm(node, this), node);
     if (node.type === "object") {
-      const form = objectForm(node, this);
+      const form = takingJsonText(objectForm(node, this), node);
       return hasEmptyObjects || Object.keys(form.schema.properties ?? {}).length > 0 ? form : this.asJsonText(node);
     }
     return isOpen || node.type ? withNative(node, scalarForm(node, this.profile)) : this.asJsonText(node);
@@ -76,13 +85,13 @@ export class FormBuilder implements Builder {
     return {
       schema: this.profile.finish({ ...annotations, $ref: `#/$defs/${definition.name}` }),
       recodedAs: isEntries ? "entries" : definition.form?.recodedAs,
-      fits: (value, choices) => form().fits(value, choices),
-      read: (value, choices) => form().read(value, choices),
+      fits: (value, reading) => form().fits(value, reading),
+      read: (value, reading) => form().read(value, reading),
     };
   }
 
   private asJsonText(node: Node): Form {
-    const builder = new FormBuilder(this.root, PLAIN);
+    const builder = new FormBuilder(this.root, PLAIN, this.dropsNulls, this.names);
     const inner = builder.formOf(node);
     const quoted = JSON.stringify(builder.withDefinitions(inner.schema));
     const isWorthQuoting =

@@ -1,4 +1,4 @@
-import { type JsonSchema, NATIVE_KEYWORD, optionRules } from "../../../core/index.js";
+import { type JsonSchema, NATIVE_KEYWORD, optionRules, PREPROCESSED_KEYWORD, resolveRef } from "../../../core/index.js";
 
 /** A JSON Schema, with the keywords that give it its shape. */
 export interface Node extends JsonSchema {
@@ -34,13 +34,7 @@ export const without = (node: Node, ...keywords: string[]): Node =>
 export const noting = (node: Node, note: string | undefined): Node =>
   note ? { ...node, description: node.description ? `${node.description} ${note}` : note } : node;
 
-export function resolve(ref: string, root: Node): Node {
-  const steps = ref.split("/").slice(1);
-  const keys = steps.map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"));
-  const target = keys.reduce<unknown>((node, key) => Object(node)[key], root);
-  if (!ref.startsWith("#") || !isRecord(target)) throw new Error(`its schema refers to ${ref}, which it does not hold`);
-  return target;
-}
+export const resolve: (ref: string, root: Node) => Node = resolveRef;
 
 /** One schema for what meets both. Where they set the same bound the second wins; validation checks the first. */
 function merge(first: Node, second: Node): Node {
@@ -57,7 +51,7 @@ function merge(first: Node, second: Node): Node {
 }
 
 const DOCUMENT_KEYWORDS = ["$schema", "$id", "id", "$defs", "definitions"];
-const ANNOTATIONS = ["title", "description", "default", "examples", "deprecated", "readOnly"];
+const ANNOTATIONS = ["title", "description", "default", "examples", "deprecated", "readOnly", PREPROCESSED_KEYWORD];
 
 export const annotationsOf = (node: Node): Node =>
   Object.fromEntries(Object.entries(node).filter(([keyword]) => ANNOTATIONS.includes(keyword)));

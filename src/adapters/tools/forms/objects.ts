@@ -1,4 +1,4 @@
-import type { Builder, Choices, Form } from "./form.js";
+import type { Builder, Form, Reading } from "./form.js";
 import { annotationsOf, asNode, isEmpty, isRecord, type Node, noting, without } from "./nodes.js";
 import { boxed, nullable } from "./unions.js";
 
@@ -20,7 +20,35 @@ function omissible(node: Node, builder: Builder): Form {
         profile,
       )
     : nullable(inner, {}, profile);
-  return { ...form, read: (value, choices) => (value === null ? ABSENT : form.read(value, choices)) };
+  return { ...form, read: (value, reading) => (value === null ? ABSENT : form.read(value, reading)) };
+}
+
+/** An optional field that cannot be null. On a write, null might mean "clear it", so it is left for validation. */
+function neverNull(name: string, form: Form, { dropsNulls }: Builder): Form {
+  return {
+    schema: form.schema,
+    fits: (value, reading) => (value === null ? reading.isLenient : form.fits(value, reading)),
+    read(value, reading) {
+      if (value !== null) return form.read(value, reading);
+      reading.nulls.add(name);
+      return dropsNulls ? ABSENT : null;
+    },
+  };
+}
+
+function takesAnything(given: Node, builder: Builder): boolean {
+  const node = builder.simplify(given);
+  return node.anyOf ? node.anyOf.some((branch) => takesAnything(branch, builder)) : node.type === undefined;
+}
+
+function fieldForm(key: string, given: Node, isNeeded: boolean, builder: Builder): Form {
+  const name = builder.nameOf(key);
+  // A name that has lost a letter or a sign, and not only brackets, may have lost its meaning too.
+  const node =
+    name === key || /^[\w[\] .-]{1,64}$/.test(key) ? given : noting(given, `Stands for ${JSON.stringify(key)}.`);
+  if (!isNeeded && builder.profile.requiresAll) return omissible(node, builder);
+  const form = builder.formOf(node);
+  return isNeeded || takesNull(node, builder) || takesAnything(node, builder) ? form : neverNull(name, form, builder);
 }
 
 /** The schemas of an object's unnamed fields. */
@@ -39,42 +67,47 @@ export function isDictionary(node: Node): boolean {
 
 export function objectForm(node: Node, builder: Builder): Form {
   const { profile } = builder;
-  const named = Object.entries(node.properties ?? {}).map(([key, field]) => [key, asNode(field)] as const);
   const isNeeded = (key: string) => node.required?.includes(key) === true;
-  const fields = new Map(
-    named
-      .filter(([key, field]) => isNeeded(key) || !isEmpty(field))
-      .map(([key, field]) => [
-        key,
-        profile.requiresAll && !isNeeded(key) ? omissible(field, builder) : builder.formOf(field),
-      ]),
+  /** By the names that the model knows. */
+  const fields = new Map<string, { key: string; form: Form }>();
+  for (const [key, field] of Object.entries(node.properties ?? {})) {
+    if (!isNeeded(key) && isEmpty(asNode(field))) continue;
+    fields.set(builder.nameOf(key), { key, form: fieldForm(key, asNode(field), isNeeded(key), builder) });
+  }
+  // A key that matches none of `patternProperties` may hold anything.
+  const unnamed = [...othersOf(node), ...(node.patternProperties && !("additionalProperties" in node) ? [{}] : [])];
+  const others = profile.isOpen && unnamed.length > 0 ? builder.formOf(oneSchema(unnamed)) : undefined;
+  const needed = (node.required ?? []).map((key) =>
+    Object.hasOwn(node.properties ?? {}, key) ? builder.nameOf(key) : key,
   );
-  const others = profile.isOpen && othersOf(node).length > 0 ? builder.formOf(oneSchema(othersOf(node))) : undefined;
-  const required = profile.requiresAll
-    ? [...fields.keys()]
-    : (node.required ?? []).filter((key) => others || fields.has(key));
+  const required = profile.requiresAll ? [...fields.keys()] : needed.filter((name) => others || fields.has(name));
   const isClosed = profile.requiresAll || node.additionalProperties === false;
-  const formAt = (key: string) => fields.get(key) ?? others;
+  const isRenamed = [...fields].some(([name, { key }]) => name !== key);
+  const formAt = (name: string) => fields.get(name)?.form ?? others;
+  const keys = profile.isOpen && !isRenamed && node.propertyNames && builder.formOf(node.propertyNames);
   return {
     schema: profile.finish({
-      ...without(node, "required", "patternProperties"),
-      properties: Object.fromEntries([...fields].map(([key, { schema }]) => [key, schema])),
+      ...without(node, "required", "patternProperties", "propertyNames", ...(isRenamed ? ["default", "examples"] : [])),
+      properties: Object.fromEntries([...fields].map(([name, { form }]) => [name, form.schema])),
       ...(required.length > 0 && { required }),
-      ...(node.propertyNames && profile.isOpen && { propertyNames: builder.formOf(node.propertyNames).schema }),
+      ...(keys && { propertyNames: keys.schema }),
       ...(others && { additionalProperties: others.schema }),
     }),
-    fits: (value, choices) =>
+    fits: (value, reading) =>
       isRecord(value) &&
-      (node.required ?? []).every((key) => Object.hasOwn(value, key)) &&
-      Object.entries(value).every(([key, field]) => formAt(key)?.fits(field, choices) ?? !isClosed),
-    read(value, choices) {
+      needed.every((name) => Object.hasOwn(value, name)) &&
+      Object.entries(value).every(([name, field]) => formAt(name)?.fits(field, reading) ?? !isClosed),
+    read(value, reading) {
       if (!isRecord(value)) return value;
       // Spreading keeps a key named `__proto__` as data.
       const read = { ...value };
-      for (const key in read) {
-        const form = formAt(key);
-        if (form) read[key] = form.read(read[key], choices);
-        if (read[key] === ABSENT) delete read[key];
+      for (const name in value) {
+        const form = formAt(name);
+        if (!form) continue;
+        const key = fields.get(name)?.key ?? name;
+        const field = form.read(value[name], reading);
+        if (field === ABSENT || key !== name) delete read[name];
+        if (field !== ABSENT) read[key] = field;
       }
       return read;
     },
@@ -87,8 +120,8 @@ export function entriesForm(node: Node, builder: Builder): Form {
   const properties = { key, value: oneSchema(othersOf(node)) };
   const entry = builder.formOf({ type: "object", properties, required: ["key", "value"] });
   const isEntry = (item: unknown) => isRecord(item) && typeof item.key === "string" && "value" in item;
-  const toPair = (item: unknown, choices: Choices) => {
-    const { key, value } = entry.read(item, choices) as { key: string; value: unknown };
+  const toPair = (item: unknown, reading: Reading) => {
+    const { key, value } = entry.read(item, reading) as { key: string; value: unknown };
     return [key, value];
   };
   const note = node.required?.length ? "One entry for every key." : "One entry for each key.";
@@ -97,10 +130,10 @@ export function entriesForm(node: Node, builder: Builder): Form {
       noting({ ...without(annotationsOf(node), "default"), type: "array", items: entry.schema }, note),
     ),
     recodedAs: "entries",
-    fits: (value, choices) => Array.isArray(value) && value.every((item) => entry.fits(item, choices)),
-    read: (value, choices) =>
+    fits: (value, reading) => Array.isArray(value) && value.every((item) => entry.fits(item, reading)),
+    read: (value, reading) =>
       Array.isArray(value) && value.every(isEntry)
-        ? Object.fromEntries(value.map((item) => toPair(item, choices)))
+        ? Object.fromEntries(value.map((item) => toPair(item, reading)))
         : value,
   };
 }

@@ -1,6 +1,9 @@
-import { NATIVE_KEYWORD } from "../../../core/index.js";
+import { NATIVE_KEYWORD, PREPROCESSED_KEYWORD } from "../../../core/index.js";
 import type { Profile } from "./form.js";
 import { isRecord, type Node, noting, without } from "./nodes.js";
+
+/** Anthropic's rule for names. A client that finds one field breaking it drops the whole tool. */
+const BAD_IN_NAME = /[^\w.-]/g;
 
 /** JSON Schema 2020-12, whole. */
 export const PLAIN: Profile = {
@@ -8,42 +11,50 @@ export const PLAIN: Profile = {
   hasRefs: true,
   requiresAll: false,
   hasEmptyObjects: true,
-  finish: (schema) => without(schema, NATIVE_KEYWORD),
+  badInName: BAD_IN_NAME,
+  finish: (schema) => without(schema, NATIVE_KEYWORD, PREPROCESSED_KEYWORD),
 };
 
 /** Worth telling a model in words, where its provider has no keyword for them. */
 const TELLING = [
   ...["enum", "default", "format", "contentEncoding", "minLength", "maxLength", "uniqueItems", "multipleOf"],
-  ...["exclusiveMinimum", "exclusiveMaximum"],
+  ...["exclusiveMinimum", "exclusiveMaximum", "pattern"],
 ];
 
 /** Keeps the keywords that a provider accepts, and moves the telling ones of the rest into the description. */
 function keeping(schema: Node, isAccepted: (keyword: string) => boolean): Node {
   const refused = Object.keys(schema).filter((keyword) => !isAccepted(keyword));
-  const told = refused.filter((keyword) => TELLING.includes(keyword));
+  // A format's name says more than the pattern that comes with it.
+  const told = refused.filter((keyword) => TELLING.includes(keyword) && !(keyword === "pattern" && schema.format));
   const note = told.map((keyword) => `${keyword}: ${JSON.stringify(schema[keyword])}`).join(", ");
   return noting(without(schema, ...refused), note && `(${note})`);
 }
 
-/** Both providers have `enum` in place of `const`, and want `items` to be a schema. */
+/** Both providers have `enum` in place of `const`. */
 function common(given: Node): Node {
   const schema = "const" in given ? { ...without(given, "const"), enum: [given.const] } : given;
-  if (schema.type === "null") return without(schema, "enum");
-  return schema.items === false ? { ...schema, items: { type: "string" }, maxItems: 0 } : schema;
+  return schema.type === "null" ? without(schema, "enum") : schema;
 }
+
+/** Neither provider compiles patterns with JavaScript's engine: look-around, back-references and the like fail. */
+const JAVASCRIPT_ONLY = /\(\?(?!:)|\\[1-9kpPc]|\\u(?:\{|[dD][89a-fA-F])|\[\^?\]/;
+const isCommonPattern = ({ pattern }: Node) => !JAVASCRIPT_ONLY.test(String(pattern));
+const everyValue = ({ enum: values = [] }: Node, isAccepted: (value: string) => boolean) =>
+  values.every((value) => typeof value !== "string" || isAccepted(value));
 
 const SHARED = ["type", "description", "properties", "required", "items", "anyOf", "pattern"];
 const BOUNDS = ["minimum", "maximum", "minItems", "maxItems"];
 
 const OPENAI_KEYWORDS = [...SHARED, ...BOUNDS, "$ref", "enum", "multipleOf", "exclusiveMinimum", "exclusiveMaximum"];
 const OPENAI_FORMATS = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
-/** OpenAI compiles patterns with an engine that has no look-around or back-references. */
-const BACKTRACKING = /\(\?<?[=!]|\\[1-9k]/;
+/** OpenAI refuses an enum with a value that JSON must escape. */
+const needsNoEscape = (value: string) => JSON.stringify(value) === `"${value}"`;
 
 function openAiSchema(given: Node): Node {
   const schema = keeping(common(given), (keyword) => {
     if (keyword === "format") return OPENAI_FORMATS.includes(String(given.format));
-    return OPENAI_KEYWORDS.includes(keyword) && !(keyword === "pattern" && BACKTRACKING.test(String(given.pattern)));
+    if (keyword === "enum") return everyValue(common(given), needsNoEscape);
+    return keyword === "pattern" ? isCommonPattern(given) : OPENAI_KEYWORDS.includes(keyword);
   });
   // A `$ref` may have no other keyword beside it.
   if (schema.$ref && schema.description) return { description: schema.description, anyOf: [{ $ref: schema.$ref }] };
@@ -110,7 +121,8 @@ function geminiSchema(given: Node): Node {
     schema = { ...without(schema, "enum"), minimum: only, maximum: only };
   schema = keeping(schema, (keyword) => {
     if (keyword === "format") return given.format === "date-time";
-    return keyword === "enum" ? given.type === "string" : GEMINI_KEYWORDS.includes(keyword);
+    if (keyword === "enum") return given.type === "string" && everyValue(common(given), (value) => value !== "");
+    return keyword === "pattern" ? isCommonPattern(given) : GEMINI_KEYWORDS.includes(keyword);
   });
   return schema.anyOf ? geminiUnion(schema) : schema;
 }
@@ -121,10 +133,18 @@ export const PROFILES = {
     hasRefs: true,
     requiresAll: true,
     hasEmptyObjects: true,
+    badInName: BAD_IN_NAME,
     finish: openAiSchema,
     problems: openAiProblems,
   },
-  gemini: { isOpen: false, hasRefs: false, requiresAll: false, hasEmptyObjects: false, finish: geminiSchema },
+  gemini: {
+    isOpen: false,
+    hasRefs: false,
+    requiresAll: false,
+    hasEmptyObjects: false,
+    badInName: /\W|^(?=\d)/g,
+    finish: geminiSchema,
+  },
 } satisfies Record<string, Profile>;
 
 export type SchemaProfile = keyof typeof PROFILES;

@@ -1,24 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { NATIVE_KEYWORD, type NativeType } from "../../../core/index.js";
+import { NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "../../../core/index.js";
 import type { Form, Profile } from "./form.js";
 import { FROM_JSON } from "./natives.js";
 import { type Node, typeOf } from "./nodes.js";
 
 const within = (size: number, min: unknown, max: unknown) => !(size < Number(min) || size > Number(max));
 
-function compile(pattern: unknown): RegExp | undefined {
-  try {
-    return typeof pattern === "string" ? new RegExp(pattern, "u") : undefined;
-  } catch {
-    // JSON Schema keeps no flags, and not every JavaScript pattern is valid with this one.
-    return undefined;
-  }
-}
+/** JSON Schema counts an emoji once, and some libraries twice. Either count fits. */
+const hasLength = (text: string, { minLength, maxLength }: Node) =>
+  within(text.length, minLength, maxLength) || within([...text].length, minLength, maxLength);
 
 /** A string, number, boolean or null; or any value, if the schema has no type. */
 export function scalarForm(node: Node, profile: Profile): Form {
   const values = "const" in node ? [node.const] : node.enum;
-  const pattern = compile(node.pattern);
+  const pattern = typeof node.pattern === "string" ? new RegExp(node.pattern, "u") : undefined;
   const isTyped = (value: unknown) =>
     node.type === "integer" ? Number.isInteger(value) : node.type === undefined || node.type === typeOf(value);
   return {
@@ -26,7 +21,7 @@ export function scalarForm(node: Node, profile: Profile): Form {
     fits(value) {
       if (!isTyped(value) || values?.every((allowed) => !isDeepStrictEqual(allowed, value))) return false;
       if (typeof value === "string") {
-        return within(value.length, node.minLength, node.maxLength) && pattern?.test(value) !== false;
+        return hasLength(value, node) && pattern?.test(value) !== false;
       }
       if (typeof value !== "number") return true;
       const isExcluded = value <= Number(node.exclusiveMinimum) || value >= Number(node.exclusiveMaximum);
@@ -43,28 +38,41 @@ export function withNative(node: Node, form: Form): Form {
   const fromJson = FROM_JSON[native];
   return {
     schema: form.schema,
-    fits: (value, choices) => form.fits(value, choices) && (typeof value !== "string" || fromJson(value) !== undefined),
-    read(value, choices) {
+    fits: (value, reading) => form.fits(value, reading) && (typeof value !== "string" || fromJson(value) !== undefined),
+    read(value, reading) {
       if (native === "undefined" && value === null) return undefined;
-      const read = form.read(value, choices);
+      const read = form.read(value, reading);
       return fromJson(read) ?? read;
     },
   };
 }
 
+function fromJsonText(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
 /** For what a profile cannot describe: the model writes the value as JSON, inside a string. */
-export function jsonTextForm(inner: Form, schema: Node): Form {
-  const parse = (value: unknown) => {
-    try {
-      return typeof value === "string" ? { parsed: JSON.parse(value) as unknown } : undefined;
-    } catch {
-      return undefined;
-    }
+export const jsonTextForm = (inner: Form, schema: Node): Form => ({
+  schema,
+  recodedAs: "json",
+  fits: (value) => typeof value === "string",
+  read: (value, reading) => inner.read(fromJsonText(value), reading),
+});
+
+/** Models often write an object or array as JSON text. Where the schema takes no text, that has one meaning. */
+export function takingJsonText(form: Form, node: Node): Form {
+  if (node[PREPROCESSED_KEYWORD]) return form;
+  const meant = (value: unknown) => {
+    const parsed = fromJsonText(value);
+    return typeof parsed === "object" && parsed !== null ? parsed : value;
   };
   return {
-    schema,
-    recodedAs: "json",
-    fits: (value) => typeof value === "string",
-    read: (value, choices) => inner.read((parse(value) ?? { parsed: value }).parsed, choices),
+    ...form,
+    fits: (value, reading) => form.fits(reading.isLenient ? meant(value) : value, reading),
+    read: (value, reading) => form.read(meant(value), reading),
   };
 }

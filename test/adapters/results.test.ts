@@ -1,0 +1,112 @@
+// What a model hears of a call that ran.
+import { toTools } from "orpc-agent/tools";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { alice, capability, PNG } from "./support/office.mjs";
+import { runtimeOf } from "./support/tool.js";
+
+const write = { sideEffect: "write" };
+
+async function call(procedure, options = {}) {
+  const faults = [];
+  const runtime = runtimeOf({ procedure }, { onError: (error) => void faults.push(error) });
+  const [tool] = await toTools(runtime, { ...alice, ...options });
+  return { ...(await tool.execute({})), faults };
+}
+const giving = (output, options = {}) =>
+  call(
+    capability(write).handler(() => output),
+    options,
+  );
+
+const fail = () => {
+  throw new Error("hunter2");
+};
+
+class Receipt {
+  #total = 5;
+  get total() {
+    return this.#total;
+  }
+}
+
+test.each([
+  ["fails its schema", capability(write).output(z.number()), () => "five"],
+  ["makes redact.output throw", capability({ ...write, redact: { output: fail } }), () => 5],
+  ["is a stream that was not declared", capability(write), () => (async function* () {})()],
+  ["is a Response", capability(write), () => Response.json({ total: 5 })],
+  ["has only getters", capability(write), () => ({ receipt: new Receipt() })],
+  ["has only methods", capability(write), () => ({ total: () => 5 })],
+  ["is a WeakMap", capability(write), () => new WeakMap()],
+  [
+    "has a getter that throws",
+    capability(write),
+    () => Object.defineProperty({}, "a", { enumerable: true, get: fail }),
+  ],
+])("of a write whose output %s, the model hears that it ran and must not be repeated", async (_, base, handler) => {
+  const { error, faults } = await call(base.handler(handler));
+  const message = "The call ran, but its result cannot be shown. Do not repeat it.";
+  expect(error).toEqual({ code: "INTERNAL_ERROR", message, retryable: false });
+  expect(faults).toHaveLength(1);
+});
+
+test("iterators give their items, and what is truly empty stays empty", async () => {
+  const output = {
+    values: new Map([["a", 1]]).values(),
+    generated: (function* () {
+      yield new Date(0);
+    })(),
+    boxed: Object(5),
+    empty: [{}, Object.create(null), new (class {})(), { unset: undefined }],
+  };
+  expect((await giving(output)).data).toEqual({
+    values: [1],
+    generated: ["1970-01-01T00:00:00.000Z"],
+    boxed: 5,
+    empty: [{}, {}, {}, {}],
+  });
+});
+
+function tangle(count) {
+  const nodes = Array.from({ length: count }, (_, id) => ({ id }));
+  for (const node of nodes) node.peers = nodes;
+  for (const node of nodes) node.others = [...nodes];
+  return nodes[0];
+}
+
+test.each([
+  ["objects that refer to each other", () => tangle(14)],
+  ["one object shared at every level", () => Array.from({ length: 60 }).reduce((inner) => [inner, inner], [])],
+  ["60 MB of text", () => "x".repeat(60e6)],
+  ["60 MB of bytes", () => Buffer.alloc(60e6)],
+  ["a 60 MB file", () => new Blob([Buffer.alloc(60e6)])],
+  ["a vast sparse array", () => new Array(2 ** 31)],
+  ["a deep chain", () => Array.from({ length: 100_000 }).reduce((next) => ({ next }), {})],
+  [
+    "an endless iterator",
+    function* () {
+      for (;;) yield 1;
+    },
+  ],
+])("an output of %s is too large, and the model hears that the call ran", async (_, make) => {
+  expect((await giving(make())).error).toEqual({
+    code: "RESULT_TOO_LARGE",
+    message: "The call ran, but its result is too large to show. Do not repeat it.",
+    retryable: false,
+  });
+});
+
+test.each([["é\n😀"], [[1.5e300, null, true]], [{ a: { b: [] } }]])(
+  "maxResultBytes is exact for %j",
+  async (output) => {
+    const size = Buffer.byteLength(JSON.stringify(output));
+    expect((await giving(output, { maxResultBytes: size })).data).toEqual(output);
+    expect((await giving(output, { maxResultBytes: size - 1 })).error.code).toBe("RESULT_TOO_LARGE");
+  },
+);
+
+test("files are counted apart, and an image is known by its bytes", async () => {
+  const file = { type: "image/png", base64: PNG.toString("base64") };
+  const { data } = await giving([new File([PNG], "a.png"), PNG], { maxResultBytes: 100 });
+  expect(data).toEqual([{ name: "a.png", ...file }, file]);
+});
