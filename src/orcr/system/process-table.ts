@@ -47,30 +47,45 @@ function procRow(pid: number): ProcessRow[] {
   return [{ pid, started, parent: Number(fields[1]), leader: Number(fields[3]), variable, argv }];
 }
 
-/** Reads the output of `ps -o pid=,ppid=,pgid=,stat=,lstart=,command=`, with the environment after each command. */
-export function parsePs(output: string): ProcessRow[] {
-  return output.split("\n").flatMap((line) => {
-    const [, pid, parent, leader, state, started, command = ""] =
-      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+\s+\w+\s+\d+\s+[\d:]+\s+\d+)(.*)/.exec(line) ?? [];
+/** Naming a `ps` here makes Linux read processes as macOS does, which is how that code is tested. */
+const namedPs = () => process.env.ORCR_PS;
+const usesProc = () => process.platform === "linux" && !namedPs();
+
+function runPs(args: string[]): string[] {
+  const options = { env: { LC_ALL: "C", TZ: "UTC" }, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
+  return spawnSync(namedPs() || "/bin/ps", ["-ww", ...args], options).stdout.split("\n");
+}
+
+function commandLines(selection: string[]): Map<number, string> {
+  const rows = runPs([...selection, "-o", "pid=,command="]).map((line) => /^\s*(\d+)\s+(.*)/.exec(line) ?? []);
+  return new Map(rows.map(([, pid, command = ""]) => [Number(pid), command.trimEnd()]));
+}
+
+/** macOS hides the environment of its own shell, so a `NAME=value` that is the shell's last argument stands in. */
+const lastShellArgument = (command: string) => /^\/bin\/sh .*( \S+)$/.exec(command)?.[1] ?? "";
+
+function ps(selection: string[]): ProcessRow[] {
+  const withEnvironment = process.platform === "linux" ? "e" : "-E";
+  let commands: Map<number, string> | undefined;
+  return runPs([...selection, withEnvironment, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="]).flatMap((line) => {
+    const [, pid, parent, leader, state, started, text = ""] =
+      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+\s+\w+\s+\d+\s+[\d:]+\s+\d+)\s*(.*)/.exec(line) ?? [];
     if (started === undefined || state?.startsWith("Z")) return [];
-    const variable = (name: string) => valueAfter(command, ` ${name}=`, " ");
-    const argv = () => command.trim().split(" ");
+    function variable(name: string): string | undefined {
+      if (!text.includes(` ${name}=`)) return undefined;
+      // `ps` prints the environment straight after the arguments, and an argument may look like a variable.
+      commands ??= commandLines(selection);
+      const command = commands.get(Number(pid)) ?? "";
+      const environment = text.startsWith(command) ? text.slice(command.length) : text;
+      return valueAfter(`${environment}${lastShellArgument(command)}`, ` ${name}=`, " ");
+    }
+    const argv = () => text.split(" ");
     return [{ pid: Number(pid), parent: Number(parent), leader: Number(leader), started, variable, argv }];
   });
 }
 
-function ps(selection: string[]): ProcessRow[] {
-  const columns = ["-ww", "-E", "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
-  const env = { LC_ALL: "C", TZ: "UTC" };
-  return parsePs(
-    spawnSync("/bin/ps", [...selection, ...columns], { env, encoding: "utf8", maxBuffer: 2 ** 28 }).stdout,
-  );
-}
-
-const hasProc = process.platform === "linux";
-
 export function readProcess(pid: number): ProcessRow | undefined {
-  return (hasProc ? procRow(pid) : ps(["-p", String(pid)]))[0];
+  return (usesProc() ? procRow(pid) : ps(["-p", String(pid)]))[0];
 }
 
 let nextTable: Promise<ProcessRow[]> | undefined;
@@ -79,7 +94,7 @@ let nextTable: Promise<ProcessRow[]> | undefined;
 export function readProcesses(): Promise<ProcessRow[]> {
   nextTable ??= sleep(5).then(() => {
     nextTable = undefined;
-    return hasProc ? readdirSync("/proc").map(Number).filter(Number.isInteger).flatMap(procRow) : ps(["-ax"]);
+    return usesProc() ? readdirSync("/proc").map(Number).filter(Number.isInteger).flatMap(procRow) : ps(["-A"]);
   });
   return nextTable;
 }

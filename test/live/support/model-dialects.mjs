@@ -51,7 +51,8 @@ const messages = {
     const type = { 401: "authentication_error", 429: "rate_limit_error" }[status] ?? "api_error";
     return { type: "error", error: { type, message: `Scripted ${status}` } };
   },
-  events({ text, calls, tokens }, { model }) {
+  events({ text, calls, tokens, cutOff }, { model }) {
+    const ending = cutOff ? "max_tokens" : "end_turn";
     const usage = { input_tokens: tokens, output_tokens: 10 };
     const parts = [text ?? []]
       .flat()
@@ -72,7 +73,7 @@ const messages = {
         ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
         { type: "content_block_stop", index },
       ]),
-      { type: "message_delta", delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" }, usage },
+      { type: "message_delta", delta: { stop_reason: calls.length > 0 ? "tool_use" : ending }, usage },
       { type: "message_stop" },
     ];
   },
@@ -173,7 +174,8 @@ const chat = {
     };
   },
   error: openAiError,
-  events({ text, calls, tokens }, { model }) {
+  events({ text, calls, tokens, cutOff }, { model }) {
+    const ending = cutOff ? "length" : "stop";
     const id = newId("chat");
     const chunk = (delta, finish_reason = null) => ({ id, model, choices: [{ index: 0, delta, finish_reason }] });
     const called = calls.map(({ name, input }, index) => ({
@@ -187,7 +189,7 @@ const chat = {
       ...linesOf([text].flat().join("")).map((content) => chunk({ role: "assistant", content })),
       chunk({ role: "assistant", tool_calls }),
       {
-        ...chunk({}, tool_calls ? "tool_calls" : "stop"),
+        ...chunk({}, tool_calls ? "tool_calls" : ending),
         usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 },
       },
     ];

@@ -133,12 +133,34 @@ test("a launch that fails leaves no shell behind", async () => {
   expect(await panes()).toEqual([]);
 });
 
+test("a new pane has the full size, and the focus stays where it was, after someone splits a pane", async () => {
+  const { herdr, home, terminal, start, panes } = setUp();
+  await start();
+  const [{ pane_id }] = await panes();
+  await herdr.call("orcr", "pane.split", { target_pane_id: pane_id, direction: "right" });
+  const place = { terminal, id: "second", dir: join(home, "run", "second") };
+  onTestFinished(() => endProgram(place, 0));
+  await startProgram(place, { title: "b", argv: ["/bin/stty", "size"], cwd: home, env: {} });
+  await eventually(async () => expect(await terminal.screen("second")).toMatch(/^\d+ 190$/m));
+  expect((await panes()).filter(({ focused }) => focused)).toMatchObject([{ pane_id }]);
+});
+
 test("a herdr that is missing, old or cannot start is named as such", async () => {
   const { herdr, home, settings, terminal, start } = setUp();
   settings.bin = join(home, "other");
   await expect(terminal.version()).rejects.toMatchObject({ fault: "terminal_missing" });
-  writeFileSync(settings.bin, "#!/bin/sh\necho herdr 0.7.5\n", { mode: 0o755 });
-  await expect(terminal.version()).rejects.toMatchObject({ fault: "unsupported_version" });
+  const claim = (version) =>
+    writeFileSync(settings.bin, `#!/bin/sh\n[ "$1" = --version ] && exec echo ${version}\nexec ${herdr.bin} "$@"\n`, {
+      mode: 0o755,
+    });
+  for (const old of ["herdr 0.7.5", "herdr 0.8.0-preview.1", "herdr v0.8.1"]) {
+    claim(old);
+    await expect(terminal.version()).rejects.toMatchObject({ fault: "unsupported_version" });
+  }
+  for (const recent of ["herdr 0.8.2", "herdr 0.8.10", "herdr 0.10.0", "herdr 1.0.7.1"]) {
+    claim(recent);
+    expect(await terminal.version()).toBe(recent);
+  }
   writeFileSync(
     settings.bin,
     `#!/bin/sh\n[ "$3" = server ] && { echo no room >&2; exit 1; }\nexec ${herdr.bin} "$@"\n`,

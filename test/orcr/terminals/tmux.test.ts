@@ -1,17 +1,14 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withoutMarkers } from "../../../dist/orcr/system/markers.js";
-import { parsePs } from "../../../dist/orcr/system/process-table.js";
 import { identify, isRunning, killTree } from "../../../dist/orcr/system/processes.js";
 import { endProgram, journalOf, startProgram } from "../../../dist/orcr/terminals/program.js";
 import { createTmux, hasTmux } from "../../../dist/orcr/terminals/tmux/index.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
 import { eventually, scratchFolder, terminalSuite } from "./suite.js";
 
-const PS = ensureProgram("ps", { conda: "procps-ng", apt: "procps" });
 const tmuxEnv = { PATH: join(ensureProgram("tmux", { conda: "tmux", apt: "tmux" }), "..") };
 
 terminalSuite("tmux", (home) => createTmux({ home, env: tmuxEnv }));
@@ -48,18 +45,6 @@ test("a process whose start time differs is never signalled", async () => {
   expect(isRunning(id)).toBe(true);
   await killTree({ roots: [id] });
   expect(isRunning(id)).toBe(false);
-});
-
-test("the output of ps, which macOS relies on, is understood", async () => {
-  const child = spawn("/bin/sh", ["-c", "echo; read line"], { env: { MARK: "here", OTHER: "x" } });
-  onTestFinished(() => void child.kill());
-  // A process shows no environment until it is fully loaded.
-  await once(child.stdout, "data");
-  const withEnvironment = process.platform === "linux" ? "e" : "-E";
-  const args = [withEnvironment, "-ww", "-p", `${child.pid}`, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
-  const [row] = parsePs(spawnSync(PS, args, { encoding: "utf8", env: { LC_ALL: "C" } }).stdout);
-  expect(row).toMatchObject({ pid: child.pid, parent: process.pid, started: expect.stringMatching(/:\d\d \d{4}$/) });
-  expect([row.variable("MARK"), row.variable("ARK")]).toEqual(["here", undefined]);
 });
 
 test("markers of an enclosing agent go, while logins and settings stay", () => {

@@ -29,7 +29,7 @@ export class HerdrCommand {
     if (!bin) {
       const message = named
         ? `herdr.bin or ORCR_HERDR_BIN names ${named}, which is not a program that can be run.`
-        : "herdr is not on the PATH. orcr needs tmux (`brew install tmux`, `sudo apt install tmux`), or herdr 0.8 or " +
+        : "herdr is not on the PATH. orcr needs tmux (`brew install tmux`, `sudo apt install tmux`), or herdr 0.8.2 or " +
           'later. With tmux, leave the herdr settings out or set "terminal" to "tmux".';
       throw new TerminalError("terminal_missing", message);
     }
@@ -40,8 +40,9 @@ export class HerdrCommand {
 
   async version(): Promise<string> {
     const version = await this.#run(["--version"], (output) => output.trim());
-    if (!/\b0\.[0-7]\.\d/.test(version)) return version;
-    throw new TerminalError("unsupported_version", `${version} is too old: orcr needs 0.8 or later.`);
+    // Older ones cannot be told the size of a pane that nobody is looking at.
+    if (!/(?<![\d.])0\.([0-7]\.\d|8\.[01]\b)/.test(version)) return version;
+    throw new TerminalError("unsupported_version", `${version} is too old: orcr needs 0.8.2 or later.`);
   }
 
   /** Every session, stopped ones too. The first is the user's default one. */

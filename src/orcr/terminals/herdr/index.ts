@@ -17,9 +17,17 @@ export interface HerdrOptions {
   env?: Env;
 }
 
+/** The active workspace, if someone has split it. A new pane would copy the size of one of its parts. */
+async function splitWorkspace(socket: string): Promise<string | undefined> {
+  const { panes } = await callHerdr(socket, "pane.list", {});
+  const active = panes.find(({ focused }) => focused);
+  return panes.filter(({ tab_id }) => tab_id === active?.tab_id).length > 1 ? active?.workspace_id : undefined;
+}
+
 /** A workspace for each pane: herdr lists them by name, and removes each with its pane. */
 async function openPane(socket: string, { id, title, argv, cwd }: PaneSpec) {
-  const { tab } = await callHerdr(socket, "workspace.create", { label: title, cwd, focus: false });
+  const split = await splitWorkspace(socket);
+  const { tab } = await callHerdr(socket, "workspace.create", { label: title, cwd, focus: split !== undefined });
   try {
     // Naming the tab replaces it, and with it the shell that every workspace starts with.
     const root = { type: "pane", command: argv, cwd, label: labelOf(id) } as const;
@@ -33,6 +41,8 @@ async function openPane(socket: string, { id, title, argv, cwd }: PaneSpec) {
   } catch (error) {
     await callHerdr(socket, "workspace.close", { workspace_id: tab.workspace_id }).catch(() => {});
     throw error;
+  } finally {
+    if (split) await callHerdr(socket, "workspace.focus", { workspace_id: split }).catch(() => {});
   }
 }
 
@@ -42,6 +52,8 @@ export function createHerdr({ home: given, settings, env = process.env }: HerdrO
   const panes = new Panes(home);
   const command = () => new HerdrCommand(settings().bin, env);
   let preparing: Promise<Session> | undefined;
+  /** Panes open one at a time, since each may move the focus. */
+  let opening: Promise<unknown> = Promise.resolve();
 
   async function prepareSession(): Promise<Session> {
     const herdr = command();
@@ -68,7 +80,9 @@ export function createHerdr({ home: given, settings, env = process.env }: HerdrO
     async open(spec) {
       preparing ??= prepareSession().finally(() => (preparing = undefined));
       const session = await preparing;
-      panes.remember(spec.id, session, await openPane(socketOf(session), spec));
+      const opened = opening.then(() => openPane(socketOf(session), spec));
+      opening = opened.catch(() => {});
+      panes.remember(spec.id, session, await opened);
     },
     list: async () => (await panes.all()).map(({ id }) => id),
     paste,

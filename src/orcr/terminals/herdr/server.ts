@@ -18,6 +18,7 @@ headless_cols = 190
 headless_rows = 52
 
 [update]
+version_check = false
 manifest_check = false
 `;
 

@@ -9,6 +9,9 @@ export interface HerdrPane {
   pane_id: string;
   /** Never names another process, and changes when herdr updates itself. */
   terminal_id: string;
+  workspace_id: string;
+  tab_id: string;
+  focused: boolean;
   label?: string | null;
   agent?: string | null;
   agent_status: "working" | "blocked" | "idle" | "done" | "unknown";
@@ -23,8 +26,12 @@ type Launch = { type: "pane"; command: string[]; cwd: string; label: string };
 /** The part of herdr's API that orcr uses: each method's parameters and result. */
 interface Methods {
   ping: [Nothing, { version: string }];
-  "workspace.create": [{ label: string; cwd: string; focus: false }, { tab: { tab_id: string; workspace_id: string } }];
+  "workspace.create": [
+    { label: string; cwd: string; focus: boolean },
+    { tab: { tab_id: string; workspace_id: string } },
+  ];
   "workspace.close": [{ workspace_id: string }, unknown];
+  "workspace.focus": [{ workspace_id: string }, unknown];
   "layout.apply": [{ tab_id: string; tab_label: string; focus: false; root: Launch }, { layout: { root: OfPane } }];
   "agent.list": [Nothing, { agents: HerdrPane[] }];
   "pane.list": [Nothing, { panes: HerdrPane[] }];

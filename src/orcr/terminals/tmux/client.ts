@@ -44,8 +44,8 @@ export class TmuxClient {
   }
 
   /** Runs commands of any size. They are one line, so a line that is cut short submits nothing. */
-  async script(commands: readonly string[]): Promise<void> {
-    await this.run(["source-file", "-"], `${commands.join(" ; ")}\n`);
+  async script(commands: readonly string[], { startServer = false } = {}): Promise<void> {
+    await this.run([...(startServer ? ["start-server", ";"] : []), "source-file", "-"], `${commands.join(" ; ")}\n`);
   }
 
   async version(): Promise<string> {

@@ -23,7 +23,7 @@ const OPTIONS = Object.entries({
   mouse: "on",
   "status-left": "",
   "status-right": "Ctrl-b d detaches ",
-}).flatMap(([name, value]) => ["set-option", "-g", name, value, ";"]);
+}).map(([name, value]) => `set-option -g ${name} ${tmuxWord(value)}`);
 
 const OPEN_TRIES = 5;
 
@@ -55,12 +55,13 @@ export function createTmux({ home, env = process.env }: { home: string; env?: Va
     async open({ id, title, argv }) {
       if (!versionChecked) await tmux.version();
       versionChecked = true;
-      // tmux expands `#` in a title, and a trailing `;` ends a command.
-      const name = title.replace(/[#;]/g, "_");
+      // tmux expands `#` in a title.
+      const name = title.replaceAll("#", "_");
       const session = ["new-session", "-d", "-s", id, "-n", name, "-x", "160", "-y", "50", "--", ...argv];
       for (let tries = 1; ; tries++) {
         try {
-          await tmux.run([...OPTIONS, ...session]);
+          // The server keeps its first client's arguments for life, so those say nothing of any one agent.
+          await tmux.script([...OPTIONS, session.map(tmuxWord).join(" ")], { startServer: true });
           return;
         } catch (error) {
           // The server exits with its last session, and may do so just as this call reaches it.

@@ -1,4 +1,4 @@
-// herdr's methods over real processes, with the behaviour that can trip a driver up. A workspace here has one pane.
+// herdr's methods over real processes, with the behaviour that can trip a driver up. A workspace here has one tab.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -23,6 +23,7 @@ export function createMethods(session, folder) {
   const saved = join(folder, "session.json");
   let panes = [];
   let counter = 0;
+  let active;
 
   const tmux = (args, input) =>
     spawnSync(STAND_IN_TMUX, ["-u", "-f", "/dev/null", "-S", "pty", ...args], {
@@ -47,7 +48,9 @@ export function createMethods(session, folder) {
     const assignments = Object.entries(variables).map((pair) => pair.join("="));
     const argv = ["/bin/sh", "-c", 'cd "$0" && exec /usr/bin/env -u TMUX "$@"', inside, ...assignments, ...command];
     const create = ["new-session", "-dP", "-F", "#{pane_pid}", "-s", terminal_id];
-    const screen = ["-x", size("cols", "120"), "-y", size("rows", "40")];
+    // A new pane copies the size of the active workspace's first pane.
+    const parts = panes.filter(({ info }) => info.workspace_id === active).length || 1;
+    const screen = ["-x", `${Math.floor(size("cols", "120") / parts)}`, "-y", size("rows", "40")];
     const pid = Number(tmux(["set", "-g", "exit-empty", "off", ";", ...create, ...screen, ...argv]));
     const info = { ...ids, terminal_id, label: label?.trim() || undefined, cwd: inside };
     const pane = { pid, aliases: [], info: { ...info, agent_status: "unknown", focused: false, revision: 0 } };
@@ -67,6 +70,13 @@ export function createMethods(session, folder) {
   const where = (test, code) => live().find(test) ?? refuse(code);
   const find = (id) => where(({ info, aliases }) => [info.pane_id, ...aliases].includes(id), "pane_not_found");
   const target = ({ info }) => ["-t", `=${info.terminal_id}:`];
+
+  const focusedPane = () => panes.find(({ info }) => info.workspace_id === active)?.info;
+
+  function holdersOf({ workspace_id, tab_id }, label = "shell") {
+    const both = { workspace_id, label, number: 1, pane_count: 1, focused: false, agent_status: "unknown" };
+    return { workspace: { ...both, tab_count: 1, active_tab_id: tab_id }, tab: { ...both, tab_id } };
+  }
 
   function close(pane) {
     panes = panes.filter((other) => other !== pane);
@@ -110,12 +120,19 @@ export function createMethods(session, folder) {
       }
       return OK;
     },
-    "workspace.create"({ label = "shell", cwd }) {
+    "workspace.create"({ label, cwd, focus }) {
       const { info } = start(idsIn(`w${nextId()}`), { cwd });
-      const { workspace_id, tab_id } = info;
-      const both = { workspace_id, label, number: 1, pane_count: 1, focused: false, agent_status: "unknown" };
-      const workspace = { ...both, tab_count: 1, active_tab_id: tab_id };
-      return { type: "workspace_created", workspace, tab: { ...both, tab_id }, root_pane: info };
+      if (focus || !active) active = info.workspace_id;
+      return { type: "workspace_created", ...holdersOf(info, label), root_pane: info };
+    },
+    "workspace.focus"({ workspace_id }) {
+      const { info } = where(({ info }) => info.workspace_id === workspace_id, "workspace_not_found");
+      active = workspace_id;
+      return { type: "workspace_info", workspace: holdersOf(info).workspace };
+    },
+    "pane.split"({ target_pane_id }) {
+      const { workspace_id, tab_id } = find(target_pane_id).info;
+      return { type: "pane_info", pane: start({ ...idsIn(workspace_id), tab_id }, {}).info };
     },
     "workspace.close": ({ workspace_id }) =>
       close(where(({ info }) => info.workspace_id === workspace_id, "workspace_not_found")),
@@ -129,7 +146,10 @@ export function createMethods(session, folder) {
       const layout = { workspace_id, tab_id, focused_pane_id: pane_id, zoomed: false, root: { ...root, pane_id } };
       return { type: "layout_apply", layout };
     },
-    "pane.list": () => ({ type: "pane_list", panes: live().map(({ info }) => info) }),
+    "pane.list": () => ({
+      type: "pane_list",
+      panes: live().map(({ info }) => ({ ...info, focused: info === focusedPane() })),
+    }),
     "agent.list": () => ({ type: "agent_list", agents: live().flatMap(({ info }) => (info.agent ? info : [])) }),
     "pane.get": ({ pane_id }) => ({ type: "pane_info", pane: find(pane_id).info }),
     "pane.rename": ({ pane_id, label }) => ({ type: "pane_info", pane: Object.assign(find(pane_id).info, { label }) }),
