@@ -2,7 +2,10 @@ export { type Actor, type ActorKind, type ActorRef, readActor } from "./actor.js
 export type {
   ApprovalChange,
   ApprovalCoordinator,
+  ApprovalProgress,
+  ApprovalTransition,
   CreateOutcome,
+  DueApproval,
   StoredActor,
   StoredApproval,
   StoredDecision,
@@ -10,10 +13,13 @@ export type {
 export type { ApprovalDemand } from "./approvals/demand.js";
 export type { ApprovalDesk } from "./approvals/desk.js";
 export { createInMemoryApprovalCoordinator } from "./approvals/memory.js";
+export { resultOfOutcome } from "./approvals/outcome.js";
 export {
   APPROVAL_STATUSES,
+  type ApprovalCountFilter,
   type ApprovalDecision,
   type ApprovalFilter,
+  type ApprovalOutcome,
   type ApprovalRecord,
   type ApprovalStatus,
 } from "./approvals/record.js";
@@ -83,6 +89,7 @@ export { createInMemoryLimitStore } from "./limits/memory.js";
 export { type ChargeOutcome, ceilingOf, type LimitCharge, type LimitStore, withinLimit } from "./limits/store.js";
 export {
   type ApprovalDemandOptions,
+  type ApprovalParty,
   allow,
   deny,
   hide,
@@ -101,6 +108,7 @@ export {
   shadow,
 } from "./policies/policy.js";
 export {
+  type ConfirmOptions,
   type DescribeOptions,
   type DiscoveryScope,
   type InvokeOptions,
@@ -109,7 +117,7 @@ export {
 } from "./runtime/call-options.js";
 export type { CapabilityDescriptor } from "./runtime/describe.js";
 export type { Explanation } from "./runtime/explain.js";
-export type { AgentRuntimeOptions, ApprovalOptions, RuntimeDefaults } from "./runtime/options.js";
+export type { AgentRuntimeOptions, ApprovalOptions, ApprovalRunOptions, RuntimeDefaults } from "./runtime/options.js";
 export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
 export { type CapabilityResult, type StreamEvent, unwrap } from "./runtime/results.js";
 export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped } from "./runtime/runtime.js";

@@ -13,17 +13,22 @@ export function durationText(ms: number): string {
   return `${ms / size} ${unit}`;
 }
 
+const SHARERS = new Map(Object.entries({ all: "everyone together", actor: "each actor", tenant: "each tenant" }));
+
 export function limitText({ per, max, windowMs, cost }: LimitEntry): string {
   const amount = cost ? `a cost of ${max}` : `${max} ${max === 1 ? "call" : "calls"}`;
-  const sharers = per === "all" ? "everyone together" : per === "actor" ? "each actor" : "each key";
-  return `${amount} per ${durationText(windowMs)} for ${sharers}`;
+  return `${amount} per ${durationText(windowMs)} for ${SHARERS.get(per) ?? "each key"}`;
 }
+
+export const sharedLimitText = (limit: LimitEntry): string => `${limitText(limit)}, across all capabilities`;
 
 export const policyText = ({ name, phases, shadow }: PolicyEntry): string =>
   `${name} (${phases.join(", ")}${shadow ? "; shadow, not enforced" : ""})`;
 
-function approvalText({ type, minApprovers, expiresInMs }: CapabilityEntry["approval"]): string {
+function approvalText({ by, type, minApprovers, expiresInMs }: CapabilityEntry["approval"]): string {
   const terms = [
+    by && "confirmed by the requester",
+    by && minApprovers === 1 && "1 approver",
     type && `type ${type}`,
     minApprovers > 1 && `${minApprovers} approvers`,
     expiresInMs && `expires in ${durationText(expiresInMs)}`,
@@ -31,14 +36,14 @@ function approvalText({ type, minApprovers, expiresInMs }: CapabilityEntry["appr
   return ["always", ...terms].filter(Boolean).join(", ");
 }
 
-/** In the order that a call meets them. With `runtime`, its policies are listed too. */
+/** In the order that a call meets them. With `runtime`, its policies and limits are listed too. */
 export function gatesOf({ policies, approval, limits, redact }: CapabilityEntry, runtime?: RuntimeEntry): Gate[] {
   const gates = (kind: Gate["kind"], texts: (string | false | undefined)[]) =>
     texts.flatMap((text) => (text ? [{ kind, text }] : []));
   return [
     ...gates("policy", [...(runtime?.policies ?? []), ...policies].map(policyText)),
     ...gates("approval", [approval.required && approvalText(approval)]),
-    ...gates("limit", limits.map(limitText)),
+    ...gates("limit", [...(runtime?.defaults.limits ?? []).map(sharedLimitText), ...limits.map(limitText)]),
     ...gates("redaction", [redact.approvalInput && "input shown to approvers", redact.output && "output"]),
   ];
 }

@@ -8,6 +8,7 @@ const having = (required: Record<string, is.Rule>, optional: Record<string, is.R
 
 const texts = is.listOf(is.text);
 const policies = is.listOf(having({ name: is.text, phases: texts, code: is.text }, { shadow: is.boolean }));
+const limits = is.listOf(having({ per: is.text, max: is.amount, windowMs: is.period }, { cost: is.text }));
 const schema = is.satisfying((value) => value === "opaque" || is.isRecord(value), "a JSON Schema");
 
 const capability = having(
@@ -18,9 +19,12 @@ const capability = having(
     sideEffect: is.oneOf(SIDE_EFFECTS),
     risk: is.oneOf(RISKS),
     tags: texts,
-    approval: having({ required: is.boolean, minApprovers: is.integer(1) }, { type: is.text, expiresInMs: is.period }),
+    approval: having(
+      { required: is.boolean, minApprovers: is.integer(0) },
+      { by: is.oneOf(["requester"]), type: is.text, expiresInMs: is.period },
+    ),
     policies,
-    limits: is.listOf(having({ per: is.text, max: is.amount, windowMs: is.period }, { cost: is.text })),
+    limits,
     redact: is.shape({ output: is.text, approvalInput: is.text }),
     middleware: is.integer(0),
     idempotent: is.boolean,
@@ -45,11 +49,16 @@ const capabilities: is.Rule = (value, at) => {
   );
 };
 
+const numericDefaults = Object.keys(RUNTIME_DEFAULTS).filter((key) => key !== "limits");
+
 const runtime = having({
   policies,
-  approvals: having({ rejectSelfApproval: is.boolean, hasHandler: is.boolean, hasAuthorize: is.boolean }),
+  approvals: having(
+    { rejectSelfApproval: is.boolean, hasHandler: is.boolean, hasAuthorize: is.boolean },
+    { runs: is.boolean },
+  ),
   audit: having({ sinks: is.integer(0), strict: is.boolean }),
-  defaults: having(Object.fromEntries(Object.keys(RUNTIME_DEFAULTS).map((key) => [key, is.amount]))),
+  defaults: having(Object.fromEntries(numericDefaults.map((key) => [key, is.amount])), { limits }),
 });
 
 export const snapshotRule = having({ version: is.integer(1), capabilities, excluded: texts }, { runtime });

@@ -33,7 +33,7 @@ export interface PolicyEntry {
 }
 
 export interface LimitEntry {
-  /** `actor`, `all`, or the digest of the function that gives the key. */
+  /** `actor`, `tenant`, `all`, or the digest of the function that gives the key. */
   per: string;
   max: number;
   windowMs: number;
@@ -50,7 +50,7 @@ export interface CapabilityEntry {
   sideEffect: SideEffect;
   risk: Risk;
   tags: string[];
-  approval: { required: boolean; type?: string; minApprovers: number; expiresInMs?: number };
+  approval: { required: boolean; by?: "requester"; type?: string; minApprovers: number; expiresInMs?: number };
   /** Its own, which follow the runtime's. */
   policies: PolicyEntry[];
   limits: LimitEntry[];
@@ -67,7 +67,15 @@ export interface CapabilityEntry {
   output?: SchemaEntry;
 }
 
-export type RuntimeEntry = Omit<RuntimeInspection, "policies"> & { policies: PolicyEntry[] };
+export type NumericDefaults = Omit<RuntimeInspection["defaults"], "limits">;
+
+/** What is optional is left out while it is unused. */
+export interface RuntimeEntry {
+  policies: PolicyEntry[];
+  approvals: Omit<RuntimeInspection["approvals"], "runs"> & { runs?: boolean };
+  audit: RuntimeInspection["audit"];
+  defaults: NumericDefaults & { limits?: LimitEntry[] };
+}
 
 export interface Snapshot {
   version: number;
@@ -123,8 +131,9 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
     tags: [...new Set(tags)].sort(),
     approval: {
       required: approval?.required === true,
+      by: approval?.by === "requester" ? approval.by : undefined,
       type: approval?.type,
-      minApprovers: approval?.minApprovers ?? 1,
+      minApprovers: approval?.minApprovers ?? (approval?.by === "requester" ? 0 : 1),
       expiresInMs: approval?.expiresInMs,
     },
     policies: policyEntries(meta.policies ?? []),
@@ -146,7 +155,12 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
 
 export function runtimeEntry(runtime: AgentRuntime): RuntimeEntry {
   const { policies, approvals, audit, defaults } = runtime.inspect();
-  return { policies: policyEntries(policies), approvals, audit, defaults };
+  return {
+    policies: policyEntries(policies),
+    approvals: { ...approvals, runs: approvals.runs || undefined },
+    audit,
+    defaults: { ...defaults, limits: defaults.limits.length > 0 ? defaults.limits.map(limitEntry) : undefined },
+  };
 }
 
 export function takeSnapshot(source: AgentRuntime | CapabilityRegistry): Snapshot {

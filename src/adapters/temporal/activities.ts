@@ -135,7 +135,7 @@ export function createActivities<TRouter>(
         const { actor, context } = await identify(activity, caller);
         const result = await runtime.resume(approvalId, {
           context,
-          expectedActor: actor,
+          actor,
           expectedSurface: "workflow",
           signal: activity.cancellationSignal,
           timeoutMs,

@@ -91,6 +91,7 @@ const CASES: Record<string, (bench: Bench) => Promise<void>> = {
       ...request,
       status: "rejected",
       decisions: [decision],
+      endedAt: t.now,
     });
     assert.deepEqual(await t.listed({ actorId: actor.id, correlationId: text }), [request.id]);
   },

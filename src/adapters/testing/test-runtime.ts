@@ -87,10 +87,13 @@ export function createAgentTestRuntime<TRouter>(options: AgentTestRuntimeOptions
   const probe = typeof approvals === "object" ? approvals : approvalProbe();
   const audit = capturedAudit();
 
-  async function decideAtOnce({ id, minApprovers }: ApprovalRecord): Promise<ApprovalDecision> {
-    if (approvals === "auto-reject") return { status: "rejected", approver: testApprover() };
+  async function decideAtOnce(record: ApprovalRecord): Promise<ApprovalDecision> {
+    const { id, minApprovers, needsConfirmation } = record;
+    const last = minApprovers === 0 ? record.actor : testApprover();
+    if (approvals === "auto-reject") return { status: "rejected", approver: last };
+    if (needsConfirmation && minApprovers > 0) await probe.approve(id, record.actor);
     for (let number = minApprovers; number > 1; number--) await probe.approve(id, testApprover(number));
-    return { status: "approved", approver: testApprover() };
+    return { status: "approved", approver: last };
   }
 
   const runtime = createAgentRuntime({

@@ -1,14 +1,11 @@
-// Deciding and cancelling, for `runtime.approvals` and the pipeline alike.
-import { type Actor, type ActorRef, actorRef, readActor } from "../actor.js";
-import * as is from "../config/rules.js";
+// Reading, changing and cancelling an approval, for `runtime.approvals` and the pipeline alike.
+import { type ActorRef, actorRef } from "../actor.js";
 import { type CapabilityError, type ErrorCode, failure } from "../errors.js";
 import type { Kernel } from "../runtime/kernel.js";
-import { bounded, useStore } from "../runtime/waiting.js";
-import type { StoredApproval } from "./coordinator.js";
-import type { ApprovalDecision, ApprovalStatus } from "./record.js";
-import { storeActor, subjectOf, toRecord } from "./stored.js";
-
-const MAX_COMMENT_LENGTH = 10_000;
+import { useStore } from "../runtime/waiting.js";
+import type { ApprovalTransition, StoredApproval } from "./coordinator.js";
+import type { ApprovalStatus } from "./record.js";
+import { subjectOf } from "./stored.js";
 
 const STATUS_CODES: Record<ApprovalStatus, ErrorCode> = {
   pending: "APPROVAL_PENDING",
@@ -21,87 +18,25 @@ const STATUS_CODES: Record<ApprovalStatus, ErrorCode> = {
 
 export const approvalNotFound = () => failure("APPROVAL_NOT_FOUND", "approval");
 
-/** Why nothing can be done with an approval in its present state. */
+/** Why nothing can be done with an approval in its present state. A rejection comes with its comment. */
 export function statusError(approval: StoredApproval | undefined): CapabilityError {
   if (!approval) return approvalNotFound();
   const { id: approvalId, status } = approval;
+  const rejection = status === "rejected" ? approval.decisions.at(-1) : undefined;
+  const ifDeclined = rejection?.by === "requester" ? "The user declined this call." : undefined;
   return failure(STATUS_CODES[status], "approval", {
-    publicMessage: status === "approved" ? "The request has already been approved." : undefined,
+    publicMessage: status === "approved" ? "The request has already been approved." : ifDeclined,
     retryable: status === "pending",
-    details: { approvalId, status },
+    details: { approvalId, status, ...(rejection?.comment && { comment: rejection.comment }) },
   });
 }
 
-/** The `context.agent.actor` of calls that a model made. A handler cannot pass one off as an approver. */
-export const modelActors = new WeakSet<Actor>();
-
-const decisionRule = is.shape(
-  {
-    status: is.oneOf(["approved", "rejected"]),
-    approver: is.anything,
-    comment: is.satisfying(
-      (comment) => typeof comment === "string" && comment.length <= MAX_COMMENT_LENGTH,
-      `a string of at most ${MAX_COMMENT_LENGTH} characters`,
-    ),
-  },
-  ["status"],
-);
-
-async function refusalOf(kernel: Kernel, approval: StoredApproval, approver: Actor, viaModel: boolean) {
-  const { rejectSelfApproval, authorize } = kernel.approvals;
-  const forbidden = (publicMessage: string) => failure("FORBIDDEN", "approval", { publicMessage });
-  if (rejectSelfApproval && approver.id === approval.actor.id) return failure("APPROVAL_SELF_APPROVAL", "approval");
-  if (approver.kind === "anonymous") return forbidden("An anonymous actor cannot decide a request.");
-  if (viaModel) return forbidden("A request cannot be decided from a model's call.");
-  if (!authorize) return undefined;
-  try {
-    const ms = kernel.defaults.policyTimeoutMs;
-    const onTimeout = () => new Error(`approvals.authorize gave no answer within ${ms} ms`);
-    const allowed = await bounded(authorize(toRecord(kernel, approval), approver), { ms, onTimeout });
-    return allowed === true ? undefined : forbidden("This approver may not decide this request.");
-  } catch (cause) {
-    return failure("POLICY_FAILED", "approval", { cause });
-  }
-}
-
-function wakeWaiters(kernel: Kernel, id: string): void {
+export function wakeWaiters(kernel: Kernel, id: string): void {
   for (const wake of kernel.approvalWaiters.get(id) ?? []) wake();
 }
 
-/** Checks and casts one vote. Voting to approve twice changes nothing; any other vote that does not count throws. */
-export async function vote(kernel: Kernel, pending: StoredApproval, decision: ApprovalDecision) {
-  const problems = decisionRule(decision, "decision");
-  if (problems.length > 0) throw failure("INPUT_INVALID", "approval", { publicMessage: problems.join("; ") });
-  const { status, comment } = decision;
-  const approver = readActor(decision.approver);
-  if (!approver) throw failure("UNAUTHENTICATED", "approval", { publicMessage: "The approver is not a valid actor." });
-
-  const subject = subjectOf(pending);
-  const cast = { approvalId: pending.id, approver: actorRef(approver) };
-  const refusal = await refusalOf(kernel, pending, approver, modelActors.has(decision.approver));
-  if (refusal) {
-    kernel.audit.emit("capability.decision_refused", subject, { ...cast, code: refusal.code });
-    throw refusal;
-  }
-
-  const stored = {
-    status,
-    approver: storeActor(approver),
-    decidedAt: kernel.now().getTime(),
-    ...(comment && { comment }),
-  };
-  const change = await useStore("approval", kernel.defaults, () =>
-    kernel.approvals.coordinator.decide(pending.id, stored),
-  );
-  if (!change || (!change.changed && change.approval.status !== "pending")) throw statusError(change?.approval);
-  if (!change.changed) return change.approval;
-
-  const { decisions, minApprovers } = change.approval;
-  if (status === "rejected") kernel.audit.emit("capability.rejected", subject, cast);
-  else kernel.audit.emit("capability.approved", subject, { approvals: decisions.length, minApprovers, ...cast });
-  wakeWaiters(kernel, pending.id);
-  return change.approval;
-}
+export const updateApproval = async (kernel: Kernel, id: string, transition: ApprovalTransition) =>
+  useStore("approval", kernel.defaults, () => kernel.approvals.coordinator.update(id, transition));
 
 /** Withdraws an approval if it is still open. */
 export async function withdraw(kernel: Kernel, id: string, by?: ActorRef) {
@@ -123,5 +58,13 @@ export async function readApproval(kernel: Kernel, id: unknown, signal?: AbortSi
   if (typeof id !== "string") return undefined;
   const { approvals, defaults, now } = kernel;
   const bound = { timeoutMs: defaults.timeoutMs, signal };
-  return (await useStore("approval", bound, () => approvals.coordinator.get(id, now().getTime()))) ?? undefined;
+  const approval = await useStore("approval", bound, () => approvals.coordinator.get(id, now().getTime()));
+  if (approval) kernel.agenda.notice(approval);
+  return approval ?? undefined;
+}
+
+export async function mustRead(kernel: Kernel, id: string, signal?: AbortSignal): Promise<StoredApproval> {
+  const approval = await readApproval(kernel, id, signal);
+  if (!approval) throw approvalNotFound();
+  return approval;
 }

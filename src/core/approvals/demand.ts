@@ -5,18 +5,23 @@ import type { ApprovalDemandOptions } from "../policies/decisions.js";
 export interface ApprovalDemand {
   reasons: string[];
   types: string[];
+  /** Whether the requester must confirm. */
+  needsConfirmation?: boolean | undefined;
+  /** How many other people must approve. */
   minApprovers: number;
   /** Set if a decision named one. */
   expiresInMs?: number | undefined;
 }
 
 const ALWAYS = "This capability always needs approval.";
+const ALWAYS_CONFIRMED = "This capability always needs confirmation.";
 
 export function mergeDemands(a: ApprovalDemand, b: ApprovalDemand): ApprovalDemand {
   const expiresInMs = Math.min(a.expiresInMs ?? Infinity, b.expiresInMs ?? Infinity);
   return {
     reasons: [...new Set([...a.reasons, ...b.reasons])],
     types: [...new Set([...a.types, ...b.types])],
+    needsConfirmation: a.needsConfirmation || b.needsConfirmation,
     minApprovers: Math.max(a.minApprovers, b.minApprovers),
     expiresInMs: expiresInMs === Infinity ? undefined : expiresInMs,
   };
@@ -25,13 +30,16 @@ export function mergeDemands(a: ApprovalDemand, b: ApprovalDemand): ApprovalDema
 /** What a capability and its policies ask for together, if anything. The capability's settings are the floor. */
 export function demandOf({ approval }: CapabilityMeta, decisions: readonly ApprovalDemandOptions[]) {
   if (!approval?.required && decisions.length === 0) return undefined;
-  const all: readonly ApprovalDemandOptions[] = approval?.required ? [{ reason: ALWAYS }, ...decisions] : decisions;
+  const isAlwaysConfirmed = approval?.by === "requester";
+  const own = { reason: isAlwaysConfirmed ? ALWAYS_CONFIRMED : ALWAYS, by: approval?.by };
+  const all: readonly ApprovalDemandOptions[] = approval?.required ? [own, ...decisions] : decisions;
   return all
     .map(
-      ({ reason, approvalType = approval?.type, minApprovers = 1, expiresInMs }): ApprovalDemand => ({
+      ({ reason, by, approvalType = approval?.type, minApprovers, expiresInMs }): ApprovalDemand => ({
         reasons: [reason],
         types: approvalType === undefined ? [] : [approvalType],
-        minApprovers: Math.max(minApprovers, approval?.minApprovers ?? 1),
+        needsConfirmation: isAlwaysConfirmed || by === "requester" || undefined,
+        minApprovers: Math.max(minApprovers ?? (by === "requester" ? 0 : 1), approval?.minApprovers ?? 0),
         expiresInMs,
       }),
     )
@@ -39,4 +47,6 @@ export function demandOf({ approval }: CapabilityMeta, decisions: readonly Appro
 }
 
 export const covers = (approval: ApprovalDemand, demand: ApprovalDemand): boolean =>
-  approval.minApprovers >= demand.minApprovers && demand.types.every((type) => approval.types.includes(type));
+  (approval.needsConfirmation === true || !demand.needsConfirmation) &&
+  approval.minApprovers >= demand.minApprovers &&
+  demand.types.every((type) => approval.types.includes(type));

@@ -1,73 +1,102 @@
-import type { ApprovalChange, ApprovalCoordinator, StoredApproval } from "./coordinator.js";
+import type { ApprovalChange, ApprovalCoordinator, ApprovalTransition, StoredApproval } from "./coordinator.js";
+import { ApprovalOrder } from "./memory-order.js";
 import type { ApprovalFilter } from "./record.js";
 import { approvalTransitions as transitions } from "./transitions.js";
 
 const MAX_FINISHED = 1000;
 const MAX_FINISHED_CHARACTERS = 32 * 2 ** 20;
 
-const actorKey = ({ actor }: StoredApproval) => `${actor.kind}:${actor.id}`;
-const weight = ({ input, rawInput }: StoredApproval) => input.length + rawInput.length;
+const actorKey = ({ actor }: StoredApproval) => `${actor.kind}:${actor.id.length}:${actor.id}:${actor.tenant ?? ""}`;
 
-const matches = (approval: StoredApproval, { status, capabilityId, actorId, correlationId }: ApprovalFilter) =>
-  (status === undefined || approval.status === status) &&
-  (capabilityId === undefined || approval.capabilityId === capabilityId) &&
-  (actorId === undefined || approval.actor.id === actorId) &&
-  (correlationId === undefined || approval.correlationId === correlationId);
+function weight({ input, rawInput, progress }: StoredApproval): number {
+  const outcome = progress?.outcome;
+  return input.length + rawInput.length + (outcome?.status === "completed" ? (outcome.output?.length ?? 0) : 0);
+}
+
+const isRunning = ({ status, progress }: StoredApproval) => status === "consumed" && !progress?.outcome;
+
+function matches(approval: StoredApproval, filter: ApprovalFilter): boolean {
+  const meets = (wanted: string | undefined, value: string | undefined) => wanted === undefined || wanted === value;
+  return (
+    meets(filter.status, approval.status) &&
+    meets(filter.capabilityId, approval.capabilityId) &&
+    meets(filter.actorId, approval.actor.id) &&
+    meets(filter.tenant, approval.actor.tenant) &&
+    meets(filter.correlationId, approval.correlationId) &&
+    meets(filter.toolCallId, approval.toolCallId)
+  );
+}
 
 /** Keeps approvals until the process ends. Of the finished ones it remembers the latest 1,000, up to 32 MiB. */
 export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
   const byId = new Map<string, StoredApproval>();
   const openByRequest = new Map<string, string>();
   const pendingByActor = new Map<string, Set<string>>();
-  const finished: StoredApproval[] = [];
+  const dueTimes = new Map<string, number>();
+  const order = new ApprovalOrder();
+  /** The ids of those that are neither open nor running, oldest first, with their weights. */
+  const finished = new Map<string, number>();
+  const oldestFinished = finished.entries();
   let finishedCharacters = 0;
   let createsUntilExpiry = 0;
-  /** The ids in order of request, kept until the next is made, so that a later page costs no more than the first. */
-  let order: { ids: string[]; places: Map<string | undefined, number> } | undefined;
 
-  function finish(approval: StoredApproval): void {
-    openByRequest.delete(approval.requestKey);
-    finished.push(approval);
-    finishedCharacters += weight(approval);
-    while (finished.length > MAX_FINISHED || (finishedCharacters > MAX_FINISHED_CHARACTERS && finished.length > 1)) {
-      const oldest = finished.shift() as StoredApproval;
-      finishedCharacters -= weight(oldest);
-      byId.delete(oldest.id);
+  function keepFinished(approval: StoredApproval): void {
+    finishedCharacters += weight(approval) - (finished.get(approval.id) ?? 0);
+    finished.set(approval.id, weight(approval));
+    while (finished.size > MAX_FINISHED || (finishedCharacters > MAX_FINISHED_CHARACTERS && finished.size > 1)) {
+      const [id, characters] = oldestFinished.next().value as [string, number];
+      finishedCharacters -= characters;
+      for (const index of [finished, byId, dueTimes]) index.delete(id);
+      order.forget(id);
     }
   }
 
-  function update(before: StoredApproval, approval: StoredApproval): StoredApproval {
-    if (approval === before) return approval;
-    byId.set(approval.id, approval);
-    if (approval.status === "pending") return approval;
-    const pending = pendingByActor.get(actorKey(approval));
-    if (pending?.delete(approval.id) && pending.size === 0) pendingByActor.delete(actorKey(approval));
-    if (!transitions.isOpen(approval)) finish(approval);
+  function store(approval: StoredApproval): StoredApproval {
+    const { id, requestKey, status } = approval;
+    if (approval === byId.get(id)) return approval;
+    byId.set(id, approval);
+    order.keep(approval);
+    const dueAt = transitions.dueAt(approval);
+    if (dueAt === undefined) dueTimes.delete(id);
+    else dueTimes.set(id, dueAt);
+
+    const pending = status === "pending" ? undefined : pendingByActor.get(actorKey(approval));
+    if (pending?.delete(id) && pending.size === 0) pendingByActor.delete(actorKey(approval));
+    if (transitions.isOpen(approval)) {
+      if (!openByRequest.has(requestKey)) openByRequest.set(requestKey, id);
+    } else {
+      if (openByRequest.get(requestKey) === id) openByRequest.delete(requestKey);
+      if (!isRunning(approval)) keepFinished(approval);
+    }
     return approval;
   }
 
   function read(id: string | undefined, now: number): StoredApproval | undefined {
     const approval = id === undefined ? undefined : byId.get(id);
-    return approval && update(approval, transitions.at(approval, now));
+    return approval && store(transitions.at(approval, now));
   }
 
-  function change(id: string, transition: (approval: StoredApproval) => ApprovalChange): ApprovalChange | undefined {
+  function update(id: string, transition: ApprovalTransition): ApprovalChange | undefined {
     const before = byId.get(id);
-    if (!before) return undefined;
-    const result = transition(before);
-    update(before, result.approval);
-    return result;
+    const change = before && transition(before);
+    if (change) store(change.approval);
+    return change;
   }
 
   /** Finishes the requests that expired with nobody looking. `create` does so seldom enough to pay a constant. */
   function expire(now: number): void {
-    for (const id of openByRequest.values()) read(id, now);
-    createsUntilExpiry = Math.max(100, openByRequest.size >> 1);
+    for (const [id, dueAt] of dueTimes) if (dueAt <= now) read(id, now);
+    createsUntilExpiry = Math.max(100, dueTimes.size >> 1);
   }
 
-  function inOrder() {
-    const ids = [...byId.values()].sort((a, b) => a.requestedAt - b.requestedAt).map(({ id }) => id);
-    return { ids, places: new Map<string | undefined, number>(ids.map((id, place) => [id, place])) };
+  function list(filter: ApprovalFilter, now: number): StoredApproval[] {
+    if (filter.after === undefined) expire(now);
+    const found: StoredApproval[] = [];
+    for (const id of order.ids(filter.order ?? "oldest", filter.after)) {
+      const approval = read(id, now);
+      if (approval && matches(approval, filter) && found.push(approval) === filter.limit) break;
+    }
+    return found;
   }
 
   return {
@@ -83,32 +112,19 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
         for (const id of pending) nextExpiryAt = Math.min(nextExpiryAt, read(id, now)?.expiresAt ?? Infinity);
         if (pending.size >= maxPending) return { outcome: "too-many", nextExpiryAt };
       }
-      order = undefined;
-      byId.set(approval.id, approval);
-      openByRequest.set(approval.requestKey, approval.id);
       pendingByActor.set(actorKey(approval), pending.add(approval.id));
-      return { outcome: "created", approval };
+      return { outcome: "created", approval: store(approval) };
     },
     get: async (id, now) => read(id, now),
-    async list(filter, now) {
-      if (filter.after === undefined) expire(now);
-      order ??= inOrder();
-      const { ids, places } = order;
-      const [step, outside] = filter.order === "newest" ? [-1, ids.length] : [1, -1];
-      const { limit = Infinity } = filter;
-      const found: StoredApproval[] = [];
-      for (
-        let place = (places.get(filter.after) ?? outside) + step;
-        ids[place] && found.length < limit;
-        place += step
-      ) {
-        const approval = read(ids[place], now);
-        if (approval && matches(approval, filter)) found.push(approval);
-      }
-      return found;
+    list: async (filter, now) => list(filter, now),
+    count: async (filter, now) => list(filter, now).length,
+    decide: async (id, decision) => update(id, (approval) => transitions.decide(approval, decision)),
+    cancel: async (id, now) => update(id, (approval) => transitions.cancel(approval, now)),
+    consume: async (id, now, progress) => update(id, (approval) => transitions.consume(approval, now, progress)),
+    update: async (id, transition) => update(id, transition),
+    async due(now) {
+      const due = [...dueTimes].filter(([, dueAt]) => dueAt <= now).sort(([, a], [, b]) => a - b);
+      return due.flatMap(([id]) => read(id, now) ?? []);
     },
-    decide: async (id, decision) => change(id, (approval) => transitions.decide(approval, decision)),
-    cancel: async (id, now) => change(id, (approval) => transitions.cancel(approval, now)),
-    consume: async (id, now) => change(id, (approval) => transitions.consume(approval, now)),
   };
 }

@@ -1,5 +1,6 @@
 import type { Actor } from "../actor.js";
 import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import type { CapabilityError } from "../errors.js";
 
 export const APPROVAL_STATUSES = ["pending", "approved", "rejected", "expired", "cancelled", "consumed"] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
@@ -10,6 +11,21 @@ export interface ApprovalDecision {
   approver: Actor;
   comment?: string | undefined;
 }
+
+/** How an approved call ended. It is `unknown` if its process died, or if it was cut off and may still take effect. */
+export type ApprovalOutcome = {
+  endedAt: Date;
+  /** The execution that used the approval. */
+  executionId: string | undefined;
+  /** Whether `approvals.run` made the call, so that no caller was given its result. */
+  automatic: boolean;
+} & /** `output` has been through `redact.output`. One that is over 1 MiB, or is not data, is omitted. */
+(
+  | { status: "completed"; output: unknown; outputOmitted?: true }
+  /** `ran` says whether the handler had started. The error has no `cause`. */
+  | { status: "failed"; error: CapabilityError; ran: boolean }
+  | { status: "unknown" }
+);
 
 /** A request for approval, as it leaves the runtime. */
 export interface ApprovalRecord {
@@ -28,22 +44,41 @@ export interface ApprovalRecord {
   /** The execution that asked. */
   executionId: string;
   correlationId: string | undefined;
+  /** The id of the model's tool call that asked. */
+  toolCallId: string | undefined;
   requestedAt: Date;
   expiresAt: Date;
+  /** When it stopped being pending. */
+  endedAt: Date | undefined;
+  /** Whether the requester must confirm it. */
+  needsConfirmation: boolean;
+  /** How many other people must approve it. */
   minApprovers: number;
   status: ApprovalStatus;
-  decisions: (ApprovalDecision & { decidedAt: Date })[];
+  /** Who should be asked next, while it is pending. */
+  waitingFor: "requester" | "approver" | undefined;
+  /** `by` marks the requester's own answer. */
+  decisions: (ApprovalDecision & { decidedAt: Date; by?: "requester" })[];
+  /** Set once its call has ended. A request that is `consumed` and has none is running. */
+  outcome: ApprovalOutcome | undefined;
 }
 
 export interface ApprovalFilter {
   status?: ApprovalStatus;
   capabilityId?: string;
   actorId?: string;
+  tenant?: string;
   correlationId?: string;
-  /** `oldest` and `newest` are by time of request. @default "oldest" */
-  order?: "oldest" | "newest";
+  toolCallId?: string;
+  /**
+   * `oldest` and `newest` are by time of request. `ended` leaves out what is pending, and has the latest `endedAt` first.
+   * @default "oldest"
+   */
+  order?: "oldest" | "newest" | "ended";
   /** The id of the last record of the page before. */
   after?: string;
   /** @default no limit */
   limit?: number;
 }
+
+export type ApprovalCountFilter = Omit<ApprovalFilter, "order" | "after" | "limit">;

@@ -1,88 +1,35 @@
 // The pipeline's side of an approval: opening the request, and asking the inline handler.
-import { randomUUID } from "node:crypto";
 import { CapabilityError, failure } from "../errors.js";
 import { asCapabilityError, type Call } from "../runtime/call.js";
-import type { CheckedInput } from "../runtime/input.js";
-import type { Governed } from "../runtime/kernel.js";
 import { bounded, cancelled, useStore } from "../runtime/waiting.js";
-import { encodeValue } from "../values/codec.js";
 import { fingerprint } from "../values/fingerprint.js";
-import { abandon, statusError, vote, withdraw } from "./changes.js";
+import { sameValue } from "../values/same.js";
+import { abandon, statusError, withdraw } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
-import { type ApprovalDemand, covers, mergeDemands } from "./demand.js";
+import { covers, mergeDemands } from "./demand.js";
+import { type ApprovalNeed, draft, encodeCall } from "./draft.js";
 import type { ApprovalRecord } from "./record.js";
-import { redactedInput, sealOf, storeActor, toRecord } from "./stored.js";
+import { loadActor, redactedInput, toRecord } from "./stored.js";
+import { vote } from "./vote.js";
 
 /** Policies that demand something new each time they are asked must not hold a call for ever. */
 export const MAX_ESCALATIONS = 3;
 
-export interface ApprovalNeed {
-  call: Call;
-  capability: Governed;
-  input: CheckedInput;
-  demand: ApprovalDemand;
-  /** The approval that the call holds, which proved too weak. */
-  held: StoredApproval | undefined;
-}
+export type ApprovalAnswer = { granted: StoredApproval } | { waiting: ApprovalRecord };
 
-export type ApprovalOutcome = { granted: StoredApproval } | { waiting: ApprovalRecord };
-
-function encodeRequest({ call, input }: ApprovalNeed) {
-  try {
-    return {
-      actor: storeActor(call.request.actor),
-      input: encodeValue(input.value),
-      rawInput: encodeValue(input.raw.value),
-    };
-  } catch (cause) {
-    const message = "An approval can only hold plain data, Date, BigInt, Map, Set, URL, RegExp and bytes.";
-    throw failure("APPROVAL_UNSERIALIZABLE_INPUT", "approval", { message, cause });
-  }
-}
-
-function draft(need: ApprovalNeed, demand: ApprovalDemand): StoredApproval {
-  const { call, capability, held } = need;
-  const { id: capabilityId, meta } = capability;
-  const { surface, actor, correlationId, idempotencyKey, inputHash } = call.request;
-  const { audit, defaults, now } = call.kernel;
-  const raw = need.input.raw.value;
-  const encoded = encodeRequest(need);
-  const requestedAt = now().getTime();
-  const approval = {
-    id: randomUUID(),
-    capabilityId,
-    surface,
-    actor: encoded.actor,
-    input: encoded.input,
-    rawInput: encoded.rawInput,
-    inputHash: inputHash ?? audit.hashInput(raw),
-    idempotencyKey: idempotencyKey ?? call.executionId,
-    requestKey: held?.requestKey ?? fingerprint([capabilityId, actor.kind, actor.id, surface, idempotencyKey, raw]),
-    reasons: demand.reasons,
-    types: demand.types,
-    minApprovers: demand.minApprovers,
-    risk: meta.risk,
-    sideEffect: meta.sideEffect,
-    executionId: call.executionId,
-    correlationId,
-    requestedAt,
-    expiresAt:
-      requestedAt + Math.ceil(demand.expiresInMs ?? meta.approval?.expiresInMs ?? defaults.approvalExpiresInMs),
-    status: "pending" as const,
-    decisions: [],
-    seal: "",
-  };
-  approval.seal = sealOf(approval);
-  return approval;
-}
+const isSameCaller = (a: StoredApproval, b: StoredApproval) =>
+  a.correlationId === b.correlationId && sameValue(loadActor(a.actor), loadActor(b.actor));
 
 /** Finds or creates the one open request for this call. One that asks too little is replaced. */
 async function open(need: ApprovalNeed) {
   const { call } = need;
   const { kernel } = call;
+  const encoded = await encodeCall(need);
   let { demand } = need;
+  let otherKey: string | undefined;
   for (let round = 0; round <= MAX_ESCALATIONS; round++) {
-    const wanted = draft(need, demand);
+    const drafted = draft(need, encoded, demand);
+    const wanted = otherKey === undefined ? drafted : { ...drafted, requestKey: otherKey };
     // Before anything is stored: nobody should be asked to approve what cannot be shown.
     const shownInput = redactedInput(kernel, wanted);
     const maxPending = kernel.defaults.maxPendingApprovals;
@@ -94,6 +41,11 @@ async function open(need: ApprovalNeed) {
     }
     const { approval } = result;
     if (result.outcome === "created") return { approval, isNew: true, record: toRecord(kernel, approval, shownInput) };
+    // A stored key may say less of its caller: one from version 1 of a store, or one that a resume handed on.
+    if (!isSameCaller(approval, wanted)) {
+      otherKey = fingerprint([wanted.requestKey, call.request.actor, wanted.correlationId]);
+      continue;
+    }
     if (covers(approval, demand)) return { approval, isNew: false, record: toRecord(kernel, approval) };
     await withdraw(kernel, approval.id);
     demand = mergeDemands(approval, demand);
@@ -122,10 +74,11 @@ async function askInline(call: Call, approval: StoredApproval, record: ApprovalR
 
 function announce({ kernel }: Call, approval: StoredApproval): void {
   const { onRequest } = kernel.approvals;
-  if (onRequest) kernel.background.notify("approvals.onRequest failed", () => onRequest(toRecord(kernel, approval)));
+  kernel.agenda.notice(approval);
+  if (onRequest) kernel.callbacks.start("approvals.onRequest failed", () => onRequest(toRecord(kernel, approval)));
 }
 
-async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<ApprovalOutcome> {
+async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<ApprovalAnswer> {
   const { call } = need;
   const { kernel } = call;
   const { approval, isNew, record } = await open(need);
@@ -136,6 +89,7 @@ async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<Approval
     approvalId,
     types: [...types],
     minApprovers,
+    ...(approval.needsConfirmation && { needsConfirmation: true }),
     repeated: !isNew,
     policyDecisions,
   });
@@ -149,7 +103,7 @@ async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<Approval
   const voted =
     decision === undefined
       ? approval
-      : await vote(kernel, approval, decision).catch((error: CapabilityError) => {
+      : await vote(kernel, approval, decision, "inline").catch((error: CapabilityError) => {
           // A refused vote leaves the request pending, for someone else to decide.
           if (error.details?.status === undefined) announce(call, approval);
           throw error;
@@ -161,7 +115,7 @@ async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<Approval
 }
 
 /** Asks for an approval. It is granted here only by the inline handler; otherwise the call must be resumed. */
-export async function seekApproval(need: ApprovalNeed, mayAskInline: boolean): Promise<ApprovalOutcome> {
+export async function seekApproval(need: ApprovalNeed, mayAskInline: boolean): Promise<ApprovalAnswer> {
   const span = need.call.span?.child("agent.approval_request");
   if (!span) return seek(need, mayAskInline);
   try {

@@ -1,34 +1,62 @@
-import type { ApprovalChange, StoredApproval, StoredDecision } from "./coordinator.js";
+import type { ApprovalChange, ApprovalProgress, StoredApproval, StoredDecision } from "./coordinator.js";
+import type { ApprovalRecord } from "./record.js";
 
 const isOpen = ({ status }: StoredApproval): boolean => status === "pending" || status === "approved";
 
-/** An approval that is not used in time expires, whether or not it was granted. */
-const at = (approval: StoredApproval, now: number): StoredApproval =>
-  isOpen(approval) && now >= approval.expiresAt ? { ...approval, status: "expired" } : approval;
+export const unchanged = (approval: StoredApproval): ApprovalChange => ({ changed: false, approval });
+const changed = (approval: StoredApproval): ApprovalChange => ({ changed: true, approval });
 
-const unchanged = (approval: StoredApproval): ApprovalChange => ({ changed: false, approval });
+export const progressed = (approval: StoredApproval, progress: ApprovalProgress): ApprovalChange =>
+  changed({ ...approval, progress: { ...approval.progress, ...progress } });
+
+/** An approval that is not used in time expires, whether or not it was granted. A run that nobody holds has died. */
+function at(approval: StoredApproval, now: number): StoredApproval {
+  const { status, expiresAt, endedAt, progress } = approval;
+  if (isOpen(approval) && now >= expiresAt) return { ...approval, status: "expired", endedAt: endedAt ?? expiresAt };
+  if (status !== "consumed" || progress?.outcome) return approval;
+  const lostAt = progress?.heldUntil ?? endedAt ?? now;
+  return now < lostAt ? approval : progressed(approval, { outcome: { status: "unknown", endedAt: lostAt } }).approval;
+}
+
+/** Whose approval is still missing. The requester is asked first, so that nobody else is troubled in vain. */
+function missingVote({ needsConfirmation, minApprovers, decisions }: StoredApproval): ApprovalRecord["waitingFor"] {
+  const confirmations = decisions.filter(({ by }) => by === "requester").length;
+  if (needsConfirmation && confirmations === 0) return "requester";
+  return decisions.length - confirmations < minApprovers ? "approver" : undefined;
+}
+
+const waitingFor = (approval: StoredApproval) => (approval.status === "pending" ? missingVote(approval) : undefined);
+
+/** When a runtime next has something to do about it: to run it, or to tell of its expiry or outcome. */
+function dueAt({ status, surface, requestedAt, expiresAt, progress }: StoredApproval): number | undefined {
+  if (status === "rejected" || status === "cancelled" || progress?.isTold) return undefined;
+  // A workflow resumes its own requests.
+  if (status === "pending" || (status === "approved" && surface === "workflow")) return expiresAt;
+  const heldUntil = progress?.heldUntil ?? requestedAt;
+  return status === "approved" ? Math.min(heldUntil, expiresAt) : heldUntil;
+}
 
 function decide(stored: StoredApproval, decision: StoredDecision): ApprovalChange {
   const approval = at(stored, decision.decidedAt);
   if (approval.status !== "pending") return unchanged(approval);
-  const decisions = [...approval.decisions, decision];
-  if (decision.status === "rejected")
-    return { changed: true, approval: { ...approval, decisions, status: "rejected" } };
+  const voted = { ...approval, decisions: [...approval.decisions, decision] };
+  const endedAt = decision.decidedAt;
+  if (decision.status === "rejected") return changed({ ...voted, status: "rejected", endedAt });
   if (approval.decisions.some(({ approver }) => approver.id === decision.approver.id)) return unchanged(approval);
-  const status = decisions.length >= approval.minApprovers ? "approved" : "pending";
-  return { changed: true, approval: { ...approval, decisions, status } };
+  return changed(missingVote(voted) ? voted : { ...voted, status: "approved", endedAt });
 }
 
 function cancel(stored: StoredApproval, now: number): ApprovalChange {
   const approval = at(stored, now);
-  return isOpen(approval) ? { changed: true, approval: { ...approval, status: "cancelled" } } : unchanged(approval);
+  if (!isOpen(approval)) return unchanged(approval);
+  return changed({ ...approval, status: "cancelled", endedAt: approval.endedAt ?? now });
 }
 
-function consume(stored: StoredApproval, now: number): ApprovalChange {
+function consume(stored: StoredApproval, now: number, progress: ApprovalProgress = {}): ApprovalChange {
   const approval = at(stored, now);
   if (approval.status !== "approved") return unchanged(approval);
-  return { changed: true, approval: { ...approval, status: "consumed" } };
+  return progressed({ ...approval, status: "consumed" }, progress);
 }
 
 /** The life of an approval as pure functions. A coordinator only has to apply them atomically. */
-export const approvalTransitions = { isOpen, at, decide, cancel, consume };
+export const approvalTransitions = { isOpen, at, waitingFor, dueAt, decide, cancel, consume };

@@ -24,6 +24,8 @@ interface Judged {
 interface Vote {
   approvalId: string;
   approver: ActorRef;
+  /** Set on the requester's own confirmation or refusal. */
+  by?: "requester";
 }
 
 export interface AuditData {
@@ -38,21 +40,24 @@ export interface AuditData {
     shadowed?: Record<string, number>;
   };
   /** `approvalId` is set on a resume. */
-  "capability.requested": { approvalId?: string };
+  "capability.requested": { approvalId?: string; toolCallId?: string };
   "capability.denied": Judged & { reason: DenialReason; code: ErrorCode };
   "capability.approval_requested": Judged & {
     approvalId: string;
     types: readonly string[];
     minApprovers: number;
+    needsConfirmation?: true;
     /** Whether the request was already open. */
     repeated: boolean;
   };
-  /** One for each vote. The request is granted when `approvals` reaches `minApprovers`. */
+  /** One for each vote. The request is granted when `approvals` reaches `minApprovers`, and any confirmation is in. */
   "capability.approved": Vote & { approvals: number; minApprovers: number };
   "capability.rejected": Vote;
   /** Someone tried to decide a request that was not theirs to decide. */
   "capability.decision_refused": Vote & { code: ErrorCode };
   "capability.approval_cancelled": { approvalId: string; cancelledBy?: ActorRef };
+  /** `wasApproved` says that it was granted, and then not used in time. */
+  "capability.approval_expired": { approvalId: string; wasApproved: boolean };
   "capability.started": Judged & { sideEffect: SideEffect; risk: Risk; approvalId?: string };
   "capability.retried": { attempt: number; code: ErrorCode; delayMs: number };
   "capability.completed": { durationMs: number; attempts: number; chunks?: number };
@@ -81,6 +86,7 @@ export const AUDIT_EVENT_TYPES = Object.keys({
   "capability.rejected": true,
   "capability.decision_refused": true,
   "capability.approval_cancelled": true,
+  "capability.approval_expired": true,
   "capability.started": true,
   "capability.retried": true,
   "capability.completed": true,

@@ -60,7 +60,10 @@ function problemsOf({ id, facts: { agentMeta, streams } }: Found): string[] {
 
 function toCapability({ id, path, facts: { agentMeta, inputSchema, outputSchema, procedure } }: Found): Capability {
   const declared = agentMeta as AgentMeta;
-  const meta = frozenCopy(Object.assign({}, declared, { tags: declared.tags ?? [] }));
+  const { tags = [], approval } = declared;
+  // Naming who is asked must not leave a call ungated.
+  const implied = approval?.by && { approval: { ...approval, required: approval.required ?? true } };
+  const meta = frozenCopy(Object.assign({}, declared, { tags }, implied));
   return Object.freeze({ id, path: Object.freeze(path), meta, inputSchema, outputSchema, procedure });
 }
 

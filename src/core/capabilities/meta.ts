@@ -1,5 +1,6 @@
 import * as is from "../config/rules.js";
 import type { CapabilityError } from "../errors.js";
+import { APPROVAL_PARTIES, type ApprovalParty } from "../policies/decisions.js";
 import { type AgentPolicy, type CallPolicyRequest, policyRule } from "../policies/policy.js";
 
 export const SURFACES = ["direct", "aiSdk", "mcp", "workflow", "test"] as const;
@@ -13,8 +14,8 @@ export type Risk = (typeof RISKS)[number];
 // Callbacks below are declared as methods so that they may annotate their parameter with the procedure's own type.
 
 export interface CapabilityLimit {
-  /** Who shares one counter. */
-  readonly per: "actor" | "all" | { key(request: CallPolicyRequest): string }["key"];
+  /** Who shares one counter. Under `tenant`, the actors that have none share one too. */
+  readonly per: "actor" | "tenant" | "all" | { key(request: CallPolicyRequest): string }["key"];
   readonly max: number;
   readonly windowMs: number;
   /** What one call uses of `max`. @default 1 */
@@ -52,12 +53,14 @@ export interface AgentMeta {
     retryOn?(error: CapabilityError): boolean;
   };
   readonly approval?: {
-    /** @default false */
+    /** @default false, or true with `by` */
     readonly required?: boolean;
+    /** `requester` asks the person that the call is for to confirm it. @default "approver" */
+    readonly by?: ApprovalParty;
     readonly type?: string;
     /** @default the runtime's `defaults.approvalExpiresInMs` */
     readonly expiresInMs?: number;
-    /** @default 1 */
+    /** People other than the requester. @default 1, or 0 with `by: "requester"` */
     readonly minApprovers?: number;
   };
   readonly redact?: {
@@ -85,9 +88,9 @@ export const isRepeatable = ({ sideEffect, idempotent }: AgentMeta): boolean =>
   sideEffect === "none" || sideEffect === "read" || idempotent === true;
 
 const flags = (names: readonly string[]) => Object.fromEntries(names.map((name) => [name, is.boolean]));
-const namedPer = is.oneOf(["actor", "all"]);
+const namedPer = is.oneOf(["actor", "tenant", "all"]);
 
-const limitRule = is.shape(
+export const limitRule = is.shape(
   {
     per: (value, at) => (typeof value === "function" ? is.syncCallback : namedPer)(value, at),
     max: is.amount,
@@ -112,7 +115,13 @@ const fieldsRule = is.shape(
     timeoutMs: is.timeout,
     idempotent: is.boolean,
     retry: is.shape({ maxAttempts: is.integer(0), backoffMs: is.delay, retryOn: is.syncCallback }),
-    approval: is.shape({ required: is.boolean, type: is.text, expiresInMs: is.period, minApprovers: is.integer(1) }),
+    approval: is.shape({
+      required: is.boolean,
+      by: is.oneOf(APPROVAL_PARTIES),
+      type: is.text,
+      expiresInMs: is.period,
+      minApprovers: is.integer(1),
+    }),
     redact: is.shape({ output: is.callback, approvalInput: is.syncCallback }),
     policies: is.listOf(policyRule),
     limits: is.listOf(limitRule),

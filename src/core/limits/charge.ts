@@ -1,3 +1,4 @@
+import type { Actor } from "../actor.js";
 import type { ApprovalRecord } from "../approvals/record.js";
 import type { CapabilityLimit } from "../capabilities/meta.js";
 import { failure } from "../errors.js";
@@ -17,25 +18,31 @@ function costOf(limit: CapabilityLimit, input: CheckedInput): number {
   throw new TypeError("A limit's cost must be a finite number, zero or more");
 }
 
+/** As JSON, so that no tenant's name and id can spell another's. */
+const actorKey = ({ id, kind, tenant }: Actor) =>
+  tenant === undefined ? `${kind}:${id}` : JSON.stringify([tenant, kind, id]);
+
+export const hasLimits = ({ kernel }: Call, { meta }: Governed): boolean =>
+  meta.limits !== undefined || kernel.defaults.limits.length > 0;
+
 function chargesFor(call: Call, capability: Governed, input: CheckedInput, approval?: ApprovalRecord): LimitCharge[] {
   const { actor } = call.request;
   const sharerOf = ({ per }: CapabilityLimit): string => {
     if (per === "all") return "all";
-    if (per === "actor") return `${actor.kind}:${actor.id}`;
+    if (per === "actor") return actorKey(actor);
+    if (per === "tenant") return `tenant:${actor.tenant ?? ""}`;
     const key: unknown = per(policyRequest(call, capability, "execution", input, approval));
     if (typeof key !== "string") throw new TypeError("A limit's per() must return a string");
     return `key:${key}`;
   };
-  try {
-    return (capability.meta.limits ?? []).map((limit, index) => {
+  const chargesOf = (owner: string, limits: readonly CapabilityLimit[] = []) =>
+    limits.map((limit, index) => {
       const { max, windowMs } = limit;
-      return {
-        key: `${capability.id}\n${index}\n${windowMs}\n${sharerOf(limit)}`,
-        cost: costOf(limit, input),
-        max,
-        windowMs,
-      };
+      return { key: `${owner}\n${index}\n${windowMs}\n${sharerOf(limit)}`, cost: costOf(limit, input), max, windowMs };
     });
+  try {
+    // No capability has the empty id, so the runtime's counters are its own.
+    return [...chargesOf("", call.kernel.defaults.limits), ...chargesOf(capability.id, capability.meta.limits)];
   } catch (cause) {
     throw policyFailed(call, "limits", cause);
   }

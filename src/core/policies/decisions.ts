@@ -1,8 +1,14 @@
 import * as is from "../config/rules.js";
 
+/** Who is asked: the person that the call is for, or someone else. */
+export const APPROVAL_PARTIES = ["requester", "approver"] as const;
+export type ApprovalParty = (typeof APPROVAL_PARTIES)[number];
+
 export interface ApprovalDemandOptions {
   /** Why approval is needed, in words for the approver. */
   readonly reason: string;
+  /** @default "approver" */
+  readonly by?: ApprovalParty | undefined;
   readonly approvalType?: string;
   readonly expiresInMs?: number;
   readonly minApprovers?: number;
@@ -48,6 +54,7 @@ const RULES = new Map<unknown, is.Rule>([
       {
         type: is.anything,
         reason: is.text,
+        by: is.oneOf(APPROVAL_PARTIES),
         approvalType: is.text,
         expiresInMs: is.period,
         minApprovers: is.integer(1),

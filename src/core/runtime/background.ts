@@ -23,11 +23,6 @@ export class Background {
     this.pending.add(tracked);
   }
 
-  /** Starts an application's callback. `settled` leaves it out, so that it may itself flush. */
-  notify(what: string, callback: () => unknown): void {
-    (async () => callback())().catch((cause) => this.report(what, cause));
-  }
-
   async settled(): Promise<void> {
     await Promise.all(this.pending);
   }

@@ -1,4 +1,5 @@
-import type { Actor, ActorRef } from "../actor.js";
+import type { Actor } from "../actor.js";
+import type { ApprovalDecision } from "../approvals/record.js";
 import { SURFACES, type Surface } from "../capabilities/meta.js";
 import * as is from "../config/rules.js";
 import { failure } from "../errors.js";
@@ -13,6 +14,8 @@ export interface InvokeOptions<TContext = object> {
   signal?: AbortSignal | undefined;
   /** Ties the calls of one run or conversation together in events and spans. */
   correlationId?: string | undefined;
+  /** The id that a model gave its tool call. It goes on a request for approval, and into the audit trail. */
+  toolCallId?: string | undefined;
   /** @default the capability's, else the runtime's */
   timeoutMs?: number | undefined;
   /** Handed to the handler as `context.agent.idempotencyKey`. @default the execution id */
@@ -23,9 +26,23 @@ export interface ResumeOptions<TContext = object> {
   context: TContext;
   signal?: AbortSignal | undefined;
   timeoutMs?: number | undefined;
-  /** If the request is another actor's, it looks like an unknown id. Set it whenever a caller supplies the id. */
-  expectedActor?: ActorRef | undefined;
+  /**
+   * The caller as they now stand, whom policies then judge. If the request is another actor's, it looks like an
+   * unknown id. Set it whenever a caller supplies the id. @default the actor as they were when they asked
+   */
+  actor?: Actor | undefined;
+  /** As `actor`, but if it has no `attributes` it only has to match, and the call runs as the stored actor. */
+  expectedActor?: Actor | undefined;
   expectedSurface?: Surface | undefined;
+  /** If the approval has been used, gives that call's result, and waits for it if need be. @default false */
+  orOutcome?: boolean | undefined;
+}
+
+export interface ConfirmOptions<TContext = object>
+  extends Omit<ApprovalDecision, "approver">,
+    Omit<ResumeOptions<TContext>, "expectedActor" | "orOutcome"> {
+  /** The person who answered, from the application's authentication. */
+  actor: Actor;
 }
 
 /** The union of the capabilities with these tags and those with these ids. It saves work, and grants nothing. */
@@ -55,14 +72,11 @@ export const invokeOptionsRule = is.shape({
   surface: surfaceRule,
   timeoutMs: is.timeout,
   idempotencyKey: is.text,
+  toolCallId: is.string,
 });
 export const describeOptionsRule = is.shape({ ...caller, scope: scopeRule });
-export const resumeOptionsRule = is.shape({
-  ...common,
-  timeoutMs: is.timeout,
-  expectedActor: is.object,
-  expectedSurface: surfaceRule,
-});
+export const resumeRules = { ...common, actor: is.anything, timeoutMs: is.timeout, expectedSurface: surfaceRule };
+export const resumeOptionsRule = is.shape({ ...resumeRules, expectedActor: is.object, orOutcome: is.boolean });
 
 /** Throws if an option is unknown or ill-typed: a misspelt `surface` must not fall back to `direct`. */
 export function checkOptions(options: unknown, rule: is.Rule): void {

@@ -22,11 +22,14 @@ export interface CallRequest {
   context?: object | undefined;
   signal?: AbortSignal | undefined;
   correlationId?: string | undefined;
+  toolCallId?: string | undefined;
   timeoutMs?: number | undefined;
   idempotencyKey?: string | undefined;
   inputHash?: string | undefined;
   /** Set by `explain`: nothing is recorded or charged. */
   dryRun?: boolean;
+  /** Set by `approvals.run`. */
+  automatic?: boolean;
 }
 
 /** One trip through the pipeline: who asked for what, what has happened so far, and how it ends. */

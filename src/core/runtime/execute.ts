@@ -1,5 +1,5 @@
 // Runs the procedure, under its timeout and retries.
-import { modelActors } from "../approvals/changes.js";
+import { modelActors } from "../approvals/model-calls.js";
 import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { isRepeatable } from "../capabilities/meta.js";
 import { isOutputValidationError, type ProcedureRun, readCallerError } from "../capabilities/orpc.js";

@@ -26,7 +26,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
     if (actor) request.actor = actor;
     if (SURFACES.includes(options?.surface as never)) request.surface = options.surface ?? "direct";
     checkOptions(options ?? {}, invokeOptionsRule);
-    const { context, signal, correlationId, timeoutMs, idempotencyKey } = options ?? {};
+    const { context, signal, correlationId, toolCallId, timeoutMs, idempotencyKey } = options ?? {};
     const inputHash = kernel.audit.enabled && raw instanceof RawInput ? kernel.audit.hashInput(raw.value) : undefined;
     const { surface } = request;
     request = {
@@ -37,6 +37,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
       context,
       signal,
       correlationId,
+      toolCallId,
       timeoutMs,
       idempotencyKey,
       inputHash,
@@ -49,7 +50,8 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
 }
 
 export function carryOut({ call, raw, refusal }: BegunCall): Promise<CapabilityResult> {
-  call.emit("capability.requested", {});
+  const { toolCallId } = call.request;
+  call.emit("capability.requested", toolCallId === undefined ? {} : { toolCallId });
   const steps = () => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw)));
   const backlog = call.kernel.audit.backlog();
   return call.settle(backlog === undefined ? steps : () => backlog.then(steps));

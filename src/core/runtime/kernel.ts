@@ -1,3 +1,4 @@
+import { Agenda } from "../approvals/agenda.js";
 import type { ApprovalCoordinator } from "../approvals/coordinator.js";
 import { createInMemoryApprovalCoordinator } from "../approvals/memory.js";
 import { Auditor } from "../audit/auditor.js";
@@ -11,6 +12,7 @@ import { type AgentPolicy, flattenPolicies, type PolicyPhase, type PolicyRequest
 import type { TracingAdapter } from "../tracing.js";
 import { frozenCopy } from "../values/copy.js";
 import { Background } from "./background.js";
+import { Callbacks } from "./callbacks.js";
 import {
   type AgentRuntimeOptions,
   type ApprovalOptions,
@@ -35,6 +37,8 @@ export interface Kernel {
   readonly approvals: ApprovalOptions & { coordinator: ApprovalCoordinator; rejectSelfApproval: boolean };
   /** Who to wake when an approval changes in this process. */
   readonly approvalWaiters: Map<string, Set<() => void>>;
+  readonly agenda: Agenda;
+  readonly callbacks: Callbacks;
   readonly limits: LimitStore;
   readonly audit: Auditor;
   readonly tracing: TracingAdapter | undefined;
@@ -62,7 +66,7 @@ function withPolicies(capability: Capability, shared: readonly AgentPolicy[]): G
   };
 }
 
-export function createKernel(options: AgentRuntimeOptions<unknown>): Kernel {
+export function createKernel<TRouter>(options: AgentRuntimeOptions<TRouter>): Kernel {
   assertValid("runtime options", options, runtimeOptionsRule);
   const { registry, approvals, tracing, now = () => new Date() } = options;
   const policies = frozenCopy(flattenPolicies(options.policies ?? []));
@@ -80,11 +84,13 @@ export function createKernel(options: AgentRuntimeOptions<unknown>): Kernel {
       rejectSelfApproval: approvals?.rejectSelfApproval ?? true,
     },
     approvalWaiters: new Map(),
+    agenda: new Agenda(now),
+    callbacks: new Callbacks(background),
     limits: options.limits ?? createInMemoryLimitStore({ now }),
     audit: new Auditor(options.audit ?? [], now, background),
     tracing,
     background,
-    defaults: Object.freeze({ ...DEFAULTS, ...Object.fromEntries(chosenDefaults) }),
+    defaults: frozenCopy({ ...DEFAULTS, ...Object.fromEntries(chosenDefaults) }),
     now,
   };
 }

@@ -2,7 +2,8 @@ import type { Actor } from "../actor.js";
 import type { ApprovalCoordinator } from "../approvals/coordinator.js";
 import type { ApprovalDecision, ApprovalRecord } from "../approvals/record.js";
 import { type AuditConfig, auditRule } from "../audit/auditor.js";
-import type { UnknownRouter } from "../capabilities/inference.js";
+import type { RouterContext, UnknownRouter } from "../capabilities/inference.js";
+import { type CapabilityLimit, limitRule } from "../capabilities/meta.js";
 import { type CapabilityRegistry, registryRule } from "../capabilities/registry.js";
 import * as is from "../config/rules.js";
 import type { LimitStore } from "../limits/store.js";
@@ -18,7 +19,7 @@ export interface RuntimeDefaults {
   policyTimeoutMs: number;
   /** @default 900_000 */
   approvalExpiresInMs: number;
-  /** For each actor. @default 100 */
+  /** For each actor, in each tenant. @default 100 */
   maxPendingApprovals: number;
   /** @default 8 MiB */
   maxInputBytes: number;
@@ -30,6 +31,8 @@ export interface RuntimeDefaults {
   policyConcurrency: number;
   /** Bounds `describe`. @default 30_000 */
   discoveryBudgetMs: number;
+  /** Each counts the calls to all capabilities together. @default [] */
+  limits: readonly CapabilityLimit[];
 }
 
 export const DEFAULTS: RuntimeDefaults = {
@@ -42,9 +45,19 @@ export const DEFAULTS: RuntimeDefaults = {
   maxInputDepth: 64,
   policyConcurrency: 16,
   discoveryBudgetMs: 30_000,
+  limits: [],
 };
 
-export interface ApprovalOptions {
+export interface ApprovalRunOptions<TContext = object> {
+  /** Gives the oRPC context for an approved call, or that and the requester as they now stand, for policies to judge. */
+  context(record: ApprovalRecord): MaybePromise<TContext | { context: TContext; actor?: Actor }>;
+  /** How often to look for what other processes have approved. @default 100 */
+  pollMs?: number | undefined;
+  /** How many requests this process deals with at once. @default 16 */
+  concurrency?: number | undefined;
+}
+
+export interface ApprovalOptions<TContext = object> {
   /** @default in memory */
   coordinator?: ApprovalCoordinator | undefined;
   /** Casts a vote while the call waits. `undefined` leaves the request open. `signal` aborts when it is too late. */
@@ -57,13 +70,19 @@ export interface ApprovalOptions {
   onRequest?(record: ApprovalRecord): unknown;
   /** Called when `approvals.decide` grants or rejects a request. */
   onDecision?(record: ApprovalRecord): unknown;
+  /** Called when an approved call has ended, with `record.outcome`. Called again if the process dies during it. */
+  onOutcome?(record: ApprovalRecord): unknown;
+  /** Called when a request has expired unused. Called again if the process dies during it. */
+  onExpire?(record: ApprovalRecord): unknown;
+  /** Has the runtime resume each approved request by itself, once. @default the application resumes them */
+  run?: ApprovalRunOptions<TContext> | undefined;
 }
 
 export interface AgentRuntimeOptions<TRouter = UnknownRouter> {
   registry: CapabilityRegistry<TRouter>;
   /** Evaluated in order, before each capability's own. @default [] */
   policies?: readonly AgentPolicy[] | undefined;
-  approvals?: ApprovalOptions | undefined;
+  approvals?: ApprovalOptions<RouterContext<NoInfer<TRouter>>> | undefined;
   /** @default none: nothing is recorded */
   audit?: AuditConfig | undefined;
   /** @default none */
@@ -85,12 +104,15 @@ export const runtimeOptionsRule = is.shape(
     registry: registryRule,
     policies: is.listOf(policyRule),
     approvals: is.shape({
-      coordinator: is.withMethods("create", "get", "list", "decide", "cancel", "consume"),
+      coordinator: is.withMethods("create", "get", "list", "count", "decide", "cancel", "consume", "update", "due"),
       handler: is.callback,
       rejectSelfApproval: is.boolean,
       authorize: is.callback,
       onRequest: is.callback,
       onDecision: is.callback,
+      onOutcome: is.callback,
+      onExpire: is.callback,
+      run: is.shape({ context: is.callback, pollMs: is.timeout, concurrency: is.integer(1) }, ["context"]),
     }),
     audit: auditRule,
     tracing: is.withMethods("startSpan"),
@@ -106,6 +128,7 @@ export const runtimeOptionsRule = is.shape(
       maxInputDepth: is.integer(1, 1000),
       policyConcurrency: is.integer(1),
       discoveryBudgetMs: is.timeout,
+      limits: is.listOf(limitRule),
     }),
     now: clockRule,
     onError: is.callback,

@@ -1,13 +1,16 @@
 // The order of a call's checks. Each step throws a `CapabilityError` to end it.
-import { abandon, statusError } from "../approvals/changes.js";
+import { abandon } from "../approvals/changes.js";
 import type { StoredApproval } from "../approvals/coordinator.js";
 import { type ApprovalDemand, covers, demandOf, mergeDemands } from "../approvals/demand.js";
+import { asModelCall } from "../approvals/model-calls.js";
 import type { ApprovalRecord } from "../approvals/record.js";
 import { MAX_ESCALATIONS, seekApproval } from "../approvals/request.js";
 import { assertUsable, restoreInput } from "../approvals/restore.js";
-import { loadActor, toRecord } from "../approvals/stored.js";
+import { toRecord } from "../approvals/stored.js";
+import { useApproval } from "../approvals/use.js";
+import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { type CapabilityError, failure } from "../errors.js";
-import { chargeLimits } from "../limits/charge.js";
+import { chargeLimits, hasLimits } from "../limits/charge.js";
 import { frozenCopy } from "../values/copy.js";
 import { after, type MaybePromise } from "../values/kinds.js";
 import type { Call } from "./call.js";
@@ -16,7 +19,6 @@ import { type CheckedInput, checkInput, RawInput } from "./input.js";
 import { judgeCall, judgeDiscovery, resolveCapability } from "./judge.js";
 import type { Governed } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
-import { useStore } from "./waiting.js";
 
 /** A call whose input is known to be good. */
 interface Admitted {
@@ -74,7 +76,7 @@ export async function govern(
     return { status: "completed", executionId, output: await run(call, admitted, approval, record) };
   } catch (error) {
     // Nobody was told the id of an approval that was granted inline, so nobody could use it.
-    if (approval && approval !== held && call.attempts === 0) await abandon(call.kernel, approval.id);
+    if (approval && approval !== held && !call.handlerStarted) await abandon(call.kernel, approval.id);
     throw error;
   }
 }
@@ -82,26 +84,39 @@ export async function govern(
 const isCovered = (demand: ApprovalDemand, approval?: StoredApproval) =>
   approval !== undefined && covers(approval, demand);
 
-function recordForPolicies(call: Call, { policies, meta }: Governed, approval: StoredApproval | undefined) {
-  const isRead = policies.invocation.length > 0 || policies.execution.length > 0 || meta.limits;
-  return approval && isRead ? frozenCopy(toRecord(call.kernel, approval)) : undefined;
+function recordForPolicies(call: Call, capability: Governed, approval: StoredApproval | undefined) {
+  if (!approval) return undefined;
+  const { policies } = capability;
+  const isRead = policies.invocation.length > 0 || policies.execution.length > 0 || hasLimits(call, capability);
+  return isRead ? frozenCopy(toRecord(call.kernel, approval)) : undefined;
 }
 
-/** The approval is used up last, so that a limit or an outage leaves it usable. */
-async function run(call: Call, { capability, input }: Admitted, approval?: StoredApproval, record?: ApprovalRecord) {
+/** Limits are charged before the approval is spent, and both are given back if the handler never starts. */
+async function run(call: Call, admitted: Admitted, approval?: StoredApproval, record?: ApprovalRecord) {
+  const { capability, input } = admitted;
   call.throwIfCancelled("policy");
-  const refund = capability.meta.limits && (await chargeLimits(call, capability, input, record));
+  const refund = hasLimits(call, capability) && (await chargeLimits(call, capability, input, record));
   try {
-    const recording = recordStart(call, capability, approval);
-    if (recording !== undefined) await recording;
-    call.throwIfCancelled("audit");
-    return await execute(call, capability, input, approval && (await consume(call, approval)));
+    return await (approval
+      ? useApproval(call, approval, (granted) => start(call, admitted, granted))
+      : start(call, admitted));
   } finally {
     if (refund && !call.handlerStarted) await refund();
   }
 }
 
-function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, approval?: StoredApproval) {
+function start(call: Call, { capability, input }: Admitted, approval?: AgentContext["approval"]) {
+  return after(recordStart(call, capability, approval), () => {
+    call.throwIfCancelled("audit");
+    const { surface } = call.request;
+    const { sideEffect } = capability.meta;
+    const isModelWrite = (surface === "aiSdk" || surface === "mcp") && sideEffect !== "none" && sideEffect !== "read";
+    if (isModelWrite) return asModelCall(() => execute(call, capability, input, approval));
+    return execute(call, capability, input, approval);
+  });
+}
+
+function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, approval?: { id: string }) {
   const { audit } = call.kernel;
   const { policyDecisions } = call;
   const data = approval
@@ -115,15 +130,4 @@ function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, appro
     written.catch((cause) => Promise.reject(unavailable(cause))),
     unavailable,
   );
-}
-
-async function consume({ kernel, timeoutMs }: Call, approval: StoredApproval) {
-  const { id } = approval;
-  // Not bound to the signal: giving up half way would spend the approval on nothing.
-  const change = await useStore("approval", { timeoutMs }, () =>
-    kernel.approvals.coordinator.consume(id, kernel.now().getTime()),
-  );
-  const lastVote = approval.decisions.at(-1);
-  if (!change?.changed || !lastVote) throw statusError(change?.approval);
-  return { id, approver: loadActor(lastVote.approver) };
 }

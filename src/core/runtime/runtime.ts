@@ -11,9 +11,11 @@ import type {
 import type { Surface } from "../capabilities/meta.js";
 import type { CapabilityRegistry } from "../capabilities/registry.js";
 import type { AgentPolicy } from "../policies/policy.js";
-import type { DescribeOptions, InvokeOptions, ResumeOptions } from "./call-options.js";
+import type { ConfirmOptions, DescribeOptions, InvokeOptions, ResumeOptions } from "./call-options.js";
+import { confirm } from "./confirm.js";
 import { type CapabilityDescriptor, describe } from "./describe.js";
 import { type Explanation, explain } from "./explain.js";
+import { FollowUp } from "./follow-up.js";
 import { begin, carryOut } from "./invoke.js";
 import { createKernel } from "./kernel.js";
 import type { AgentRuntimeOptions, RuntimeDefaults } from "./options.js";
@@ -26,7 +28,7 @@ export interface RuntimeInspection {
   /** With compositions opened up. */
   policies: readonly AgentPolicy[];
   defaults: Readonly<RuntimeDefaults>;
-  approvals: { rejectSelfApproval: boolean; hasHandler: boolean; hasAuthorize: boolean };
+  approvals: { rejectSelfApproval: boolean; hasHandler: boolean; hasAuthorize: boolean; runs: boolean };
   audit: { sinks: number; strict: boolean };
 }
 
@@ -51,10 +53,14 @@ export interface AgentRuntime<TRouter = UnknownRouter> {
   explain<TId extends string>(...call: CallArguments<TRouter, TId>): Promise<Explanation>;
   /** Runs an approved request, once. It never rejects. */
   resume(approvalId: string, options: ResumeOptions<RouterContext<TRouter>>): Promise<CapabilityResult>;
+  /** Takes the requester's yes or no, and runs the call if it needs nothing more. It never rejects. */
+  confirm(approvalId: string, options: ConfirmOptions<RouterContext<TRouter>>): Promise<CapabilityResult>;
   /** Lists what the actor may know of on a surface, in registry order. */
   describe(surface: Surface, options: DescribeOptions<RouterContext<TRouter>>): Promise<CapabilityDescriptor[]>;
-  /** Resolves when the sinks have settled every event so far. */
+  /** Does the work on approvals that is due, and waits for it, for the hooks, and for the sinks to settle every event. */
   flush(): Promise<void>;
+  /** Stops looking for work on approvals, and waits for what has begun. Call it before closing the store. */
+  close(): Promise<void>;
   /** Hands a fault that no result carries to `onError`. Adapters use it. */
   report(what: string, cause: unknown): void;
   /** The runtime's clock. */
@@ -67,7 +73,18 @@ export const untyped = <TRouter>(runtime: AgentRuntime<TRouter>) => runtime as u
 
 export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter>): AgentRuntime<TRouter> {
   const kernel = createKernel(options);
-  const { policies, defaults, approvals, audit } = kernel;
+  const { policies, defaults, approvals, audit, agenda, callbacks } = kernel;
+  const followUp = new FollowUp(kernel);
+  if (audit.enabled || followUp.pollMs !== undefined) agenda.start(followUp);
+
+  async function flush(): Promise<void> {
+    if (!callbacks.isInside) {
+      await agenda.look();
+      await callbacks.settled();
+    }
+    await kernel.background.settled();
+  }
+
   const runtime: AgentRuntime = {
     registry: options.registry as CapabilityRegistry,
     approvals: createApprovalDesk(kernel),
@@ -75,8 +92,14 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
     stream: (id, input, call) => streamCall(() => begin(kernel, id, input, call)) as never,
     explain: (id, input, call) => explain(begin(kernel, id, input, call, true)),
     resume: (approvalId, call) => resume(kernel, approvalId, call),
+    confirm: (approvalId, call) => confirm(kernel, approvalId, call),
     describe: (surface, call) => describe(kernel, surface, call),
-    flush: () => kernel.background.settled(),
+    flush,
+    close() {
+      agenda.stop();
+      followUp.stop();
+      return flush();
+    },
     report: (what, cause) => kernel.background.report(what, cause),
     now: kernel.now,
     inspect: () => ({
@@ -86,6 +109,7 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
         rejectSelfApproval: approvals.rejectSelfApproval,
         hasHandler: approvals.handler !== undefined,
         hasAuthorize: approvals.authorize !== undefined,
+        runs: approvals.run !== undefined,
       },
       audit: { sinks: audit.options.sinks.length, strict: audit.options.strict === true },
     }),

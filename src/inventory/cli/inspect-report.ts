@@ -1,4 +1,4 @@
-import { durationText, gatesOf, policyText } from "../gates.js";
+import { durationText, gatesOf, policyText, sharedLimitText } from "../gates.js";
 import type { CapabilityEntry, RuntimeEntry, Snapshot } from "../snapshot.js";
 import { counted } from "./terminal.js";
 
@@ -14,11 +14,13 @@ function runtimeLines(runtime: RuntimeEntry | undefined): string[] {
     `self-approval ${approvals.rejectSelfApproval ? "refused" : "ALLOWED"}`,
     approvals.hasAuthorize ? "approvers checked by authorize" : "any approver",
     approvals.hasHandler && "decided inline by a handler",
+    approvals.runs && "run once approved",
   ];
   return [
     "Runtime, for every capability",
     ...policies.map((policy) => row("policy", policyText(policy))),
     row("approvals", terms.filter(Boolean).join(", ")),
+    ...(defaults.limits ?? []).map((limit) => row("limit", sharedLimitText(limit))),
     row("audit", audit.sinks === 0 ? "none" : counted(audit.sinks, "sink") + (audit.strict ? ", strict" : "")),
     "",
   ];

@@ -19,13 +19,15 @@ function compareApproval(before: Situated, after: Situated): Finding[] {
   const terms = [
     // The type says who may decide, and only the application knows whether one outranks another.
     ...changed("approval.type", was.type, now.type, "widening"),
+    ...changed("approval.by", was.by, now.by, wideningIf(now.by === undefined)),
     ...lessIsWider("approval.minApprovers", was.minApprovers, now.minApprovers),
     ...changed("approval.expiresInMs", was.expiresInMs, now.expiresInMs, expiryEffect),
   ];
   if (was.required === now.required) return terms;
   // Terms that were set before may have bound the approvals that a policy demanded.
   const loosened = terms.filter(({ field }) => field !== "approval.type" || was.type !== undefined);
-  const hadTerms = was.type !== undefined || was.expiresInMs !== undefined || was.minApprovers > 1;
+  const hadTerms =
+    was.by !== undefined || was.type !== undefined || was.expiresInMs !== undefined || was.minApprovers > 1;
   return [finding("narrowing", "approval", "now required"), ...(hadTerms ? loosened : [])];
 }
 

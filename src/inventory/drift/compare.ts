@@ -1,8 +1,7 @@
-import type { RuntimeDefaults } from "../../core/index.js";
-import type { CapabilityEntry, RuntimeEntry, Snapshot } from "../snapshot.js";
+import type { CapabilityEntry, NumericDefaults, RuntimeEntry, Snapshot } from "../snapshot.js";
 import { compareCapability } from "./capability.js";
 import { changed, EFFECTS, type Finding, finding, lessIsWider, members, moreIsWider } from "./findings.js";
-import { comparePolicies } from "./gates.js";
+import { compareLimits, comparePolicies } from "./gates.js";
 
 export interface Change extends Finding {
   /** Absent for a change to the runtime or the router as a whole. */
@@ -10,7 +9,7 @@ export interface Change extends Finding {
 }
 
 /** Whether raising a default lets more through. A timeout does not: what meets one is refused. */
-const ADMITS_MORE: Record<keyof RuntimeDefaults, boolean> = {
+const ADMITS_MORE: Record<keyof NumericDefaults, boolean> = {
   approvalExpiresInMs: true,
   maxPendingApprovals: true,
   maxInputBytes: true,
@@ -31,9 +30,14 @@ function compareRuntimes(was: RuntimeEntry | undefined, now: RuntimeEntry | unde
     ...lessIsWider("approvals.rejectSelfApproval", was.approvals.rejectSelfApproval, now.approvals.rejectSelfApproval),
     ...lessIsWider("approvals.hasAuthorize", was.approvals.hasAuthorize, now.approvals.hasAuthorize),
     ...moreIsWider("approvals.hasHandler", was.approvals.hasHandler, now.approvals.hasHandler),
+    ...moreIsWider("approvals.runs", was.approvals.runs === true, now.approvals.runs === true),
+    ...compareLimits(was.defaults.limits ?? [], now.defaults.limits ?? []).map((found) => ({
+      ...found,
+      field: `defaults.${found.field}`,
+    })),
     ...lessIsWider("audit.sinks", was.audit.sinks, now.audit.sinks),
     ...lessIsWider("audit.strict", was.audit.strict, now.audit.strict),
-    ...(Object.keys(ADMITS_MORE) as (keyof RuntimeDefaults)[]).flatMap((key) => {
+    ...(Object.keys(ADMITS_MORE) as (keyof NumericDefaults)[]).flatMap((key) => {
       const values = [`defaults.${key}`, was.defaults[key], now.defaults[key]] as const;
       return ADMITS_MORE[key] ? moreIsWider(...values) : changed(...values, "neutral");
     }),

@@ -44,7 +44,7 @@ export function comparePolicies(
 
 /** Whether all that keeps to one limit keeps to the other. */
 const implies = (one: LimitEntry, other: LimitEntry) =>
-  (one.per === other.per || one.per === "all") &&
+  (one.per === other.per || one.per === "all" || (one.per === "tenant" && other.per === "actor")) &&
   one.cost === other.cost &&
   one.max * Math.ceil(other.windowMs / one.windowMs) <= other.max;
 

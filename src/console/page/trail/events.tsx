@@ -13,6 +13,7 @@ export const EVENT_KINDS: Record<TrailEvent["type"], { label: string; tone: Tone
   "capability.rejected": { label: "Rejected", tone: "bad" },
   "capability.decision_refused": { label: "Decision refused", tone: "severe" },
   "capability.approval_cancelled": { label: "Approval withdrawn", tone: "plain" },
+  "capability.approval_expired": { label: "Approval expired", tone: "plain" },
   "capability.requested": { label: "Requested", tone: "plain" },
   "capability.started": { label: "Started", tone: "info" },
   "capability.retried": { label: "Retried", tone: "warn" },

@@ -1,0 +1,120 @@
+// Writes down a call as a request for approval.
+import { randomUUID } from "node:crypto";
+import { failure } from "../errors.js";
+import type { Call } from "../runtime/call.js";
+import type { CheckedInput } from "../runtime/input.js";
+import type { Governed } from "../runtime/kernel.js";
+import { encodeValue } from "../values/codec.js";
+import { copyValue } from "../values/copy.js";
+import { fingerprint } from "../values/fingerprint.js";
+import { toPlain } from "../values/plain.js";
+import type { StoredApproval } from "./coordinator.js";
+import type { ApprovalDemand } from "./demand.js";
+import { reparse } from "./restore.js";
+import { sealOf, storeActor } from "./stored.js";
+
+export interface ApprovalNeed {
+  call: Call;
+  capability: Governed;
+  input: CheckedInput;
+  demand: ApprovalDemand;
+  /** The approval that the call holds, which proved too weak. */
+  held: StoredApproval | undefined;
+}
+
+export type EncodedCall = Pick<StoredApproval, "actor" | "input" | "rawInput" | "shownInput">;
+
+function unserializable(cause: unknown) {
+  const message =
+    "An approval can hold plain data, Date, BigInt, Map, Set, URL, RegExp and bytes, " +
+    "and instances that the schema makes from those, the same each time, and that have something to show.";
+  return failure("APPROVAL_UNSERIALIZABLE_INPUT", "approval", { message, cause });
+}
+
+function encode(value: unknown): string {
+  try {
+    return encodeValue(value);
+  } catch (cause) {
+    throw unserializable(cause);
+  }
+}
+
+/** An instance is stored as what it shows of itself. Resuming makes it again from the raw input. */
+async function encodeInstances({ call, capability, input }: ApprovalNeed) {
+  const { maxInputValues } = call.kernel.defaults;
+  let plain: unknown;
+  let again: CheckedInput;
+  try {
+    plain = toPlain(input.value, maxInputValues);
+    // Nobody should be asked to approve what could not be made again.
+    again = await reparse(call, capability, input.raw, plain, true);
+  } catch (cause) {
+    throw unserializable(cause);
+  }
+  const redact = capability.meta.redact?.approvalInput;
+  const shown = redact ? toPlain(redact(copyValue(again.value)), maxInputValues) : plain;
+  return { input: encode(plain), shownInput: encode(shown) };
+}
+
+export function encodeCall(need: ApprovalNeed): EncodedCall | Promise<EncodedCall> {
+  const { call, input } = need;
+  const rawInput = encode(input.raw.value);
+  let actor: EncodedCall["actor"];
+  try {
+    actor = storeActor(call.request.actor);
+  } catch (cause) {
+    throw unserializable(cause);
+  }
+  try {
+    return { actor, rawInput, input: encodeValue(input.value) };
+  } catch {
+    return encodeInstances(need).then((encoded) => ({ actor, rawInput, ...encoded }));
+  }
+}
+
+/** Calls share a request only if all of this matches. Each tool call is confirmed on its own. */
+function requestKeyOf({ call, capability, input }: ApprovalNeed, demand: ApprovalDemand): string {
+  const { surface, actor, correlationId, idempotencyKey, toolCallId } = call.request;
+  const { id, kind, tenant, displayName, attributes } = actor;
+  const optional = [tenant, displayName, attributes, correlationId, demand.needsConfirmation && toolCallId];
+  // Left out when all are absent, so that a request from version 1 of a store is still found.
+  const more = optional.some((field) => field !== undefined) ? optional : [];
+  return fingerprint([capability.id, kind, id, surface, idempotencyKey, input.raw.value, ...more]);
+}
+
+export function draft(need: ApprovalNeed, encoded: EncodedCall, demand: ApprovalDemand): StoredApproval {
+  const { call, capability, held } = need;
+  const { id: capabilityId, meta } = capability;
+  const { surface, correlationId, toolCallId, idempotencyKey, inputHash } = call.request;
+  const { audit, defaults, now } = call.kernel;
+  const requestedAt = now().getTime();
+  const approval = {
+    id: randomUUID(),
+    capabilityId,
+    surface,
+    actor: encoded.actor,
+    input: encoded.input,
+    rawInput: encoded.rawInput,
+    shownInput: encoded.shownInput,
+    inputHash: inputHash ?? audit.hashInput(need.input.raw.value),
+    idempotencyKey: idempotencyKey ?? call.executionId,
+    requestKey: held?.requestKey ?? requestKeyOf(need, demand),
+    reasons: demand.reasons,
+    types: demand.types,
+    needsConfirmation: demand.needsConfirmation,
+    minApprovers: demand.minApprovers,
+    risk: meta.risk,
+    sideEffect: meta.sideEffect,
+    executionId: call.executionId,
+    correlationId,
+    toolCallId,
+    requestedAt,
+    expiresAt:
+      requestedAt + Math.ceil(demand.expiresInMs ?? meta.approval?.expiresInMs ?? defaults.approvalExpiresInMs),
+    status: "pending" as const,
+    decisions: [],
+    seal: "",
+  };
+  approval.seal = sealOf(approval);
+  return approval;
+}

@@ -1,0 +1,135 @@
+// Spends an approval on one execution, and then keeps how that ended, or gives the approval back.
+import { setTimeout } from "node:timers/promises";
+import type { AgentContext } from "../capabilities/agent-procedure.js";
+import { asCapabilityError, type Call } from "../runtime/call.js";
+import type { Kernel } from "../runtime/kernel.js";
+import { useStore } from "../runtime/waiting.js";
+import { statusError, updateApproval, wakeWaiters } from "./changes.js";
+import type { ApprovalProgress, ApprovalTransition, StoredApproval, StoredOutcome } from "./coordinator.js";
+import { HOLD_MS, keepHold } from "./hold.js";
+import { completedWith, failedWith } from "./outcome.js";
+import { loadActor } from "./stored.js";
+import { tell } from "./tell.js";
+import { progressed, unchanged } from "./transitions.js";
+
+/** The pauses before a write that ends a run is tried again. */
+const RETRY_PAUSES_MS = [100, 1000, 4000];
+/** How long past its timeout a run may take to store its outcome. */
+const GRACE_MS = 2000;
+
+/** What storing an outcome changes. With a hook to call, the request stays held until that has been done. */
+export const progressAtEnd = ({ approvals, now }: Kernel, outcome: StoredOutcome): ApprovalProgress => ({
+  outcome,
+  isTold: approvals.onOutcome === undefined,
+  heldUntil: now().getTime() + HOLD_MS,
+});
+
+/** Makes a write that ends a run. The caller waits for the first try only, and never hears of a failure. */
+async function persist(kernel: Kernel, id: string, what: string, transition: ApprovalTransition): Promise<void> {
+  const write = async () => {
+    const change = await updateApproval(kernel, id, transition);
+    if (!change?.changed) return;
+    wakeWaiters(kernel, id);
+    const { outcome, isTold } = change.approval.progress ?? {};
+    if (outcome && !isTold) kernel.callbacks.start(what, () => tell(kernel, change.approval));
+  };
+  const retry = () =>
+    RETRY_PAUSES_MS.reduce<Promise<void>>((last, ms) => last.catch(() => setTimeout(ms).then(write)), Promise.reject());
+  await write().catch(() => kernel.callbacks.start(what, retry));
+}
+
+/** One execution's use of an approval. */
+class Use {
+  constructor(
+    private readonly call: Call,
+    private readonly approval: StoredApproval,
+  ) {}
+
+  readonly isUnsettled = ({ status, progress }: StoredApproval): boolean =>
+    status === "consumed" &&
+    progress?.use?.executionId === this.call.executionId &&
+    (progress.outcome?.status ?? "unknown") === "unknown";
+
+  async begin(): Promise<AgentContext["approval"]> {
+    const { kernel, timeoutMs, executionId, request } = this.call;
+    const { id, decisions } = this.approval;
+    const now = kernel.now().getTime();
+    const use = { executionId, automatic: request.automatic === true };
+    const progress = { use, heldUntil: now + Math.min(timeoutMs + GRACE_MS, HOLD_MS) };
+    let change: Awaited<ReturnType<Kernel["approvals"]["coordinator"]["consume"]>>;
+    let consuming: Promise<unknown> | undefined;
+    try {
+      // Not bound to the signal: giving up half way would spend the approval on nothing.
+      change = await useStore("approval", { timeoutMs }, () => {
+        const written = kernel.approvals.coordinator.consume(id, now, progress);
+        consuming = written;
+        return written;
+      });
+    } catch (error) {
+      // The store may have made the write, or may still make it.
+      const giveBack = () => this.giveBack();
+      consuming?.then(giveBack, giveBack);
+      throw error;
+    }
+    const lastVote = decisions.at(-1);
+    if (!change?.changed || !lastVote) throw statusError(change?.approval);
+    return { id, approver: loadActor(lastVote.approver) };
+  }
+
+  giveBack(): Promise<void> {
+    const { id, progress } = this.approval;
+    return persist(this.call.kernel, id, "An approval that was not used could not be given back", (stored) =>
+      this.isUnsettled(stored)
+        ? { changed: true, approval: { ...stored, status: "approved", progress } }
+        : unchanged(stored),
+    );
+  }
+
+  end(outcomeAt: (now: number) => StoredOutcome): Promise<void> {
+    const { kernel } = this.call;
+    const progress = progressAtEnd(kernel, outcomeAt(kernel.now().getTime()));
+    return persist(kernel, this.approval.id, "The outcome of an approved call could not be stored", (stored) => {
+      const isNews = this.isUnsettled(stored) && stored.progress?.outcome?.status !== progress.outcome?.status;
+      return isNews ? progressed(stored, progress) : unchanged(stored);
+    });
+  }
+
+  readonly complete = (output: unknown) => this.end((now) => completedWith(output, now));
+  readonly fail = (error: unknown) => this.end((now) => failedWith(asCapabilityError(error), true, now));
+
+  async settleFailure(error: unknown): Promise<void> {
+    const { call } = this;
+    // Middleware may answer in the handler's place, and then an output that fails its check has still been made.
+    if (!call.handlerStarted && asCapabilityError(error).stage !== "output") {
+      // Keeps middleware that is still running from starting the handler after all.
+      call.abandoned ??= Promise.resolve();
+      return this.giveBack();
+    }
+    if (call.abandoned === undefined) return this.fail(error);
+    await this.end((endedAt) => ({ status: "unknown", endedAt }));
+    // A handler that gives up when told to may have done part of its work, so only a success is news.
+    call.abandoned.then(this.complete, () => {});
+  }
+}
+
+/** Runs a call under its approval, which is spent only if the handler starts. */
+export async function useApproval(
+  call: Call,
+  approval: StoredApproval,
+  run: (granted: AgentContext["approval"]) => unknown,
+): Promise<unknown> {
+  const use = new Use(call, approval);
+  const granted = await use.begin();
+  const isRunning = (stored: StoredApproval) => use.isUnsettled(stored) && !stored.progress?.outcome;
+  const stopHolding = keepHold(call.kernel, approval.id, isRunning);
+  try {
+    const output = await run(granted);
+    await use.complete(output);
+    return output;
+  } catch (error) {
+    await use.settleFailure(error);
+    throw error;
+  } finally {
+    stopHolding();
+  }
+}

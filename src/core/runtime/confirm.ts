@@ -1,0 +1,49 @@
+// `runtime.confirm`: takes the requester's answer, and carries the call as far as it can then go.
+import { notAnActor } from "../actor.js";
+import { mustRead, statusError, withdraw } from "../approvals/changes.js";
+import type { StoredApproval } from "../approvals/coordinator.js";
+import type { ApprovalDecision } from "../approvals/record.js";
+import { toRecord } from "../approvals/stored.js";
+import { answerRules, vote } from "../approvals/vote.js";
+import * as is from "../config/rules.js";
+import { asCapabilityError } from "./call.js";
+import { type ConfirmOptions, checkOptions, resumeRules } from "./call-options.js";
+import type { Kernel } from "./kernel.js";
+import type { CapabilityResult } from "./results.js";
+import { findOwn, refuseStray, resume } from "./resume.js";
+
+const optionsRule = is.shape({ ...resumeRules, ...answerRules }, ["status"]);
+
+async function answer(kernel: Kernel, approval: StoredApproval, decision: ApprovalDecision): Promise<StoredApproval> {
+  const { id } = approval;
+  let latest = approval;
+  if (approval.needsConfirmation && approval.status === "pending") {
+    latest = await vote(kernel, approval, decision, "confirm").catch((error) => {
+      // Another answer, or the expiry, came first.
+      if (asCapabilityError(error).details?.status === undefined) throw error;
+      return mustRead(kernel, id);
+    });
+  }
+  // A "no" that comes too late to be a vote must still keep the call from running.
+  if (decision.status === "approved" || latest.status === "rejected") return latest;
+  return (await withdraw(kernel, id, decision.approver))?.approval ?? latest;
+}
+
+export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions): Promise<CapabilityResult> {
+  const { status, comment, ...options } = given ?? {};
+  let approval: StoredApproval;
+  try {
+    checkOptions(given, optionsRule);
+    if (!options.actor) throw notAnActor();
+    const own = await findOwn(kernel, id, options);
+    approval = await answer(kernel, own.approval, { status, comment, approver: options.actor });
+  } catch (error) {
+    return refuseStray(kernel, id, options, error);
+  }
+  const { executionId } = approval;
+  if (approval.status === "approved" || approval.status === "consumed") {
+    return resume(kernel, id, { ...options, orOutcome: true });
+  }
+  if (approval.status !== "pending") return { status: "failed", executionId, error: statusError(approval) };
+  return { status: "approval-required", executionId, approval: toRecord(kernel, approval) };
+}

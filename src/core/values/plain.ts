@@ -1,0 +1,47 @@
+// Instances of an application's classes cannot be stored, but what they show of themselves can.
+import { isBytes, isPlainObject } from "./kinds.js";
+
+/** Getters can make new instances without end. */
+const MAX_INSTANCE_DEPTH = 16;
+
+const isStorable = (value: object) =>
+  value instanceof Date || value instanceof URL || value instanceof RegExp || isBytes(value);
+
+/** The own fields of an instance, and what the getters of its classes give. */
+function fieldsOf(instance: object): Record<string, unknown> {
+  const fields: Record<string, unknown> = { ...instance };
+  for (let kind = Object.getPrototypeOf(instance); Object.getPrototypeOf(kind); kind = Object.getPrototypeOf(kind)) {
+    for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(kind))) {
+      if (get) fields[name] = Reflect.get(instance, name);
+    }
+  }
+  return fields;
+}
+
+function lookOf(instance: object): unknown {
+  if ("toJSON" in instance && typeof instance.toJSON === "function") return instance.toJSON();
+  const text = String(instance);
+  if (text !== Object.prototype.toString.call(instance)) return text;
+  const fields = instance instanceof Blob ? {} : fieldsOf(instance);
+  if (Object.keys(fields).length > 0) return fields;
+  throw new TypeError(`An instance of ${instance.constructor.name} has no toJSON, toString, fields or getters.`);
+}
+
+/**
+ * The value with each instance replaced by its `toJSON()`, else its own `toString()`, else its fields and getters.
+ * Throws for one that has none of these, and for more than `maxParts` objects.
+ */
+export function toPlain(value: unknown, maxParts: number): unknown {
+  let parts = 0;
+  function convert(part: unknown, depth: number): unknown {
+    if (typeof part !== "object" || part === null || isStorable(part)) return part;
+    if (++parts > maxParts || depth > MAX_INSTANCE_DEPTH) throw new RangeError("The value is too large to store.");
+    const each = (item: unknown) => convert(item, depth);
+    if (Array.isArray(part)) return part.map(each);
+    if (part instanceof Set) return new Set([...part].map(each));
+    if (part instanceof Map) return new Map([...part].map(([key, item]) => [each(key), each(item)]));
+    if (isPlainObject(part)) return Object.fromEntries(Object.entries(part).map(([key, item]) => [key, each(item)]));
+    return convert(lookOf(part), depth + 1);
+  }
+  return convert(value, 0);
+}
