@@ -9,4 +9,4 @@ writeFileSync(join(root, "dist/version.js"), `export const VERSION = ${JSON.stri
 // npm does this on install, but a linked checkout is rebuilt after that.
 chmodSync(join(root, "dist/orcr/cli/bin.cjs"), 0o755);
 await import("./bundle-console.mjs");
-await import("./bundle-libraries.mjs");
+await import("./write-indexes.mjs");

@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
+import { findCommand } from "../../dist/orcr/apps/cli/commands.js";
 import { parseCommandLine } from "../../dist/orcr/apps/cli/parse.js";
+import { COMMAND_NAMES } from "./support/commands.js";
 import { createHome, eventually, TMUX } from "./support/home.js";
 
 describe("the command line", () => {
-  test.each(Object.keys(COMMANDS))("%s has examples, and they parse", async (name) => {
-    const command = await COMMANDS[name][1]();
+  test.each(COMMAND_NAMES)("%s has examples, and they parse", async (name) => {
+    const command = await findCommand(name.split(" "));
     const own = command.examples.filter((example) => example.includes(`orcr ${name}`));
     expect(own.length).toBeGreaterThan(0);
     for (const example of own) {

@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
 import { codeBlocks } from "../support/docs.js";
+import { COMMAND_NAMES, helpOf } from "./support/commands.js";
 import { createHome } from "./support/home.js";
 
 test("the examples in getting-started run", async () => {
@@ -50,9 +50,9 @@ test("the request on the server's page gets the answer shown", async () => {
 
 test("the commands page has every command and option", async () => {
   const page = readFileSync("docs/orcr/commands.md", "utf8");
-  for (const [name, [, load]] of Object.entries(COMMANDS)) {
+  for (const name of COMMAND_NAMES) {
     expect(page).toContain(`\`orcr ${name}`);
-    for (const [long, { short }] of Object.entries((await load()).options ?? {}))
+    for (const [, short, long] of helpOf(name).matchAll(/^ {2}(?:-(\w),| {3}) --(?!json |help )([\w-]+)/gm))
       expect(page, name).toMatch(new RegExp(`[\` ](--${long}${short ? `|-${short}` : ""})[\` ]`));
   }
 });

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as changes from "../../dist/orcr/features/loops/changes.js";
 import { nextToStart } from "../../dist/orcr/features/loops/decide.js";
-import { Book } from "../../dist/orcr/features/loops/repository.js";
+import { LoopRepository } from "../../dist/orcr/features/loops/repository.js";
 import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { findHome } from "../../dist/orcr/system/home.js";
 import { EventLog } from "../../dist/orcr/system/store/events.js";
@@ -16,7 +16,7 @@ const STEPS = ["tick", "tick", "tick", "request", "finish", "finish", "stop", "p
 function check(cap: number, overlap: string, steps: string[]) {
   const store = new Store(":memory:", MIGRATIONS);
   const events = new EventLog(store);
-  let book = new Book(home, store, events);
+  let book = new LoopRepository(home, store, events);
   let now = Date.parse("2027-01-01T00:00:10Z");
   let since = now;
   const schedule = { cron: "* * * * *", tz: "UTC" };
@@ -68,7 +68,7 @@ function check(cap: number, overlap: string, steps: string[]) {
     outage() {
       now += 3 * MINUTE;
       since = now;
-      book = new Book(home, store, events);
+      book = new LoopRepository(home, store, events);
       if (!model.paused) model.missed++;
     },
     /** The machine sleeps and wakes ten seconds after a fire, which is still in time. */
@@ -102,7 +102,7 @@ function check(cap: number, overlap: string, steps: string[]) {
   const replayed = new Map(log.flatMap(({ run }) => (run ? [[run.id, run]] : [])));
   const open = (runs) => runs.map(({ id, status }) => [id, status]);
   expect(open([...replayed.values()].filter(({ ended_at }) => !ended_at))).toEqual(open(book.openRuns()));
-  expect(open(new Book(home, store, events).openRuns())).toEqual(open(book.openRuns()));
+  expect(open(new LoopRepository(home, store, events).openRuns())).toEqual(open(book.openRuns()));
 
   changes.remove(book, loop(), now);
   expect(book.openRuns()).toHaveLength(model.running);

@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { OWNER } from "../../dist/orcr/contract/caller.js";
 import { admit } from "../../dist/orcr/features/agents/admit.js";
+import { Agents } from "../../dist/orcr/features/agents/agents.js";
 import { findDeadlock } from "../../dist/orcr/features/agents/deadlock.js";
 import { Fleet } from "../../dist/orcr/features/agents/fleet.js";
 import { viewOf } from "../../dist/orcr/features/agents/record.js";
@@ -14,6 +15,7 @@ import { readConfig } from "../../dist/orcr/server/configuration.js";
 import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { Settings } from "../../dist/orcr/system/config/settings.js";
 import { findHome } from "../../dist/orcr/system/home.js";
+import { Disk } from "../../dist/orcr/system/store/disk.js";
 import { EventLog } from "../../dist/orcr/system/store/events.js";
 import { Store } from "../../dist/orcr/system/store/store.js";
 
@@ -113,13 +115,16 @@ async function play(firstCaps, script, { programs, emit }) {
   const store = new Store(":memory:", MIGRATIONS);
   const log = { info() {}, warn: vi.fn(), error: vi.fn() };
   const model = new Model(firstCaps);
+  let agents: Agents;
   let fleet: Fleet;
 
   async function boot() {
     const now = Date.now();
     vi.clearAllTimers().setSystemTime(now);
-    fleet = new Fleet(home, new Settings(() => readConfig(home, {})), store, new EventLog(store), log);
-    fleet.terminals.get = () => ({ version: async () => "", list: async () => [...programs.keys()] });
+    const settings = new Settings(() => readConfig(home, {}));
+    agents = new Agents({ home, settings, store, events: new EventLog(store), log, disk: new Disk(home) });
+    fleet = new Fleet(agents);
+    agents.terminals.get = () => ({ version: async () => "", list: async () => [...programs.keys()] });
     await fleet.start();
   }
   const pick = (n, wanted) => model.agents.filter(wanted).find((_, index, all) => index === n % all.length);
@@ -135,7 +140,7 @@ async function play(firstCaps, script, { programs, emit }) {
   const steps = {
     async run({ provider, gc }) {
       const input = { name: `a${model.agents.length}`, agent: provider, gc, cwd: home.root };
-      const { uuid } = await admit(fleet, input, { caller: OWNER, env: {} });
+      const { uuid } = await admit(agents, input, { caller: OWNER, env: {} });
       model.agents.push({ uuid, provider, gc, phase: "queued", exit: null, prompts: [], answered: 0, quiet: 0 });
     },
     send(a) {
@@ -143,7 +148,7 @@ async function play(firstCaps, script, { programs, emit }) {
       if (!agent) return;
       agent.quiet = 0;
       agent.prompts.push(`prompt ${agent.prompts.length}`);
-      fleet.turns.queue(agent.uuid, { text: agent.prompts.at(-1) });
+      agents.turns.queue(agent.uuid, { text: agent.prompts.at(-1) });
     },
     answer(a) {
       const agent = inStatus(a.pick, "working");
@@ -176,7 +181,7 @@ async function play(firstCaps, script, { programs, emit }) {
     reload({ caps }) {
       model.caps = caps;
       configure(caps);
-      fleet.settings.reload();
+      agents.settings.reload();
     },
     restart: boot,
   };
@@ -188,7 +193,7 @@ async function play(firstCaps, script, { programs, emit }) {
       await steps[next.type](next);
       await new Promise(setImmediate);
       model.promote();
-      const views = model.agents.map(({ uuid }) => viewOf(fleet.roster.table.get(uuid)));
+      const views = model.agents.map(({ uuid }) => viewOf(agents.roster.table.get(uuid)));
       expect(views.map(({ status, exit_reason }) => [status, exit_reason])).toEqual(
         model.agents.map((agent) => [model.status(agent), agent.exit]),
       );
@@ -198,7 +203,7 @@ async function play(firstCaps, script, { programs, emit }) {
       }
     }
     for (const { uuid, prompts, answered } of model.agents) {
-      const turns = fleet.turns.table.idsNewestFirst(uuid).map((id) => fleet.turns.table.get(id));
+      const turns = agents.turns.table.idsNewestFirst(uuid).map((id) => agents.turns.table.get(id));
       expect(turns.reverse().map(({ response }) => response)).toEqual(
         prompts.map((text, i) => (i < answered ? `re: ${text}` : null)),
       );

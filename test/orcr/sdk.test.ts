@@ -3,9 +3,9 @@ import * as sdk from "orpc-agent/orcr";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { COMMANDS } from "../../dist/orcr/apps/cli/commands.js";
 import { EXIT_CODES } from "../../dist/orcr/contract/errors.js";
 import { runExample } from "../support/docs.js";
+import { COMMAND_NAMES } from "./support/commands.js";
 import { createHome } from "./support/home.js";
 
 async function setUp() {
@@ -175,7 +175,7 @@ const ELSEWHERE = {
 
 test("the types cover every command, and follow the router", async () => {
   const { home } = await setUp();
-  const names = Object.keys(COMMANDS).flatMap((name) => (name in ELSEWHERE ? (ELSEWHERE[name] ?? []) : name));
+  const names = COMMAND_NAMES.flatMap((name) => (name in ELSEWHERE ? (ELSEWHERE[name] ?? []) : name));
   const script = `import { type Agent, NotFoundError, orcr } from "orpc-agent/orcr";
     import { z } from "zod";
     import * as v from "valibot";

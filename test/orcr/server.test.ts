@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { watch } from "../../dist/orcr/client/subscribe.js";
-import { eventStream } from "../../dist/orcr/server/event-stream.js";
 import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { listen } from "../../dist/orcr/server/socket.js";
 import { EventLog } from "../../dist/orcr/system/store/events.js";
@@ -179,7 +178,11 @@ describe("the socket", () => {
     const path = join((await createHome()).base, "watch.sock");
     const store = new Store(":memory:", MIGRATIONS);
     const events = new EventLog(store);
-    const server = await listen(path, async (_, subscribe) => subscribe(eventStream(events, 0, () => true)));
+    const server = await listen(path, async (_, subscribe) =>
+      subscribe(async function* (signal) {
+        for await (const event of events.follow(0, () => true, signal)) yield { seq: event.seq, event };
+      }),
+    );
     const socket = connect(path);
     onTestFinished(() => void [socket.destroy(), server.close(), store.close()]);
     socket.write('{"protocol":1,"id":1,"method":"events.watch"}\n');

@@ -1,4 +1,4 @@
-import type { Input, LogBatch } from "../api/types.js";
+import type { Input } from "../contract/index.js";
 import type { LogLine } from "../contract/schemas/loop.js";
 import type { Client } from "./client.js";
 import { Disconnected } from "./connection.js";
@@ -12,11 +12,7 @@ export async function* followLoop(client: Client, params: Input<"loop.logs">): A
   for (let lost: Disconnected | undefined; ; ) {
     try {
       const connection = (lost && (await reconnect(client, lost, () => false))) || (await client.connect());
-      const { events } = await subscribe<"loop.follow", LogBatch>(client, connection, "loop.follow", {
-        name,
-        run,
-        cursor,
-      });
+      const { events } = await subscribe(client, connection, "loop.follow", { name, run, cursor });
       for await (const batch of events) {
         cursor = batch.cursor;
         yield* batch.lines;

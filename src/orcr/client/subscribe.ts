@@ -1,28 +1,28 @@
-import type { Input, Method, Output } from "../api/types.js";
 import { OrcrError } from "../contract/errors.js";
 import type { OrcrEvent } from "../contract/events.js";
+import type { EventOf, Input, Method, Output } from "../contract/index.js";
 import type { StreamFrame } from "../contract/protocol.js";
 import { sleep } from "../system/timers.js";
-import type { Client } from "./client.js";
 import { type Connection, Disconnected } from "./connection.js";
+import type { LocalLink } from "./local-link.js";
 
 const BUFFERED_FRAMES = 256;
 const RETURN_CHECK_MS = 250;
 
-export interface Subscription<Result, Event> {
-  result: Result;
+export interface Subscription<M extends Method> {
+  result: Output<M>;
   /** Throws `Disconnected` when the server goes away. */
-  events: AsyncGenerator<Event, void>;
+  events: AsyncGenerator<EventOf<M>, void>;
   close(): void;
 }
 
 /** Opens a subscription on a connection of its own, so that a slow reader holds up no other call. */
-export async function subscribe<M extends Method, Event>(
-  client: Client,
+export async function subscribe<M extends Method>(
+  client: LocalLink,
   connection: Connection,
   method: M,
   params: Input<M>,
-): Promise<Subscription<Output<M>, Event>> {
+): Promise<Subscription<M>> {
   const { socket } = connection;
   const frames: (StreamFrame | Disconnected)[] = [];
   let wake = () => {};
@@ -33,13 +33,13 @@ export async function subscribe<M extends Method, Event>(
     wake();
   };
 
-  async function* events(): AsyncGenerator<Event, void> {
+  async function* events(): AsyncGenerator<EventOf<M>, void> {
     try {
       while (!closed) {
         const frame = frames.shift();
         if (frame instanceof Disconnected) throw frame;
         if (frame && "error" in frame) throw OrcrError.from(frame.error);
-        if (frame) yield frame.event as Event;
+        if (frame) yield frame.event as EventOf<M>;
         else {
           socket.resume().ref();
           await new Promise<void>((resolve) => (wake = resolve));
@@ -66,7 +66,7 @@ export async function subscribe<M extends Method, Event>(
 }
 
 /** Watching alone is no reason to undo `orcr server stop`: wait until something else starts the server. */
-export async function reconnect(client: Client, after: Disconnected, givenUp: () => boolean) {
+export async function reconnect(client: LocalLink, after: Disconnected, givenUp: () => boolean) {
   if (!after.stoppedOnPurpose) return client.connect();
   while (!givenUp()) {
     await sleep(RETURN_CHECK_MS);
@@ -76,16 +76,16 @@ export async function reconnect(client: Client, after: Disconnected, givenUp: ()
   return undefined;
 }
 
-export interface Watch extends AsyncIterable<OrcrEvent> {
+export interface EventWatch extends AsyncIterable<OrcrEvent> {
   /** How things stood before the first event. Absent when the watch was opened with `since`. */
   snapshot: Output<"events.watch">["snapshot"];
   close(): void;
 }
 
 /** A snapshot, and then every later event exactly once, through restarts of the server. */
-export async function watch(client: Client, params: Input<"events.watch"> = {}): Promise<Watch> {
+export async function watch(client: LocalLink, params: Input<"events.watch"> = {}): Promise<EventWatch> {
   const open = (connection: Connection, since = params.since) =>
-    subscribe<"events.watch", OrcrEvent>(client, connection, "events.watch", { ...params, since });
+    subscribe(client, connection, "events.watch", { ...params, since });
   let current = await open(await client.connect());
   let { seq } = current.result;
   let closed = false;

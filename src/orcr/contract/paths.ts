@@ -50,3 +50,7 @@ export function matcher(pattern: string): (path: string) => boolean {
   const expression = new RegExp(`^${source.join("/")}$`);
   return (path) => expression.test(path);
 }
+
+/** A test for the paths that a caller in `scope` means by `pattern`. With no pattern, every path passes. */
+export const pathTest = (pattern: string | undefined, scope: string): ((path: string) => boolean) =>
+  pattern === undefined ? () => true : matcher(resolvePattern(pattern, scope));

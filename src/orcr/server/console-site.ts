@@ -1,10 +1,13 @@
 // The library's console on loopback. Any local user can reach the port, so only a one-time link lets a browser in.
+
 import { hash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createConsole } from "../../console/index.js";
-import type { Server } from "./server.js";
+import type { AgentRuntime } from "../../core/index.js";
+import type { AgentStore } from "../../stores/types.js";
+import type { Log } from "../system/log.js";
 
 const LINK_MS = 5 * 60_000;
 const SESSION_MS = 12 * 3_600_000;
@@ -40,9 +43,12 @@ const sessionsIn = ({ headers }: IncomingMessage) =>
     .split(/;\s*/)
     .flatMap((pair) => (pair.startsWith(`${COOKIE}=`) ? pair.slice(COOKIE.length + 1) : []));
 
-export type Site = Awaited<ReturnType<typeof openSite>>;
+export type ConsoleSite = Awaited<ReturnType<typeof openSite>>;
 
-export async function openSite({ runtime, records, log }: Server, port = 0) {
+export async function openSite(
+  { runtime, records, log }: { runtime: AgentRuntime; records: AgentStore; log: Log },
+  port = 0,
+) {
   const links = new Passes(LINK_MS);
   const sessions = new Passes(SESSION_MS);
   // Cookies ignore ports. Under a path that nobody can guess, this one never reaches a server that an agent runs.

@@ -1,45 +1,67 @@
-import type { Context } from "../api/base.js";
+import type { AgentRuntime } from "../../core/index.js";
 import { stateConflict } from "../contract/errors.js";
 import { resolvePath } from "../contract/paths.js";
-import type { RequestFrame } from "../contract/protocol.js";
 import { actorOf } from "../features/agents/caller.js";
+import type { Roster } from "../features/agents/roster.js";
+import type { Inbox } from "../features/approvals/inbox.js";
+import type { LoopRepository } from "../features/loops/repository.js";
 import { poolCaller } from "../features/pools/caller.js";
-import { identify } from "./callers.js";
-import { conceal, concealEvents } from "./conceal.js";
-import { fromCapabilityError } from "./faults.js";
-import type { Server } from "./server.js";
-import type { Subscribe } from "./socket.js";
+import { fromCapabilityError } from "../system/capability-errors.js";
+import type { Settings } from "../system/config/settings.js";
+import type { Home } from "../system/home.js";
+import type { Log } from "../system/log.js";
+import type { Disk } from "../system/store/disk.js";
+import type { EventLog } from "../system/store/events.js";
+import { identifier } from "./callers.js";
+import { conceal } from "./conceal.js";
+import type { ConnectedContext } from "./router.js";
+import type { RequestHandler } from "./socket.js";
 
-/** Runs one request from the socket through the governance runtime. */
-export async function dispatch(
-  server: Server,
-  request: RequestFrame,
-  subscribe: Subscribe,
-  connection: object,
-): Promise<unknown> {
-  const { method, params, key, pool } = request;
-  const sender = identify(server, request, connection);
-  const known = pool ? poolCaller(server, sender, pool) : sender;
-  const env = pool ? { ...request.env, PWD: known.cwd } : (request.env ?? {});
-  const caller = request.scope ? { ...known, scope: resolvePath(request.scope, known.scope) } : known;
-  const context: Context = {
-    server,
-    caller,
-    env,
-    subscribe: concealEvents(subscribe, () => context),
-    requestKey: key && `${caller.id}:${key}`,
+interface DispatchDependencies {
+  home: Home;
+  settings: Settings;
+  events: EventLog;
+  log: Log;
+  disk: Disk;
+  runtime: AgentRuntime;
+  roster: Roster;
+  repository: LoopRepository;
+  inbox: Pick<Inbox, "hold">;
+}
+
+/** Makes the function that runs each request from the socket through the governance runtime. */
+export function dispatcher(dependencies: DispatchDependencies): RequestHandler {
+  const { settings, events, runtime, roster, inbox } = dependencies;
+  const identify = identifier(dependencies);
+
+  return async (request, subscribe, connection) => {
+    const { method, params, key, pool } = request;
+    const sender = identify(request, connection);
+    const known = pool ? poolCaller(settings, sender, pool) : sender;
+    const caller = request.scope ? { ...known, scope: resolvePath(request.scope, known.scope) } : known;
+    const context: ConnectedContext = {
+      caller,
+      env: pool ? { ...request.env, PWD: known.cwd } : (request.env ?? {}),
+      requestKey: key && `${caller.id}:${key}`,
+      subscribe: (source) =>
+        subscribe(async function* (signal) {
+          for await (const event of source(signal)) {
+            yield { seq: event.seq ?? events.seq, event: conceal(event, caller, roster) };
+          }
+        }),
+    };
+    const result = await runtime.invoke(method, params ?? {}, {
+      actor: actorOf(caller),
+      context,
+      surface: request.surface ?? "direct",
+      correlationId: caller.path || undefined,
+    });
+    if (result.status === "completed") return conceal(result.output, caller, roster);
+    if (result.status !== "approval-required") throw fromCapabilityError(dependencies, method, result.error);
+    inbox.hold(result.approval, context);
+    const { id } = result.approval;
+    throw stateConflict("approval_required", `The owner must approve this: orcr approval approve ${id}`, {
+      approval_id: id,
+    });
   };
-  const result = await server.runtime.invoke(method, params ?? {}, {
-    actor: actorOf(caller),
-    context,
-    surface: request.surface ?? "direct",
-    correlationId: caller.path || undefined,
-  });
-  if (result.status === "completed") return conceal(result.output, context);
-  if (result.status !== "approval-required") throw fromCapabilityError(server, method, result.error);
-  server.inbox.hold(result.approval, context);
-  const { id } = result.approval;
-  throw stateConflict("approval_required", `The owner must approve this: orcr approval approve ${id}`, {
-    approval_id: id,
-  });
 }

@@ -30,8 +30,7 @@ async function start(): Promise<StartReport> {
     chmodSync(home.root, 0o700);
     if (!(await becomeTheServer(home))) return { started: false, warnings: [] };
     const { startServer } = await import("./server.js");
-    const server = await startServer(home);
-    return { started: true, warnings: server.settings.warnings };
+    return { started: true, warnings: await startServer(home) };
   } catch (error) {
     const failure = `The server could not start: ${messageOf(error)}`;
     const known = error instanceof OrcrError ? error : writeFault(home);

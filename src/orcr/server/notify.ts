@@ -2,10 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { messageOf } from "../contract/errors.js";
 import type { OrcrEvent } from "../contract/events.js";
+import type { Roster } from "../features/agents/roster.js";
+import type { Settings } from "../system/config/settings.js";
+import type { Home } from "../system/home.js";
 import { expandHome } from "../system/home.js";
+import type { Log } from "../system/log.js";
 import { withoutMarkers } from "../system/markers.js";
 import { identify, killTree } from "../system/processes.js";
-import type { Server } from "./server.js";
+import type { EventLog } from "../system/store/events.js";
 
 const TIME_LIMIT_MS = 30_000;
 const MAX_RUNNING = 4;
@@ -32,8 +36,16 @@ async function runCommand([program = "", ...args]: string[], cwd: string, event:
   throw new Error(`${signal ?? `exit code ${code}`}: ${said.trim()}`);
 }
 
+interface NotifyDependencies {
+  home: Home;
+  settings: Settings;
+  events: EventLog;
+  log: Log;
+  roster: Roster;
+}
+
 /** Runs `notify.command` when an agent is blocked or a loop's run fails. The fleet never waits for it. */
-export function notify({ events, fleet, settings, log, home }: Server): () => void {
+export function notify({ events, roster, settings, log, home }: NotifyDependencies): () => void {
   const waiting: OrcrEvent[] = [];
   /** The approval that each blocked agent was last seen to wait for. */
   const approvals = new Map<string, string>();
@@ -43,7 +55,7 @@ export function notify({ events, fleet, settings, log, home }: Server): () => vo
     if (event.type === "run.status") return event.run.status === "failed" || event.run.status === "timeout";
     // A request for a loop blocks nobody.
     if (event.type === "approval.requested")
-      return !fleet.roster.find(event.uuid)?.asking?.some(({ approvalId }) => approvalId === event.id);
+      return !roster.find(event.uuid)?.asking?.some(({ approvalId }) => approvalId === event.id);
     if (event.type !== "agent.status" && event.type !== "agent.updated") return false;
     const { uuid, status, approval_id } = event.agent;
     const before = approvals.get(uuid);

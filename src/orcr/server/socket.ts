@@ -1,9 +1,10 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { z } from "zod";
 import { VERSION } from "../../version.js";
-import { environmentError, errorBody, invalidRequest, type OrcrError } from "../contract/errors.js";
+import { environmentError, errorBody, invalidRequest } from "../contract/errors.js";
+import type { EventFeed } from "../contract/procedures.js";
 import {
   encodeFrame,
   MAX_FRAME_BYTES,
@@ -13,20 +14,10 @@ import {
   type ServerFrame,
 } from "../contract/protocol.js";
 
-/** Where a subscription's events go. */
-export interface Sink {
-  /** False once the reader is behind: send no more until `onDrain`. */
-  send(seq: number, event: unknown): boolean;
-  onDrain(resume: () => void): void;
-  /** Ends the subscription, with an error for the reader if one is given. */
-  close(error?: OrcrError): void;
-}
-
-/** Starts feeding a sink, and returns what stops it. */
-export type Source = (sink: Sink) => () => void;
-/** Returns the subscription's id. Its source starts once the call's own answer is on its way. */
-export type Subscribe = (source: Source) => string;
-export type Handler = (request: RequestFrame, subscribe: Subscribe, connection: object) => Promise<unknown>;
+type StreamSource = EventFeed<{ seq: number; event: unknown }>;
+/** Returns the subscription's id. */
+type Subscribe = (source: StreamSource) => string;
+export type RequestHandler = (request: RequestFrame, subscribe: Subscribe, connection: object) => Promise<unknown>;
 
 const requestId = z.union([z.number(), z.string().max(256)]);
 const requestFrame = z.object({
@@ -67,33 +58,29 @@ function parseRequest(value: unknown): RequestFrame {
   throw environmentError("unsupported_version", message);
 }
 
-function serve(socket: Socket, handle: Handler): void {
-  const stops = new Map<string, () => void>();
+function serve(socket: Socket, handle: RequestHandler): void {
+  const closed = new AbortController();
+  setMaxListeners(0, closed.signal);
   let opened = 0;
   let unanswered = 0;
   const send = (frame: ServerFrame) => socket.writable && socket.write(encodeFrame(frame));
   // A client may close its own half and still expect its answers.
   const endIfDone = () => socket.readableEnded && unanswered === 0 && socket.end();
 
-  function open(subscription: string, source: Source): void {
-    let closed = false;
-    const stop = source({
-      send: (seq, event) => send({ subscription, seq, event }),
-      onDrain: (resume) => socket.once("drain", resume),
-      close(error) {
-        closed = true;
-        if (error) send({ subscription, error: errorBody(error) });
-        stops.get(subscription)?.();
-        stops.delete(subscription);
-      },
-    });
-    if (closed) stop();
-    else stops.set(subscription, stop);
+  async function stream(subscription: string, source: StreamSource): Promise<void> {
+    const { signal } = closed;
+    try {
+      for await (const frame of source(signal)) {
+        if (!send({ subscription, ...frame })) await once(socket, "drain", { signal });
+      }
+    } catch (error) {
+      send({ subscription, error: errorBody(error) });
+    }
   }
 
   async function answer(line: string): Promise<void> {
     let id: number | string | null = null;
-    const sources: [string, Source][] = [];
+    const sources: [string, StreamSource][] = [];
     const subscribe: Subscribe = (source) => {
       const subscription = `s${++opened}`;
       sources.push([subscription, source]);
@@ -109,7 +96,7 @@ function serve(socket: Socket, handle: Handler): void {
       if (Buffer.byteLength(frame) > MAX_FRAME_BYTES) throw tooLarge("answer");
       if (!socket.writable) return;
       socket.write(frame);
-      for (const [subscription, source] of sources) open(subscription, source);
+      for (const [subscription, source] of sources) void stream(subscription, source);
     } catch (error) {
       send({ id, ok: false, error: errorBody(error) });
     } finally {
@@ -129,13 +116,11 @@ function serve(socket: Socket, handle: Handler): void {
   socket.on("drain", () => socket.resume());
   socket.on("end", endIfDone);
   socket.on("error", () => socket.destroy());
-  socket.on("close", () => {
-    for (const stop of stops.values()) stop();
-  });
+  socket.on("close", () => closed.abort());
 }
 
 /** Serves `handle` at `path`. Only the holder of the home's lock may call it, since it replaces a stale socket. */
-export async function listen(path: string, handle: Handler) {
+export async function listen(path: string, handle: RequestHandler) {
   const sockets = new Set<Socket>();
   const listener = createServer({ allowHalfOpen: true }, (socket) => {
     sockets.add(socket);

@@ -1,3 +1,4 @@
+import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Browser } from "../../../dist/orcr/apps/top/browser.js";
@@ -5,7 +6,6 @@ import { reviewDialog, textDialog } from "../../../dist/orcr/apps/top/dialogs.js
 import { layOut } from "../../../dist/orcr/apps/top/layout.js";
 import { Model } from "../../../dist/orcr/apps/top/model.js";
 import { toolCallLines } from "../../../dist/orcr/apps/top/tool-call.js";
-import { visibleWidth } from "../../../dist/orcr/apps/top/toolkit.js";
 
 const NOW = new Date().toISOString();
 const pieces = ["a", " ", "word ", "漢", "🙂", "\n", "\r", "\t", "\x1b[31m", "\x1b]0;x\x07", "\x9b", "\u202e", "\x7f"];

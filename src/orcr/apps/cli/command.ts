@@ -27,7 +27,7 @@ export interface Invocation<O extends Options = Options> {
   client: Client;
 }
 
-export interface Outcome {
+export interface CommandOutcome {
   /** What `--json` prints. */
   result: unknown;
   /** What is printed otherwise, followed by a line end. */
@@ -36,6 +36,10 @@ export interface Outcome {
 }
 
 export interface Command<O extends Options = Options> {
+  /** The words after `orcr`, such as `agent run`. */
+  name: string;
+  /** One line for the list of commands. */
+  summary: string;
   /** Positional arguments as help shows them: `NAME` is required, `[NAME]` optional, and `NAME...` repeats. */
   args?: string[];
   /** The name of what follows `--`. Without it, `--` only ends the options. */
@@ -44,7 +48,7 @@ export interface Command<O extends Options = Options> {
   /** Each is an `orcr …` command line. */
   examples: string[];
   /** Undefined if the command has done its own printing. */
-  run(invocation: Invocation<O>): Promise<Outcome | undefined>;
+  run(invocation: Invocation<O>): Promise<CommandOutcome | undefined>;
 }
 
 /** Infers the types of a command's option values. */

@@ -1,56 +1,14 @@
+import { CATALOGUE } from "./catalogue.js";
 import type { Command } from "./command.js";
-import { ls } from "./commands/agent-ls.js";
 
-type Entry = [summary: string, load: () => Promise<Command>];
+// Loading synchronously is quicker by some milliseconds. Node 22.0 to 22.11 cannot.
+const load = process.features.require_module
+  ? process.getBuiltinModule("node:module").createRequire(import.meta.url)
+  : (file: string) => import(file);
 
-/** Every command. Each is loaded when it runs, except `agent ls`: scripts poll it, and an `import()` is slow. */
-// biome-ignore format: one line a command
-export const COMMANDS: Record<string, Entry> = {
-  "agent run": ["Start an agent, and return at once", async () => (await import("./commands/agent-run.js")).run],
-  "agent ask": ["Start an agent, print its answer, and end it", async () => (await import("./commands/agent-run.js")).ask],
-  "agent send": ["Give an agent another prompt", async () => (await import("./commands/agent-control.js")).send],
-  "agent wait": ["Wait until agents finish their turns, block or end", async () => (await import("./commands/agent-wait.js")).wait],
-  "agent logs": ["Read an agent's prompts and answers", async () => (await import("./commands/agent-logs.js")).logs],
-  "agent ls": ["List agents", async () => ls],
-  "agent attach": ["Show an agent's pane in this terminal", async () => (await import("./commands/agent-attach.js")).attach],
-  "agent interrupt": ["Cut an agent's turn short", async () => (await import("./commands/agent-control.js")).interrupt],
-  "agent resume": ["Bring an ended agent back with its conversation", async () => (await import("./commands/agent-resume.js")).resume],
-  "agent kill": ["End agents and all their processes", async () => (await import("./commands/agent-control.js")).kill],
-  "loop create": ["Run a program on a schedule, or once", async () => (await import("./commands/loop.js")).create],
-  "loop ls": ["List loops", async () => (await import("./commands/loop.js")).ls],
-  "loop pause": ["Hold loops' fires", async () => (await import("./commands/loop.js")).pause],
-  "loop resume": ["Let paused loops fire again", async () => (await import("./commands/loop.js")).resume],
-  "loop rm": ["End loops", async () => (await import("./commands/loop.js")).rm],
-  "loop logs": ["Read what a loop's runs printed", async () => (await import("./commands/loop.js")).logs],
-  "loop run start": ["Start a run now", async () => (await import("./commands/loop-run.js")).start],
-  "loop run stop": ["Stop runs, with their processes and agents", async () => (await import("./commands/loop-run.js")).stop],
-  "loop run ls": ["List a loop's runs", async () => (await import("./commands/loop-run.js")).ls],
-  "server start": ["Start the server; any other command does so when it needs one", async () => (await import("./commands/server.js")).start],
-  "server stop": ["Stop the server, and leave the agents running", async () => (await import("./commands/server.js")).stop],
-  "server status": ["Show the server and count its agents", async () => (await import("./commands/server.js")).status],
-  "server reload": ["Apply config.json", async () => (await import("./commands/server.js")).reload],
-  "server logs": ["Read the server's log", async () => (await import("./commands/server-logs.js")).logs],
-  "server enable": ["Start the server at login, so that loops fire after a reboot", async () => (await import("./commands/server-service.js")).enable],
-  "server disable": ["Undo server enable", async () => (await import("./commands/server-service.js")).disable],
-  "approval ls": ["List what waits for your approval", async () => (await import("./commands/approval.js")).ls],
-  "approval show": ["Show the exact call that an agent wants to make", async () => (await import("./commands/approval.js")).show],
-  "approval approve": ["Let a call go ahead, once", async () => (await import("./commands/approval.js")).approve],
-  "approval deny": ["Refuse a call", async () => (await import("./commands/approval.js")).deny],
-  "console": ["Print a one-time link to the inbox and the audit trail in a browser", async () => (await import("./commands/console.js")).open],
-  "audit": ["Show who asked for what, and who or what decided", async () => (await import("./commands/audit.js")).audit],
-  "usage": ["Sum tokens by path, provider, model and day", async () => (await import("./commands/usage.js")).usage],
-  "mcp": ["Serve orcr to an MCP client on standard input and output", async () => (await import("./commands/mcp.js")).mcp],
-  "skill install": ["Teach your agents how to use orcr", async () => (await import("./commands/skill.js")).install],
-  "config show": ["Show each setting and where it comes from", async () => (await import("./commands/config.js")).show],
-  "config check": ["Validate config.json", async () => (await import("./commands/config.js")).check],
-  "worker": ["Take work from a pool of machines, on Temporal", async () => (await import("./commands/pool.js")).worker],
-  "pool ls": ["List the pools that commands here reach", async () => (await import("./commands/pool.js")).ls],
-  "pool join": ["Reach a pool's agents from here, without taking its work", async () => (await import("./commands/pool.js")).join],
-  "pool leave": ["Stop looking for agents in a pool", async () => (await import("./commands/pool.js")).leave],
-  "prune": ["Delete ended agents and runs, with their data", async () => (await import("./commands/prune.js")).prune],
-  "top": ["Watch and steer agents, loops and approvals in a live view", async () => (await import("./commands/top.js")).top],
-  "scaffold": ["Make a workflow project that runs at once", async () => (await import("./commands/scaffold.js")).scaffold],
-  "doctor": ["Check the home, the configuration, the terminal and the providers", async () => (await import("./commands/doctor.js")).doctor],
-  "api schema": ["Print the socket's methods as JSON Schema", async () => (await import("./commands/api.js")).schema],
-  "api snapshot": ["Print everything that is active, as JSON", async () => (await import("./commands/api.js")).snapshot],
-};
+/** The command whose name the words start with. */
+export async function findCommand(words: string[]): Promise<Command | undefined> {
+  const [, found] =
+    Object.entries(CATALOGUE).find(([name]) => name.split(" ").every((word, i) => word === words[i])) ?? [];
+  return found && (await load(`./commands/${found.file}`))[found.exported];
+}

@@ -1,15 +1,15 @@
+import { CATALOGUE } from "./catalogue.js";
 import type { Command } from "./command.js";
-import { COMMANDS } from "./commands.js";
 import { table } from "./output.js";
 import { COMMON_OPTIONS } from "./parse.js";
 
 const section = (title: string, rows: string[][]) => `${title}:\n${table(rows).replace(/^/gm, "  ")}`;
 
 export const commandsUnder = (group: string) =>
-  Object.entries(COMMANDS).filter(([name]) => group === "" || name.startsWith(`${group} `));
+  Object.entries(CATALOGUE).filter(([name]) => group === "" || name.startsWith(`${group} `));
 
 export function groupHelp(group: string): string {
-  const rows = commandsUnder(group).map(([name, [summary]]) => [name, summary]);
+  const rows = commandsUnder(group).map(([name, { summary }]) => [name, summary]);
   const examples = [
     ['orcr agent ask --name hello -a mock -p "Is anyone there?"'],
     ['orcr agent run --name fix -p "Make the tests pass" && orcr agent wait fix'],
@@ -23,15 +23,21 @@ export function groupHelp(group: string): string {
   ].join("\n\n");
 }
 
-export function commandHelp(name: string, command: Command): string {
+export function commandHelp(command: Command): string {
   const options = Object.entries({ ...command.options, ...COMMON_OPTIONS }).map(([long, { short, value, help }]) => [
     `${short ? `-${short},` : "   "} --${long} ${value ?? ""}`,
     help,
   ]);
-  const usage = ["orcr", name, ...(command.args ?? []), "[OPTIONS]", ...(command.rest ? [`[-- ${command.rest}]`] : [])];
+  const usage = [
+    "orcr",
+    command.name,
+    ...(command.args ?? []),
+    "[OPTIONS]",
+    ...(command.rest ? [`[-- ${command.rest}]`] : []),
+  ];
   const examples = command.examples.map((example) => [example]);
   return [
-    `${COMMANDS[name]?.[0]}.`,
+    `${command.summary}.`,
     `Usage: ${usage.join(" ")}`,
     section("Options", options),
     section("Examples", examples),
@@ -41,7 +47,7 @@ export function commandHelp(name: string, command: Command): string {
 export async function unknownCommand(words: string[]): Promise<string> {
   const { nearestName } = await import("../../../core/index.js");
   const typed = words.slice(0, commandsUnder(words[0] ?? "").length > 0 ? 2 : 1).join(" ");
-  const names = Object.keys(COMMANDS);
+  const names = Object.keys(CATALOGUE);
   const groups = names.map((name) => name.split(" ")[0] ?? name);
   const meant = names.find((name) => name.endsWith(` ${typed}`)) ?? nearestName(typed, [...names, ...groups]);
   return `There is no command "${typed}". Did you mean "orcr ${meant}"?`;

@@ -1,7 +1,7 @@
 import { invalidRequest } from "../../contract/errors.js";
 import { MAX_PROMPT_BYTES } from "../../contract/protocol.js";
 import { printable } from "../../contract/text.js";
-import type { Outcome } from "./command.js";
+import type { CommandOutcome } from "./command.js";
 import { note } from "./output.js";
 
 /** The prompt as given, or for `-` standard input less its last line end. */
@@ -48,4 +48,4 @@ export async function declines(
   return text ? !(await confirm(text)) : false;
 }
 
-export const declined = (verb: string): Outcome => ({ result: {}, text: `Nothing was ${verb}.`, exitCode: 1 });
+export const declined = (verb: string): CommandOutcome => ({ result: {}, text: `Nothing was ${verb}.`, exitCode: 1 });

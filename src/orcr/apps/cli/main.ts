@@ -1,8 +1,8 @@
 import { VERSION } from "../../../version.js";
 import { Client } from "../../client/client.js";
 import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../../contract/errors.js";
-import type { Invocation, Outcome } from "./command.js";
-import { COMMANDS } from "./commands.js";
+import type { CommandOutcome, Invocation } from "./command.js";
+import { findCommand } from "./commands.js";
 import { note, print, warn } from "./output.js";
 import { parseCommandLine } from "./parse.js";
 
@@ -12,7 +12,7 @@ let json = argv.includes("--json");
 const leading = argv[0] === "--json" ? ["--json"] : argv[0] === "help" ? ["--help"] : [];
 const line = argv.slice(leading.length);
 
-async function withoutCommand(): Promise<Outcome> {
+async function withoutCommand(): Promise<CommandOutcome> {
   if (["--version", "-v", "-V", "version"].includes(line[0] ?? "")) {
     return { result: { version: VERSION }, text: VERSION };
   }
@@ -23,11 +23,10 @@ async function withoutCommand(): Promise<Outcome> {
   return { result: { help }, text: help };
 }
 
-async function run(): Promise<Outcome | undefined> {
-  const found = Object.entries(COMMANDS).find(([name]) => name.split(" ").every((word, i) => word === line[i]));
-  if (!found) return withoutCommand();
-  const [name, [, load]] = found;
-  const command = await load();
+async function run(): Promise<CommandOutcome | undefined> {
+  const command = await findCommand(line);
+  if (!command) return withoutCommand();
+  const { name } = command;
   const { values, args, rest, problem } = parseCommandLine(command, [
     ...leading,
     ...line.slice(name.split(" ").length),
@@ -35,7 +34,7 @@ async function run(): Promise<Outcome | undefined> {
   const { json: wantsJson, help: wantsHelp, ...options } = values;
   json = wantsJson === true;
   if (wantsHelp) {
-    const help = (await import("./help.js")).commandHelp(name, command);
+    const help = (await import("./help.js")).commandHelp(command);
     return { result: { help }, text: help };
   }
   if (problem) throw invalidRequest(`${problem} See: orcr ${name} --help`);
@@ -43,7 +42,7 @@ async function run(): Promise<Outcome | undefined> {
   return command.run({ options: options as Invocation["options"], args, rest, json, client });
 }
 
-function report(outcome: Outcome | undefined): void {
+function report(outcome: CommandOutcome | undefined): void {
   if (outcome && json) print(JSON.stringify({ ok: true, result: outcome.result }));
   else if (outcome?.text !== undefined) print(outcome.text);
   process.exitCode ??= outcome?.exitCode;

@@ -2,9 +2,9 @@
 import { type AnyProcedure, ORPCError, os } from "@orpc/server";
 import { z } from "zod";
 import { agentProcedure, type JsonSchema, type Risk, type SideEffect } from "../../../core/index.js";
-import type { Method } from "../../api/types.js";
 import type { Client } from "../../client/client.js";
 import { OrcrError } from "../../contract/errors.js";
+import type { Method } from "../../contract/index.js";
 import { askAndRead, LONGEST_WAIT, waitAndRead } from "./waiting.js";
 
 /** One method, as `api.schema` describes it. */
@@ -16,7 +16,7 @@ export interface Described {
   params: JsonSchema & { properties: Record<string, JsonSchema> };
 }
 
-type Send = (input: never, signal?: AbortSignal) => Promise<unknown>;
+type ToolHandler = (input: never, signal?: AbortSignal) => Promise<unknown>;
 
 /** The server refuses these from a model, so they are not offered. */
 const OWNER_OPTIONS = ["raw", "trust", "args"];
@@ -38,7 +38,7 @@ function listedAs(params: Described["params"], check: z.ZodType) {
   };
 }
 
-function tool({ description, side_effect, risk, params }: Described, send: Send, required: z.ZodRawShape = {}) {
+function tool({ description, side_effect, risk, params }: Described, send: ToolHandler, required: z.ZodRawShape = {}) {
   return agentProcedure(os)
     .meta({ agent: { description, sideEffect: side_effect, risk, expose: { mcp: true }, timeoutMs: TIMEOUT_MS } })
     .input(listedAs(params, z.looseObject(required)))

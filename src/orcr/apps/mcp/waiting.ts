@@ -1,8 +1,8 @@
 // Waiting for a model: clients cut a tool call off after a minute, so a long wait is several short ones.
 
-import type { Input } from "../../api/types.js";
 import type { Client } from "../../client/client.js";
 import { failureOf, wait } from "../../client/wait.js";
+import type { Input } from "../../contract/index.js";
 import type { WaitTarget } from "../../contract/schemas/agent.js";
 
 export const LONGEST_WAIT = "50s";

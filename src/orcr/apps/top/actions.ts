@@ -1,8 +1,9 @@
 // What the keys do to the selected row.
 import type { Client } from "../../client/client.js";
+import type { Approval } from "../../contract/schemas/approval.js";
 import { confirmDialog, type Dialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
-import type { Line } from "./line.js";
-import { type Approval, hasEnded, type Item } from "./model.js";
+import type { StyledLine } from "./line.js";
+import { hasEnded, type Item } from "./model.js";
 
 export interface Controls {
   client: Client;
@@ -98,5 +99,5 @@ const HELP = [
 export const helpDialog = () =>
   pagerDialog({
     title: [["Keys", "bold"]],
-    body: () => HELP.map(([keys, meaning]): Line => [[keys.padEnd(11), "key"], [meaning]]),
+    body: () => HELP.map(([keys, meaning]): StyledLine => [[keys.padEnd(11), "key"], [meaning]]),
   });

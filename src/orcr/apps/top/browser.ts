@@ -1,15 +1,15 @@
 import { moved } from "./dialogs.js";
 import type { Item, Model } from "./model.js";
-import { buildTree, type Row, type Tree } from "./tree.js";
+import { buildTree, type FleetTree, type TreeRow } from "./tree.js";
 
-const needsPerson = ({ item, folded, below }: Row) =>
+const needsPerson = ({ item, folded, below }: TreeRow) =>
   item.kind === "approval" || (item.kind === "agent" && item.agent.status === "blocked") || (folded && below.blocked);
 
 /** The part of the tree that is in view, and the selection, which stays on its item as rows come and go. */
 export class Browser {
   filter = "";
   readonly #folded = new Set<string>();
-  #tree: Tree | undefined;
+  #tree: FleetTree | undefined;
   #index = 0;
   #key: Item["key"] | undefined;
   #top = 0;
@@ -22,7 +22,7 @@ export class Browser {
     this.#tree = undefined;
   }
 
-  get tree(): Tree {
+  get tree(): FleetTree {
     if (this.#tree) return this.#tree;
     this.#tree = buildTree(this.model, this.#folded, this.filter);
     const { rows } = this.#tree;
@@ -31,7 +31,7 @@ export class Browser {
     return this.#tree;
   }
 
-  get selected(): Row | undefined {
+  get selected(): TreeRow | undefined {
     const { rows } = this.tree;
     return rows[this.#index];
   }
@@ -42,7 +42,7 @@ export class Browser {
   }
 
   /** The rows that fit in `height`, scrolled to hold the selection, and the index of the first. */
-  window(height: number): { rows: Row[]; top: number } {
+  window(height: number): { rows: TreeRow[]; top: number } {
     const { rows } = this.tree;
     this.#page = height;
     this.#top = Math.max(0, this.#index - height + 1, Math.min(this.#top, this.#index, rows.length - height));

@@ -1,8 +1,9 @@
 // A dialog takes every key while it is open. It acts on what it was opened for, wherever the selection goes meanwhile.
-import { draw, type Line } from "./line.js";
-import type { Approval } from "./model.js";
+
+import { Editor, type TUI } from "@earendil-works/pi-tui";
+import type { Approval } from "../../contract/schemas/approval.js";
+import { draw, type StyledLine } from "./line.js";
 import { approvalBody, approvalTitle, box, inside, type Size } from "./panel.js";
-import { Editor, type TUI } from "./toolkit.js";
 
 export interface Dialog {
   /** The rows at the foot of the screen, at most `size.height`. */
@@ -13,9 +14,9 @@ export interface Dialog {
 
 export type Hint = readonly [key: string, does: string];
 
-export const hintLine = (hints: readonly Hint[]): Line =>
+export const hintLine = (hints: readonly Hint[]): StyledLine =>
   hints.flatMap(
-    ([key, does]): Line => [
+    ([key, does]): StyledLine => [
       [` ${key} `, "key"],
       [`${does} `, "faint"],
     ],
@@ -73,8 +74,8 @@ export function textDialog(title: string, verb: string, onSubmit: (text: string)
 }
 
 interface Pager {
-  title: Line;
-  body(width: number): Line[];
+  title: StyledLine;
+  body(width: number): StyledLine[];
   /** What `y` does, once the last row has been on the screen. */
   onYes?: [verb: string, action: () => void];
 }

@@ -1,5 +1,5 @@
+import { isKeyRelease, ProcessTerminal, parseKey } from "@earendil-works/pi-tui";
 import type { Size } from "./panel.js";
-import { isKeyRelease, ProcessTerminal, parseKey } from "./toolkit.js";
 
 // The alternate screen, and no wrapping: a terminal that measures a character differently then spoils only that row.
 const ENTER = "\x1b[?1049h\x1b[?7l";

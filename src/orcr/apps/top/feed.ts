@@ -1,14 +1,15 @@
 import type { Client } from "../../client/client.js";
-import { type Watch, watch } from "../../client/subscribe.js";
+import { type EventWatch, watch } from "../../client/subscribe.js";
 import { OrcrError } from "../../contract/errors.js";
+import type { Approval } from "../../contract/schemas/approval.js";
 import { Link } from "./link.js";
-import { type Approval, Model } from "./model.js";
+import { Model } from "./model.js";
 
 /** Keeps a model up to date with the server. */
 export class Feed {
   readonly model = new Model();
   readonly link: Link;
-  #watch: Watch | undefined;
+  #watch: EventWatch | undefined;
   #approvalsStale = false;
   #approvalsRead: Promise<void> | undefined;
 

@@ -1,7 +1,7 @@
+import type { Approval } from "../../contract/schemas/approval.js";
 import type { Browser } from "./browser.js";
 import { type Dialog, type Hint, hintLine } from "./dialogs.js";
-import { draw, type Line, spread, widthOf } from "./line.js";
-import type { Approval } from "./model.js";
+import { draw, type StyledLine, spread, widthOf } from "./line.js";
 import { panel, type Size } from "./panel.js";
 import { countsLine, headings, nameWidth, rowLine } from "./rows.js";
 
@@ -19,22 +19,22 @@ export interface Scene {
   zoomed: boolean;
   online: boolean;
   hints: Hint[];
-  notice?: Line;
+  notice?: StyledLine;
   dialog?: Dialog;
 }
 
-const WELCOME: Line[] = [
+const WELCOME: StyledLine[] = [
   [],
   [["  No agents yet. Start one in another terminal, and it appears here:"]],
   [],
   [['    orcr agent run --name hello -p "What does this project do?"', "accent"]],
 ];
 
-function header({ browser, online }: Scene, width: number): Line {
-  const brand: Line = [[" orcr ", "badge"], ["  "]];
+function header({ browser, online }: Scene, width: number): StyledLine {
+  const brand: StyledLine = [[" orcr ", "badge"], ["  "]];
   if (!online) return [...brand, ["The server is stopped. This is how things last stood.", "bad"]];
   const { counts } = browser.tree;
-  const filter: Line = browser.filter ? [[`/${browser.filter}  `, "key"]] : [];
+  const filter: StyledLine = browser.filter ? [[`/${browser.filter}  `, "key"]] : [];
   const wordy = [...brand, ...filter, ...countsLine(counts)];
   return widthOf(wordy) <= width + 2 ? wordy : [...brand, ...filter, ...countsLine(counts, false)];
 }
@@ -43,7 +43,8 @@ function list({ browser }: Scene, { width, height }: Size): string[] {
   const all = browser.tree.rows;
   const { rows, top } = browser.window(height - 1);
   const names = nameWidth(all, width);
-  const range: Line = rows.length < all.length ? [[`${top + 1}-${top + rows.length} of ${all.length} `, "faint"]] : [];
+  const range: StyledLine =
+    rows.length < all.length ? [[`${top + 1}-${top + rows.length} of ${all.length} `, "faint"]] : [];
   const lines = rows.map((row) => draw(rowLine(row, names), width, row === browser.selected));
   return padded([draw(spread(headings(names), range, width), width), ...lines], { width, height });
 }
@@ -54,7 +55,7 @@ const padded = (rows: string[], { width, height }: Size) =>
 function body(scene: Scene, { width, height }: Size): string[] {
   const { selected, filter, tree } = scene.browser;
   if (!selected) {
-    const lines: Line[] = filter ? [[], [["  Nothing matches. Press esc to see everything."]]] : WELCOME;
+    const lines: StyledLine[] = filter ? [[], [["  Nothing matches. Press esc to see everything."]]] : WELCOME;
     return padded(
       lines.map((line) => draw(line, width)),
       { width, height },
@@ -73,7 +74,7 @@ function body(scene: Scene, { width, height }: Size): string[] {
   return [...list(scene, { width, height: above }), ...drawPanel({ width, height: height - above })];
 }
 
-function footer({ hints, notice }: Scene, width: number): Line {
+function footer({ hints, notice }: Scene, width: number): StyledLine {
   const always = hintLine([
     ["?", "keys"],
     ["q", "quit"],

@@ -1,6 +1,7 @@
 // Everything on the screen is built from spans, and `draw` is the only way from a span to the terminal.
+
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { printable } from "../../contract/text.js";
-import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "./toolkit.js";
 
 const STYLES = {
   plain: "",
@@ -17,8 +18,8 @@ const STYLES = {
 };
 
 export type Style = keyof typeof STYLES;
-export type Span = readonly [text: string, style?: Style];
-export type Line = readonly Span[];
+export type StyledText = readonly [text: string, style?: Style];
+export type StyledLine = readonly StyledText[];
 
 const COLORS = !process.env.NO_COLOR;
 // Both colors are set, so that it reads on a light terminal too.
@@ -33,11 +34,11 @@ function cut(text: string, width: number): string {
   return visibleWidth(safe) <= width ? safe : truncateToWidth(safe, width, "…").replaceAll("\x1b[0m", "");
 }
 
-export const widthOf = (line: Line) => line.reduce((sum, [text]) => sum + visibleWidth(oneLine(text)), 0);
+export const widthOf = (line: StyledLine) => line.reduce((sum, [text]) => sum + visibleWidth(oneLine(text)), 0);
 
 /** `line` cut or padded to exactly `width` cells, with no control character left in it. */
-export function fit(line: Line, width: number): Span[] {
-  const spans: Span[] = [];
+export function fit(line: StyledLine, width: number): StyledText[] {
+  const spans: StyledText[] = [];
   let left = Math.max(0, width);
   for (const [text, style] of line) {
     if (left <= 0) break;
@@ -48,7 +49,7 @@ export function fit(line: Line, width: number): Span[] {
   return [...spans, [" ".repeat(Math.max(0, left))]];
 }
 
-export function draw(line: Line, width: number, selected = false): string {
+export function draw(line: StyledLine, width: number, selected = false): string {
   const spans = fit(line, width).map(([text, style = "plain"]) => {
     const own = STYLES[style].split(";").filter((code) => code !== "" && (COLORS || code.length === 1));
     return `\x1b[${["0", ...(selected ? [SELECTED] : []), ...own].join(";")}m${text}`;
@@ -57,7 +58,7 @@ export function draw(line: Line, width: number, selected = false): string {
 }
 
 /** `right` is left out when there is no room for both. */
-export function spread(left: Line, right: Line, width: number): Line {
+export function spread(left: StyledLine, right: StyledLine, width: number): StyledLine {
   const gap = width - widthOf(left) - widthOf(right);
   return gap > 0 ? [...left, [" ".repeat(gap)], ...right] : left;
 }
@@ -65,5 +66,5 @@ export function spread(left: Line, right: Line, width: number): Line {
 const MAX_PROSE = 20_000;
 
 /** Prose, wrapped at spaces. */
-export const paragraph = (text: string, width: number, style?: Style): Line[] =>
+export const paragraph = (text: string, width: number, style?: Style): StyledLine[] =>
   wrapTextWithAnsi(printable(text.slice(0, MAX_PROSE)), Math.max(1, width)).map((row) => [[row, style]]);

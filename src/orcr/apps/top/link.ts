@@ -1,6 +1,6 @@
-import type { Input, Method, Output } from "../../api/types.js";
 import type { Client } from "../../client/client.js";
 import { type Connection, Disconnected } from "../../client/connection.js";
+import type { Input, Method, Output } from "../../contract/index.js";
 
 /** Reads from the server without ever starting it: an open view must not undo `orcr server stop`. */
 export class Link {

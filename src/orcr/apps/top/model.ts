@@ -1,9 +1,7 @@
-import type { Output } from "../../api/types.js";
 import type { OrcrEvent } from "../../contract/events.js";
 import type { Agent, Snapshot } from "../../contract/schemas/agent.js";
+import type { Approval } from "../../contract/schemas/approval.js";
 import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
-
-export type Approval = Output<"approval.show">["approval"];
 
 export type Item = { key: string; path: string } & (
   | { kind: "agent"; agent: Agent }

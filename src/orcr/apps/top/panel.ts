@@ -1,11 +1,11 @@
 // The panel beside or under the tree: what is selected, and its pane or log.
 import { homedir } from "node:os";
 import type { Agent } from "../../contract/schemas/agent.js";
-import { fit, type Line, paragraph, type Style, widthOf } from "./line.js";
-import type { Approval } from "./model.js";
+import type { Approval } from "../../contract/schemas/approval.js";
+import { fit, paragraph, type Style, type StyledLine, widthOf } from "./line.js";
 import { blockedOn, countsLine, until } from "./rows.js";
 import { toolCallLines } from "./tool-call.js";
-import type { Row } from "./tree.js";
+import type { TreeRow } from "./tree.js";
 
 export interface Size {
   width: number;
@@ -18,38 +18,38 @@ const home = `${homedir()}/`;
 /** The room inside a box. */
 export const inside = ({ width, height }: Size): Size => ({ width: width - 4, height: height - 2 });
 
-export function box(title: Line, body: readonly Line[], size: Size, border: Style = "faint"): Line[] {
+export function box(title: StyledLine, body: readonly StyledLine[], size: Size, border: Style = "faint"): StyledLine[] {
   const { width, height } = inside(size);
   const heading = fit(title, Math.min(widthOf(title), width - 2));
   const rule = "─".repeat(Math.max(0, width - 1 - widthOf(heading)));
   const rows = Array.from(
     { length: height },
-    (_, at): Line => [["│ ", border], ...fit(body[at] ?? [], width), [" │", border]],
+    (_, at): StyledLine => [["│ ", border], ...fit(body[at] ?? [], width), [" │", border]],
   );
   return [[["╭─ ", border], ...heading, [` ${rule}╮`, border]], ...rows, [[`╰${"─".repeat(width + 2)}╯`, border]]];
 }
 
-const titled = (name: string, ...facts: (string | null | undefined)[]): Line => [
+const titled = (name: string, ...facts: (string | null | undefined)[]): StyledLine => [
   [name, "bold"],
-  ...facts.flatMap((fact): Line => (fact ? [[` · ${fact}`, "faint"]] : [])),
+  ...facts.flatMap((fact): StyledLine => (fact ? [[` · ${fact}`, "faint"]] : [])),
 ];
 
-export const approvalTitle = ({ path, tool, expires_at }: Approval): Line =>
+export const approvalTitle = ({ path, tool, expires_at }: Approval): StyledLine =>
   titled(`${path} needs approval`, tool, `expires in ${until(expires_at)}`);
 
-export const approvalBody = (approval: Approval, width: number): Line[] => [
+export const approvalBody = (approval: Approval, width: number): StyledLine[] => [
   ...toolCallLines(approval, width),
   [],
   ...approval.reasons.flatMap((reason) => paragraph(reason, width, "faint")),
 ];
 
-function agentIntro(agent: Agent, { place }: Row, width: number): Line[] {
+function agentIntro(agent: Agent, { place }: TreeRow, width: number): StyledLine[] {
   if (place) return paragraph(`Number ${place} in the queue. It starts when a slot is free.`, width, "faint");
   if (agent.blocked_kind) return paragraph(`Blocked (${agent.blocked_kind}): ${blockedOn(agent)}`, width, "alert");
   return agent.error ? paragraph(agent.error, width, "bad") : [];
 }
 
-function describe(row: Row, width: number): [title: Line, intro: Line[]] {
+function describe(row: TreeRow, width: number): [title: StyledLine, intro: StyledLine[]] {
   const { item } = row;
   if (item.kind === "agent") {
     const { agent, model, permissions, cwd } = item.agent;
@@ -63,7 +63,7 @@ function describe(row: Row, width: number): [title: Line, intro: Line[]] {
 }
 
 /** A pane is often mostly empty, with a prompt at its foot. */
-const lastRows = (text: string, count: number): Line[] =>
+const lastRows = (text: string, count: number): StyledLine[] =>
   count > 0
     ? text
         .replace(/\n(?:[ \t]*\n){2,}/g, "\n\n")
@@ -72,7 +72,7 @@ const lastRows = (text: string, count: number): Line[] =>
         .map((row) => [[row]])
     : [];
 
-export function panel(row: Row, approval: Approval | undefined, preview: string, size: Size): Line[] {
+export function panel(row: TreeRow, approval: Approval | undefined, preview: string, size: Size): StyledLine[] {
   const { width, height } = inside(size);
   if (approval) {
     const body = approvalBody(approval, width).slice(0, height);

@@ -4,9 +4,9 @@ import type { Status } from "../../contract/agent.js";
 import type { RunStatus } from "../../contract/loop.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
-import { fit, type Line, type Span, type Style, widthOf } from "./line.js";
+import { fit, type Style, type StyledLine, type StyledText, widthOf } from "./line.js";
 import { hasEnded } from "./model.js";
-import type { Counts, Row } from "./tree.js";
+import type { Counts, TreeRow } from "./tree.js";
 
 type Look = readonly [mark: string, style: Style];
 
@@ -38,13 +38,13 @@ interface Cells {
   status?: string;
   since?: string;
   provider?: string;
-  note: Line;
+  note: StyledLine;
 }
 
 export const until = (time: string) => formatDuration(Date.parse(time) - Date.now());
 
-export function countsLine(counts: Counts, withWords = true): Line {
-  return Object.entries(AGENT_LOOKS).flatMap(([status, [mark, style]]): Line => {
+export function countsLine(counts: Counts, withWords = true): StyledLine {
+  return Object.entries(AGENT_LOOKS).flatMap(([status, [mark, style]]): StyledLine => {
     const count = counts[status as Status];
     return count && status !== "ended" ? [[`${mark} ${count}${withWords ? ` ${status}` : ""}  `, style]] : [];
   });
@@ -69,8 +69,8 @@ function agentCells(agent: Agent, place?: number): Cells {
 }
 
 function loopCells({ status, next_fire_at, last_run, end_reason }: Loop): Cells {
-  const next: Line = next_fire_at ? [[`next in ${until(next_fire_at)}  `, "faint"]] : [];
-  const last: Line = last_run ? [[`last ${last_run.status}`, RUN_LOOKS[last_run.status][1]]] : [];
+  const next: StyledLine = next_fire_at ? [[`next in ${until(next_fire_at)}  `, "faint"]] : [];
+  const last: StyledLine = last_run ? [[`last ${last_run.status}`, RUN_LOOKS[last_run.status][1]]] : [];
   const look: Look = ["↻", status === "active" ? "loop" : "faint"];
   return { look, status: end_reason ?? (status === "active" ? "loop" : status), note: [...next, ...last] };
 }
@@ -81,7 +81,7 @@ function runCells({ status, due_at, started_at, ended_at, error, signal, exit_co
   return { look: RUN_LOOKS[status], status, since: ended_at ?? started_at ?? due_at, note: [[note, "faint"]] };
 }
 
-function cellsOf({ item, place, below }: Row): Cells {
+function cellsOf({ item, place, below }: TreeRow): Cells {
   switch (item.kind) {
     case "agent":
       return agentCells(item.agent, place);
@@ -106,28 +106,33 @@ function cellsOf({ item, place, below }: Row): Cells {
   }
 }
 
-const nameOf = ({ item }: Row) =>
+const nameOf = ({ item }: TreeRow) =>
   item.kind === "approval" ? item.path : item.path.slice(item.path.lastIndexOf("/") + 1);
 
 /** The width of the first column. It follows all the rows, so that scrolling does not move the others. */
-export function nameWidth(rows: readonly Row[], width: number): number {
+export function nameWidth(rows: readonly TreeRow[], width: number): number {
   const longest = rows.reduce((most, row) => Math.max(most, row.guide.length + nameOf(row).length + 4), 18);
   return Math.min(longest, Math.floor(width * 0.4));
 }
 
-function columns(name: Line, [status, age, provider]: [Span, string, string], note: Line, width: number): Line {
+function columns(
+  name: StyledLine,
+  [status, age, provider]: [StyledText, string, string],
+  note: StyledLine,
+  width: number,
+): StyledLine {
   const middle = [...fit([status], 9), [`${age.padStart(4)}  `, "faint"], ...fit([[provider]], 8)] as const;
   return [[" "], ...fit(name, width - 1), [" "], ...middle, [" "], ...note];
 }
 
-export const headings = (width: number): Line =>
+export const headings = (width: number): StyledLine =>
   columns([["NAME"]], [["STATUS"], "FOR", "AGENT"], [["DETAIL"]], width).map(([text]) => [text, "faint"]);
 
-export function rowLine(row: Row, width: number): Line {
+export function rowLine(row: TreeRow, width: number): StyledLine {
   const { look, status = "", since, provider = "", note } = cellsOf(row);
   const [mark, style] = look;
   const emphasis = hasEnded(row.item) ? "faint" : row.hasChildren ? "bold" : "plain";
-  const name: Line = [
+  const name: StyledLine = [
     [row.guide, "faint"],
     [`${row.folded ? "▸" : mark} `, style],
     [nameOf(row), emphasis],

@@ -1,7 +1,7 @@
+import { visibleWidth } from "@earendil-works/pi-tui";
+import type { Approval } from "../../contract/schemas/approval.js";
 import { exactly } from "../../contract/text.js";
-import type { Line } from "./line.js";
-import type { Approval } from "./model.js";
-import { visibleWidth } from "./toolkit.js";
+import type { StyledLine } from "./line.js";
 
 /** Breaks at the edge and not at spaces, so that every character shows. */
 function breakUp(text: string, width: number): string[] {
@@ -20,25 +20,25 @@ function breakUp(text: string, width: number): string[] {
 }
 
 /** A bar begins each line of the value, and an arrow each row that only carries a long line on. */
-function field(name: string, value: unknown, width: number): Line[] {
+function field(name: string, value: unknown, width: number): StyledLine[] {
   const text = typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
   const rows = exactly(text)
     .split("\n")
     .flatMap((line) =>
       breakUp(line, width - 2).map(
-        (row, at): Line => [
+        (row, at): StyledLine => [
           [at === 0 ? "│ " : "↪ ", "warn"],
           [row, "bold"],
         ],
       ),
     );
-  return [...breakUp(exactly(name), width).map((row): Line => [[row, "faint"]]), ...rows];
+  return [...breakUp(exactly(name), width).map((row): StyledLine => [[row, "faint"]]), ...rows];
 }
 
-const laidOut = new WeakMap<Approval, { width: number; lines: Line[] }>();
+const laidOut = new WeakMap<Approval, { width: number; lines: StyledLine[] }>();
 
 /** The whole of the call that an approval is for, with nothing left out. */
-export function toolCallLines(approval: Approval, width: number): Line[] {
+export function toolCallLines(approval: Approval, width: number): StyledLine[] {
   const known = laidOut.get(approval);
   if (known?.width === width) return known.lines;
   const { input } = approval;

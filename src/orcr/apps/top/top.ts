@@ -7,7 +7,7 @@ import { type Dialog, type Hint, textDialog } from "./dialogs.js";
 import { Display } from "./display.js";
 import { Feed } from "./feed.js";
 import { layOut } from "./layout.js";
-import type { Line } from "./line.js";
+import type { StyledLine } from "./line.js";
 import { Preview } from "./preview.js";
 
 const TICK_MS = 1000;
@@ -24,7 +24,7 @@ export class Top {
     () => this.#redraw(),
   );
   #dialog: Dialog | undefined;
-  #notice: { line: Line; until: number } | undefined;
+  #notice: { line: StyledLine; until: number } | undefined;
   #frame: NodeJS.Timeout | undefined;
   #drawnAt = 0;
   #zoomed = false;
@@ -140,7 +140,7 @@ export class Top {
     this.#tell([[` ${messageOf(error)}`, "bad"]], Number.POSITIVE_INFINITY);
   }
 
-  #tell(line: Line, forMs: number): void {
+  #tell(line: StyledLine, forMs: number): void {
     this.#notice = { line, until: Date.now() + forMs };
     this.#redraw();
   }

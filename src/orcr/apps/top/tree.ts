@@ -4,7 +4,7 @@ import { hasEnded, type Item, type Model } from "./model.js";
 
 export type Counts = Partial<Record<Status, number>>;
 
-export interface Row {
+export interface TreeRow {
   item: Item;
   /** The lines that join it to its parent. */
   guide: string;
@@ -17,24 +17,24 @@ export interface Row {
   place?: number;
 }
 
-export interface Tree {
-  rows: Row[];
+export interface FleetTree {
+  rows: TreeRow[];
   counts: Counts;
 }
 
-interface Node {
+interface TreeNode {
   item: Item;
-  children: Node[];
+  children: TreeNode[];
   below: Counts;
-  up?: Node;
+  up?: TreeNode;
 }
 
 const GROUP = "group:";
 const byPath = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Nests by path, and puts an agent under the one that started it, with which it shares a scope. */
-function nest(items: Item[]): Node {
-  const newNode = (item: Item): Node => ({ item, children: [], below: {} });
+function nest(items: Item[]): TreeNode {
+  const newNode = (item: Item): TreeNode => ({ item, children: [], below: {} });
   const newGroup = (path: string) => newNode({ kind: "group", key: `${GROUP}${path}`, path });
   const root = newGroup("");
   const byKey = new Map(items.map((item) => [item.key, newNode(item)]));
@@ -68,7 +68,7 @@ function matches(item: Item, filter: string): boolean {
 }
 
 /** Pending approvals first, then the agents, then the loops. */
-export function buildTree(model: Model, folded: ReadonlySet<string>, filter: string): Tree {
+export function buildTree(model: Model, folded: ReadonlySet<string>, filter: string): FleetTree {
   const items = [...model.items.values()];
   const counts: Counts = {};
   const places = new Map<string, number>();
@@ -78,12 +78,12 @@ export function buildTree(model: Model, folded: ReadonlySet<string>, filter: str
     if (item.agent.status === "queued") places.set(item.key, places.size + 1);
   }
 
-  const rows = model.approvals.map((approval): Row => {
+  const rows = model.approvals.map((approval): TreeRow => {
     const item: Item = { kind: "approval", key: approval.id, path: approval.path, approval };
     return { item, guide: "", below: {}, hasChildren: false, folded: false };
   });
-  const isLoop = ({ item }: Node) => Number(item.kind === "loop");
-  const addChildren = (parent: Node, indent?: string) => {
+  const isLoop = ({ item }: TreeNode) => Number(item.kind === "loop");
+  const addChildren = (parent: TreeNode, indent?: string) => {
     parent.children.sort((a, b) => isLoop(a) - isLoop(b) || byPath(a.item.path, b.item.path));
     for (const node of parent.children) {
       const { item, below, children } = node;

@@ -1,13 +1,13 @@
 // Whether this machine's own caps have room. The server enforces them; this only keeps work from queuing here.
 import { EventEmitter, once } from "node:events";
 import type { CustomSlotSupplier } from "@temporalio/worker";
-import type { Output } from "../../api/types.js";
+import type { Output } from "../../contract/index.js";
 import type { HostClient } from "./client.js";
 
 /** A workflow starts its agent at once after a claim, unless it has been killed. */
 const RESERVATION_MS = 30_000;
 
-export class Room {
+export class Capacity {
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #reserved = new Map<string, { provider: string; timer: NodeJS.Timeout }>();
   #state: Output<"pool.state"> = { agents: [], paths: [], free: { max: 0 }, max_permissions: "read-only" };

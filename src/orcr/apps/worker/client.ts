@@ -1,5 +1,5 @@
-import type { Input, Method, Output } from "../../api/types.js";
 import { Client } from "../../client/client.js";
+import type { Input, Method, Output } from "../../contract/index.js";
 import type { Env } from "../../contract/protocol.js";
 
 /** Speaks to this machine's server as the pool, which has only the rights that the machine's owner gives it. */

@@ -1,24 +1,26 @@
 // The activities on a worker's own queue. Each is a governed call to this machine's server.
+
 import { beating } from "../../../adapters/temporal/heartbeat.js";
-import type { Input, Output } from "../../api/types.js";
 import { Disconnected } from "../../client/connection.js";
-import { type CallRequest, type Calls, RELAYED } from "../../client/pool/call.js";
+import type { Calls, WorkerRequest } from "../../client/pool/call.js";
+import { isRelayed } from "../../client/pool/call.js";
 import { PART_BYTES, pack, unpack } from "../../client/pool/pack.js";
 import { orMissing } from "../../client/pool/resolver.js";
-import type { HostActivities, Packed, Reply } from "../../client/pool/wire.js";
+import type { HostActivities, Packed, WorkerReply } from "../../client/pool/wire.js";
 import { watch } from "../../client/subscribe.js";
 import { wait } from "../../client/wait.js";
 import { isWider } from "../../contract/caller.js";
 import { errorBody, invalidRequest } from "../../contract/errors.js";
+import type { Input, Output } from "../../contract/index.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import type { Room } from "./capacity.js";
+import type { Capacity } from "./capacity.js";
 import type { HostClient } from "./client.js";
 
 const HOLD = "45s";
 const KEEP_PARTS_MS = 300_000;
 
 /** A refusal is an answer. A server that went away is a fault, which Temporal may try again. */
-const replyOf = <Result>(work: Promise<Result>): Promise<Reply<Result>> =>
+const replyOf = <Result>(work: Promise<Result>): Promise<WorkerReply<Result>> =>
   work.then(
     (result) => ({ result }),
     (error) => {
@@ -64,7 +66,7 @@ async function untilEnded(client: HostClient, target: string, signal: AbortSigna
 }
 
 /** `followed` holds the agents that a workflow is known to be following. */
-export function hostActivities(client: HostClient, room: Room, followed: Set<string>): HostActivities {
+export function hostActivities(client: HostClient, capacity: Capacity, followed: Set<string>): HostActivities {
   const longReplies = new Map<string, Packed>();
 
   function partOf(key: string, whole: Packed, part: number): Packed {
@@ -77,10 +79,10 @@ export function hostActivities(client: HostClient, room: Room, followed: Set<str
     return Buffer.concat([Uint8Array.of(left), whole.subarray(part * PART_BYTES, (part + 1) * PART_BYTES)]);
   }
 
-  async function relay(key: string, { method, params }: Exclude<CallRequest, { part: number }>, signal: AbortSignal) {
+  async function relay(key: string, { method, params }: Exclude<WorkerRequest, { part: number }>, signal: AbortSignal) {
     if (method === "settle") return settle(client, params as Calls["settle"]["input"], signal);
     if (method === "pool.state") return { agents: (await client.call(method, {})).agents };
-    if (!RELAYED.includes(method)) throw invalidRequest(`A worker does not pass on ${method}.`);
+    if (!isRelayed(method)) throw invalidRequest(`A worker does not pass on ${method}.`);
     return client.once(key, method, params as Input<typeof method>);
   }
 
@@ -89,11 +91,12 @@ export function hostActivities(client: HostClient, room: Room, followed: Set<str
       beating(async () => {
         const { usualPermissions: usual, ...asked } = unpack<Output<"pool.submit">["input"]>(input);
         // Permissions that were asked for are refused if too wide. A mere default gives way.
-        const permissions = asked.permissions ?? (isWider(usual, room.maxPermissions) ? room.maxPermissions : usual);
+        const permissions =
+          asked.permissions ?? (isWider(usual, capacity.maxPermissions) ? capacity.maxPermissions : usual);
         const started = client.once(ticket, "agent.run", { ...asked, permissions });
         const reply = await replyOf(started.then(({ agent }) => agent));
-        await room.refresh();
-        room.release(ticket);
+        await capacity.refresh();
+        capacity.release(ticket);
         return reply;
       }),
 
@@ -109,7 +112,7 @@ export function hostActivities(client: HostClient, room: Room, followed: Set<str
 
     call: (key, packed) =>
       beating(async ({ cancellationSignal }) => {
-        const request = unpack<CallRequest>(packed);
+        const request = unpack<WorkerRequest>(packed);
         if ("part" in request) {
           const whole = longReplies.get(key);
           if (!whole) throw invalidRequest("The rest of that reply is no longer kept.");

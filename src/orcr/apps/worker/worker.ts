@@ -1,14 +1,14 @@
 // `orcr worker`: Temporal's workers for one pool, in front of this machine's own server.
 import { fileURLToPath } from "node:url";
 import type * as WorkerSdk from "@temporalio/worker";
-import type { Output } from "../../api/types.js";
 import type { Client } from "../../client/client.js";
 import { Pool } from "../../client/pool/pool.js";
 import { connect, loadSdk, loadSettings, unreachable } from "../../client/pool/temporal.js";
 import { type ClaimActivities, claimQueue, type Labels, poolQueue, workerQueue } from "../../client/pool/wire.js";
 import { watch } from "../../client/subscribe.js";
 import { messageOf } from "../../contract/errors.js";
-import { Room } from "./capacity.js";
+import type { Output } from "../../contract/index.js";
+import { Capacity } from "./capacity.js";
 import { HostClient } from "./client.js";
 
 const FENCE_MS = 5000;
@@ -30,9 +30,9 @@ const subsetsOf = (labels: Labels) =>
   );
 
 /** Ends the agents that the pool gave up on, or killed, while this worker was away. */
-async function fence(client: HostClient, room: Room, pool: Pool, worker: string, followed: Set<string>) {
-  await room.refresh();
-  for (const { uuid, path } of room.agents.filter((agent) => !followed.has(agent.uuid))) {
+async function fence(client: HostClient, capacity: Capacity, pool: Pool, worker: string, followed: Set<string>) {
+  await capacity.refresh();
+  for (const { uuid, path } of capacity.agents.filter((agent) => !followed.has(agent.uuid))) {
     const now = await pool.at(path);
     const isWanted = now?.worker === worker && now.agent.status !== "ended" && (now.localId ?? uuid) === uuid;
     if (!isWanted) await client.call("agent.kill", { targets: [uuid] });
@@ -62,10 +62,10 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
   await owner.call("pool.join", { pool });
 
   const client = new HostClient(owner.env, { name: pool, folder });
-  const room = new Room(client);
+  const capacity = new Capacity(client);
   const followed = new Set<string>();
   const events = await watch(client);
-  await fence(client, room, view, worker, followed);
+  await fence(client, capacity, view, worker, followed);
 
   const logger = new DefaultLogger("WARN");
   const log = logger.log.bind(logger);
@@ -81,7 +81,7 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
 
   const claims = (provider: string): ClaimActivities => ({
     async claim(ticket, path) {
-      if (await room.reserve(ticket, provider, path)) return { worker, lostAfterMs };
+      if (await capacity.reserve(ticket, provider, path)) return { worker, lostAfterMs };
       throw waiting("NoRoom", `${worker} has no room for ${path}.`);
     },
   });
@@ -91,7 +91,7 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
         activities: claims(provider),
         maxConcurrentActivityTaskPolls: 1,
         tuner: {
-          activityTaskSlotSupplier: room.slots(provider),
+          activityTaskSlotSupplier: capacity.slots(provider),
           workflowTaskSlotSupplier: ONE_SLOT,
           localActivityTaskSlotSupplier: ONE_SLOT,
           nexusTaskSlotSupplier: ONE_SLOT,
@@ -107,7 +107,7 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
       maxCachedWorkflows: 200,
     }),
     create(workerQueue(pool, worker), {
-      activities: hostActivities(client, room, followed),
+      activities: hostActivities(client, capacity, followed),
       // These only wait. The caps are what limit the work.
       maxConcurrentActivityTaskExecutions: 10_000,
     }),
@@ -116,16 +116,16 @@ export async function runWorker(owner: Client, { pool, labels, lostAfterMs, onRe
 
   const report = (error: unknown) => owner.warn(messageOf(error));
   const fenceLater = () =>
-    setTimeout(() => void fence(client, room, view, worker, followed).catch(report).finally(fenceLater), FENCE_MS);
-  async function trackRoom() {
+    setTimeout(() => void fence(client, capacity, view, worker, followed).catch(report).finally(fenceLater), FENCE_MS);
+  async function trackCapacity() {
     for await (const event of events) {
       const mayFree = event.type === "agent.status" && event.agent.status === "ended";
       if (mayFree || event.type === "agent.created" || event.type === "config.reloaded")
-        await room.refresh().catch(report);
+        await capacity.refresh().catch(report);
     }
   }
   fenceLater();
-  const running = Promise.all([trackRoom(), ...workers.map((each) => each.run())]);
+  const running = Promise.all([trackCapacity(), ...workers.map((each) => each.run())]);
   onReady(joined);
   await running;
 }

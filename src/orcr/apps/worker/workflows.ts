@@ -14,12 +14,12 @@ import {
   type Claim,
   type ClaimActivities,
   claimQueue,
-  type Entry,
   ended,
   type HostActivities,
   type Job,
   lostMessage,
   type Packed,
+  type PooledEntry,
   WORKER_AWAY,
   workerQueue,
 } from "../../client/pool/wire.js";
@@ -55,7 +55,7 @@ async function start(pool: string, claim: Claim, ticket: string, input: Packed) 
 /** One pooled agent, from the queue to its end. Its history is the same size however long the agent lives. */
 export async function orcrAgent({ pool, labels, entry: queued }: Job, input: Packed): Promise<string | undefined> {
   let entry = queued;
-  const note = (next: Entry) => {
+  const note = (next: PooledEntry) => {
     entry = next;
     upsertMemo({ orcr: entry });
   };

@@ -1,22 +1,23 @@
-import type { Input } from "../../api/types.js";
 import { OrcrError } from "../../contract/errors.js";
+import type { Input } from "../../contract/index.js";
 import type { Client } from "../client.js";
-import { type Answer, abandon, awaitAnswer, type WaitOptions } from "../wait.js";
+import { type Answer, abandon, awaitAnswer } from "../wait.js";
+import type { WaitOptions } from "../wait-here.js";
 import { extractJson } from "./extract.js";
-import type { Shape, Verdict } from "./shape.js";
+import type { AnswerShape, Verdict } from "./shape.js";
 
 const TRIES = 3;
 const PROBLEMS_TOLD = 20;
 const LONGEST_PROBLEM = 300;
 
-function instruction({ jsonSchema }: Shape): string {
+function instruction({ jsonSchema }: AnswerShape): string {
   const bare = "Your final message must be one JSON value and nothing else";
   return jsonSchema === undefined
     ? `${bare}.`
     : `${bare}, valid against this JSON Schema:\n${JSON.stringify(jsonSchema)}`;
 }
 
-async function judge(text: string, shape: Shape): Promise<Verdict> {
+async function judge(text: string, shape: AnswerShape): Promise<Verdict> {
   const found = extractJson(text);
   if (found.problems) return found;
   // A schema whose fields are all optional accepts itself.
@@ -31,7 +32,7 @@ async function judge(text: string, shape: Shape): Promise<Verdict> {
 export async function askForValue(
   client: Client,
   input: Input<"agent.run">,
-  shape: Shape,
+  shape: AnswerShape,
   options?: WaitOptions,
 ): Promise<Answer & { value: unknown }> {
   const endsHere = (input.gc ?? "immediate") === "immediate";

@@ -6,7 +6,7 @@ import draft04 from "ajv-draft-04";
 import formats from "ajv-formats";
 import { invalidRequest, messageOf } from "../../contract/errors.js";
 import { readJsonFile } from "../../system/config/json.js";
-import type { Shape } from "./shape.js";
+import type { AnswerShape } from "./shape.js";
 
 /** It has to fit in a prompt, beside the question. */
 const MAX_SCHEMA_BYTES = 512 * 1024;
@@ -96,7 +96,7 @@ function compile(given: unknown) {
 }
 
 /** Refuses a schema that is not valid, naming the part that is wrong. */
-export function shapeOfJsonSchema(jsonSchema: unknown, name = "The schema"): Shape {
+export function shapeOfJsonSchema(jsonSchema: unknown, name = "The schema"): AnswerShape {
   try {
     const validate = compile(jsonSchema);
     return {
@@ -111,7 +111,7 @@ export function shapeOfJsonSchema(jsonSchema: unknown, name = "The schema"): Sha
   }
 }
 
-export function shapeOfFile(file: string): Shape {
+export function shapeOfFile(file: string): AnswerShape {
   if (/^\s*\{/.test(file)) throw invalidRequest("--schema takes the name of a file. Save the schema in one.");
   const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   if (size > MAX_FILE_BYTES) throw invalidRequest(`${file} is far over a schema's limit of 512 KiB.`);

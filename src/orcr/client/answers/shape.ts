@@ -1,7 +1,7 @@
 export type Verdict = { value: unknown; problems?: undefined } | { problems: string[] };
 
 /** What an answer must look like. */
-export interface Shape {
+export interface AnswerShape {
   /** Shown to the agent, where there is one. */
   jsonSchema: unknown;
   check(value: unknown): Verdict | Promise<Verdict>;
@@ -32,7 +32,7 @@ function describe(schema: AnswerSchema): unknown {
   }
 }
 
-export const shapeOfStandard = (schema: AnswerSchema): Shape => ({
+export const shapeOfStandard = (schema: AnswerSchema): AnswerShape => ({
   jsonSchema: describe(schema),
   async check(given) {
     const { value, issues } = await schema["~standard"].validate(given);

@@ -1,8 +1,8 @@
 // Checks what agents need, without a server: it must work when one cannot start.
 
 import { VERSION } from "../../../version.js";
-import type { Output } from "../../api/types.js";
 import { messageOf } from "../../contract/errors.js";
+import type { Output } from "../../contract/index.js";
 import { providerNamed } from "../../features/agents/faults.js";
 import { providerNames } from "../../providers/index.js";
 import { readConfig } from "../../server/configuration.js";
@@ -11,7 +11,8 @@ import { ensurePrivateFolder } from "../../system/home.js";
 import { withoutMarkers } from "../../system/markers.js";
 import { writeFault } from "../../system/store/disk.js";
 import { Terminals } from "../../terminals/index.js";
-import { type Client, versionWarning } from "../client.js";
+import type { Client } from "../client.js";
+import { versionWarning } from "../local-link.js";
 
 export interface Check {
   name: string;
@@ -52,10 +53,10 @@ async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promi
   ]);
 }
 
-export async function examine(client: Client): Promise<Check[]> {
+export async function examine(client: Client): Promise<{ healthy: boolean; checks: Check[] }> {
   const { home, env } = client;
   let loaded: LoadedConfig | undefined;
-  return [
+  const checks = [
     await check("home", () => {
       ensurePrivateFolder(home.root);
       const fault = writeFault(home);
@@ -69,4 +70,5 @@ export async function examine(client: Client): Promise<Check[]> {
     await check("server", () => describeServer(client), "warning"),
     ...(loaded ? await checkPrograms(client, loaded) : []),
   ];
+  return { healthy: checks.every(({ status }) => status !== "error"), checks };
 }

@@ -92,8 +92,7 @@ export async function enable(client: Client, platform: string = process.platform
     rmSync(link, { force: true });
     symlinkSync(file, link);
   }
-  const running = await client.connectIfRunning();
-  running?.socket.destroy();
+  const running = await client.isRunning();
   return { manager: name, file, problem: tell(running ? reread : [...reread, start], client.env) };
 }
 

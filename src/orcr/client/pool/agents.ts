@@ -1,11 +1,11 @@
 // What can be done with one pooled agent.
 
-import type { Input, Output } from "../../api/types.js";
 import { OrcrError, stateConflict } from "../../contract/errors.js";
+import type { Input, Output } from "../../contract/index.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import type { Client } from "../client.js";
+import { poolsOf } from "../../system/pools.js";
+import type { LocalLink } from "../local-link.js";
 import { callWorker, resultOf } from "./call.js";
-import { poolsOf } from "./membership.js";
 import { type Pooled, seenAs } from "./pool.js";
 import { openPool } from "./resolver.js";
 import { hasCause } from "./temporal.js";
@@ -16,7 +16,7 @@ const END_MS = 30_000;
 
 export const hasEnded = ({ agent }: Pooled) => agent.status === "ended";
 
-export async function run(client: Client, given: Input<"agent.run">): Promise<Output<"agent.run">> {
+export async function run(client: LocalLink, given: Input<"agent.run">): Promise<Output<"agent.run">> {
   for (;;) {
     // The server checks the request, and whether this caller may use a pool at all.
     const { agent, labels, retry, input } = await client.callHere("pool.submit", given as Input<"pool.submit">);

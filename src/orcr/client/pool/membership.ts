@@ -1,22 +1,9 @@
-// Which pools a home has joined, and what that means for a call. Every client loads this, so it is light.
+// What it means for a call that a home has joined a pool.
 
 import { invalidRequest } from "../../contract/errors.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import type { Home } from "../../system/home.js";
+import { POOL_CALLER } from "../../system/pools.js";
 import type { Labels } from "./wire.js";
-
-const { existsSync, readdirSync } = process.getBuiltinModule("node:fs");
-
-const POOL_CALLER = "pool:";
-
-/** It holds one empty file for each pool. */
-export const poolsFolder = (home: Home) => `${home.root}/pools`;
-
-export const poolsOf = (home: Home): string[] =>
-  existsSync(poolsFolder(home)) ? readdirSync(poolsFolder(home)).filter((name) => /^[a-z0-9_]+$/.test(name)) : [];
-
-/** The caller that a worker's server knows a pool as. */
-export const poolCallerId = (pool: string) => POOL_CALLER + pool;
 
 /** Whether a local agent is this machine's share of some pool's work. */
 export const isHosted = ({ parent_id }: Agent) => parent_id?.startsWith(POOL_CALLER) === true;

@@ -6,14 +6,14 @@ import type { Agent } from "../../contract/schemas/agent.js";
 import { sleep } from "../../system/timers.js";
 import { pack } from "./pack.js";
 import type { Temporal } from "./temporal.js";
-import { AGENT_WORKFLOW, type Entry, ended, type Job, lostMessage, poolQueue, workflowIdOf } from "./wire.js";
+import { AGENT_WORKFLOW, ended, type Job, lostMessage, type PooledEntry, poolQueue, workflowIdOf } from "./wire.js";
 
 const ACTIVITY_QUEUE = 2;
 /** Temporal's listings run a little behind its workflows. */
 const LISTING_LAG_MS = 2000;
 
 /** A pooled agent, as far as Temporal knows. */
-export interface Pooled extends Entry {
+export interface Pooled extends PooledEntry {
   pool: Pool;
 }
 
@@ -101,7 +101,7 @@ export class Pool {
   async *changes({ agent: { path, uuid } }: Pooled, signal: AbortSignal): AsyncGenerator<Pooled, void> {
     const execution = { workflowId: workflowIdOf(this.name, path), runId: uuid };
     let nextPageToken: Uint8Array | undefined;
-    let noted: Entry | undefined;
+    let noted: PooledEntry | undefined;
     let isGone = false;
     do {
       const isFirst = !nextPageToken;
@@ -118,7 +118,7 @@ export class Pool {
       // A timeout is judged by the entry of its own time: by now the agent may be running its last retry elsewhere.
       for (const event of news) {
         const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.orcr;
-        if (memo) noted = this.temporal.sdk.defaultPayloadConverter.fromPayload<Entry>(memo);
+        if (memo) noted = this.temporal.sdk.defaultPayloadConverter.fromPayload<PooledEntry>(memo);
         isGone = !memo && noted?.localId !== undefined && noted.retries === 0;
       }
       const now = await this.at(path, uuid);
@@ -152,7 +152,7 @@ export class Pool {
   }
 
   #read({ memo, runId, status, closeTime, startTime }: Omit<WorkflowExecutionInfo, "raw">): Pooled {
-    const entry = memo?.orcr as Entry | undefined;
+    const entry = memo?.orcr as PooledEntry | undefined;
     if (entry?.version !== 1)
       throw environmentError("unsupported_version", `The pool ${this.name} holds work of a newer orcr.`);
     const wasTerminated = status.name !== "RUNNING" && entry.agent.status !== "ended";

@@ -3,15 +3,15 @@
 import { OrcrError } from "../../contract/errors.js";
 import { hasWildcard, isUuidPrefix, resolvePattern } from "../../contract/paths.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import type { Client } from "../client.js";
+import type { LocalLink } from "../local-link.js";
 import { isHosted, notAmong } from "./membership.js";
 import { Pool, type Pooled } from "./pool.js";
 import { connect, type Temporal } from "./temporal.js";
 
-const links = new WeakMap<Client, { temporal?: Promise<Temporal>; pools: Map<string, Pool> }>();
+const links = new WeakMap<LocalLink, { temporal?: Promise<Temporal>; pools: Map<string, Pool> }>();
 
 /** One connection serves all of a client's pools, and is made only when one is needed. */
-export async function openPool(client: Client, name: string): Promise<Pool> {
+export async function openPool(client: LocalLink, name: string): Promise<Pool> {
   const link = links.get(client) ?? { pools: new Map<string, Pool>() };
   links.set(client, link);
   link.temporal ??= connect(client.env).catch((error) => {
@@ -34,20 +34,20 @@ export const orMissing = <Result>(work: Promise<Result>) =>
 const byClaim = (a: Agent, b: Agent) =>
   Number(a.status === "ended") - Number(b.status === "ended") || b.created_at.localeCompare(a.created_at);
 
-export class Reach {
+export class PoolResolver {
   /** What could not be asked, where the call could do without. */
   readonly warnings: string[] = [];
 
   private constructor(
-    readonly client: Client,
+    readonly client: LocalLink,
     private readonly names: string[],
     readonly scope: string,
   ) {}
 
   /** Undefined unless the server says that this caller may use some pool. */
-  static async of(client: Client): Promise<Reach | undefined> {
+  static async of(client: LocalLink): Promise<PoolResolver | undefined> {
     const { pools, scope } = await client.callHere("pool.ls", {});
-    return pools.length > 0 ? new Reach(client, pools, scope) : undefined;
+    return pools.length > 0 ? new PoolResolver(client, pools, scope) : undefined;
   }
 
   async inPools<Item>(work: (pool: Pool) => Promise<Item | Item[]>): Promise<Item[]> {

@@ -1,18 +1,22 @@
 // Sends a client's call to wherever its agent is. Temporal's SDK is loaded only once a pool has to be asked.
-import type { Input, Method, Output } from "../../api/types.js";
+
 import { invalidRequest } from "../../contract/errors.js";
-import type { Client } from "../client.js";
+import type { Input, Method, Output } from "../../contract/index.js";
+import type { LocalLink } from "../local-link.js";
 import { callAgent, hasEnded, kill, run, type Single } from "./agents.js";
 import { callApproval, listAgents, listApprovals, type OnApproval } from "./listings.js";
-import { Reach } from "./resolver.js";
+import { PoolResolver } from "./resolver.js";
 
 const KILLS_AT_ONCE = 50;
 
-async function killAll(reach: Reach, { targets, ...options }: Input<"agent.kill">): Promise<Output<"agent.kill">> {
-  const { here, pooled } = await reach.split(targets);
+async function killAll(
+  resolver: PoolResolver,
+  { targets, ...options }: Input<"agent.kill">,
+): Promise<Output<"agent.kill">> {
+  const { here, pooled } = await resolver.split(targets);
   const result =
     here.length > 0
-      ? await reach.client.callHere("agent.kill", { ...options, targets: here })
+      ? await resolver.client.callHere("agent.kill", { ...options, targets: here })
       : { killed: [], skipped: [] };
   result.skipped.push(...pooled.filter(hasEnded).map(({ agent }) => agent));
   // The queued go first, so that none takes the slot of one just killed.
@@ -29,24 +33,24 @@ async function killAll(reach: Reach, { targets, ...options }: Input<"agent.kill"
 }
 
 /** Undefined if the call is for this machine's server after all. */
-async function callPooled(reach: Reach, method: Method, params: object): Promise<object | undefined> {
-  if (method === "agent.ls") return listAgents(reach, params);
-  if (method === "approval.ls") return listApprovals(reach);
+async function callPooled(resolver: PoolResolver, method: Method, params: object): Promise<object | undefined> {
+  if (method === "agent.ls") return listAgents(resolver, params);
+  if (method === "approval.ls") return listApprovals(resolver);
   if (method === "agent.kill")
     return Array.isArray((params as { targets?: unknown }).targets)
-      ? killAll(reach, params as Input<"agent.kill">)
+      ? killAll(resolver, params as Input<"agent.kill">)
       : undefined;
-  if (method.startsWith("approval.")) return callApproval(reach, method as OnApproval, params as { id: string });
+  if (method.startsWith("approval.")) return callApproval(resolver, method as OnApproval, params as { id: string });
   const single = params as { target: string };
-  const found = await reach.find(single.target);
+  const found = await resolver.find(single.target);
   return found && callAgent(found, method as Single, single);
 }
 
-export async function route(client: Client, method: Method, params: object): Promise<unknown> {
+export async function route(client: LocalLink, method: Method, params: object): Promise<unknown> {
   if (method === "agent.run") {
     if ("pool" in params && params.pool !== undefined) return run(client, params as Input<"agent.run">);
     throw invalidRequest("Labels and retries are for a pooled agent. Name the pool too (--pool).");
   }
-  const reach = await Reach.of(client);
-  return (reach && (await callPooled(reach, method, params))) ?? client.callHere(method, params);
+  const resolver = await PoolResolver.of(client);
+  return (resolver && (await callPooled(resolver, method, params))) ?? client.callHere(method, params);
 }

@@ -3,12 +3,13 @@ import { GOOD_REASONS } from "../../contract/agent.js";
 import { parseDuration } from "../../contract/duration.js";
 import type { Agent, WaitResult, WaitTarget } from "../../contract/schemas/agent.js";
 import { runAt } from "../../system/timers.js";
-import type { Client } from "../client.js";
-import { type WaitOptions, waitHere } from "../wait.js";
+import type { LocalLink } from "../local-link.js";
+import type { WaitOptions } from "../wait-here.js";
+import { waitHere } from "../wait-here.js";
 import { hasEnded } from "./agents.js";
 import { type Calls, callWorker } from "./call.js";
 import { type Pooled, seenAs } from "./pool.js";
-import { Reach } from "./resolver.js";
+import { PoolResolver } from "./resolver.js";
 import { hasCause } from "./temporal.js";
 
 const RETRY_MS = 1000;
@@ -94,9 +95,9 @@ async function lastLook({ pool, agent: { path, uuid } }: Pooled): Promise<WaitTa
 }
 
 /** As a local wait, except that each pooled agent counts as settled from the first moment that it is. */
-export async function waitAnywhere(client: Client, patterns: string[], options: WaitOptions): Promise<WaitResult> {
+export async function waitAnywhere(client: LocalLink, patterns: string[], options: WaitOptions): Promise<WaitResult> {
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, "The timeout");
-  const { here, pooled } = (await (await Reach.of(client))?.split(patterns)) ?? { here: patterns, pooled: [] };
+  const { here, pooled } = (await (await PoolResolver.of(client))?.split(patterns)) ?? { here: patterns, pooled: [] };
   if (pooled.length === 0) return waitHere(client, here, options);
 
   const [late, over] = [new AbortController(), new AbortController()];

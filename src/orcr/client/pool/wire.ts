@@ -10,7 +10,7 @@ export type Labels = Record<string, string>;
 export type Packed = Uint8Array;
 
 /** The memo of an agent's workflow, whose run id is the agent's UUID. */
-export interface Entry {
+export interface PooledEntry {
   version: 1;
   /** As it was when queued, started or ended. In between, only its worker knows. */
   agent: Agent;
@@ -24,7 +24,7 @@ export interface Entry {
 export interface Job {
   pool: string;
   labels: Labels;
-  entry: Entry;
+  entry: PooledEntry;
 }
 
 export interface Claim {
@@ -32,7 +32,7 @@ export interface Claim {
   lostAfterMs: number;
 }
 
-export type Reply<Result = unknown> = { result: Result } | { error: ErrorBody };
+export type WorkerReply<Result = unknown> = { result: Result } | { error: ErrorBody };
 
 export interface ClaimActivities {
   /** Reserves a slot, and does nothing else, so it may be tried on any number of workers. */
@@ -41,7 +41,7 @@ export interface ClaimActivities {
 
 export interface HostActivities {
   /** The same ticket gives the same agent. */
-  start(ticket: string, input: Packed): Promise<Reply<Agent>>;
+  start(ticket: string, input: Packed): Promise<WorkerReply<Agent>>;
   /**
    * Resolves when the agent has ended, with nothing if the worker no longer knows it.
    * `answer` is the packed reply to `agent.lastResponse`, in base64, if that fits in one payload.

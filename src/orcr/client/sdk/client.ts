@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import type { Input, Method, Output } from "../../api/types.js";
-import { Client, type ClientOptions } from "../client.js";
+import type { Input, Method, Output } from "../../contract/index.js";
+import { Client } from "../client.js";
+import type { ClientOptions } from "../local-link.js";
 import type { Scopes } from "./scope.js";
 
 /** A client for a program, which has a working folder and may be inside a scope. */

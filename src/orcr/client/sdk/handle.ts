@@ -1,8 +1,9 @@
-import type { Input } from "../../api/types.js";
 import { OrcrError } from "../../contract/errors.js";
+import type { Input } from "../../contract/index.js";
 import type { Agent, Turn, WaitTarget } from "../../contract/schemas/agent.js";
 import type { Client } from "../client.js";
-import { awaitAnswer, type WaitOptions, wait } from "../wait.js";
+import { awaitAnswer, wait } from "../wait.js";
+import type { WaitOptions } from "../wait-here.js";
 import { rethrow } from "./errors.js";
 
 type Rest<M extends "agent.send" | "agent.logs" | "agent.kill"> = Omit<Input<M>, "target" | "targets" | "prompt">;

@@ -1,9 +1,6 @@
-// Every method of the server, as a function at its own path. A method that joins the router needs no code here.
-import type { Input, Method, Output } from "../../api/types.js";
+// Every method of the server, as a function at its own path. A method that joins the contract needs no code here.
+import type { Input, Method, MethodWith, Output } from "../../contract/index.js";
 import { rethrow } from "./errors.js";
-
-/** These answer with a subscription, or serve one command. The SDK has its own functions over them. */
-type Plumbing = "events.watch" | "loop.follow" | "agent.heartbeat" | `pool.${"submit" | "serve" | "state"}`;
 
 type Remote<M extends Method> =
   object extends Input<M> ? (params?: Input<M>) => Promise<Output<M>> : (params: Input<M>) => Promise<Output<M>>;
@@ -18,22 +15,23 @@ type Next<Name, Prefix extends string> = Name extends `${Prefix}${infer Rest}`
 type Child<Own, Key> = Key extends keyof Own ? Own[Key] : unknown;
 
 /** The server's methods under `Prefix`, with the functions in `Own` added or put in their place. */
-export type Methods<Own, Prefix extends string = ""> = {
-  readonly [Key in (keyof Own & string) | Next<Exclude<Method, Plumbing>, Prefix>]: Child<Own, Key> extends (
-    ...args: never[]
-  ) => unknown
+export type SdkMethods<Own, Prefix extends string = ""> = {
+  readonly [Key in (keyof Own & string) | Next<Exclude<Method, MethodWith<{ internal: true }>>, Prefix>]: Child<
+    Own,
+    Key
+  > extends (...args: never[]) => unknown
     ? Child<Own, Key>
     : `${Prefix}${Key}` extends Method
       ? Remote<`${Prefix}${Key}`>
-      : Methods<Child<Own, Key>, `${Prefix}${Key}.`>;
+      : SdkMethods<Child<Own, Key>, `${Prefix}${Key}.`>;
 };
 
-type Send = (method: Method, params: never) => Promise<unknown>;
+type MethodCaller = (method: Method, params: never) => Promise<unknown>;
 
 /** What promises, JSON and test runners look for on any object. */
 const PROBES = ["then", "toJSON", "asymmetricMatch", "$$typeof", "nodeType"];
 
-function node(send: Send, own: unknown, path: string[]): unknown {
+function node(send: MethodCaller, own: unknown, path: string[]): unknown {
   if (typeof own === "function") {
     return (...args: unknown[]) => {
       const result = own(...args);
@@ -52,4 +50,4 @@ function node(send: Send, own: unknown, path: string[]): unknown {
   });
 }
 
-export const withMethods = <Own extends object>(own: Own, send: Send) => node(send, own, []) as Methods<Own>;
+export const withMethods = <Own extends object>(own: Own, send: MethodCaller) => node(send, own, []) as SdkMethods<Own>;

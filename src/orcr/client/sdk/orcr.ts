@@ -1,12 +1,13 @@
-import type { Input, Output } from "../../api/types.js";
 import type { OrcrEvent } from "../../contract/events.js";
+import type { Input, Output } from "../../contract/index.js";
 import type { Env } from "../../contract/protocol.js";
 import type { Snapshot, WaitResult } from "../../contract/schemas/agent.js";
 import type { LogLine } from "../../contract/schemas/loop.js";
 import { Client } from "../client.js";
 import { followLoop } from "../loop-logs.js";
 import { watch } from "../subscribe.js";
-import { type WaitOptions, wait } from "../wait.js";
+import { wait } from "../wait.js";
+import type { WaitOptions } from "../wait-here.js";
 import { localZone } from "../zone.js";
 import { type Ask, type AskParams, ask } from "./ask.js";
 import { ScriptClient } from "./client.js";

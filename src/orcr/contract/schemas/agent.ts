@@ -101,3 +101,17 @@ export type Snapshot = z.output<typeof snapshot>;
 /** What the subscription of `agent.wait` carries. `wait.done` is its last event. */
 export type WaitEvent =
   { type: "wait.progress"; agent: Agent; left: number } | { type: "wait.done"; result: WaitResult };
+
+export const unmanagedAgent = z.object({
+  /** `unmanaged/<terminal>/<server or session>/<pane>`. It names the agent in lists, and is no target. */
+  path: z.string(),
+  status: z.enum(["working", "idle", "blocked", "unknown"]),
+  agent: z.string(),
+  cwd: z.string().nullable(),
+  terminal: z.enum(TERMINAL_NAMES),
+  /** The place in the terminal's own words, such as `work:1.0`. */
+  location: z.string(),
+  managed: z.literal(false),
+});
+
+export type UnmanagedAgent = z.output<typeof unmanagedAgent>;

@@ -22,3 +22,8 @@ export const prompt = z
   .string()
   .regex(/\S/, "must not be empty")
   .refine((text) => Buffer.byteLength(text) <= MAX_PROMPT_BYTES, "must be at most 1 MiB; put more in a file");
+
+/** The most ended agents, loops or runs that a listing shows by default. */
+export const ENDED_SHOWN = 1000;
+
+export const nothing = z.strictObject({});

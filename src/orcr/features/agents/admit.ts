@@ -1,29 +1,21 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { v7 as uuidv7 } from "uuid";
-import type { RunInput } from "../../api/agent-run.js";
-import type { Caller } from "../../contract/caller.js";
 import { parseDuration } from "../../contract/duration.js";
 import { invalidRequest, stateConflict } from "../../contract/errors.js";
+import type { RunInput } from "../../contract/methods/agent-control.js";
 import { checkName, expandRandom, RESERVED_NAMES, resolvePath } from "../../contract/paths.js";
-import type { Env } from "../../contract/protocol.js";
+import type { CallContext } from "../../contract/procedures.js";
 import { envFile, forgetEnv, saveEnv } from "../../system/env-files.js";
 import { agentDataDir } from "../../system/home.js";
 import { withoutMarkers } from "../../system/markers.js";
-import { planWorktree } from "../worktrees/worktree.js";
+import type { Agents } from "./agents.js";
 import { providerNamed } from "./faults.js";
-import type { Fleet } from "./fleet.js";
 import { NEW_LIFE } from "./lifecycle.js";
 import type { AgentRecord } from "./record.js";
+import type { Roster } from "./roster.js";
 
-export interface Asker {
-  caller: Caller;
-  env: Env;
-  /** The same key gives the same agent again. */
-  requestKey?: string;
-}
-
-export function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string): string {
+export function choosePath(roster: Roster, { name, path }: RunInput, scope: string): string {
   const asked = name ?? path;
   if (asked === undefined || (name !== undefined && path !== undefined)) {
     throw invalidRequest("Give the agent exactly one of a name (--name) and a path (--path).");
@@ -34,7 +26,7 @@ export function choosePath(fleet: Fleet, { name, path }: RunInput, scope: string
     const chosen = resolvePath(name === undefined ? text : checkName(text), scope);
     const [top = ""] = chosen.split("/");
     if (RESERVED_NAMES.includes(top)) throw invalidRequest(`"${top}" is reserved at the top level.`);
-    const holder = fleet.roster.activeAt(chosen);
+    const holder = roster.activeAt(chosen);
     if (!holder) return chosen;
     if (text !== asked) continue;
     const message = `An active agent is at "${chosen}". Choose another name ({rand} gives a fresh one), or run: orcr agent kill /${chosen}`;
@@ -51,8 +43,8 @@ export function chooseFolder(cwd: string | undefined, callerFolder: string | und
   throw invalidRequest(`${folder} is not a folder.`);
 }
 
-function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): AgentRecord {
-  const { defaults } = fleet.settings.config;
+function draftRecord(agents: Agents, input: RunInput, { caller, env }: CallContext): AgentRecord {
+  const { defaults } = agents.settings.config;
   const provider = providerNamed(input.agent ?? defaults.agent);
   const own = defaults.providers[provider.name];
   const general = provider.name === defaults.agent ? defaults : undefined;
@@ -60,7 +52,7 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
   provider.locate(withoutMarkers(env), bin);
 
   const uuid = uuidv7();
-  const path = choosePath(fleet, input, caller.scope);
+  const path = choosePath(agents.roster, input, caller.scope);
   const now = Date.now();
   return {
     uuid,
@@ -68,7 +60,7 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
     provider: provider.name,
     // The caller's own folder comes first, as it does when its bounds are checked.
     cwd: chooseFolder(input.cwd, caller.cwd ?? env.PWD),
-    dataDir: agentDataDir(fleet.home, { path, uuid }),
+    dataDir: agentDataDir(agents.home, { path, uuid }),
     gc: input.gc ?? defaults.gc,
     permissions: input.permissions ?? defaults.permissions,
     parent: caller.kind === "owner" ? undefined : { id: caller.id, path: caller.path },
@@ -83,7 +75,7 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
     },
     timeoutMs: input.timeout === undefined ? undefined : parseDuration(input.timeout),
     life: NEW_LIFE,
-    order: fleet.events.seq + 1,
+    order: agents.events.seq + 1,
     launches: 0,
     released: false,
     createdAt: now,
@@ -92,22 +84,21 @@ function draftRecord(fleet: Fleet, input: RunInput, { caller, env }: Asker): Age
 }
 
 /** Checks a request for an agent and queues it, with its first prompt. */
-export async function admit(fleet: Fleet, input: RunInput, asker: Asker): Promise<AgentRecord> {
-  const { roster, store } = fleet;
-  await fleet.terminals.check();
-  const earlier = asker.requestKey && roster.table.byRequest(asker.requestKey);
+export async function admit(agents: Agents, input: RunInput, context: CallContext): Promise<AgentRecord> {
+  const { roster, store } = agents;
+  await agents.terminals.check();
+  const earlier = context.requestKey && roster.table.byRequest(context.requestKey);
   if (earlier) return earlier;
 
-  const record = draftRecord(fleet, input, asker);
-  if (input.worktree) planWorktree(record, fleet.home, asker.env);
-  for (const extension of fleet.extensions) extension.admit?.(record, asker.caller);
-  const file = envFile(fleet.home, record.uuid);
+  const record = draftRecord(agents, input, context);
+  for (const extension of agents.extensions) extension.admit?.(record, input, context);
+  const file = envFile(agents.home, record.uuid);
   mkdirSync(record.dataDir, { recursive: true, mode: 0o700 });
   store.transaction(() => {
     store.onRollback(() => forgetEnv(file));
-    saveEnv(file, asker.env);
-    roster.add(record, asker.requestKey);
-    if (input.prompt !== undefined) fleet.turns.queue(record.uuid, { text: input.prompt, raw: input.raw });
+    saveEnv(file, context.env);
+    roster.add(record, context.requestKey);
+    if (input.prompt !== undefined) agents.turns.queue(record.uuid, { text: input.prompt, raw: input.raw });
   });
   return roster.get(record.uuid);
 }

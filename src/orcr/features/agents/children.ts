@@ -1,11 +1,11 @@
 import type { Caller } from "../../contract/caller.js";
 import { isWider, lineOf } from "../../contract/caller.js";
 import { OrcrError } from "../../contract/errors.js";
-import type { Service } from "../../server/services.js";
-import type { Fleet } from "./fleet.js";
+import type { Agents } from "./agents.js";
+import type { AgentExtension } from "./extension.js";
 
 /** Why the caller may start no more agents, if that is so. */
-export function tooManyChildren({ roster, settings }: Fleet, caller: Caller): string | undefined {
+export function tooManyChildren({ roster, settings }: Agents, caller: Caller): string | undefined {
   const { max_children } = settings.config.limits;
   // A pool is held to the caps alone.
   if (caller.kind === "owner" || caller.kind === "pool" || roster.activeChildren(caller.id) < max_children)
@@ -14,17 +14,14 @@ export function tooManyChildren({ roster, settings }: Fleet, caller: Caller): st
 }
 
 /** Gives each new agent its line of descent, and a default mode no wider than its parent's. */
-export const children: Service = ({ fleet }) => {
-  fleet.extensions.push({
-    admit(draft, caller) {
-      if (caller.kind === "owner") return;
-      // Requests that arrive together all pass the policy before the first is stored.
-      const refusal = tooManyChildren(fleet, caller);
-      if (refusal) throw new OrcrError("forbidden", refusal, { reason: "max_children" });
-      const most = caller.bounds?.permissions;
-      if (most && isWider(draft.permissions, most)) draft.permissions = most;
-      draft.above = lineOf(caller);
-    },
-  });
-  return undefined;
-};
+export const descent = (agents: Agents): AgentExtension => ({
+  admit(draft, _input, { caller }) {
+    if (caller.kind === "owner") return;
+    // Requests that arrive together all pass the policy before the first is stored.
+    const refusal = tooManyChildren(agents, caller);
+    if (refusal) throw new OrcrError("forbidden", refusal, { reason: "max_children" });
+    const most = caller.bounds?.permissions;
+    if (most && isWider(draft.permissions, most)) draft.permissions = most;
+    draft.above = lineOf(caller);
+  },
+});

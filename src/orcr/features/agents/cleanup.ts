@@ -1,5 +1,5 @@
 // What is due for an agent with the passing of time. Pure.
-import { type Change, statusOf } from "./lifecycle.js";
+import { type LifeChange, statusOf } from "./lifecycle.js";
 import { type AgentRecord, isAttached } from "./record.js";
 
 export interface CleanupTimes {
@@ -12,7 +12,7 @@ export function dueCleanup(
   activeChildren: number,
   { idleAfterMs, killAfterMs }: CleanupTimes,
   now: number,
-): Change | undefined {
+): LifeChange | undefined {
   const { gc, life } = record;
   const status = statusOf(life);
   if (gc === "never" || (status !== "idle" && status !== "parked")) return undefined;

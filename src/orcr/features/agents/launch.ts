@@ -1,18 +1,18 @@
 import type { LaunchSpec } from "../../providers/provider.js";
 import { envFile, readEnv } from "../../system/env-files.js";
 import { mintToken } from "../../system/tokens.js";
-import type { Fleet } from "./fleet.js";
+import type { Agents } from "./agents.js";
 
 /** What to launch for an agent. The hash of its new token is stored first, so that its very first call is known. */
-export async function prepareLaunch(fleet: Fleet, uuid: string): Promise<LaunchSpec> {
-  const callerEnv = readEnv(envFile(fleet.home, uuid));
-  const { token, tokenHash } = mintToken(fleet.home, uuid);
-  const record = fleet.roster.update(uuid, { tokenHash });
+export async function prepareLaunch(agents: Agents, uuid: string): Promise<LaunchSpec> {
+  const callerEnv = readEnv(envFile(agents.home, uuid));
+  const { token, tokenHash } = mintToken(agents.home, uuid);
+  const record = agents.roster.update(uuid, { tokenHash });
   const { path, parent, cwd, dataDir, loopDataDir, permissions } = record;
   const env = {
     ...callerEnv,
     PWD: cwd,
-    ORCR_HOME: fleet.home.root,
+    ORCR_HOME: agents.home.root,
     ORCR_ID: uuid,
     ORCR_PATH: path,
     ORCR_TOKEN: token,
@@ -21,6 +21,6 @@ export async function prepareLaunch(fleet: Fleet, uuid: string): Promise<LaunchS
     ...(loopDataDir && { ORCR_LOOP_DATA_DIR: loopDataDir }),
   };
   const spec: LaunchSpec = { ...record.launch, title: path, cwd, dataDir, permissions, env };
-  for (const extension of fleet.extensions) await extension.launching?.(record, spec);
+  for (const extension of agents.extensions) await extension.launching?.(record, spec);
   return spec;
 }

@@ -23,7 +23,7 @@ export interface Life {
   exit: ExitReason | null;
 }
 
-export type Change =
+export type LifeChange =
   | { type: "promoted" | "ready" | "unblocked" | "parked" | "lost" }
   | { type: "prompt_queued" | "prompt_settled" }
   | { type: "turn_opened"; turn: string }
@@ -55,7 +55,7 @@ export function statusOf(life: Life): Status {
 /** A block that is no dialog, such as a rate limit, lasts until someone tries again with a new prompt. */
 const afterNewPrompt = ({ block }: Life) => ({ parked: false, block: block?.takesPrompts ? null : block });
 
-export function step(life: Life, change: Change): Life {
+export function step(life: Life, change: LifeChange): Life {
   if (life.phase === "ended") return life;
   switch (change.type) {
     case "promoted":

@@ -3,7 +3,7 @@
 /** `max`, and a cap for any provider by name. */
 export type Caps = { max: number } & Record<string, number>;
 
-export interface Entry {
+export interface QueueEntry {
   uuid: string;
   provider: string;
   order: number;
@@ -17,7 +17,7 @@ export class Queue {
   /** For each provider, its queued agents' order, first come first. */
   readonly #lines = new Map<string, Map<string, number>>();
 
-  place({ uuid, provider, order }: Entry, where: "queue" | "slot" | "none"): void {
+  place({ uuid, provider, order }: QueueEntry, where: "queue" | "slot" | "none"): void {
     const line = this.#lines.get(provider) ?? new Map<string, number>();
     this.#lines.set(provider, line);
     if (where === "queue") line.set(uuid, order);

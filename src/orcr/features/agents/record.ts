@@ -4,8 +4,6 @@ import { isoTime } from "../../contract/duration.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Usage } from "../../providers/signal.js";
 import type { TerminalName } from "../../terminals/terminal.js";
-import type { PermissionRequest } from "../approvals/requests.js";
-import type { Worktree } from "../worktrees/worktree.js";
 import { type Life, statusOf } from "./lifecycle.js";
 
 export interface Pane {
@@ -21,6 +19,24 @@ export interface TurnEnd {
   state: "completed" | "interrupted" | "failed" | "unanswered";
   text: string | null;
   usage: Usage[];
+}
+
+export interface Worktree {
+  /** The repository's shared git folder. */
+  repository: string;
+  /** It lies outside the agent's data folder, so that removing the data cannot take work with it. */
+  folder: string;
+  branch: string;
+  /** The commit that the branch starts from. */
+  base: string;
+}
+
+/** A dialog that an agent has open. */
+export interface PermissionRequest {
+  request: string;
+  approvalId?: string;
+  /** Its approval is no longer pending. */
+  settled?: boolean;
 }
 
 /** All that is stored about an agent, as JSON: a new optional field needs no migration. Times are epoch ms. */

@@ -2,7 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
 import { AgentTable } from "./agent-table.js";
-import { type Change, statusOf, step } from "./lifecycle.js";
+import { type LifeChange, statusOf, step } from "./lifecycle.js";
 import { Queue } from "./queue.js";
 import { type AgentRecord, holdsSlot, isActive, viewOf } from "./record.js";
 
@@ -59,7 +59,7 @@ export class Roster {
   }
 
   /** Sets the fields in `patch`, then applies `changes`, as one step. */
-  update(uuid: string, patch: Partial<AgentRecord>, ...changes: Change[]): AgentRecord {
+  update(uuid: string, patch: Partial<AgentRecord>, ...changes: LifeChange[]): AgentRecord {
     const before = this.get(uuid);
     const life = changes.reduce(step, patch.life ?? before.life);
     const previous = statusOf(before.life);

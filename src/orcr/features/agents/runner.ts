@@ -5,9 +5,9 @@ import type { AgentSession, Listener } from "../../providers/provider.js";
 import { envFile, forgetEnv } from "../../system/env-files.js";
 import { runAt } from "../../system/timers.js";
 import type { Place } from "../../terminals/terminal.js";
+import type { Agents } from "./agents.js";
 import { nextDeadline } from "./cleanup.js";
 import { providerNamed } from "./faults.js";
-import type { Fleet } from "./fleet.js";
 import { prepareLaunch } from "./launch.js";
 import { deliverable } from "./lifecycle.js";
 import { type AgentRecord, isActive, isAttached, type Pane } from "./record.js";
@@ -15,6 +15,15 @@ import { recordSignals } from "./signals.js";
 import { TurnWatch } from "./turn-watch.js";
 
 const OVERSLEPT_MS = 10_000;
+
+interface RunnerOptions {
+  /** An earlier server promoted the agent. */
+  recovered: boolean;
+  /** No deadline passes before this time, on the `performance` clock. */
+  caughtUpAt: number;
+  /** A prompt has been dealt with, so the next may be due. */
+  onIdle(): void;
+}
 
 /** Drives one agent that holds a slot: makes the world match its stored record, each time that record changes. */
 export class Runner {
@@ -26,22 +35,21 @@ export class Runner {
   #watch: TurnWatch | undefined;
   #deadline: { at: number; cancel(): void } | undefined;
 
-  /** `recovered` says that an earlier server promoted it. */
   constructor(
-    private readonly fleet: Fleet,
+    private readonly agents: Agents,
     private readonly uuid: string,
-    recovered: boolean,
+    private readonly options: RunnerOptions,
   ) {
     // It starts once the fleet has it, or whoever is told of its session could not find that by the agent's id.
     this.#started = Promise.resolve()
-      .then(() => this.#start(recovered))
+      .then(() => this.#start())
       .catch((error) => {
-        if (!fleet.disk.check()) fleet.fail(uuid, { message: messageOf(error) });
+        if (!agents.disk.check()) agents.fail(uuid, { message: messageOf(error) });
       });
   }
 
   get #record(): AgentRecord {
-    return this.fleet.roster.get(this.uuid);
+    return this.agents.roster.get(this.uuid);
   }
 
   /** Resolves when no launch or stop is under way. */
@@ -61,43 +69,49 @@ export class Runner {
     this.#armDeadline(record);
     this.#watchTurn(record);
     this.#attend(record);
-    if (record.life.phase === "lost") this.fleet.end(this.uuid, "lost", { graceMs: 0 });
+    if (record.life.phase === "lost") this.agents.end(this.uuid, "lost", { graceMs: 0 });
     else if (!isActive(record)) this.#stop(record);
     else this.#deliver(record);
   }
 
-  async #start(recovered: boolean): Promise<void> {
-    const { fleet, uuid } = this;
+  async #start(): Promise<void> {
+    const { agents, uuid } = this;
     let { pane } = this.#record;
-    if (pane && !pane.launched && recovered) {
+    if (pane && !pane.launched && this.options.recovered) {
       await this.#close(pane, 0);
-      if (isActive(this.#record)) pane = fleet.assignPane(uuid);
+      if (isActive(this.#record)) pane = agents.assignPane(uuid);
     }
     if (!pane) return;
     if (!pane.launched && isActive(this.#record)) {
-      const spec = await prepareLaunch(fleet, uuid);
+      const spec = await prepareLaunch(agents, uuid);
       await providerNamed(this.#record.provider).launch(this.#place(pane), spec);
-      fleet.roster.update(uuid, { pane: { ...pane, launched: true } });
+      agents.roster.update(uuid, { pane: { ...pane, launched: true } });
     }
-    forgetEnv(envFile(fleet.home, uuid));
+    forgetEnv(envFile(agents.home, uuid));
     if (!isActive(this.#record)) return;
 
-    const gatekeeper = fleet.extensions.find((extension) => extension.gate);
+    const gatekeeper = agents.extensions.find((extension) => extension.gate);
     this.session = this.#connect(pane, {
-      onSignals: (signals, cursor) => recordSignals(fleet, uuid, signals, cursor),
+      onSignals: (signals, cursor) => recordSignals(agents, uuid, signals, cursor),
       gate: gatekeeper && ((...call) => gatekeeper.gate?.(this.#record, ...call)),
     });
-    for (const extension of fleet.extensions) extension.connected?.(this.#record);
+    for (const extension of agents.extensions) extension.connected?.(this.#record);
     this.react();
   }
 
+  async #screen(): Promise<string | undefined> {
+    await this.#started;
+    const { pane } = this.#record;
+    return pane && this.agents.terminals.get(pane.terminal).screen(pane.id);
+  }
+
   #place({ id, terminal }: Pane): Place {
-    return { id, terminal: this.fleet.terminals.get(terminal), dir: join(this.fleet.home.run, id) };
+    return { id, terminal: this.agents.terminals.get(terminal), dir: join(this.agents.home.run, id) };
   }
 
   #connect(pane: Pane, listener: Pick<Listener, "onSignals" | "gate">): AgentSession {
     const { path, provider } = this.#record;
-    const onError = (error: unknown) => this.fleet.log.error(`following ${path}`, error);
+    const onError = (error: unknown) => this.agents.log.error(`following ${path}`, error);
     return providerNamed(provider).connect(this.#place(pane), { ...listener, cursor: pane.cursor, onError });
   }
 
@@ -107,24 +121,24 @@ export class Runner {
   }
 
   #deliver({ life }: AgentRecord): void {
-    const { session, fleet } = this;
+    const { session, agents } = this;
     const which = deliverable(life);
     if (!session || this.#delivery || which === "none") return;
-    const turn = fleet.turns.table.nextToDeliver(this.uuid, { onlySteering: which === "steering" });
+    const turn = agents.turns.table.nextToDeliver(this.uuid, { onlySteering: which === "steering" });
     if (!turn) return;
 
-    fleet.turns.table.put({ ...turn, state: "delivering" });
+    agents.turns.table.put({ ...turn, state: "delivering" });
     this.#delivery = session
       .deliver({ id: turn.id, text: turn.prompt, raw: turn.raw })
       .catch((error) => {
-        if (fleet.disk.check()) throw error;
-        fleet.turns.undelivered(turn.id, messageOf(error));
+        if (agents.disk.check()) throw error;
+        agents.turns.undelivered(turn.id, messageOf(error));
       })
       .then(() => {
         this.#delivery = undefined;
-        fleet.changed(this.uuid);
+        this.options.onIdle();
       })
-      .catch((error) => fleet.log.error(`delivering to agent ${this.uuid}`, error));
+      .catch((error) => agents.log.error(`delivering to agent ${this.uuid}`, error));
   }
 
   #attend(record: AgentRecord): void {
@@ -136,37 +150,37 @@ export class Runner {
   #watchTurn({ life: { turn }, heldEnd }: AgentRecord): void {
     if (this.#watch?.turn !== turn) {
       this.#watch?.stop();
-      this.#watch = turn && this.session ? new TurnWatch(this.fleet, this.session, this.uuid, turn) : undefined;
+      this.#watch = turn && this.session ? new TurnWatch(this.agents, this.session, this.uuid, turn) : undefined;
     }
     if (heldEnd) this.#watch?.hold();
   }
 
   #armDeadline(record: AgentRecord): void {
-    const { fleet, uuid } = this;
-    const deadline = nextDeadline(record, fleet.settings.ms("max_starting"));
+    const { agents, uuid } = this;
+    const deadline = nextDeadline(record, agents.settings.ms("max_starting"));
     if (deadline?.at === this.#deadline?.at) return;
     this.#deadline?.cancel();
-    const due = Math.max(deadline?.at ?? 0, Date.now() + fleet.caughtUpAt - performance.now());
+    const due = Math.max(deadline?.at ?? 0, Date.now() + this.options.caughtUpAt - performance.now());
     const expire = async () => {
-      if (deadline?.cause === "timeout") return fleet.end(uuid, "timeout");
+      if (deadline?.cause === "timeout") return agents.end(uuid, "timeout");
       // A program that slept with the machine, or had no room to write, has not had its time.
-      if (Date.now() - due > OVERSLEPT_MS || fleet.disk.fault)
-        return void fleet.roster.update(uuid, { statusAt: Date.now() });
-      const screen = await fleet.screen(uuid).catch(() => undefined);
-      const limit = fleet.settings.config.timings.max_starting;
+      if (Date.now() - due > OVERSLEPT_MS || agents.disk.fault)
+        return void agents.roster.update(uuid, { statusAt: Date.now() });
+      const screen = await this.#screen().catch(() => undefined);
+      const limit = agents.settings.config.timings.max_starting;
       const message = `${record.provider} was not ready within timings.max_starting (${limit}).`;
-      if (!this.#record.life.ready) fleet.fail(uuid, { message, screen });
+      if (!this.#record.life.ready) agents.fail(uuid, { message, screen });
     };
     this.#deadline = deadline && {
       at: deadline.at,
       cancel: runAt(due, () => {
-        expire().catch((error) => fleet.log.error(`ending ${record.path} at its deadline`, error));
+        expire().catch((error) => agents.log.error(`ending ${record.path} at its deadline`, error));
       }),
     };
   }
 
-  #stop({ path, provider, graceMs = this.fleet.settings.tuning(provider).shutdown_grace_ms }: AgentRecord): void {
-    const report = (error: unknown) => this.fleet.log.error(`stopping ${path}`, error);
+  #stop({ path, provider, graceMs = this.agents.settings.tuning(provider).shutdown_grace_ms }: AgentRecord): void {
+    const report = (error: unknown) => this.agents.log.error(`stopping ${path}`, error);
     if (!this.#stopping) this.#stopping = { graceMs, done: this.#tearDown(report).catch(report) };
     else if (graceMs < this.#stopping.graceMs) {
       this.#stopping.graceMs = graceMs;
@@ -175,7 +189,7 @@ export class Runner {
   }
 
   async #tearDown(report: (error: unknown) => void): Promise<void> {
-    const { fleet, uuid } = this;
+    const { agents, uuid } = this;
     await this.#started;
     const { pane, life } = this.#record;
     // Whatever goes wrong here, the slot must come free.
@@ -183,12 +197,12 @@ export class Runner {
       if (!pane) return;
       const graceMs = this.session && life.exit !== "failed" ? (this.#stopping?.graceMs ?? 0) : 0;
       await this.#close(pane, graceMs);
-      for (const extension of fleet.extensions) await extension.stopped?.(this.#record);
+      for (const extension of agents.extensions) await extension.stopped?.(this.#record);
     } catch (error) {
       report(error);
     } finally {
-      forgetEnv(envFile(fleet.home, uuid));
-      fleet.roster.update(uuid, { released: true, tokenHash: undefined, leases: undefined });
+      forgetEnv(envFile(agents.home, uuid));
+      agents.roster.update(uuid, { released: true, tokenHash: undefined, leases: undefined });
     }
   }
 }

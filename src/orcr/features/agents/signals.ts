@@ -1,16 +1,16 @@
 import type { Signal } from "../../providers/signal.js";
-import type { Fleet } from "./fleet.js";
+import type { Agents } from "./agents.js";
 import { type AgentRecord, isActive } from "./record.js";
 import { delaysEnd } from "./tuning.js";
 
-function exited(fleet: Fleet, { uuid, life, heldEnd, provider }: AgentRecord, code: number, screen: string): void {
+function exited(agents: Agents, { uuid, life, heldEnd, provider }: AgentRecord, code: number, screen: string): void {
   const unfinished = !life.ready || life.pending > 0 || (life.turn !== null && !heldEnd);
-  if (code === 0 && !unfinished) fleet.end(uuid, "completed");
-  else fleet.fail(uuid, { message: `${provider} exited with code ${code}.`, exitCode: code, screen });
+  if (code === 0 && !unfinished) agents.end(uuid, "completed");
+  else agents.fail(uuid, { message: `${provider} exited with code ${code}.`, exitCode: code, screen });
 }
 
-function record(fleet: Fleet, agent: AgentRecord, signal: Signal): unknown {
-  const { roster, turns } = fleet;
+function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
+  const { roster, turns } = agents;
   const { uuid } = agent;
   switch (signal.type) {
     case "ready":
@@ -29,11 +29,11 @@ function record(fleet: Fleet, agent: AgentRecord, signal: Signal): unknown {
     case "turn_closed": {
       if (agent.life.turn === null) return;
       const end = { state: signal.outcome, text: signal.text, usage: signal.usage };
-      const held = end.state !== "failed" && delaysEnd(fleet.settings.userTuning(agent.provider));
-      return held ? roster.update(uuid, { heldEnd: end }) : turns.close(uuid, end);
+      const held = end.state !== "failed" && delaysEnd(agents.settings.userTuning(agent.provider));
+      return held ? roster.update(uuid, { heldEnd: end }) : agents.closeTurn(uuid, end);
     }
     case "exited":
-      return exited(fleet, agent, signal.code, signal.screen);
+      return exited(agents, agent, signal.code, signal.screen);
     case "permission":
     case "permission_closed":
       return;
@@ -41,14 +41,14 @@ function record(fleet: Fleet, agent: AgentRecord, signal: Signal): unknown {
 }
 
 /** Stores what the signals mean together with the cursor, so that each takes effect exactly once. */
-export function recordSignals(fleet: Fleet, uuid: string, signals: Signal[], cursor: string): void {
-  fleet.store.transaction(() => {
+export function recordSignals(agents: Agents, uuid: string, signals: Signal[], cursor: string): void {
+  agents.store.transaction(() => {
     for (const signal of signals) {
-      if (!isActive(fleet.roster.get(uuid))) return;
-      for (const extension of fleet.extensions) extension.signal?.(fleet.roster.get(uuid), signal);
-      record(fleet, fleet.roster.get(uuid), signal);
+      if (!isActive(agents.roster.get(uuid))) return;
+      for (const extension of agents.extensions) extension.signal?.(agents.roster.get(uuid), signal);
+      record(agents, agents.roster.get(uuid), signal);
     }
-    const { pane } = fleet.roster.get(uuid);
-    if (pane) fleet.roster.update(uuid, { pane: { ...pane, cursor } });
+    const { pane } = agents.roster.get(uuid);
+    if (pane) agents.roster.update(uuid, { pane: { ...pane, cursor } });
   });
 }

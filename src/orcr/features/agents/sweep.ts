@@ -2,10 +2,10 @@ import { readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "../../contract/errors.js";
 import { envFile } from "../../system/env-files.js";
-import type { Fleet } from "./fleet.js";
+import type { Agents } from "./agents.js";
 
 /** Removes the panes and private files that belong to no agent, as a server that died mid-step can leave. */
-export async function sweep({ home, roster, terminals, log }: Fleet): Promise<void> {
+export async function sweep({ home, roster, terminals, log }: Agents): Promise<void> {
   const panes = roster.slotHolders().flatMap(({ pane }) => pane ?? []);
   const kept = new Set(panes.map(({ id }) => id));
   for (const name of new Set([terminals.chosen, ...panes.map(({ terminal }) => terminal)])) {

@@ -1,5 +1,5 @@
 import type { AgentSession } from "../../providers/provider.js";
-import type { Fleet } from "./fleet.js";
+import type { Agents } from "./agents.js";
 import { type Evidence, endsAt, gather } from "./tuning.js";
 
 const QUICK_LOOK_MS = 250;
@@ -15,14 +15,14 @@ export class TurnWatch {
   #stopped = false;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly agents: Agents,
     private readonly session: AgentSession,
     private readonly uuid: string,
     readonly turn: string,
   ) {
     // Most turns close by their own signal, and the quick ones are never looked at.
-    const { provider } = fleet.roster.get(uuid);
-    this.#lookIn(Math.min(fleet.settings.tuning(provider).fast_turn_grace_ms, SLOWEST_LOOK_MS));
+    const { provider } = agents.roster.get(uuid);
+    this.#lookIn(Math.min(agents.settings.tuning(provider).fast_turn_grace_ms, SLOWEST_LOOK_MS));
   }
 
   /** The provider has closed the turn, and only the user's own values remain to be met. */
@@ -41,23 +41,23 @@ export class TurnWatch {
     if (this.#stopped) return;
     this.#timer = setTimeout(() => {
       this.#look().catch((error) => {
-        if (!this.#stopped) this.fleet.log.error(`looking at agent ${this.uuid}`, error);
+        if (!this.#stopped) this.agents.log.error(`looking at agent ${this.uuid}`, error);
         this.#lookIn(SLOWEST_LOOK_MS);
       });
     }, ms);
   }
 
   async #look(): Promise<void> {
-    const { fleet, uuid } = this;
+    const { agents, uuid } = this;
     const seen = await this.session.observe();
-    const { life, heldEnd, provider } = fleet.roster.get(uuid);
+    const { life, heldEnd, provider } = agents.roster.get(uuid);
     // While signals cannot be stored, a finished turn would look like one that gave no answer.
-    if (this.#stopped || life.turn !== this.turn || fleet.disk.fault) return;
+    if (this.#stopped || life.turn !== this.turn || agents.disk.fault) return;
 
     const now = performance.now();
     const activity = life.block ? "blocked" : life.subagents > 0 ? "working" : seen.activity;
     this.#evidence = gather(this.#evidence, { ...seen, activity }, now);
-    const tuning = heldEnd ? fleet.settings.userTuning(provider) : fleet.settings.tuning(provider);
+    const tuning = heldEnd ? agents.settings.userTuning(provider) : agents.settings.tuning(provider);
     const left = endsAt(this.#evidence, Boolean(heldEnd ?? seen.answer), tuning) - now;
     if (left > 0) {
       this.#workedOn ||= heldEnd !== undefined && activity === "working";
@@ -68,6 +68,6 @@ export class TurnWatch {
     if (!heldEnd) this.session.abandonTurn();
     const read = seen.answer && ({ state: "completed", ...seen.answer } as const);
     const end = heldEnd && !this.#workedOn ? heldEnd : (read ?? heldEnd);
-    fleet.turns.close(uuid, end ?? { state: "unanswered", text: null, usage: [] });
+    agents.closeTurn(uuid, end ?? { state: "unanswered", text: null, usage: [] });
   }
 }

@@ -1,16 +1,18 @@
 import { v7 as uuidv7 } from "uuid";
 import { isoTime } from "../../contract/duration.js";
-import type { Fleet } from "./fleet.js";
+import type { EventLog } from "../../system/store/events.js";
+import type { Store } from "../../system/store/store.js";
 import type { TurnEnd } from "./record.js";
+import type { Roster } from "./roster.js";
 import { type TurnRecord, TurnTable } from "./turn-table.js";
 
-export interface Prompt {
+export interface NewPrompt {
   text: string;
   steer?: boolean;
   raw?: boolean;
 }
 
-function newTurn(agent: string, source: TurnRecord["source"], { text, steer, raw }: Prompt): TurnRecord {
+function newTurn(agent: string, source: TurnRecord["source"], { text, steer, raw }: NewPrompt): TurnRecord {
   const times = { created_at: isoTime(), started_at: null, ended_at: null };
   return {
     id: uuidv7(),
@@ -30,22 +32,26 @@ function newTurn(agent: string, source: TurnRecord["source"], { text, steer, raw
 export class Turns {
   readonly table: TurnTable;
 
-  constructor(private readonly fleet: Fleet) {
-    this.table = new TurnTable(fleet.store);
+  constructor(
+    private readonly store: Store,
+    private readonly events: EventLog,
+    private readonly roster: Roster,
+  ) {
+    this.table = new TurnTable(store);
   }
 
-  queue(uuid: string, prompt: Prompt, requestKey?: string): TurnRecord {
+  queue(uuid: string, prompt: NewPrompt, requestKey?: string): TurnRecord {
     const turn = newTurn(uuid, "orcr", prompt);
-    this.fleet.store.transaction(() => {
+    this.store.transaction(() => {
       this.#save("turn.queued", turn, requestKey);
-      this.fleet.roster.update(uuid, {}, { type: "prompt_queued" });
+      this.roster.update(uuid, {}, { type: "prompt_queued" });
     });
     return turn;
   }
 
   /** The program took a prompt: ours if it has a `delivery` id, else one typed in the pane. */
   taken(uuid: string, { text, delivery, steered }: { text: string; delivery?: string; steered: boolean }): void {
-    const { roster, store } = this.fleet;
+    const { roster, store } = this;
     const ours = delivery === undefined ? undefined : this.table.get(delivery);
     if (ours?.started_at) return;
     store.transaction(() => {
@@ -63,11 +69,10 @@ export class Turns {
   }
 
   close(uuid: string, end: TurnEnd): void {
-    const { roster, store } = this.fleet;
+    const { roster, store } = this;
     store.transaction(() => {
       this.#endOpenTurn(uuid, end);
       roster.update(uuid, { heldEnd: undefined }, { type: "turn_closed", answered: end.state === "completed" });
-      this.fleet.tidy(uuid);
     });
   }
 
@@ -76,15 +81,15 @@ export class Turns {
     const turn = this.table.get(id);
     if (turn?.state !== "delivering") return;
     const block = { kind: "error", detail: `The prompt was not delivered: ${cause}`, takesPrompts: true } as const;
-    this.fleet.store.transaction(() => {
+    this.store.transaction(() => {
       this.#giveUp(turn, "failed");
-      this.fleet.roster.update(turn.agent, {}, { type: "prompt_settled" }, { type: "blocked", block });
+      this.roster.update(turn.agent, {}, { type: "prompt_settled" }, { type: "blocked", block });
     });
   }
 
   /** Closes the rows of an agent that is about to end. An answer that was only held back is kept. */
   abandon(uuid: string): void {
-    this.#endOpenTurn(uuid, this.fleet.roster.get(uuid).heldEnd);
+    this.#endOpenTurn(uuid, this.roster.get(uuid).heldEnd);
     for (let turn = this.table.nextToDeliver(uuid); turn; turn = this.table.nextToDeliver(uuid)) {
       this.#giveUp(turn, "dropped");
     }
@@ -95,14 +100,14 @@ export class Turns {
   }
 
   #endOpenTurn(uuid: string, end: TurnEnd = { state: "interrupted", text: null, usage: [] }): void {
-    const open = this.table.get(this.fleet.roster.get(uuid).life.turn ?? "");
+    const open = this.table.get(this.roster.get(uuid).life.turn ?? "");
     if (!open) return;
     this.#save("turn.ended", { ...open, state: end.state, response: end.text, usage: end.usage, ended_at: isoTime() });
   }
 
   #save(type: "turn.queued" | "turn.started" | "turn.ended", turn: TurnRecord, requestKey?: string): void {
-    const { uuid, path } = this.fleet.roster.get(turn.agent);
+    const { uuid, path } = this.roster.get(turn.agent);
     this.table.put(turn, requestKey);
-    this.fleet.events.add({ type, uuid, path, turn: turn.id, state: turn.state });
+    this.events.add({ type, uuid, path, turn: turn.id, state: turn.state });
   }
 }

@@ -1,24 +1,27 @@
+import { EventEmitter, once } from "node:events";
 import { GOOD_REASONS } from "../../contract/agent.js";
-import { type OrcrError, stateConflict } from "../../contract/errors.js";
+import { OrcrError, stateConflict } from "../../contract/errors.js";
 import type { WaitEvent, WaitResult } from "../../contract/schemas/agent.js";
+import type { Settings } from "../../system/config/settings.js";
 import { runAt } from "../../system/timers.js";
 import { findDeadlock } from "./deadlock.js";
-import type { Fleet } from "./fleet.js";
 import { statusOf } from "./lifecycle.js";
 import { type AgentRecord, viewOf } from "./record.js";
+import type { Roster } from "./roster.js";
 
 export interface WaitRequest {
   uuids: string[];
   /** The id of whoever waits. */
   waiter: string;
   timeoutMs?: number;
-  onEvent(event: WaitEvent): void;
-  onError(error: OrcrError): void;
 }
 
 interface Wait extends WaitRequest {
   unsettled: Set<string>;
-  cancelTimeout?(): void;
+  /** The latest change to each target that the reader has not had. Progress is only news, so older ones are dropped. */
+  news: Map<string, WaitEvent>;
+  end?: WaitResult | OrcrError;
+  wake(): void;
 }
 
 /** Why the agent needs no more waiting for, if it does not. */
@@ -31,34 +34,53 @@ function settledReason({ life, asking }: AgentRecord): string | undefined {
 
 /** The open waits. Each ends when all its targets are settled at the same moment. */
 export class Waits {
-  readonly #open = new Set<Wait>();
   /** The waits of agents, which alone can hold up the slots that they wait for. */
   readonly #ofAgents = new Set<Wait>();
   readonly #byTarget = new Map<string, Set<Wait>>();
 
-  constructor(private readonly fleet: Fleet) {
-    fleet.roster.listen((uuid) => this.#review(uuid));
+  constructor(
+    private readonly roster: Roster,
+    private readonly settings: Settings,
+  ) {
+    roster.listen((uuid) => this.#review(uuid));
   }
 
-  /** Returns what cancels the wait. */
-  open(request: WaitRequest): () => void {
-    const records = request.uuids.map((uuid) => this.fleet.roster.get(uuid));
-    const busy = records.filter((record) => !settledReason(record));
-    const wait: Wait = { ...request, unsettled: new Set(busy.map(({ uuid }) => uuid)) };
-    this.#open.add(wait);
-    if (this.fleet.roster.queue.holders.has(wait.waiter)) this.#ofAgents.add(wait);
-    for (const uuid of wait.uuids) this.#byTarget.set(uuid, (this.#byTarget.get(uuid) ?? new Set()).add(wait));
-    if (wait.timeoutMs !== undefined) wait.cancelTimeout = runAt(Date.now() + wait.timeoutMs, () => this.#finish(wait));
+  /** Each change to a target, and then `wait.done`. */
+  async *follow(request: WaitRequest, signal: AbortSignal): AsyncGenerator<WaitEvent> {
+    const changes = new EventEmitter();
+    const wait: Wait = { ...request, unsettled: new Set(), news: new Map(), wake: () => changes.emit("change") };
+    const { timeoutMs } = request;
+    const cancelTimeout = timeoutMs === undefined ? undefined : runAt(Date.now() + timeoutMs, () => this.#finish(wait));
+    try {
+      this.#begin(wait);
+      while (!wait.end || wait.news.size > 0) {
+        if (wait.news.size === 0) await once(changes, "change", { signal });
+        for (const [uuid, event] of wait.news) {
+          wait.news.delete(uuid);
+          yield event;
+        }
+      }
+      if (wait.end instanceof OrcrError) throw wait.end;
+      yield { type: "wait.done", result: wait.end };
+    } finally {
+      cancelTimeout?.();
+      this.#close(wait);
+    }
+  }
 
+  #begin(wait: Wait): void {
+    const busy = wait.uuids.map((uuid) => this.roster.get(uuid)).filter((record) => !settledReason(record));
+    wait.unsettled = new Set(busy.map(({ uuid }) => uuid));
+    if (this.roster.queue.holders.has(wait.waiter)) this.#ofAgents.add(wait);
+    for (const uuid of wait.uuids) this.#byTarget.set(uuid, (this.#byTarget.get(uuid) ?? new Set()).add(wait));
     for (const record of busy.filter(({ approvalId }, index) => approvalId || index === 0))
       this.#progress(wait, record);
     if (busy.length === 0) this.#finish(wait);
     else this.breakDeadlocks();
-    return () => this.#close(wait);
   }
 
   breakDeadlocks(): void {
-    const { roster, settings } = this.fleet;
+    const { roster, settings } = this;
     const { holders } = roster.queue;
     const waiting = [...this.#ofAgents].flatMap((wait) => {
       if (!holders.has(wait.waiter)) return [];
@@ -68,17 +90,16 @@ export class Waits {
     });
     const wait = findDeadlock(waiting, holders, settings.config.concurrency)?.wait;
     if (!wait) return;
-    this.#close(wait);
     const message =
       "Every slot is held by an agent that waits for a queued one, so this wait could never end. " +
       "Do the work yourself, or ask the owner to raise the caps under concurrency.";
-    wait.onError(stateConflict("capacity_deadlock", message));
+    this.#close(wait, stateConflict("capacity_deadlock", message));
     this.breakDeadlocks();
   }
 
   #review(uuid: string): void {
     for (const wait of this.#byTarget.get(uuid) ?? []) {
-      const record = this.fleet.roster.get(uuid);
+      const record = this.roster.get(uuid);
       if (settledReason(record)) wait.unsettled.delete(uuid);
       else wait.unsettled.add(uuid);
       // One transaction may have unsettled another target too, which this has yet to hear of.
@@ -89,29 +110,29 @@ export class Waits {
   }
 
   #reason(uuid: string): string | undefined {
-    const record = this.fleet.roster.find(uuid);
+    const record = this.roster.find(uuid);
     return record ? settledReason(record) : "pruned";
   }
 
   #progress(wait: Wait, record: AgentRecord): void {
-    wait.onEvent({ type: "wait.progress", agent: viewOf(record), left: wait.unsettled.size });
+    wait.news.set(record.uuid, { type: "wait.progress", agent: viewOf(record), left: wait.unsettled.size });
+    wait.wake();
   }
 
   #finish(wait: Wait): void {
-    this.#close(wait);
     const targets = wait.uuids.flatMap((uuid) => {
-      const record = this.fleet.roster.find(uuid);
+      const record = this.roster.find(uuid);
       const reason = (record && settledReason(record)) ?? "wait_timeout";
       return record ? { ...viewOf(record), ok: GOOD_REASONS.includes(reason), reason } : [];
     });
     const result: WaitResult = { targets, all_ok: targets.every(({ ok }) => ok), timed_out: wait.unsettled.size > 0 };
-    wait.onEvent({ type: "wait.done", result });
+    this.#close(wait, result);
   }
 
-  #close(wait: Wait): void {
-    if (!this.#open.delete(wait)) return;
+  #close(wait: Wait, end?: Wait["end"]): void {
+    wait.end ??= end;
+    wait.wake();
     this.#ofAgents.delete(wait);
-    wait.cancelTimeout?.();
     for (const uuid of wait.uuids) {
       const waits = this.#byTarget.get(uuid);
       waits?.delete(wait);

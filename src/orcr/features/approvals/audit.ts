@@ -1,10 +1,9 @@
-import { z } from "zod";
-import type { PolicyDecisionRecord } from "../../../core/index.js";
-import type { StoredAuditEvent } from "../../../stores/types.js";
-import { pathTest, procedure, READS } from "../../api/base.js";
+import type { AgentRuntime, PolicyDecisionRecord } from "../../../core/index.js";
+import type { AgentStore, StoredAuditEvent } from "../../../stores/types.js";
 import { ago } from "../../contract/duration.js";
-import { duration, pattern } from "../../contract/schemas/fields.js";
-import type { Server } from "../../server/server.js";
+import { pathTest } from "../../contract/paths.js";
+import { implement } from "../../contract/procedures.js";
+import type { AuditEntry } from "../../contract/schemas/approval.js";
 import { SUBJECT } from "./subject.js";
 import { viewOfApproval } from "./view.js";
 
@@ -20,22 +19,6 @@ const OUTCOMES = {
 
 const TYPES = Object.keys(OUTCOMES) as (keyof typeof OUTCOMES)[];
 const PAGE = 1000;
-
-const entry = z.object({
-  at: z.string(),
-  /** `owner`, or the path of an agent or loop run. */
-  caller: z.string(),
-  caller_id: z.string(),
-  /** A method of the server, or an agent's tool call such as `tool.shell`. */
-  action: z.string(),
-  via: z.string(),
-  outcome: z.enum(OUTCOMES),
-  /** A person (`owner`, `console`, `pane`), a rule such as `permissions.deny[0]`, a mode, or a policy with its reason. */
-  by: z.string().nullable(),
-  approval_id: z.string().nullable(),
-  /** An approval's call, or the names that a method was given. The trail holds no other input. */
-  summary: z.string().nullable(),
-});
 
 function named(decisions: readonly PolicyDecisionRecord[], stance: PolicyDecisionRecord["decision"]) {
   const found = decisions.find(
@@ -53,7 +36,7 @@ function deciderOf({ type, data }: StoredAuditEvent): string | undefined {
   return type === "capability.failed" ? data.code : undefined;
 }
 
-async function entryOf({ runtime }: Server, event: StoredAuditEvent): Promise<z.output<typeof entry>> {
+async function entryOf(runtime: AgentRuntime, event: StoredAuditEvent): Promise<AuditEntry> {
   const approvalId = "approvalId" in event.data ? event.data.approvalId : undefined;
   const approval = approvalId && (await runtime.approvals.get(approvalId));
   const subject =
@@ -71,49 +54,33 @@ async function entryOf({ runtime }: Server, event: StoredAuditEvent): Promise<z.
   };
 }
 
-export const ls = procedure(
-  "List the latest decisions, oldest first: who asked for what, and who or what decided.",
-  READS,
-)
-  .input(
-    z.strictObject({
-      pattern: pattern.describe("Only what agents and runs at matching paths asked for"),
-      outcome: z.enum(OUTCOMES).optional(),
-      since: duration.optional().describe('Only this far back, such as "1h"'),
-      limit: z.int().min(1).max(10_000).default(100),
-    }),
-  )
-  .output(z.object({ entries: z.array(entry), truncated: z.boolean().describe("Whether older ones were left out") }))
-  .handler(async ({ input: { pattern, outcome, since, limit }, context }) => {
-    const { server } = context;
-    const matches = pathTest(context, pattern);
-    const type = TYPES.filter((name) => (outcome ?? OUTCOMES[name]) === OUTCOMES[name]);
-    const from = new Date(ago(since));
-    const found: StoredAuditEvent[] = [];
-    await server.runtime.flush();
-    let after: string | undefined;
-    do {
-      const page = await server.records.queryAudit({
-        type,
-        from,
-        after,
-        limit: pattern ? PAGE : Math.min(limit + 1, PAGE),
-      });
-      found.push(...page.events.filter(({ correlationId = "" }) => matches(correlationId)));
-      after = page.next;
-    } while (after !== undefined && found.length <= limit);
-    const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(server, event)));
-    return { entries: entries.reverse(), truncated: found.length > limit };
-  });
+export function auditProcedures({ runtime, records }: { runtime: AgentRuntime; records: AgentStore }) {
+  return implement({
+    "audit.ls": async ({ input: { pattern, outcome, since, limit }, context }) => {
+      const matches = pathTest(pattern, context.caller.scope);
+      const type = TYPES.filter((name) => (outcome ?? OUTCOMES[name]) === OUTCOMES[name]);
+      const from = new Date(ago(since));
+      const found: StoredAuditEvent[] = [];
+      await runtime.flush();
+      let after: string | undefined;
+      do {
+        const page = await records.queryAudit({
+          type,
+          from,
+          after,
+          limit: pattern ? PAGE : Math.min(limit + 1, PAGE),
+        });
+        found.push(...page.events.filter(({ correlationId = "" }) => matches(correlationId)));
+        after = page.next;
+      } while (after !== undefined && found.length <= limit);
+      const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(runtime, event)));
+      return { entries: entries.reverse(), truncated: found.length > limit };
+    },
 
-export const verify = procedure("Check that no row of the audit trail has been altered, removed or reordered.", {
-  ...READS,
-  timeoutMs: 600_000,
-})
-  .input(z.strictObject({}))
-  .output(z.object({ ok: z.boolean(), rows: z.number(), problems: z.array(z.string()) }))
-  .handler(async ({ context: { server } }) => {
-    await server.runtime.flush();
-    const { ok, rows, problems } = await server.records.verifyAudit();
-    return { ok, rows, problems: problems.map(({ message }) => message) };
+    "audit.verify": async () => {
+      await runtime.flush();
+      const { ok, rows, problems } = await records.verifyAudit();
+      return { ok, rows, problems: problems.map(({ message }) => message) };
+    },
   });
+}

@@ -1,18 +1,18 @@
 // A call to the server that waits for the owner. Its caller's environment waits in a private file, and nowhere else.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ApprovalRecord } from "../../../core/index.js";
-import type { Context } from "../../api/base.js";
-import { fromCapabilityError } from "../../server/faults.js";
-import { contextFor } from "../../server/runtime.js";
-import type { Server } from "../../server/server.js";
+import type { CallContext } from "../../contract/procedures.js";
+import { fromCapabilityError } from "../../system/capability-errors.js";
 import { readEnv, saveEnv } from "../../system/env-files.js";
+import type { ApprovalDependencies } from "./dependencies.js";
 
 export class HeldCalls {
   readonly #folder: string;
 
-  constructor(private readonly server: Server) {
-    this.#folder = join(server.home.root, "held");
+  constructor(private readonly dependencies: Pick<ApprovalDependencies, "home" | "log" | "disk" | "runtime">) {
+    this.#folder = join(dependencies.home.root, "held");
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
   }
 
@@ -24,7 +24,7 @@ export class HeldCalls {
     return existsSync(join(this.#folder, id, "caller.json"));
   }
 
-  hold(id: string, { caller, env }: Context): void {
+  hold(id: string, { caller, env }: CallContext): void {
     const folder = join(this.#folder, id);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     saveEnv(join(folder, "env"), env);
@@ -37,13 +37,12 @@ export class HeldCalls {
 
   /** Runs the call, as whoever made it, if it was approved. */
   async carryOut({ id, status, capabilityId }: ApprovalRecord): Promise<void> {
-    const { server } = this;
     try {
       if (status !== "approved") return;
       const caller = JSON.parse(readFileSync(join(this.#folder, id, "caller.json"), "utf8"));
-      const context = { ...contextFor(server, caller), env: readEnv(join(this.#folder, id, "env")) };
-      const result = await server.runtime.resume(id, { context });
-      if ("error" in result) throw fromCapabilityError(server, capabilityId, result.error);
+      const context = { caller, env: readEnv(join(this.#folder, id, "env")) };
+      const result = await this.dependencies.runtime.resume(id, { context });
+      if ("error" in result) throw fromCapabilityError(this.dependencies, capabilityId, result.error);
     } finally {
       this.forget(id);
     }

@@ -1,7 +1,7 @@
 import { type ActorRef, type ApprovalRecord, CapabilityError } from "../../../core/index.js";
-import type { Context } from "../../api/base.js";
-import type { Server } from "../../server/server.js";
+import type { CallContext } from "../../contract/procedures.js";
 import { runAt } from "../../system/timers.js";
+import type { ApprovalDependencies } from "./dependencies.js";
 import { HeldCalls } from "./held-calls.js";
 import { isToolCall } from "./judge.js";
 import { Requests } from "./requests.js";
@@ -15,15 +15,15 @@ export class Inbox {
   readonly #settling = new Map<string, Promise<void>>();
   readonly #work = new Set<Promise<unknown>>();
 
-  constructor(private readonly server: Server) {
-    this.#requests = new Requests(server);
-    this.#held = new HeldCalls(server);
+  constructor(private readonly dependencies: ApprovalDependencies) {
+    this.#requests = new Requests(dependencies, this);
+    this.#held = new HeldCalls(dependencies);
   }
 
   /** Picks up what the last server left open, and withdraws what nobody waits for any more. */
   async start(): Promise<() => Promise<void>> {
-    const { fleet, runtime, events } = this.server;
-    fleet.extensions.push(this.#requests.extension);
+    const { agents, runtime, events } = this.dependencies;
+    agents.extensions.push(this.#requests.extension);
     const open = [
       ...(await runtime.approvals.list({ status: "pending" })),
       ...(await runtime.approvals.list({ status: "approved" })),
@@ -44,7 +44,7 @@ export class Inbox {
 
   /** Runs `work` in the background. */
   track(work: () => Promise<unknown>): void {
-    const done = work().catch((error) => this.server.log.error("handling an approval", error));
+    const done = work().catch((error) => this.dependencies.log.error("handling an approval", error));
     this.#work.add(done);
     void done.then(() => this.#work.delete(done));
   }
@@ -55,7 +55,7 @@ export class Inbox {
   }
 
   /** Keeps a caller's request until the owner decides. */
-  hold(approval: ApprovalRecord, context: Context): void {
+  hold(approval: ApprovalRecord, context: CallContext): void {
     if (this.#held.has(approval.id)) return;
     this.#held.hold(approval.id, context);
     this.announce(approval);
@@ -81,7 +81,7 @@ export class Inbox {
 
   async withdraw(id: string, by?: ActorRef): Promise<void> {
     try {
-      this.#close(await this.server.runtime.approvals.cancel(id, { by }));
+      this.#close(await this.dependencies.runtime.approvals.cancel(id, { by }));
     } catch (error) {
       const wasClosed = error instanceof CapabilityError && error.code.startsWith("APPROVAL_");
       if (!wasClosed) throw error;
@@ -89,7 +89,7 @@ export class Inbox {
   }
 
   async #carryOut(id: string): Promise<void> {
-    const approval = await this.server.runtime.approvals.get(id);
+    const approval = await this.dependencies.runtime.approvals.get(id);
     if (!approval) return;
     // The clock has been set back.
     if (approval.status === "pending") return this.watch(approval);
@@ -106,6 +106,6 @@ export class Inbox {
   }
 
   #tell(type: "approval.requested" | "approval.closed", { id, actor }: ApprovalRecord): void {
-    this.server.events.add({ type, id, uuid: actor.id, path: actor.displayName ?? "" });
+    this.dependencies.events.add({ type, id, uuid: actor.id, path: actor.displayName ?? "" });
   }
 }

@@ -1,10 +1,9 @@
-import type { ApprovalRecord, CapabilityResult } from "../../../core/index.js";
+import type { AgentRuntime, ApprovalRecord, CapabilityResult } from "../../../core/index.js";
 import { agentsIn } from "../../contract/caller.js";
 import type { Decision, ToolCall } from "../../contract/tool-call.js";
 import { Rules, type Subject } from "../../permissions/rules.js";
 import type { ModeVerdict } from "../../providers/provider.js";
-import { contextFor } from "../../server/runtime.js";
-import type { Server } from "../../server/server.js";
+import type { Settings } from "../../system/config/settings.js";
 import { actorOf, agentCaller } from "../agents/caller.js";
 import type { AgentRecord } from "../agents/record.js";
 import type { ToolContext } from "./tools.js";
@@ -30,10 +29,13 @@ export function decisionOf(result: CapabilityResult): Decision {
 export class Judge {
   #rules: Rules;
 
-  constructor(private readonly server: Server) {
-    const load = () => new Rules(server.settings.config.permissions);
+  constructor(
+    private readonly runtime: AgentRuntime,
+    private readonly settings: Settings,
+  ) {
+    const load = () => new Rules(settings.config.permissions);
     this.#rules = load();
-    server.settings.onReload(() => {
+    settings.onReload(() => {
       this.#rules = load();
     });
   }
@@ -61,12 +63,13 @@ export class Judge {
 
   /** Uses up an approval. A deny rule that was added meanwhile still wins. */
   redeem(agent: AgentRecord, approval: ApprovalRecord): Promise<CapabilityResult> {
-    return this.server.runtime.resume(approval.id, { context: this.#context(agent, callOf(approval), "ask") });
+    return this.runtime.resume(approval.id, { context: this.#context(agent, callOf(approval), "ask") });
   }
 
   #context(agent: AgentRecord, call: ToolCall, verdict: ModeVerdict): ToolContext {
     return {
-      ...contextFor(this.server, agentCaller(agent)),
+      caller: agentCaller(agent),
+      expiresInMs: this.settings.ms("approval_ttl"),
       verdict,
       ruling: this.#rules.judge(call, subjectOf(agent)),
     };
@@ -75,6 +78,6 @@ export class Judge {
   #invoke(context: ToolContext, { kind, ...call }: ToolCall, idempotencyKey?: string) {
     const { caller } = context;
     const options = { actor: actorOf(caller), context, correlationId: caller.path, idempotencyKey };
-    return this.server.runtime.invoke(`tool.${kind}`, call, { ...options, surface: "workflow" });
+    return this.runtime.invoke(`tool.${kind}`, call, { ...options, surface: "workflow" });
   }
 }

@@ -1,14 +1,16 @@
-import { z } from "zod";
-import { type ApprovalDecision, type ApprovalRecord, CapabilityError } from "../../../core/index.js";
-import { type Context, procedure, READS } from "../../api/base.js";
+import type { AgentRuntime, ApprovalDecision, ApprovalRecord } from "../../../core/index.js";
+import { CapabilityError } from "../../../core/index.js";
+import type { Caller } from "../../contract/caller.js";
+import { descendsFrom } from "../../contract/caller.js";
 import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.js";
+import { implement } from "../../contract/procedures.js";
 import { actorOf } from "../agents/caller.js";
-import { seesApproval } from "../pools/caller.js";
-import { approval, viewOfApproval } from "./view.js";
+import type { Roster } from "../agents/roster.js";
+import type { Inbox } from "./inbox.js";
+import { viewOfApproval } from "./view.js";
 
 const LISTED_INPUT_BYTES = 4096;
 const RECENT = 1000;
-const DECIDES = { sideEffect: "write", risk: "high" } as const;
 const OUTCOMES: Record<string, string> = {
   consumed: "been approved",
   approved: "been approved",
@@ -16,64 +18,70 @@ const OUTCOMES: Record<string, string> = {
   expired: "expired",
 };
 
-const id = z.string().min(4).max(64).describe("An approval's id, or four or more of its first characters");
-const one = z.object({ approval });
-
-async function find(context: Context, text: string): Promise<ApprovalRecord> {
-  const { runtime, inbox } = context.server;
-  await inbox.caughtUp();
-  const exact = await runtime.approvals.get(text);
-  if (exact && seesApproval(context, exact)) return exact;
-  for (const filter of [{ status: "pending" }, { order: "newest", limit: RECENT }] as const) {
-    const [found, other] = (await runtime.approvals.list(filter)).filter(
-      (record) => record.id.startsWith(text) && seesApproval(context, record),
-    );
-    if (other) throw invalidRequest(`"${text}" is the start of several ids. Give more of it.`);
-    if (found) return found;
-  }
-  throw new OrcrError("not_found", `There is no approval "${text}". See: orcr approval ls`);
+/** A pool sees, and so decides, only the tool calls of its own agents and their descendants. */
+function seesApproval(roster: Roster, caller: Caller, { actor, surface }: ApprovalRecord): boolean {
+  if (caller.kind !== "pool") return true;
+  // A loop would outlive the agent, and no mode or rule of this machine's would hold its command.
+  if (surface !== "workflow") return false;
+  const asker = roster.find(actor.id);
+  return asker !== undefined && descendsFrom(asker, caller);
 }
 
-async function decide(context: Context, text: string, vote: Omit<ApprovalDecision, "approver">) {
-  const { server, caller } = context;
-  const { id } = await find(context, text);
-  try {
-    await server.runtime.approvals.decide(id, { ...vote, approver: actorOf(caller) });
-  } catch (error) {
-    if (!(error instanceof CapabilityError && error.code.startsWith("APPROVAL_"))) throw error;
-    const { status } = await find(context, id);
-    throw stateConflict("approval_closed", `Approval ${id} has already ${OUTCOMES[status] ?? "been withdrawn"}.`, {
-      status,
-    });
+export function approvalProcedures({
+  runtime,
+  inbox,
+  roster,
+}: {
+  runtime: AgentRuntime;
+  inbox: Inbox;
+  roster: Roster;
+}) {
+  async function find(caller: Caller, text: string): Promise<ApprovalRecord> {
+    await inbox.caughtUp();
+    const exact = await runtime.approvals.get(text);
+    if (exact && seesApproval(roster, caller, exact)) return exact;
+    for (const filter of [{ status: "pending" }, { order: "newest", limit: RECENT }] as const) {
+      const [found, other] = (await runtime.approvals.list(filter)).filter(
+        (record) => record.id.startsWith(text) && seesApproval(roster, caller, record),
+      );
+      if (other) throw invalidRequest(`"${text}" is the start of several ids. Give more of it.`);
+      if (found) return found;
+    }
+    throw new OrcrError("not_found", `There is no approval "${text}". See: orcr approval ls`);
   }
-  await server.inbox.settle(id);
-  return { approval: viewOfApproval(await find(context, id)) };
-}
 
-export const ls = procedure("List the approvals that wait for the owner, oldest first.", READS)
-  .input(z.strictObject({}))
-  .output(z.object({ approvals: z.array(approval) }))
-  .handler(async ({ context }) => {
-    const { server } = context;
-    await server.inbox.caughtUp();
-    const views = (await server.runtime.approvals.list({ status: "pending" }))
-      .filter((record) => seesApproval(context, record))
-      .map(viewOfApproval);
-    const isLarge = (input: unknown) => (JSON.stringify(input)?.length ?? 0) > LISTED_INPUT_BYTES;
-    return { approvals: views.map((view) => (isLarge(view.input) ? { ...view, input: undefined } : view)) };
+  async function decide(caller: Caller, text: string, vote: Omit<ApprovalDecision, "approver">) {
+    const { id } = await find(caller, text);
+    try {
+      await runtime.approvals.decide(id, { ...vote, approver: actorOf(caller) });
+    } catch (error) {
+      if (!(error instanceof CapabilityError && error.code.startsWith("APPROVAL_"))) throw error;
+      const { status } = await find(caller, id);
+      throw stateConflict("approval_closed", `Approval ${id} has already ${OUTCOMES[status] ?? "been withdrawn"}.`, {
+        status,
+      });
+    }
+    await inbox.settle(id);
+    return { approval: viewOfApproval(await find(caller, id)) };
+  }
+
+  return implement({
+    "approval.ls": async ({ context: { caller } }) => {
+      await inbox.caughtUp();
+      const views = (await runtime.approvals.list({ status: "pending" }))
+        .filter((record) => seesApproval(roster, caller, record))
+        .map(viewOfApproval);
+      const isLarge = (input: unknown) => (JSON.stringify(input)?.length ?? 0) > LISTED_INPUT_BYTES;
+      return { approvals: views.map((view) => (isLarge(view.input) ? { ...view, input: undefined } : view)) };
+    },
+
+    "approval.show": async ({ input, context: { caller } }) => ({
+      approval: viewOfApproval(await find(caller, input.id)),
+    }),
+
+    "approval.approve": ({ input, context: { caller } }) => decide(caller, input.id, { status: "approved" }),
+
+    "approval.deny": ({ input, context: { caller } }) =>
+      decide(caller, input.id, { status: "rejected", comment: input.reason }),
   });
-
-export const show = procedure("Show one approval, with the exact call.", READS)
-  .input(z.strictObject({ id }))
-  .output(one)
-  .handler(async ({ input, context }) => ({ approval: viewOfApproval(await find(context, input.id)) }));
-
-export const approve = procedure("Let the call go ahead, once.", DECIDES)
-  .input(z.strictObject({ id }))
-  .output(one)
-  .handler(({ input, context }) => decide(context, input.id, { status: "approved" }));
-
-export const deny = procedure("Refuse the call. The agent is told the reason.", DECIDES)
-  .input(z.strictObject({ id, reason: z.string().max(10_000).optional() }))
-  .output(one)
-  .handler(({ input, context }) => decide(context, input.id, { status: "rejected", comment: input.reason }));
+}

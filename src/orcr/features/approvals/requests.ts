@@ -1,18 +1,19 @@
 // From a program's permission dialog to an approval, and from the approval's outcome back to the dialog.
-import type { Actor, ApprovalRecord } from "../../../core/index.js";
+import type { Actor, ActorRef, ApprovalRecord } from "../../../core/index.js";
 import type { Decision, ToolCall } from "../../contract/tool-call.js";
 import type { Signal } from "../../providers/signal.js";
-import type { Server } from "../../server/server.js";
-import type { FleetExtension } from "../agents/extension.js";
+import type { AgentExtension } from "../agents/extension.js";
+import type { PermissionRequest } from "../agents/record.js";
 import { type AgentRecord, isActive } from "../agents/record.js";
+import type { ApprovalDependencies } from "./dependencies.js";
 import { decisionOf, Judge } from "./judge.js";
 
-/** A dialog that an agent has open. */
-export interface PermissionRequest {
-  request: string;
-  approvalId?: string;
-  /** Its approval is no longer pending. */
-  settled?: boolean;
+/** What requests need of the inbox. */
+interface RequestTracker {
+  track(work: () => Promise<unknown>): void;
+  announce(approval: ApprovalRecord): void;
+  watch(approval: ApprovalRecord): void;
+  withdraw(id: string, by?: ActorRef): Promise<void>;
 }
 
 /** Stands for whoever answered in the agent's own pane. */
@@ -28,22 +29,25 @@ function refusalOf({ status, decisions }: ApprovalRecord): string {
 export class Requests {
   readonly #judge: Judge;
 
-  constructor(private readonly server: Server) {
-    this.#judge = new Judge(server);
-    server.settings.onReload(() => {
-      for (const agent of server.fleet.roster.slotHolders()) this.#guard(agent);
+  constructor(
+    private readonly dependencies: ApprovalDependencies,
+    private readonly inbox: RequestTracker,
+  ) {
+    this.#judge = new Judge(dependencies.runtime, dependencies.settings);
+    dependencies.settings.onReload(() => {
+      for (const agent of dependencies.agents.roster.slotHolders()) this.#guard(agent);
     });
   }
 
-  readonly extension: FleetExtension = {
+  readonly extension: AgentExtension = {
     gate: (agent, call, verdict) => this.#judge.gate(agent, call, verdict),
     signal: (agent, signal) => this.#hear(agent, signal),
     connected: (agent) => {
       this.#guard(agent);
       for (const { request, approvalId } of agent.asking ?? []) {
-        this.server.inbox.track(async () => {
-          const approval = approvalId && (await this.server.runtime.approvals.get(approvalId));
-          if (approval) this.server.inbox.watch(approval);
+        this.inbox.track(async () => {
+          const approval = approvalId && (await this.dependencies.runtime.approvals.get(approvalId));
+          if (approval) this.inbox.watch(approval);
           else await this.#answer(agent.uuid, request, { allow: false, reason: INTERRUPTED });
         });
       }
@@ -52,11 +56,11 @@ export class Requests {
 
   /** Tells the agent the outcome of an approval that is no longer pending. */
   async carryOut(approval: ApprovalRecord): Promise<void> {
-    const agent = this.server.fleet.roster.find(approval.actor.id);
-    if (!agent || !isActive(agent)) return this.server.inbox.withdraw(approval.id);
+    const agent = this.dependencies.agents.roster.find(approval.actor.id);
+    if (!agent || !isActive(agent)) return this.inbox.withdraw(approval.id);
     const open = agent.asking?.find(({ approvalId }) => approvalId === approval.id);
     // After a restart, `connected` comes back to it.
-    if (open && !this.server.fleet.session(agent.uuid)) return;
+    if (open && !this.dependencies.fleet.session(agent.uuid)) return;
     const isApproved = approval.status === "approved";
     const decision: Decision = isApproved
       ? decisionOf(await this.#judge.redeem(agent, approval))
@@ -68,18 +72,18 @@ export class Requests {
 
   /** Whether an agent still waits for this approval. */
   awaits({ id, actor }: ApprovalRecord): boolean {
-    const agent = this.server.fleet.roster.find(actor.id);
+    const agent = this.dependencies.agents.roster.find(actor.id);
     return Boolean(agent && isActive(agent) && agent.asking?.some(({ approvalId }) => approvalId === id));
   }
 
   #guard(agent: AgentRecord): void {
-    this.server.fleet.session(agent.uuid)?.guard(this.#judge.guards(agent));
+    this.dependencies.fleet.session(agent.uuid)?.guard(this.#judge.guards(agent));
   }
 
   /** Runs in the signal's transaction, so a wait never takes the dialog for one that nobody will answer. */
   #hear(agent: AgentRecord, signal: Signal): void {
     const { uuid, asking } = agent;
-    const later = (work: () => Promise<unknown>) => this.server.store.afterCommit(() => this.server.inbox.track(work));
+    const later = (work: () => Promise<unknown>) => this.dependencies.store.afterCommit(() => this.inbox.track(work));
     if (signal.type === "permission") {
       this.#set(uuid, [...(asking ?? []), { request: signal.request }]);
       later(() => this.#open(uuid, signal.request, signal.call));
@@ -97,8 +101,9 @@ export class Requests {
   }
 
   async #open(uuid: string, request: string, call: ToolCall): Promise<void> {
-    const { fleet, inbox } = this.server;
-    const result = await this.#judge.ask(fleet.roster.get(uuid), call, request);
+    const { inbox } = this;
+    const { agents } = this.dependencies;
+    const result = await this.#judge.ask(agents.roster.get(uuid), call, request);
     if (result.status !== "approval-required") return this.#answer(uuid, request, decisionOf(result));
     this.#change(uuid, request, { approvalId: result.approval.id });
     if (this.awaits(result.approval)) inbox.announce(result.approval);
@@ -106,18 +111,19 @@ export class Requests {
   }
 
   async #closedInPane(id: string, allowed: boolean): Promise<void> {
-    const { inbox, runtime } = this.server;
+    const { inbox } = this;
+    const { runtime } = this.dependencies;
     if (!allowed) return inbox.withdraw(id, PANE);
     if ((await runtime.approvals.get(id))?.status !== "pending") return;
     await runtime.approvals.decide(id, { status: "approved", approver: PANE });
   }
 
   async #answer(uuid: string, request: string, decision: Decision): Promise<void> {
-    await this.server.fleet.session(uuid)?.answer(request, decision);
+    await this.dependencies.fleet.session(uuid)?.answer(request, decision);
   }
 
   #change(uuid: string, request: string, patch: Partial<PermissionRequest>): void {
-    const { asking } = this.server.fleet.roster.get(uuid);
+    const { asking } = this.dependencies.agents.roster.get(uuid);
     this.#set(
       uuid,
       asking?.map((open) => (open.request === request ? { ...open, ...patch } : open)),
@@ -126,6 +132,6 @@ export class Requests {
 
   #set(uuid: string, asking: PermissionRequest[] | undefined): void {
     const approvalId = asking?.find(({ approvalId, settled }) => approvalId && !settled)?.approvalId;
-    this.server.fleet.roster.update(uuid, { asking, approvalId });
+    this.dependencies.agents.roster.update(uuid, { asking, approvalId });
   }
 }

@@ -1,13 +1,17 @@
 // Agents' tool calls as capabilities, so that rules are policies and every decision is in the audit trail.
+
 import { os } from "@orpc/server";
 import { z } from "zod";
 import { type AgentMeta, agentProcedure, allow, definePolicy, deny, requireApproval } from "../../../core/index.js";
-import type { Context } from "../../api/base.js";
+import type { Caller } from "../../contract/caller.js";
 import type { ToolCall } from "../../contract/tool-call.js";
 import type { Ruling } from "../../permissions/rules.js";
 import type { ModeVerdict } from "../../providers/provider.js";
 
-export interface ToolContext extends Context {
+export interface ToolContext {
+  caller: Caller;
+  /** How long an approval may wait. */
+  expiresInMs: number;
   /** `ask` too when it is the agent's program that asks. */
   verdict: ModeVerdict;
   ruling: Ruling;
@@ -24,24 +28,24 @@ const callSchema = z.object({
 /** An allowance that the audit trail can name. */
 const allowBy = (code: string) => ({ type: "allow", code }) as const;
 
-const denyRules = definePolicy<ToolContext>("permissions.deny", ({ context: { ruling, server } }) => {
+const denyRules = definePolicy<ToolContext>("permissions.deny", ({ context: { ruling, expiresInMs } }) => {
   if (ruling.denied)
     return deny(ruling.denied, `The owner's rule ${ruling.denied} forbids this. Do not try another way.`);
   if (!ruling.doubted) return allow();
   const reason = `It cannot be shown to keep the rule ${ruling.doubted}.`;
-  return requireApproval({ reason, expiresInMs: server.settings.ms("approval_ttl") });
+  return requireApproval({ reason, expiresInMs });
 });
 
 const modeAndAllowRules = definePolicy<ToolContext>(
   "permissions",
-  ({ context: { verdict, ruling, caller, server } }) => {
+  ({ context: { verdict, ruling, caller, expiresInMs } }) => {
     const mode = caller.bounds?.permissions;
     if (verdict === "deny") return deny(`mode:${mode}`, `This agent's permissions are ${mode}, which forbids this.`);
     if (verdict === "allow") return allowBy(`mode:${mode}`);
     if (ruling.allowed) return allowBy(ruling.allowed);
     if (verdict === "provider") return allowBy("provider");
     const reason = `No rule allows it, and the permissions of ${caller.path} are ${mode}.`;
-    return requireApproval({ reason, expiresInMs: server.settings.ms("approval_ttl") });
+    return requireApproval({ reason, expiresInMs });
   },
 );
 

@@ -1,11 +1,11 @@
 import type { Caller } from "../../contract/caller.js";
 import { lineOf } from "../../contract/caller.js";
 import { loopDataDir, pathOf, type RunRecord } from "./record.js";
-import type { Book } from "./repository.js";
+import type { LoopRepository } from "./repository.js";
 
 /** A run as a caller of the server. It keeps the bounds of whoever made its loop. */
-export function runCaller(book: Book, run: RunRecord): Caller {
-  const { cwd, creator } = book.loop(run.loop);
+export function runCaller(repository: LoopRepository, run: RunRecord): Caller {
+  const { cwd, creator } = repository.loop(run.loop);
   const path = pathOf(run);
   const inherited = creator && { above: lineOf(creator), bounds: creator.bounds };
   return {
@@ -15,6 +15,6 @@ export function runCaller(book: Book, run: RunRecord): Caller {
     path,
     scope: path,
     cwd,
-    loopDataDir: loopDataDir(book.home, run.name),
+    loopDataDir: loopDataDir(repository.home, run.name),
   };
 }

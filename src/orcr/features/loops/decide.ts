@@ -1,6 +1,6 @@
 // What becomes of a fire, a pending run and a finished one. Pure.
 import type { RunStatus } from "../../contract/loop.js";
-import type { LoopRecord, Outcome, RunRecord } from "./record.js";
+import type { LoopRecord, RunOutcome, RunRecord } from "./record.js";
 
 /** A fire that is noticed later than this fell while the machine slept. */
 export const LATEST_FIRE_MS = 60_000;
@@ -22,5 +22,5 @@ export function nextToStart(loop: LoopRecord, open: RunRecord[]): RunRecord | un
   return pending.find((run) => loop.status === "active" || run.trigger === "manual");
 }
 
-export const finalStatus = (run: RunRecord, outcome: Outcome): RunStatus =>
+export const finalStatus = (run: RunRecord, outcome: RunOutcome): RunStatus =>
   run.stop?.as ?? (outcome.code === 0 ? "ok" : "failed");

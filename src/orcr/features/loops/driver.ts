@@ -6,20 +6,27 @@ import { findTree, isRunning, killTree, type ProcessId, signalAll } from "../../
 import { LONGEST_NAP_MS, sleep } from "../../system/timers.js";
 import { finish } from "./changes.js";
 import { markOf, RUN_MARK } from "./launch.js";
-import type { Loops } from "./loops.js";
-import { type Outcome, pathOf, type RunRecord, runFolder } from "./record.js";
+import { pathOf, type RunOutcome, type RunRecord, runFolder } from "./record.js";
+import type { LoopRepository } from "./repository.js";
 
 const CHECK_MS = 20;
-/** An earlier server's keeper is no child of this one, so its end has to be looked for. */
+/** An earlier server's supervisor is no child of this one, so its end has to be looked for. */
 const ADOPTED_CHECK_MS = 250;
-const KEEPER_PATIENCE_MS = 5000;
+const SUPERVISOR_PATIENCE_MS = 5000;
 
 async function until(check: () => boolean, deadline = Number.POSITIVE_INFINITY): Promise<void> {
   while (!check() && performance.now() < deadline) await sleep(CHECK_MS);
 }
 
+export interface RunDependencies {
+  repository: LoopRepository;
+  requestStop(run: RunRecord, as: "timeout"): unknown;
+  /** Ends the agents under a path, and resolves when they are gone. */
+  killAgentsUnder(path: string): Promise<void>;
+}
+
 /** Sees one started run to its end. Each step can be taken again by the next server. */
-export class Driver {
+export class RunDriver {
   /** Resolves once the program is running, or never will be. */
   readonly begun: Promise<void>;
   readonly done: Promise<void>;
@@ -27,11 +34,11 @@ export class Driver {
   #wake = () => {};
 
   constructor(
-    private readonly loops: Loops,
+    private readonly loops: RunDependencies,
     private readonly started: RunRecord,
     private readonly child?: ChildProcess,
   ) {
-    this.#folder = runFolder(loops.book.home, started);
+    this.#folder = runFolder(loops.repository.home, started);
     child?.once("exit", () => this.wake());
     this.begun = until(() => existsSync(join(this.#folder, "started")) || !this.#kept());
     this.done = this.#drive();
@@ -43,7 +50,7 @@ export class Driver {
   }
 
   get #run(): RunRecord {
-    return this.loops.book.run(this.started.id) ?? this.started;
+    return this.loops.repository.run(this.started.id) ?? this.started;
   }
 
   #kept(): boolean {
@@ -54,16 +61,16 @@ export class Driver {
     await this.begun;
     await this.#watch();
     const { stop } = this.#run;
-    // Without its keeper, a program would run on unseen.
+    // Without its supervisor, a program would run on unseen.
     if (stop || !this.#outcome()) await this.#endProcesses(stop ? stop.killAt - Date.now() : 0);
-    if (this.#run.stop) await this.#endAgents();
+    if (this.#run.stop) await this.loops.killAgentsUnder(pathOf(this.started));
     const outcome = this.#outcome() ?? { error: "its process vanished", at: Date.now() };
-    finish(this.loops.book, this.#run, outcome);
+    finish(this.loops.repository, this.#run, outcome);
   }
 
-  /** Returns when the keeper has gone or the run is to stop. */
+  /** Returns when the supervisor has gone or the run is to stop. */
   async #watch(): Promise<void> {
-    const { timeout } = this.loops.book.loop(this.started.loop);
+    const { timeout } = this.loops.repository.loop(this.started.loop);
     const deadline = (this.started.startedAt ?? 0) + (timeout ? parseDuration(timeout) : Number.POSITIVE_INFINITY);
     while (this.#kept() && !this.#run.stop) {
       if (Date.now() >= deadline) return void this.loops.requestStop(this.#run, "timeout");
@@ -77,7 +84,7 @@ export class Driver {
     }
   }
 
-  /** TERM to every process, and KILL after `graceMs` for what is left. The keeper is spared, to record the end. */
+  /** TERM to every process, and KILL after `graceMs` for what is left. The supervisor is spared, to record the end. */
   async #endProcesses(graceMs: number): Promise<void> {
     const killAt = performance.now() + graceMs;
     const { keeper } = this.started;
@@ -91,17 +98,11 @@ export class Driver {
       left = await find(left);
     }
     await killTree({ roots: left, marker });
-    await until(() => !this.#kept(), performance.now() + KEEPER_PATIENCE_MS);
+    await until(() => !this.#kept(), performance.now() + SUPERVISOR_PATIENCE_MS);
     if (keeper) signalAll([keeper], "SIGKILL");
   }
 
-  async #endAgents(): Promise<void> {
-    const { fleet } = this.loops;
-    const under = fleet.roster.active().filter(({ path }) => path.startsWith(`${pathOf(this.started)}/`));
-    await fleet.kill(under.map(({ uuid }) => uuid));
-  }
-
-  #outcome(): Outcome | undefined {
+  #outcome(): RunOutcome | undefined {
     try {
       return JSON.parse(readFileSync(join(this.#folder, "outcome.json"), "utf8"));
     } catch {

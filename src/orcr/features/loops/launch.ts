@@ -5,24 +5,24 @@ import { readEnv } from "../../system/env-files.js";
 import { identify } from "../../system/processes.js";
 import { begin } from "./changes.js";
 import { type LoopRecord, loopDataDir, loopEnvFile, pathOf, type RunRecord, runFolder } from "./record.js";
-import type { Book } from "./repository.js";
+import type { LoopRepository } from "./repository.js";
 import type { Orders } from "./supervisor-process.js";
-import { type Keeper, startKeeper } from "./supervisors.js";
+import { type RunSupervisor, startSupervisor } from "./supervisors.js";
 
 /** The variable by which a run's processes are found, even those that have left its tree. */
 export const RUN_MARK = "ORCR_RUN";
 export const markOf = ({ loop, id }: RunRecord) => `${loop}.${id}`;
 
-/** Starts a pending run. Its keeper does nothing until the run is stored as running and the orders follow. */
+/** Starts a pending run. Its supervisor does nothing until the run is stored as running and the orders follow. */
 export function launch(
-  book: Book,
+  repository: LoopRepository,
   loop: LoopRecord,
   run: RunRecord,
   logs: Config["logs"],
-  spare?: Keeper,
+  spare?: RunSupervisor,
 ): ChildProcess {
-  const { home } = book;
-  const { child, token, tokenHash } = spare ?? startKeeper(home, run);
+  const { home } = repository;
+  const { child, token, tokenHash } = spare ?? startSupervisor(home, run);
   try {
     const dataDir = loopDataDir(home, loop.name);
     const env = {
@@ -38,7 +38,7 @@ export function launch(
     for (const path of [runFolder(home, run), dataDir]) mkdirSync(path, { recursive: true, mode: 0o700 });
     const keeper = child.pid === undefined ? undefined : identify(child.pid);
     if (!keeper) throw new Error("no process could be started for it");
-    begin(book, run, { keeper, tokenHash }, Date.now());
+    begin(repository, run, { keeper, tokenHash }, Date.now());
     child.stdin?.write(JSON.stringify({ argv: loop.argv, cwd: loop.cwd, env, logs } satisfies Orders));
   } finally {
     child.stdin?.end();

@@ -1,16 +1,15 @@
 // A loop's log: its runs' output and orcr's own notes, in the order of their times.
+import { setTimeout as pause } from "node:timers/promises";
 
 import { isoTime } from "../../contract/duration.js";
-import { errorBody, OrcrError } from "../../contract/errors.js";
 import { MAX_FRAME_BYTES } from "../../contract/protocol.js";
 import type { LogBatch, LogCursor, LogLine } from "../../contract/schemas/loop.js";
-import type { Source } from "../../server/socket.js";
 import { isOpen, type RunRecord, runFolder } from "./record.js";
-import type { Book } from "./repository.js";
+import type { LoopRepository } from "./repository.js";
 import { readAfter, readLast } from "./run-log.js";
-import type { Note } from "./table.js";
+import type { LoopNote } from "./table.js";
 
-export interface Subject {
+export interface LogSubject {
   /** The loop's UUID. */
   loop: string;
   run?: string;
@@ -22,7 +21,7 @@ const BATCH_BYTES = 65_536;
 const BATCH_NOTES = 100;
 const FOLLOW_CHECK_MS = 100;
 
-const fromNote = ({ at, run, text }: Note): LogLine => ({ at, run, source: "orcr", text });
+const fromNote = ({ at, run, text }: LoopNote): LogLine => ({ at, run, source: "orcr", text });
 const byTime = (a: LogLine, b: LogLine) => (a.at < b.at ? -1 : Number(a.at > b.at));
 
 /** The newest lines that fit in one answer. */
@@ -36,19 +35,19 @@ function fitting(lines: LogLine[], count: number): LogLine[] {
 }
 
 /** The last `count` lines, and the cursor from which to follow on. `cut` says that not all of them fit. */
-export function readLog(book: Book, subject: Subject, count: number) {
-  const notes = book.table.notes(subject, 0, "DESC", count + 1).reverse();
+export function readLog(repository: LoopRepository, subject: LogSubject, count: number) {
+  const notes = repository.table.notes(subject, 0, "DESC", count + 1).reverse();
   const cursor: LogCursor = { note: notes.at(-1)?.id ?? 0, runs: {} };
   const runs = subject.run
-    ? [book.run(subject.run) ?? []].flat()
-    : [...book.openRuns(subject.loop), ...book.table.endedRuns(subject.loop, count)];
+    ? [repository.run(subject.run) ?? []].flat()
+    : [...repository.openRuns(subject.loop), ...repository.table.endedRuns(subject.loop, count)];
   const output: LogLine[][] = [];
   let [found, room, cut] = [0, MAX_LOG_BYTES, false];
   let oldest = isoTime();
   for (const run of runs) {
     // The runs that are left ended earlier still.
     if (!isOpen(run) && (room <= 0 || found >= count) && isoTime(run.endedAt) < oldest) break;
-    const last = readLast(runFolder(book.home, run), run.id, count, MAX_LOG_BYTES);
+    const last = readLast(runFolder(repository.home, run), run.id, count, MAX_LOG_BYTES);
     if (isOpen(run)) cursor.runs[run.id] = last.place;
     output.unshift(last.lines);
     found += last.lines.length;
@@ -62,24 +61,25 @@ export function readLog(book: Book, subject: Subject, count: number) {
   return { lines, cursor, cut: cut || lines.length < Math.min(count, all.length) };
 }
 
-function hasEnded(book: Book, { loop, run }: Subject): boolean {
-  const open = book.openRuns(loop);
-  return run ? !open.some(({ id }) => id === run) : open.length === 0 && book.loop(loop).status === "ended";
+function hasEnded(repository: LoopRepository, { loop, run }: LogSubject): boolean {
+  const open = repository.openRuns(loop);
+  return run ? !open.some(({ id }) => id === run) : open.length === 0 && repository.loop(loop).status === "ended";
 }
 
 /** What follows `cursor`, which it moves on. A run's first note starts the reading of its output. */
-function readOn(book: Book, subject: Subject, cursor: LogCursor): LogLine[] {
+function readOn(repository: LoopRepository, subject: LogSubject, cursor: LogCursor): LogLine[] {
   const lines: LogLine[] = [];
   const unfinished = new Set<string | null>();
   for (const [id, from] of Object.entries(cursor.runs)) {
-    const run: RunRecord | undefined = book.run(id);
-    const read = run?.loop === subject.loop ? readAfter(runFolder(book.home, run), id, from, BATCH_BYTES) : undefined;
+    const run: RunRecord | undefined = repository.run(id);
+    const read =
+      run?.loop === subject.loop ? readAfter(runFolder(repository.home, run), id, from, BATCH_BYTES) : undefined;
     if (read && run && (isOpen(run) || read.lines.length > 0)) cursor.runs[id] = read.place;
-    else if (!book.table.notes({ ...subject, run: id }, cursor.note, "ASC", 1)[0]) delete cursor.runs[id];
+    else if (!repository.table.notes({ ...subject, run: id }, cursor.note, "ASC", 1)[0]) delete cursor.runs[id];
     if (read?.lines.length) unfinished.add(id);
     lines.push(...(read?.lines ?? []));
   }
-  for (const note of book.table.notes(subject, cursor.note, "ASC", BATCH_NOTES)) {
+  for (const note of repository.table.notes(subject, cursor.note, "ASC", BATCH_NOTES)) {
     // The note that a run has ended comes after the last of its output.
     if (unfinished.has(note.run)) break;
     lines.push(fromNote(note));
@@ -92,27 +92,16 @@ function readOn(book: Book, subject: Subject, cursor: LogCursor): LogLine[] {
 }
 
 /** Every line after `cursor`, once each. A slow reader costs only its place in the files. */
-export function followLog(book: Book, subject: Subject, cursor: LogCursor): Source {
-  return (sink) => {
-    let timer: NodeJS.Timeout | undefined;
-    let stopped = false;
-    function pump(): void {
-      if (stopped) return;
-      try {
-        const lines = readOn(book, subject, cursor);
-        const batch: LogBatch = { lines, cursor, done: lines.length === 0 && hasEnded(book, subject) };
-        const flowing = (lines.length === 0 && !batch.done) || sink.send(book.events.seq, batch);
-        if (batch.done) sink.close();
-        else if (flowing) timer = setTimeout(pump, lines.length > 0 ? 0 : FOLLOW_CHECK_MS);
-        else sink.onDrain(pump);
-      } catch (error) {
-        sink.close(OrcrError.from(errorBody(error)));
-      }
-    }
-    pump();
-    return () => {
-      stopped = true;
-      clearTimeout(timer);
-    };
-  };
+export async function* followLog(
+  repository: LoopRepository,
+  subject: LogSubject,
+  cursor: LogCursor,
+  signal: AbortSignal,
+): AsyncGenerator<LogBatch> {
+  for (let done = false; !done; ) {
+    const lines = readOn(repository, subject, cursor);
+    done = lines.length === 0 && hasEnded(repository, subject);
+    if (lines.length > 0 || done) yield { lines, cursor, done };
+    await pause(lines.length > 0 ? 0 : FOLLOW_CHECK_MS, undefined, { signal });
+  }
 }

@@ -1,150 +1,162 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { messageOf } from "../../contract/errors.js";
+import type { Settings } from "../../system/config/settings.js";
 import { forgetEnv } from "../../system/env-files.js";
-import { LONGEST_NAP_MS } from "../../system/timers.js";
+import type { Home } from "../../system/home.js";
+import type { Log } from "../../system/log.js";
+import { Reconciler } from "../../system/reconciler.js";
+import type { EventLog } from "../../system/store/events.js";
+import type { Store } from "../../system/store/store.js";
+import type { Agents } from "../agents/agents.js";
 import type { Fleet } from "../agents/fleet.js";
 import { finish, fire, requestStop, rewind } from "./changes.js";
 import { nextToStart } from "./decide.js";
-import { Driver } from "./driver.js";
+import { RunDriver } from "./driver.js";
 import { launch } from "./launch.js";
-import { admitUnderLoop } from "./names.js";
+import { admitUnderLoop, readmitUnderLoop } from "./names.js";
 import { type LoopRecord, loopEnvFile, loopFolder, type RunRecord } from "./record.js";
-import { Book } from "./repository.js";
-import { LEAD_MS, Spares } from "./supervisors.js";
+import { LoopRepository } from "./repository.js";
+import { LEAD_MS, SpareSupervisors } from "./supervisors.js";
 
-const RETRY_MS = 1000;
 /** Many loops that are due at once start a few at a time, so that the server goes on answering. */
 const STARTING_AT_ONCE = 8;
 
-/** The loops of one home. Callers write to the book; this reacts to what has become durable there. */
+export interface LoopDependencies {
+  home: Home;
+  settings: Settings;
+  store: Store;
+  events: EventLog;
+  log: Log;
+  agents: Pick<Agents, "roster" | "extensions">;
+  fleet: Pick<Fleet, "kill">;
+}
+
+/** The loops of one home. Callers write to the repository; this reacts to what has become durable there. */
 export class Loops {
-  readonly book: Book;
-  readonly #drivers = new Map<string, Driver>();
-  readonly #spares: Spares;
+  readonly repository: LoopRepository;
+  readonly #drivers = new Map<string, RunDriver>();
+  readonly #spares: SpareSupervisors;
   #starting = 0;
   /** When this server began to keep time. Undefined before it starts and once it stops. */
   #since: number | undefined;
   /** The last time read from the clock, which may also have been set back while no server ran. */
   #latest = Number.POSITIVE_INFINITY;
-  #timer: NodeJS.Timeout | undefined;
-  #soon = false;
+  readonly #reconciler: Reconciler;
 
-  constructor(readonly fleet: Fleet) {
-    this.book = new Book(fleet.home, fleet.store, fleet.events);
-    this.#spares = new Spares(this.book);
-    fleet.extensions.push({ admit: (draft, caller) => admitUnderLoop(this.book, draft, caller) });
+  constructor(private readonly dependencies: LoopDependencies) {
+    const { home, store, events, log, agents } = dependencies;
+    this.repository = new LoopRepository(home, store, events);
+    this.#spares = new SpareSupervisors(this.repository);
+    this.#reconciler = new Reconciler({ doing: "scheduling loops", log, pass: () => this.#pass() });
+    agents.extensions.push({
+      admit: (draft, _input, { caller }) => admitUnderLoop(this.repository, draft, caller),
+      readmit: (agent, caller) => readmitUnderLoop(this.repository, agent, caller),
+    });
   }
 
-  /** Picks up where the last server left off. */
-  start(): void {
+  /** Picks up where the last server left off, and gives what stops the loops. */
+  start(): () => Promise<void> {
     this.#since = Date.now();
     this.#forgetStrayEnvironments();
-    this.fleet.events.listen((event) => {
-      if (event.type === "loop.ended") forgetEnv(loopEnvFile(this.book.home, event.loop.uuid));
+    this.dependencies.events.listen((event) => {
+      if (event.type === "loop.ended") forgetEnv(loopEnvFile(this.repository.home, event.loop.uuid));
       if (event.type === "run.status") this.#drivers.get(event.run.id)?.wake();
-      if ("loop" in event || "run" in event) this.#reactSoon();
+      if ("loop" in event || "run" in event) this.#reconciler.changed();
     });
-    for (const run of this.book.openRuns()) if (run.status !== "pending") this.#drive(run);
-    this.#react();
+    for (const run of this.repository.openRuns()) if (run.status !== "pending") this.#drive(run);
+    this.#reconciler.start();
+    return () => this.#stop();
   }
 
   /** Fires no more, and leaves the runs running. */
-  async stop(): Promise<void> {
+  async #stop(): Promise<void> {
     this.#since = undefined;
-    clearTimeout(this.#timer);
+    this.#reconciler.stop();
     await Promise.all([...this.#drivers.values()].map((driver) => driver.begun));
   }
 
   requestStop(run: RunRecord, as: "stopped" | "timeout"): RunRecord {
     const now = Date.now();
-    return requestStop(this.book, run, { as, killAt: now + this.fleet.settings.ms("run_term_grace") }, now);
+    return requestStop(
+      this.repository,
+      run,
+      { as, killAt: now + this.dependencies.settings.ms("run_term_grace") },
+      now,
+    );
   }
 
   /** Stops the runs together, so that none starts in another's place. Resolves when they and their agents are gone. */
   async stopRuns(runs: RunRecord[]): Promise<RunRecord[]> {
-    this.book.store.transaction(() => {
+    this.repository.store.transaction(() => {
       for (const run of runs) this.requestStop(run, "stopped");
     });
     await Promise.all(runs.map(({ id }) => this.#drivers.get(id)?.done));
-    return runs.map((run) => this.book.run(run.id) ?? run);
+    return runs.map((run) => this.repository.run(run.id) ?? run);
   }
 
   /** Starts the pending runs that have room. */
   promote(): void {
-    for (const name of new Set(this.book.openRuns().map((run) => run.name))) {
+    for (const name of new Set(this.repository.openRuns().map((run) => run.name))) {
       while (this.#since !== undefined && this.#starting < STARTING_AT_ONCE) {
-        const loop = this.book.liveNamed(name);
-        const run = loop && nextToStart(loop, this.book.openRuns(loop.uuid));
+        const loop = this.repository.liveNamed(name);
+        const run = loop && nextToStart(loop, this.repository.openRuns(loop.uuid));
         if (!run) break;
         this.#launch(loop, run);
       }
     }
   }
 
-  #reactSoon(): void {
-    if (this.#soon) return;
-    this.#soon = true;
-    setImmediate(() => {
-      this.#soon = false;
-      this.#react();
-    });
+  killAgentsUnder(path: string): Promise<void> {
+    const { agents, fleet } = this.dependencies;
+    return fleet.kill(agents.roster.active().flatMap((agent) => (agent.path.startsWith(`${path}/`) ? agent.uuid : [])));
   }
 
-  #react(): void {
-    clearTimeout(this.#timer);
-    if (this.#since === undefined) return;
-    let wakeAt = Number.POSITIVE_INFINITY;
-    try {
-      const now = Date.now();
-      if (now < this.#latest) {
-        this.#since = Math.min(this.#since, now);
-        for (const loop of this.book.live()) rewind(this.book, loop, now);
-      }
-      this.#latest = now;
-      for (const loop of this.book.live()) fire(this.book, loop, now, this.#since, this.#spares.runId(loop.uuid));
-      this.promote();
-      // One at a time, so that the server goes on answering.
-      if (this.#spares.review(now)) wakeAt = now;
-      for (const { status, nextFireAt } of this.book.live()) {
-        if (status !== "active" || nextFireAt === undefined) continue;
-        wakeAt = Math.min(wakeAt, nextFireAt - now > LEAD_MS ? nextFireAt - LEAD_MS : nextFireAt);
-      }
-    } catch (error) {
-      this.fleet.log.error("scheduling loops", error);
-      wakeAt = Date.now() + RETRY_MS;
+  /** Fires what is due, and gives the time at which to look again. */
+  #pass(): number {
+    const now = Date.now();
+    this.#since = Math.min(this.#since ?? now, now);
+    if (now < this.#latest) for (const loop of this.repository.live()) rewind(this.repository, loop, now);
+    this.#latest = now;
+    for (const loop of this.repository.live())
+      fire(this.repository, loop, now, this.#since, this.#spares.runId(loop.uuid));
+    this.promote();
+    // One at a time, so that the server goes on answering.
+    let wakeAt = this.#spares.review(now) ? now : Number.POSITIVE_INFINITY;
+    for (const { status, nextFireAt } of this.repository.live()) {
+      if (status !== "active" || nextFireAt === undefined) continue;
+      wakeAt = Math.min(wakeAt, nextFireAt - now > LEAD_MS ? nextFireAt - LEAD_MS : nextFireAt);
     }
-    if (Number.isFinite(wakeAt))
-      this.#timer = setTimeout(() => this.#react(), Math.min(Math.max(0, wakeAt - Date.now()), LONGEST_NAP_MS));
+    return wakeAt;
   }
 
   #launch(loop: LoopRecord, run: RunRecord): void {
     try {
-      const child = launch(this.book, loop, run, this.fleet.settings.config.logs, this.#spares.take(run));
-      this.#drive(this.book.run(run.id) ?? run, child);
+      const child = launch(this.repository, loop, run, this.dependencies.settings.config.logs, this.#spares.take(run));
+      this.#drive(this.repository.run(run.id) ?? run, child);
     } catch (error) {
-      finish(this.book, run, { error: messageOf(error), at: Date.now() });
+      finish(this.repository, run, { error: messageOf(error), at: Date.now() });
     }
   }
 
   #drive(run: RunRecord, child?: ChildProcess): void {
-    const driver = new Driver(this, run, child);
+    const driver = new RunDriver(this, run, child);
     this.#drivers.set(run.id, driver);
     this.#starting++;
     void driver.begun.then(() => {
       this.#starting--;
-      this.#reactSoon();
+      this.#reconciler.changed();
     });
     driver.done
-      .catch((error) => this.fleet.log.error(`driving run ${run.id}`, error))
+      .catch((error) => this.dependencies.log.error(`driving run ${run.id}`, error))
       .finally(() => this.#drivers.delete(run.id));
   }
 
   /** A server that died between two steps can leave the secrets of a loop that has ended, or was never stored. */
   #forgetStrayEnvironments(): void {
-    const { home } = this.book;
+    const { home } = this.repository;
     const folder = loopFolder(home, "");
-    const live = new Set(this.book.live().map(({ uuid }) => uuid));
+    const live = new Set(this.repository.live().map(({ uuid }) => uuid));
     const folders = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
     for (const entry of folders)
       if (entry.isDirectory() && !live.has(entry.name)) forgetEnv(loopEnvFile(home, entry.name));

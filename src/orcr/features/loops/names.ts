@@ -5,11 +5,11 @@ import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.
 import { checkName, RESERVED_NAMES } from "../../contract/paths.js";
 import type { AgentRecord } from "../agents/record.js";
 import type { Roster } from "../agents/roster.js";
-import type { Book } from "./repository.js";
+import type { LoopRepository } from "./repository.js";
 
-export function checkLoopName(book: Book, roster: Roster, name: string): void {
+export function checkLoopName(repository: LoopRepository, roster: Roster, name: string): void {
   if (RESERVED_NAMES.includes(checkName(name))) throw invalidRequest(`"${name}" is reserved at the top level.`);
-  if (book.liveNamed(name)) {
+  if (repository.liveNamed(name)) {
     throw stateConflict("path_in_use", `There is a loop "${name}". Remove it with: orcr loop rm ${name}`, {
       path: name,
     });
@@ -21,33 +21,33 @@ export function checkLoopName(book: Book, roster: Roster, name: string): void {
   throw stateConflict("path_in_use", `An active agent is at "${path}". Choose another name.`, { path, uuid });
 }
 
-function keepOut(book: Book, path: string): void {
+function keepOut(repository: LoopRepository, path: string): void {
   const [top = ""] = path.split("/");
-  if (book.liveNamed(top)) throw invalidRequest(`"${top}" is reserved at the top level: it is a loop's name.`);
+  if (repository.liveNamed(top)) throw invalidRequest(`"${top}" is reserved at the top level: it is a loop's name.`);
 }
 
-function barIfStopping(book: Book, path: string): void {
+function barIfStopping(repository: LoopRepository, path: string): void {
   const [name, id = ""] = path.split("/");
-  if (book.run(id)?.stop)
+  if (repository.run(id)?.stop)
     throw stateConflict("run_stopping", `${name}/${id} is being stopped, so it starts no more agents.`);
 }
 
 /** Keeps a run's agents under its path and all others out of it, and bars new ones once the run is stopped. */
-export function admitUnderLoop(book: Book, { path }: AgentRecord, caller: Caller): void {
+export function admitUnderLoop(repository: LoopRepository, { path }: AgentRecord, caller: Caller): void {
   if (!caller.loopDataDir) {
-    keepOut(book, path);
+    keepOut(repository, path);
     return;
   }
   const [name, id = ""] = caller.path.split("/");
   if (!path.startsWith(`${name}/${id}/`)) {
     throw new OrcrError("forbidden", `The agents of a loop run live under its path, "${name}/${id}".`);
   }
-  barIfStopping(book, path);
+  barIfStopping(repository, path);
 }
 
 /** The same for an agent that comes back. Once a stop is over, someone outside the run may resume its agents. */
-export function readmitUnderLoop(book: Book, { path, loopDataDir }: AgentRecord, caller: Caller): void {
-  if (!loopDataDir) keepOut(book, path);
-  else if (book.run(path.split("/")[1] ?? "")?.status === "stopping") barIfStopping(book, path);
-  if (caller.loopDataDir) barIfStopping(book, caller.path);
+export function readmitUnderLoop(repository: LoopRepository, { path, loopDataDir }: AgentRecord, caller: Caller): void {
+  if (!loopDataDir) keepOut(repository, path);
+  else if (repository.run(path.split("/")[1] ?? "")?.status === "stopping") barIfStopping(repository, path);
+  if (caller.loopDataDir) barIfStopping(repository, caller.path);
 }

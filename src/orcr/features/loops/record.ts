@@ -29,7 +29,7 @@ export interface LoopRecord {
 }
 
 /** How a run's program ended. */
-export interface Outcome {
+export interface RunOutcome {
   code?: number;
   signal?: string;
   error?: string;
@@ -43,12 +43,12 @@ export interface RunRecord {
   name: string;
   status: RunStatus;
   trigger: LoopRun["trigger"];
-  /** The process that holds its output and exit status. The run's program is its child. */
+  /** Its supervisor: the process that holds its output and exit status. The run's program is its child. */
   keeper?: ProcessId;
   tokenHash?: string;
   /** Set once it is asked to stop: how it will end, and when its grace is over. */
   stop?: { as: "stopped" | "timeout"; killAt: number };
-  outcome?: Outcome;
+  outcome?: RunOutcome;
   dueAt: number;
   startedAt?: number;
   endedAt?: number;

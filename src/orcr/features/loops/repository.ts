@@ -7,7 +7,7 @@ import { isOpen, type LoopRecord, loopView, pathOf, type RunRecord, runView } fr
 import { LoopTable } from "./table.js";
 
 /** Every loop and run. Those that have not ended are also in memory; each write goes to the store, with its event. */
-export class Book {
+export class LoopRepository {
   readonly table: LoopTable;
   readonly #byName = new Map<string, LoopRecord>();
   /** By loop, then by id, oldest first. */

@@ -7,8 +7,8 @@ import type { Config } from "../../system/config/schema.js";
 import { linesFrom, sizeOf } from "../../system/lines.js";
 
 /** A file's number, and an offset in it. */
-export type Place = [file: number, offset: number];
-export type Stream = "stdout" | "stderr";
+export type LogPosition = [file: number, offset: number];
+export type OutputName = "stdout" | "stderr";
 
 const fileOf = (folder: string, number: number) => join(folder, `${number}.log`);
 
@@ -22,7 +22,7 @@ export class RunLogWriter {
     private readonly limits: Config["logs"],
   ) {}
 
-  write(stream: Stream, lines: string[]): void {
+  write(stream: OutputName, lines: string[]): void {
     const prefix = `${new Date().toISOString()} ${stream} `;
     let batch = "";
     for (const text of lines) {
@@ -64,7 +64,7 @@ function parseLine(run: string, line: string): LogLine {
 }
 
 /** About `bytes` of the lines that follow `place`. What rotation has deleted meanwhile is passed over. */
-export function readAfter(folder: string, run: string, place: Place, bytes: number) {
+export function readAfter(folder: string, run: string, place: LogPosition, bytes: number) {
   const lines: LogLine[] = [];
   let reached = place;
   let room = bytes;
@@ -82,7 +82,7 @@ export function readAfter(folder: string, run: string, place: Place, bytes: numb
 /** The last `count` lines, from at most the last `bytes`. `cut` says that this limit left some of them out. */
 export function readLast(folder: string, run: string, count: number, bytes: number) {
   let texts: string[] = [];
-  let place: Place | undefined;
+  let place: LogPosition | undefined;
   let room = bytes;
   let cut = false;
   for (const number of fileNumbers(folder).reverse()) {
@@ -98,5 +98,5 @@ export function readLast(folder: string, run: string, count: number, bytes: numb
     if (cut || texts.length >= count) break;
   }
   const lines = texts.slice(Math.max(0, texts.length - count)).map((text) => parseLine(run, text));
-  return { lines, place: place ?? ([0, 0] satisfies Place), cut };
+  return { lines, place: place ?? ([0, 0] satisfies LogPosition), cut };
 }

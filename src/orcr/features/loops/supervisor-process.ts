@@ -8,8 +8,8 @@ import { json } from "node:stream/consumers";
 import { errnoOf, messageOf } from "../../contract/errors.js";
 import type { Config } from "../../system/config/schema.js";
 import { sleep } from "../../system/timers.js";
-import type { Outcome } from "./record.js";
-import { RunLogWriter, type Stream } from "./run-log.js";
+import type { RunOutcome } from "./record.js";
+import { type OutputName, RunLogWriter } from "./run-log.js";
 
 /** Comes on standard input, since the environment holds secrets. */
 export interface Orders {
@@ -39,7 +39,7 @@ async function save(name: string, text: string): Promise<void> {
 }
 
 /** Node would give the program sockets, on which `echo > /dev/stderr` fails. */
-function capture(stream: Stream, log: RunLogWriter) {
+function capture(stream: OutputName, log: RunLogWriter) {
   const fifo = join(folder, stream);
   const reader = new Socket({ fd: openSync(fifo, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   const writer = openSync(fifo, "w");
@@ -61,7 +61,7 @@ function capture(stream: Stream, log: RunLogWriter) {
   return { writer, closed: once(reader, "close").catch(() => {}), flush: () => begun && write([begun]) };
 }
 
-async function keep(): Promise<Outcome> {
+async function keep(): Promise<RunOutcome> {
   const orders = await json(process.stdin).catch(() => {
     throw new Error("the server ended before the run began");
   });
@@ -87,6 +87,6 @@ async function keep(): Promise<Outcome> {
 
 // Whatever is sent to end the run, its end must still be written down.
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
-const outcome = await keep().catch((error): Outcome => ({ error: messageOf(error), at: Date.now() }));
+const outcome = await keep().catch((error): RunOutcome => ({ error: messageOf(error), at: Date.now() }));
 await save("outcome.json", JSON.stringify(outcome));
 process.exit(0);

@@ -31,7 +31,7 @@ export const LOOPS_TABLES = `
   CREATE INDEX loop_notes_by_run ON loop_notes (run, loop)`;
 
 /** A line that orcr itself adds to a loop's log. */
-export interface Note {
+export interface LoopNote {
   id: number;
   run: string | null;
   at: string;
@@ -40,6 +40,8 @@ export interface Note {
 
 /** Notes on a run go when it is pruned. Of those on the loop itself, this many are kept. */
 const KEPT_LOOP_NOTES = 1000;
+
+const ENDED_RUNS = "loop = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, position DESC LIMIT ?";
 
 export class LoopTable {
   constructor(private readonly store: Store) {}
@@ -76,7 +78,11 @@ export class LoopTable {
 
   /** The loop's ended runs, those that ended last first. */
   endedRuns(loop: string, limit: number): RunRecord[] {
-    return this.runs("loop = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, position DESC LIMIT ?", loop, limit);
+    return this.runs(ENDED_RUNS, loop, limit);
+  }
+
+  endedRunIds(loop: string, limit: number): string[] {
+    return this.store.all<{ id: string }>(`SELECT id FROM runs WHERE ${ENDED_RUNS}`, loop, limit).map(({ id }) => id);
   }
 
   /** The runs with these ids, in the order in which they were made. Their times can tie, or go back with the clock. */
@@ -84,7 +90,7 @@ export class LoopTable {
     return this.runs("id IN (SELECT value FROM json_each(?)) ORDER BY position", JSON.stringify(ids));
   }
 
-  addNote(loop: string, { run, at, text }: Omit<Note, "id">): void {
+  addNote(loop: string, { run, at, text }: Omit<LoopNote, "id">): void {
     this.store.run("INSERT INTO loop_notes (loop, run, at, text) VALUES (?, ?, ?, ?)", loop, run, at, text);
     if (run !== null) return;
     this.store.run(
@@ -95,7 +101,7 @@ export class LoopTable {
   }
 
   /** At most `limit` notes after the one numbered `after`: the oldest of them, or with `DESC` the newest. */
-  notes(about: { loop: string; run?: string }, after: number, order: "ASC" | "DESC", limit: number): Note[] {
+  notes(about: { loop: string; run?: string }, after: number, order: "ASC" | "DESC", limit: number): LoopNote[] {
     return this.store.all(
       `SELECT id, run, at, text FROM loop_notes WHERE ${about.run ? "run" : "loop"} = ? AND id > ?
        ORDER BY id ${order} LIMIT ?`,

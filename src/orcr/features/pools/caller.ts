@@ -1,24 +1,23 @@
 // A worker speaks to its own server as its pool: a caller with the bounds that this machine's owner has set.
+
 import { resolve } from "node:path";
-import type { ApprovalRecord } from "../../../core/index.js";
-import type { Context } from "../../api/base.js";
-import { poolCallerId } from "../../client/pool/membership.js";
 import type { Caller } from "../../contract/caller.js";
-import { descendsFrom } from "../../contract/caller.js";
 import { invalidRequest, OrcrError } from "../../contract/errors.js";
 import type { Env, RequestFrame } from "../../contract/protocol.js";
-import type { Server } from "../../server/server.js";
+import type { Settings } from "../../system/config/settings.js";
 import { isWithin, realPath } from "../../system/files.js";
+import type { Home } from "../../system/home.js";
 import { expandHome } from "../../system/home.js";
+import { poolCallerId } from "../../system/pools.js";
 
 /** `folder` is where the worker was started. */
-export function rootsOf({ settings }: Server, folder: string): string[] {
+export function rootsOf(settings: Settings, folder: string): string[] {
   const { roots } = settings.config.worker;
   return (roots.length > 0 ? roots : ["."]).map((root) => realPath(resolve(folder, expandHome(root, process.env))));
 }
 
 /** A service manager starts its programs in `/` or the user's home, which nobody means to hand to a pool. */
-export function assertNarrowDefault({ settings, home }: Server, folder: string, env: Env): void {
+export function assertNarrowDefault(home: Home, settings: Settings, folder: string, env: Env): void {
   if (settings.config.worker.roots.length > 0 || !isWithin(realPath(folder), realPath(expandHome("~", env)))) return;
   throw invalidRequest(
     `A worker in ${folder} would open your whole home folder to the pool. Start it in a project's folder, or set worker.roots in ${home.config}.`,
@@ -26,23 +25,14 @@ export function assertNarrowDefault({ settings, home }: Server, folder: string, 
 }
 
 export function poolCaller(
-  server: Server,
+  settings: Settings,
   sender: Caller,
   { name, folder }: NonNullable<RequestFrame["pool"]>,
 ): Caller {
   if (sender.kind !== "owner")
     throw new OrcrError("forbidden", "Only the owner may run a worker.", { reason: "owner_only" });
   const id = poolCallerId(name);
-  const folders = rootsOf(server, folder);
-  const bounds = { permissions: server.settings.config.worker.max_permissions, folders };
+  const folders = rootsOf(settings, folder);
+  const bounds = { permissions: settings.config.worker.max_permissions, folders };
   return { kind: "pool", id, path: id, scope: "", cwd: folders[0], bounds };
-}
-
-/** A pool sees, and so decides, only the tool calls of its own agents and their descendants. */
-export function seesApproval({ server, caller }: Context, { actor, surface }: ApprovalRecord): boolean {
-  if (caller.kind !== "pool") return true;
-  // A loop would outlive the agent, and no mode or rule of this machine's would hold its command.
-  if (surface !== "workflow") return false;
-  const asker = server.fleet.roster.find(actor.id);
-  return asker !== undefined && descendsFrom(asker, caller);
 }

@@ -1,11 +1,14 @@
-import type { Service } from "../../server/services.js";
 import { isWithin } from "../../system/files.js";
 import { complaintOf, withoutLocators } from "../../system/git.js";
+import type { Home } from "../../system/home.js";
+import type { Log } from "../../system/log.js";
+import type { AgentExtension } from "../agents/extension.js";
 import type { AgentRecord } from "../agents/record.js";
-import { openWorktree, removeWorktree, unsavedWork } from "./worktree.js";
+import type { Roster } from "../agents/roster.js";
+import { openWorktree, planWorktree, removeWorktree, unsavedWork } from "./worktree.js";
 
 /** Makes an agent's worktree at launch, and removes it once that loses nothing. */
-export const worktrees: Service = ({ fleet, log }) => {
+export function worktrees({ home, roster, log }: { home: Home; roster: Roster; log: Log }): AgentExtension {
   // Git's locks make commands fail rather than wait.
   let last: Promise<unknown> = Promise.resolve();
   const inTurn = <Result>(work: () => Promise<Result>) => {
@@ -16,7 +19,7 @@ export const worktrees: Service = ({ fleet, log }) => {
 
   async function reasonToKeep({ uuid, worktree }: AgentRecord): Promise<string | undefined> {
     if (!worktree) return undefined;
-    const user = fleet.roster.active().find((other) => other.uuid !== uuid && isWithin(worktree.folder, other.cwd));
+    const user = roster.active().find((other) => other.uuid !== uuid && isWithin(worktree.folder, other.cwd));
     if (user) return `${user.path} works in ${worktree.folder}`;
     return unsavedWork(worktree).catch((error) => `${worktree.folder} could not be checked: ${complaintOf(error)}`);
   }
@@ -29,7 +32,10 @@ export const worktrees: Service = ({ fleet, log }) => {
       return reason;
     });
 
-  fleet.extensions.push({
+  return {
+    admit(draft, input, { env }) {
+      if (input.worktree) planWorktree(draft, home, env);
+    },
     async launching({ worktree, cwd }, spec) {
       if (!worktree) return;
       spec.env = withoutLocators(spec.env);
@@ -40,6 +46,5 @@ export const worktrees: Service = ({ fleet, log }) => {
       if (reason) log.info(`The worktree of ${agent.path} stays: ${reason}`);
     },
     pruning: tidy,
-  });
-  return undefined;
-};
+  };
+}

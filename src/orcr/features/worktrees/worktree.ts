@@ -5,17 +5,7 @@ import type { Env } from "../../contract/protocol.js";
 import { realPath } from "../../system/files.js";
 import { complaintOf, git, gitSync } from "../../system/git.js";
 import type { Home } from "../../system/home.js";
-import type { AgentRecord } from "../agents/record.js";
-
-export interface Worktree {
-  /** The repository's shared git folder. */
-  repository: string;
-  /** It lies outside the agent's data folder, so that removing the data cannot take work with it. */
-  folder: string;
-  branch: string;
-  /** The commit that the branch starts from. */
-  base: string;
-}
+import type { AgentRecord, Worktree } from "../agents/record.js";
 
 /** Moves a new agent into a worktree that is yet to be made, at the same place within the repository. */
 export function planWorktree(draft: AgentRecord, home: Home, env: Env): void {

@@ -8,9 +8,9 @@ import type { Vocabulary } from "./schema.js";
 import { type Config, configSchema, providerDefaults, sessionName, tuning } from "./schema.js";
 import { isRecord, unknownKeyWarnings } from "./unknown-keys.js";
 
-export type Source = "default" | "file" | "env";
+export type ValueSource = "default" | "file" | "env";
 export interface Sources {
-  [key: string]: Source | Sources;
+  [key: string]: ValueSource | Sources;
 }
 
 export interface LoadedConfig {
@@ -34,7 +34,7 @@ function validate(schema: z.ZodType<Config>, raw: unknown, file: string): Config
 
 function sourcesOf(value: Record<string, unknown>, file: unknown, env: unknown): Sources {
   const at = (given: unknown, key: string) => (isRecord(given) ? given[key] : undefined);
-  const source = (key: string, child: unknown): Source | Sources => {
+  const source = (key: string, child: unknown): ValueSource | Sources => {
     if (isRecord(child)) return sourcesOf(child, at(file, key), at(env, key));
     if (at(env, key) !== undefined) return "env";
     return at(file, key) === undefined ? "default" : "file";
@@ -81,9 +81,9 @@ export function loadConfig(home: Home, env: Env, vocabulary: Vocabulary): Loaded
 
 /** Whether the user set the key at `path`, or any key beneath it. */
 export function isSet({ sources }: LoadedConfig, ...path: string[]): boolean {
-  const anySet = (node: Source | Sources | undefined): boolean =>
+  const anySet = (node: ValueSource | Sources | undefined): boolean =>
     typeof node === "object" ? Object.values(node).some(anySet) : node !== undefined && node !== "default";
-  let node: Source | Sources | undefined = sources;
+  let node: ValueSource | Sources | undefined = sources;
   for (const key of path) node = typeof node === "object" ? node[key] : undefined;
   return anySet(node);
 }

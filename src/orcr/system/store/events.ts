@@ -1,3 +1,5 @@
+import { EventEmitter, once } from "node:events";
+import { stateConflict } from "../../contract/errors.js";
 import type { EventBody, OrcrEvent } from "../../contract/events.js";
 import type { Store } from "./store.js";
 
@@ -6,9 +8,10 @@ export const EVENTS_TABLE = "CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOIN
 /** How far a watcher may fall behind. Older events are dropped. */
 export const KEPT_EVENTS = 20_000;
 const DROP_EVERY = 500;
+const BATCH = 100;
 
 export class EventLog {
-  readonly #listeners = new Set<(event: OrcrEvent) => void>();
+  readonly #emitter = new EventEmitter<{ event: [OrcrEvent] }>().setMaxListeners(0);
   /** The number of the latest durable event. */
   seq: number;
 
@@ -23,8 +26,7 @@ export class EventLog {
     if (seq % DROP_EVERY === 0) this.store.run("DELETE FROM events WHERE seq <= ?", seq - KEPT_EVENTS);
     this.store.afterCommit(() => {
       this.seq = Math.max(this.seq, seq);
-      const event = { seq, ...dated };
-      for (const listener of this.#listeners) listener(event);
+      this.#emitter.emit("event", { seq, ...dated });
     });
   }
 
@@ -36,9 +38,23 @@ export class EventLog {
     );
   }
 
+  /** Every wanted event after `since`, once each. A slow reader costs only its place in the log. */
+  async *follow(since: number, wanted: (event: OrcrEvent) => boolean, signal: AbortSignal): AsyncGenerator<OrcrEvent> {
+    for (let cursor = since; ; ) {
+      if (cursor >= this.seq) await once(this.#emitter, "event", { signal });
+      if (this.seq - cursor > KEPT_EVENTS) {
+        throw stateConflict("watch_cut_off", `This watch fell over ${KEPT_EVENTS} events behind. Start a new one.`);
+      }
+      const batch = this.after(cursor, BATCH);
+      // Only a damaged log lacks them, and asking again would never end.
+      cursor = batch.at(-1)?.seq ?? this.seq;
+      yield* batch.filter(wanted);
+    }
+  }
+
   /** Returns what ends the listening. A listener must not throw. */
   listen(listener: (event: OrcrEvent) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    this.#emitter.on("event", listener);
+    return () => this.#emitter.off("event", listener);
   }
 }

@@ -2,13 +2,13 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { environmentError } from "../../contract/errors.js";
 import { damageIn, storeDamaged } from "./damage.js";
 
-type Database = InstanceType<typeof DatabaseSync>;
-type Statement = ReturnType<Database["prepare"]>;
+type SqliteFile = InstanceType<typeof DatabaseSync>;
+type Statement = ReturnType<SqliteFile["prepare"]>;
 type Value = string | number | null;
 
 /** The server's SQLite file. Each table has a small class of its own on top of this. */
 export class Store {
-  readonly #db: Database;
+  readonly #db: SqliteFile;
   readonly #statements = new Map<string, Statement>();
   /** Defined while a transaction is open. */
   #open: { afterCommit: (() => void)[]; undo: (() => void)[] } | undefined;

@@ -3,6 +3,8 @@ import { invalidRequest } from "../../../contract/errors.js";
 import { command } from "../command.js";
 
 export const attach = command({
+  name: "agent attach",
+  summary: "Show an agent's pane in this terminal",
   args: ["TARGET"],
   options: { takeover: { help: "Detach whoever else is attached" } },
   examples: ["orcr agent attach fix"],

@@ -5,6 +5,8 @@ import { declined, declines, readPrompt, YES } from "../input.js";
 const NAMED_IN_QUESTION = 10;
 
 export const send = command({
+  name: "agent send",
+  summary: "Give an agent another prompt",
   args: ["TARGET", "[PROMPT]"],
   options: {
     prompt: { short: "p", value: "TEXT", help: "The prompt; - reads it from standard input" },
@@ -27,6 +29,8 @@ export const send = command({
 });
 
 export const interrupt = command({
+  name: "agent interrupt",
+  summary: "Cut an agent's turn short",
   args: ["TARGET"],
   examples: ["orcr agent interrupt fix"],
   async run({ client, args: [target = ""] }) {
@@ -36,6 +40,8 @@ export const interrupt = command({
 });
 
 export const kill = command({
+  name: "agent kill",
+  summary: "End agents and all their processes",
   args: ["PATTERN..."],
   options: {
     ...YES,

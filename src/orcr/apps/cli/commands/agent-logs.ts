@@ -59,6 +59,8 @@ async function follow(client: Client, target: string, tail: number | undefined, 
 }
 
 export const logs = command({
+  name: "agent logs",
+  summary: "Read an agent's prompts and answers",
   args: ["TARGET"],
   options: {
     "last-response": { help: "Print only the answer to the latest prompt" },

@@ -19,6 +19,8 @@ function row({ path, status, blocked_kind, exit_reason, agent, status_at, uuid, 
 }
 
 export const ls = command({
+  name: "agent ls",
+  summary: "List agents",
   args: ["[PATTERN]"],
   options: {
     agent: { short: "a", value: "PROVIDER", help: "Only this provider's agents" },

@@ -3,6 +3,8 @@ import { command } from "../command.js";
 import { readPrompt } from "../input.js";
 
 export const resume = command({
+  name: "agent resume",
+  summary: "Bring an ended agent back with its conversation",
   args: ["TARGET"],
   options: {
     prompt: { short: "p", value: "TEXT", help: "Its next prompt; - reads it from standard input" },

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { Input } from "../../../api/types.js";
 import { parseLabels } from "../../../client/pool/membership.js";
 import { type Answer, ask as askAgent } from "../../../client/wait.js";
 import { invalidRequest } from "../../../contract/errors.js";
+import type { Input } from "../../../contract/index.js";
 import type { Agent } from "../../../contract/schemas/agent.js";
 import { command, type Invocation } from "../command.js";
 import { readPrompt } from "../input.js";
@@ -44,6 +44,8 @@ function noteWorktree({ path, worktree, branch }: Agent): void {
 }
 
 export const run = command({
+  name: "agent run",
+  summary: "Start an agent, and return at once",
   rest: "PROVIDER_ARGS...",
   options,
   examples: [
@@ -58,6 +60,8 @@ export const run = command({
 });
 
 export const ask = command({
+  name: "agent ask",
+  summary: "Start an agent, print its answer, and end it",
   rest: "PROVIDER_ARGS...",
   options: { ...options, schema: { value: "FILE", help: "A JSON Schema that the answer must match; prints JSON" } },
   examples: [

@@ -1,6 +1,6 @@
-import type { Input } from "../../../api/types.js";
 import type { Client } from "../../../client/client.js";
-import type { Outcome } from "../command.js";
+import type { Input } from "../../../contract/index.js";
+import type { CommandOutcome } from "../command.js";
 import { table } from "../output.js";
 
 type Filter = Input<"agent.unmanaged">;
@@ -9,7 +9,7 @@ type Filter = Input<"agent.unmanaged">;
 export async function listUnmanaged(
   client: Client,
   { pattern, agent, status }: Partial<Record<keyof Filter, string>>,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const result = await client.call("agent.unmanaged", { pattern, agent, status: status as Filter["status"] });
   const rows = result.agents.map(({ path, status, agent, location, cwd }) => [
     path,

@@ -25,6 +25,8 @@ async function warnOfMissed(client: Client, patterns: string[], targets: Agent[]
 }
 
 export const wait = command({
+  name: "agent wait",
+  summary: "Wait until agents finish their turns, block or end",
   args: ["PATTERN..."],
   options: { timeout: { value: "DURATION", help: "Give up after this long, with exit code 3; the agents carry on" } },
   examples: ["orcr agent wait fix", 'orcr agent wait "review/*" --timeout 30m'],

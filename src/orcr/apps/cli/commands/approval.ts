@@ -1,10 +1,8 @@
 import { formatDuration } from "../../../../duration.js";
-import type { Output } from "../../../api/types.js";
+import type { Approval } from "../../../contract/schemas/approval.js";
 import { exactly, oneLine } from "../../../contract/text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
-
-type Approval = Output<"approval.show">["approval"];
 
 const SHORT_ID = 8;
 
@@ -29,6 +27,8 @@ function details(approval: Approval): string {
 }
 
 export const ls = command({
+  name: "approval ls",
+  summary: "List what waits for your approval",
   examples: ["orcr approval ls"],
   async run({ client, json }) {
     const result = await client.call("approval.ls", {});
@@ -41,6 +41,8 @@ export const ls = command({
 });
 
 export const show = command({
+  name: "approval show",
+  summary: "Show the exact call that an agent wants to make",
   args: ["ID"],
   examples: ["orcr approval show 3f9a1c2e"],
   async run({ client, args: [id = ""] }) {
@@ -50,6 +52,8 @@ export const show = command({
 });
 
 export const approve = command({
+  name: "approval approve",
+  summary: "Let a call go ahead, once",
   args: ["ID"],
   examples: ["orcr approval approve 3f9a1c2e"],
   async run({ client, args: [id = ""] }) {
@@ -59,6 +63,8 @@ export const approve = command({
 });
 
 export const deny = command({
+  name: "approval deny",
+  summary: "Refuse a call",
   args: ["ID"],
   options: { message: { short: "m", value: "REASON", help: "What the agent is told" } },
   examples: ['orcr approval deny 3f9a1c2e -m "Use the staging database"'],

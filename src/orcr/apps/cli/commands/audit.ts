@@ -1,4 +1,4 @@
-import type { Input, Output } from "../../../api/types.js";
+import type { Input, Output } from "../../../contract/index.js";
 import { oneLine } from "../../../contract/text.js";
 import { command } from "../command.js";
 import { note, table } from "../output.js";
@@ -8,6 +8,8 @@ const row = ({ at, caller, action, outcome, by, summary }: Output<"audit.ls">["e
   [at, caller, action, outcome, by ?? "", summary ?? ""].map(oneLine);
 
 export const audit = command({
+  name: "audit",
+  summary: "Show who asked for what, and who or what decided",
   args: ["[PATTERN]"],
   options: {
     outcome: { value: "OUTCOME", help: "Only allowed, refused, asked, approved, denied, withdrawn or failed" },

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readConfig } from "../../../server/configuration.js";
+import { checkConfig, showConfig } from "../../../client/local/config.js";
 import type { Sources } from "../../../system/config/load.js";
 import { command } from "../command.js";
 import { table, warn } from "../output.js";
@@ -14,22 +14,24 @@ function rows(values: object, sources: Sources, prefix = ""): string[][] {
 }
 
 export const show = command({
+  name: "config show",
+  summary: "Show each setting and where it comes from",
   examples: ["orcr config show", "orcr config show --json"],
-  async run({ client: { home, env }, json }) {
-    const result = readConfig(home, env);
+  async run({ client, json }) {
+    const result = showConfig(client);
     if (!json) result.warnings.forEach(warn);
     return { result, text: table([["KEY", "SOURCE", "VALUE"], ...rows(result.config, result.sources)]) };
   },
 });
 
 export const check = command({
+  name: "config check",
+  summary: "Validate config.json",
   examples: ["orcr config check"],
-  async run({ client: { home, env } }) {
-    const { warnings } = readConfig(home, env);
-    warnings.forEach(warn);
-    const text = existsSync(home.config)
-      ? `${home.config} is valid.`
-      : `There is no ${home.config}; the defaults apply.`;
-    return { result: { file: home.config, valid: true, warnings }, text };
+  async run({ client }) {
+    const result = checkConfig(client);
+    result.warnings.forEach(warn);
+    const { file } = result;
+    return { result, text: existsSync(file) ? `${file} is valid.` : `There is no ${file}; the defaults apply.` };
   },
 });

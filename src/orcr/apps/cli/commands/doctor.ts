@@ -4,10 +4,11 @@ import { command } from "../command.js";
 import { table } from "../output.js";
 
 export const doctor = command({
+  name: "doctor",
+  summary: "Check the home, the configuration, the terminal and the providers",
   examples: ["orcr doctor"],
   async run({ client }) {
-    const checks = await examine(client);
-    const healthy = checks.every(({ status }) => status !== "error");
+    const { healthy, checks } = await examine(client);
     const text = table(checks.map(({ status, name, detail }) => [status, name, detail]));
     return { result: { healthy, checks }, text, exitCode: healthy ? 0 : EXIT_CODES.environment_error };
   },

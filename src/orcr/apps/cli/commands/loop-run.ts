@@ -10,6 +10,8 @@ function row({ id, status, trigger, due_at, started_at, ended_at, exit_code, sig
 }
 
 export const start = command({
+  name: "loop run start",
+  summary: "Start a run now",
   args: ["NAME"],
   examples: ["orcr loop run start nightly"],
   async run({ client, args: [name = ""] }) {
@@ -19,6 +21,8 @@ export const start = command({
 });
 
 export const stop = command({
+  name: "loop run stop",
+  summary: "Stop runs, with their processes and agents",
   args: ["NAME", "[ID]"],
   options: YES,
   examples: ["orcr loop run stop nightly", "orcr loop run stop nightly r4k2xq -y"],
@@ -35,6 +39,8 @@ export const stop = command({
 });
 
 export const ls = command({
+  name: "loop run ls",
+  summary: "List a loop's runs",
   args: ["NAME"],
   options: { all: { help: "Ended runs too" } },
   examples: ["orcr loop run ls nightly --all"],

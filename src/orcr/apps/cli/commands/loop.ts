@@ -31,6 +31,8 @@ const row = ({ name, status, end_reason, cron, tz, next_fire_at, last_run, argv 
 ];
 
 export const create = command({
+  name: "loop create",
+  summary: "Run a program on a schedule, or once",
   args: ["NAME", "[CRON]"],
   rest: "ARGV...",
   options: {
@@ -61,6 +63,8 @@ export const create = command({
 });
 
 export const ls = command({
+  name: "loop ls",
+  summary: "List loops",
   options: { all: { help: "Ended loops too" } },
   examples: ["orcr loop ls", "orcr loop ls --all --json"],
   async run({ client, options, json }) {
@@ -72,8 +76,10 @@ export const ls = command({
   },
 });
 
-const toggle = (verb: "pause" | "resume") =>
+const toggle = (verb: "pause" | "resume", summary: string) =>
   command({
+    name: `loop ${verb}`,
+    summary,
     args: ["NAME..."],
     examples: [`orcr loop ${verb} nightly`],
     async run({ client, args: names }) {
@@ -82,10 +88,12 @@ const toggle = (verb: "pause" | "resume") =>
     },
   });
 
-export const pause = toggle("pause");
-export const resume = toggle("resume");
+export const pause = toggle("pause", "Hold loops' fires");
+export const resume = toggle("resume", "Let paused loops fire again");
 
 export const rm = command({
+  name: "loop rm",
+  summary: "End loops",
   args: ["NAME..."],
   options: {
     "kill-active": { help: "Stop their running runs too, with those runs' agents" },
@@ -103,6 +111,8 @@ export const rm = command({
 const lineText = ({ at, run, source, text }: LogLine) => `${at} ${run ?? "-     "} ${source.padEnd(6)} ${text}`;
 
 export const logs = command({
+  name: "loop logs",
+  summary: "Read what a loop's runs printed",
   args: ["NAME"],
   options: {
     run: { value: "ID", help: "Only this run" },

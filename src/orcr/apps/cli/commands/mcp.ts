@@ -1,6 +1,8 @@
 import { command } from "../command.js";
 
 export const mcp = command({
+  name: "mcp",
+  summary: "Serve orcr to an MCP client on standard input and output",
   examples: ["orcr mcp"],
   async run({ client }) {
     const [{ methods }, { serveMcp }] = await Promise.all([

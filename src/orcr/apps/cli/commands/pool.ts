@@ -7,6 +7,8 @@ import { note, print } from "../output.js";
 const LEAST_LOST_AFTER_MS = 5000;
 
 export const worker = command({
+  name: "worker",
+  summary: "Take work from a pool of machines, on Temporal",
   options: {
     pool: { value: "NAME", help: "The pool to take work from" },
     label: { value: "KEY=VALUE", multiple: true, help: "What this machine offers; at most 4" },
@@ -45,6 +47,8 @@ export const worker = command({
 });
 
 export const ls = command({
+  name: "pool ls",
+  summary: "List the pools that commands here reach",
   examples: ["orcr pool ls"],
   async run({ client }) {
     const { pools } = await client.call("pool.ls", {});
@@ -52,12 +56,14 @@ export const ls = command({
   },
 });
 
-const change = (verb: "join" | "leave") =>
+const change = (verb: "join" | "leave", summary: string) =>
   command({
+    name: `pool ${verb}`,
+    summary,
     args: ["NAME"],
     examples: [`orcr pool ${verb} build`],
     run: async ({ client, args: [pool = ""] }) => ({ result: await client.call(`pool.${verb}`, { pool }) }),
   });
 
-export const join = change("join");
-export const leave = change("leave");
+export const join = change("join", "PoolResolver a pool's agents from here, without taking its work");
+export const leave = change("leave", "Stop looking for agents in a pool");

@@ -1,5 +1,5 @@
-import type { Output } from "../../../api/types.js";
 import { invalidRequest } from "../../../contract/errors.js";
+import type { Output } from "../../../contract/index.js";
 import { command } from "../command.js";
 import { declined, declines, YES } from "../input.js";
 
@@ -13,6 +13,8 @@ const auditLines = ({ rows, approvals, problems }: NonNullable<Output<"prune">["
 ];
 
 export const prune = command({
+  name: "prune",
+  summary: "Delete ended agents and runs, with their data",
   options: {
     "older-than": { value: "DURATION", help: "Only what ended longer ago than this, such as 30d (required)" },
     "dry-run": { help: "Only say how much would go" },

@@ -2,6 +2,8 @@ import { scaffold as write } from "../../../client/local/scaffold.js";
 import { command } from "../command.js";
 
 export const scaffold = command({
+  name: "scaffold",
+  summary: "Make a workflow project that runs at once",
   args: ["[DIR]"],
   examples: ["orcr scaffold my_workflow"],
   async run({ args: [dir = "."] }) {

@@ -3,6 +3,8 @@ import { command } from "../command.js";
 import { warn } from "../output.js";
 
 export const enable = command({
+  name: "server enable",
+  summary: "Start the server at login, so that loops fire after a reboot",
   examples: ["orcr server enable"],
   async run({ client, json }) {
     const result = await service.enable(client);
@@ -14,6 +16,8 @@ export const enable = command({
 });
 
 export const disable = command({
+  name: "server disable",
+  summary: "Undo server enable",
   examples: ["orcr server disable"],
   async run({ client }) {
     const result = service.disable(client);

@@ -1,11 +1,14 @@
 import { once } from "node:events";
 import type { Client } from "../../../client/client.js";
+import { ensureServer, stopServer } from "../../../client/local/server.js";
 import { stateConflict } from "../../../contract/errors.js";
 import { RESTART_CODE, spawnServer } from "../../../server/spawn.js";
+import { ensurePrivateFolder } from "../../../system/home.js";
 import { command } from "../command.js";
 import { note, table, warn } from "../output.js";
 
 async function serveInForeground(client: Client): Promise<undefined> {
+  ensurePrivateFolder(client.home.root);
   const { child, started, warnings } = await spawnServer(client.home, client.env, { foreground: true });
   if (!started) throw stateConflict("server_running", "A server is already running. Stop it with: orcr server stop");
   // Before the note, since whoever reads that may signal at once.
@@ -18,32 +21,33 @@ async function serveInForeground(client: Client): Promise<undefined> {
 }
 
 export const start = command({
+  name: "server start",
+  summary: "Start the server; any other command does so when it needs one",
   options: { foreground: { help: "Stay until the server stops, as a service manager expects" } },
   examples: ["orcr server start", "orcr server start --foreground"],
   async run({ client, options }) {
-    const running = await client.connectIfRunning();
-    running?.socket.destroy();
     if (options.foreground) return serveInForeground(client);
-    const status = await client.call("server.status", {});
-    const text = `The server ${running ? "is already running" : "started"} as process ${status.pid}.`;
-    return { result: { ...status, started: !running }, text };
+    const result = await ensureServer(client);
+    return {
+      result,
+      text: `The server ${result.started ? "started" : "is already running"} as process ${result.pid}.`,
+    };
   },
 });
 
 export const stop = command({
+  name: "server stop",
+  summary: "Stop the server, and leave the agents running",
   examples: ["orcr server stop"],
   async run({ client }) {
-    const connection = await client.connectIfRunning();
-    if (!connection) return { result: { stopped: false }, text: "No server is running." };
-    const gone = new Promise((resolve) => connection.socket.once("close", resolve));
-    const result = (await connection.request(client.frame("server.stop", {}))) as { pid: number };
-    connection.socket.ref();
-    await gone;
-    return { result: { ...result, stopped: true }, text: "The server stopped. Its agents keep running." };
+    const result = await stopServer(client);
+    return { result, text: result.stopped ? "The server stopped. Its agents keep running." : "No server is running." };
   },
 });
 
 export const status = command({
+  name: "server status",
+  summary: "Show the server and count its agents",
   examples: ["orcr server status --json"],
   async run({ client }) {
     const result = await client.call("server.status", {});
@@ -61,10 +65,11 @@ export const status = command({
 });
 
 export const reload = command({
+  name: "server reload",
+  summary: "Apply config.json",
   examples: ["orcr server reload"],
   async run({ client }) {
-    const running = await client.connectIfRunning();
-    running?.socket.destroy();
+    const running = await client.isRunning();
     const result = await client.call("server.reload", {});
     // A server that this command started has reported them already.
     if (running) result.warnings.forEach(warn);

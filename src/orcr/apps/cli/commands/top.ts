@@ -3,6 +3,8 @@ import { command } from "../command.js";
 import { canConfirm } from "../input.js";
 
 export const top = command({
+  name: "top",
+  summary: "Watch and steer agents, loops and approvals in a live view",
   examples: ["orcr top"],
   async run({ client, json }) {
     if (json) return { result: await client.call("api.snapshot", {}) };

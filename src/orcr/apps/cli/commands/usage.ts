@@ -1,13 +1,15 @@
-import type { Output } from "../../../api/types.js";
+import type { Output } from "../../../contract/index.js";
 import { command } from "../command.js";
 import { table } from "../output.js";
 
-type Group = "path" | "provider" | "model" | "day";
+type UsageGroup = "path" | "provider" | "model" | "day";
 
 const counts = ({ input, output, cache_read, cache_write }: Output<"usage.sum">["total"]) =>
   [input, output, cache_read, cache_write].map(String);
 
 export const usage = command({
+  name: "usage",
+  summary: "Sum tokens by path, provider, model and day",
   args: ["[PATTERN]"],
   options: {
     by: { value: "GROUPS", help: "Any of path, provider, model and day, with commas (default: all four)" },
@@ -15,7 +17,7 @@ export const usage = command({
   },
   examples: ["orcr usage", 'orcr usage "review/**" --by model,day --since 7d'],
   async run({ client, options: { by: groups = "path,provider,model,day", since }, args: [pattern] }) {
-    const by = groups.split(",").map((name) => name.trim()) as Group[];
+    const by = groups.split(",").map((name) => name.trim()) as UsageGroup[];
     const result = await client.call("usage.sum", { pattern, by, since });
     const text = table([
       [...by.map((name) => name.toUpperCase()), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE"],

@@ -1,9 +1,10 @@
 import type { Env } from "../../../contract/protocol.js";
+import type { UnmanagedAgent } from "../../../contract/schemas/agent.js";
 import { HerdrCommand, type SessionRow } from "../../../terminals/herdr/command.js";
 import { ownerOf } from "../../../terminals/herdr/ownership.js";
 import { callHerdr } from "../../../terminals/herdr/wire.js";
 import { TerminalError, unlessGone } from "../../../terminals/terminal.js";
-import { type UnmanagedAgent, unmanagedPath } from "./found.js";
+import { unmanagedPath } from "./found.js";
 
 const CALL_TIMEOUT_MS = 5000;
 

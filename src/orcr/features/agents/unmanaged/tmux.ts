@@ -4,11 +4,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Env } from "../../../contract/protocol.js";
+import type { UnmanagedAgent } from "../../../contract/schemas/agent.js";
 import { findExecutable } from "../../../system/executable.js";
 import { type ProcessRow, readProcesses } from "../../../system/process-table.js";
 import { sleep } from "../../../system/timers.js";
 import { launchFolderOf } from "../../../terminals/program.js";
-import { type UnmanagedAgent, unmanagedPath } from "./found.js";
+import { unmanagedPath } from "./found.js";
 import { providerOf } from "./recognize.js";
 
 const CALL_TIMEOUT_MS = 3000;

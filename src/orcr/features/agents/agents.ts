@@ -1,0 +1,89 @@
+import type { ExitReason } from "../../contract/agent.js";
+import type { Settings } from "../../system/config/settings.js";
+import { envFile, forgetEnv } from "../../system/env-files.js";
+import type { Home } from "../../system/home.js";
+import type { Log } from "../../system/log.js";
+import type { Disk } from "../../system/store/disk.js";
+import type { EventLog } from "../../system/store/events.js";
+import type { Store } from "../../system/store/store.js";
+import { Terminals } from "../../terminals/index.js";
+import { dueCleanup } from "./cleanup.js";
+import type { AgentExtension } from "./extension.js";
+import type { AgentRecord, Pane, TurnEnd } from "./record.js";
+import { holdsSlot, isActive } from "./record.js";
+import { Roster } from "./roster.js";
+import { Turns } from "./turns.js";
+export interface AgentDependencies {
+  home: Home;
+  settings: Settings;
+  store: Store;
+  events: EventLog;
+  log: Log;
+  disk: Disk;
+}
+
+/** The agents of one home as they are stored, and the changes that can be made to them. It touches no process. */
+export class Agents {
+  readonly home: Home;
+  readonly settings: Settings;
+  readonly store: Store;
+  readonly events: EventLog;
+  readonly log: Log;
+  readonly disk: Disk;
+  readonly roster: Roster;
+  readonly turns: Turns;
+  readonly terminals: Terminals;
+  readonly extensions: AgentExtension[] = [];
+
+  constructor({ home, settings, store, events, log, disk }: AgentDependencies) {
+    this.home = home;
+    this.settings = settings;
+    this.store = store;
+    this.events = events;
+    this.log = log;
+    this.disk = disk;
+    this.roster = new Roster(store, events);
+    this.turns = new Turns(store, events, this.roster);
+    this.terminals = new Terminals(home, settings);
+  }
+
+  end(uuid: string, reason: ExitReason, patch: Partial<AgentRecord> = {}): void {
+    const record = this.roster.get(uuid);
+    if (!isActive(record)) return;
+    this.store.transaction(() => {
+      this.turns.abandon(uuid);
+      const released = !holdsSlot(record);
+      this.roster.update(uuid, { ...patch, released, heldEnd: undefined }, { type: "ended", reason });
+      if (released) this.store.afterCommit(() => forgetEnv(envFile(this.home, uuid)));
+    });
+    this.log.info(`${record.path} (${uuid}) ended: ${reason}${patch.failure ? `: ${patch.failure.message}` : ""}`);
+  }
+
+  fail(uuid: string, failure: AgentRecord["failure"]): void {
+    this.end(uuid, "failed", { failure });
+  }
+
+  closeTurn(uuid: string, end: TurnEnd): void {
+    this.store.transaction(() => {
+      this.turns.close(uuid, end);
+      this.tidy(uuid);
+    });
+  }
+
+  /** Parks or ends the agent if that is due. */
+  tidy(uuid: string): void {
+    const times = { idleAfterMs: this.settings.ms("idle_after"), killAfterMs: this.settings.ms("kill_after") };
+    const due = dueCleanup(this.roster.get(uuid), this.roster.activeChildren(uuid), times, Date.now());
+    if (due?.type === "ended") this.end(uuid, due.reason);
+    else if (due) this.roster.update(uuid, {}, due);
+  }
+
+  /** Gives the agent its slot, and the name of a pane that no earlier launch has used. */
+  assignPane(uuid: string): Pane {
+    const launches = this.roster.get(uuid).launches + 1;
+    const pane = { id: launches > 1 ? `${uuid}_${launches}` : uuid, terminal: this.terminals.chosen, launched: false };
+    const now = Date.now();
+    this.roster.update(uuid, { pane, launches, startedAt: now, statusAt: now }, { type: "promoted" });
+    return pane;
+  }
+}

@@ -1,0 +1,105 @@
+import type { TurnState } from "../../contract/agent.js";
+import { parseDuration } from "../../contract/duration.js";
+import { OrcrError } from "../../contract/errors.js";
+import { hasWildcard, isUuidPrefix, matcher, resolvePattern } from "../../contract/paths.js";
+import { implement } from "../../contract/procedures.js";
+import { MAX_FRAME_BYTES } from "../../contract/protocol.js";
+import { ENDED_SHOWN } from "../../contract/schemas/fields.js";
+import type { Agents } from "./agents.js";
+import type { Fleet } from "./fleet.js";
+import { isActive, viewOf } from "./record.js";
+import { activeMatches, resolveTarget, resolveTargets } from "./targets.js";
+import type { TurnRecord } from "./turn-table.js";
+import { agentsInHerdr } from "./unmanaged/herdr.js";
+import { agentsInTmux } from "./unmanaged/tmux.js";
+
+const WHY_NO_ANSWER: Partial<Record<TurnState, string>> = {
+  pending: "its latest prompt is still waiting; wait for the agent first",
+  delivering: "its latest prompt is still being delivered; wait for the agent first",
+  working: "it is still working; wait for the agent first",
+  interrupted: "its latest turn was cut short",
+  failed: "its latest turn failed",
+  unanswered: "it went idle, but no new answer appeared in its transcript",
+  dropped: "it ended before it took its latest prompt",
+};
+
+export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: Fleet }) {
+  const { roster, turns, settings } = agents;
+  return implement({
+    "agent.ls": ({ input, context }) => {
+      const { agent: provider, status, limit = ENDED_SHOWN, pattern: text } = input;
+      if (text?.includes("-") && !hasWildcard(text) && isUuidPrefix(text)) {
+        return { agents: [viewOf(resolveTarget(roster, text, context.caller.scope))], truncated: false };
+      }
+      const pattern = text === undefined ? undefined : resolvePattern(text, context.caller.scope);
+      const withEnded = status === undefined ? input.all : status === "ended";
+      const ended = withEnded ? roster.table.ended({ pattern, provider }, limit + 1) : [];
+      const active = pattern === undefined ? roster.active() : activeMatches(roster, pattern);
+      const listed = [
+        ...ended.slice(0, limit),
+        ...active.filter((record) => (provider ?? record.provider) === record.provider),
+      ]
+        .sort((a, b) => a.order - b.order)
+        .map(viewOf)
+        .filter((view) => (status ?? view.status) === view.status);
+      return { agents: listed, truncated: ended.length > limit };
+    },
+
+    "agent.get": ({ input, context }) => ({ agent: viewOf(resolveTarget(roster, input.target, context.caller.scope)) }),
+
+    "agent.screen": async ({ input, context }) => {
+      const { uuid, failure } = resolveTarget(roster, input.target, context.caller.scope);
+      return { text: failure?.screen ?? (await fleet.screen(uuid)) };
+    },
+
+    "agent.logs": ({ input, context }) => {
+      const record = resolveTarget(roster, input.target, context.caller.scope);
+      const ids = input.turn ? [input.turn] : turns.table.idsNewestFirst(record.uuid, input.tail);
+      const shown: TurnRecord[] = [];
+      let room = MAX_FRAME_BYTES / 2;
+      for (const id of ids) {
+        if (room < 0) return { agent: viewOf(record), turns: shown.reverse(), truncated: true };
+        const found = turns.table.get(id);
+        if (found?.agent !== record.uuid) continue;
+        room -= Buffer.byteLength(JSON.stringify(found));
+        shown.push(found);
+      }
+      return { agent: viewOf(record), turns: shown.reverse(), truncated: false };
+    },
+
+    "agent.lastResponse": ({ input, context }) => {
+      const record = resolveTarget(roster, input.target, context.caller.scope);
+      const { uuid, path } = record;
+      const latest = turns.table.latest(uuid);
+      if (latest?.state === "completed")
+        return { uuid, path, response: { text: latest.response ?? "", usage: latest.usage } };
+      const why = (latest && WHY_NO_ANSWER[latest.state]) ?? `it ${isActive(record) ? "has had" : "had"} no prompt`;
+      throw new OrcrError("transcript_unavailable", `${path} has no answer: ${why}.`, {
+        uuid,
+        path,
+        state: latest?.state,
+      });
+    },
+
+    "agent.wait": ({ input, context: { caller } }) => {
+      const uuids = resolveTargets(roster, input.targets, caller.scope).map(({ uuid }) => uuid);
+      const timeoutMs = input.timeout === undefined ? undefined : parseDuration(input.timeout);
+      return { uuids, events: (signal) => fleet.waits.follow({ uuids, waiter: caller.id, timeoutMs }, signal) };
+    },
+
+    "agent.unmanaged": async ({ input, context: { env } }) => {
+      const matches = matcher(resolvePattern(input.pattern ?? "**", ""));
+      const found = await Promise.all([
+        agentsInTmux(env, (provider) => settings.tuning(provider).idle_stable_ms),
+        agentsInHerdr(env, settings.config.herdr.bin),
+      ]);
+      const listed = found
+        .flat()
+        .filter(
+          ({ path, agent, status }) =>
+            matches(path) && (input.agent ?? agent) === agent && (input.status ?? status) === status,
+        );
+      return { agents: listed };
+    },
+  });
+}

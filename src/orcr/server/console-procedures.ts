@@ -1,0 +1,33 @@
+import { errnoOf, stateConflict } from "../contract/errors.js";
+import { implement } from "../contract/procedures.js";
+import type { ConsoleSite } from "./console-site.js";
+/** `open` loads the console's code, which happens only when it is first asked for. */
+export function consoleProcedures(open: (port?: number) => Promise<ConsoleSite>) {
+  let serving: Promise<ConsoleSite> | undefined;
+
+  async function start(port?: number): Promise<ConsoleSite> {
+    try {
+      return await open(port);
+    } catch (error) {
+      serving = undefined;
+      if (!["EADDRINUSE", "EACCES"].includes(errnoOf(error) ?? "")) throw error;
+      throw stateConflict("port_in_use", `Port ${port} is taken, or not yours to use.`);
+    }
+  }
+
+  return implement({
+    "console.open": async ({ input: { port } }) => {
+      serving ??= start(port);
+      const site = await serving;
+      if ((port ?? site.port) === site.port) return site.link();
+      throw stateConflict("console_open", `The console is on port ${site.port}. First run: orcr console --close`);
+    },
+
+    "console.close": async () => {
+      const site = serving;
+      serving = undefined;
+      (await site)?.close();
+      return { closed: site !== undefined };
+    },
+  });
+}

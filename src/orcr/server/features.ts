@@ -1,0 +1,84 @@
+import type { AgentRuntime } from "../../core/index.js";
+import type { AgentStore } from "../../stores/types.js";
+import type { Procedures } from "../contract/procedures.js";
+import { agentAccess } from "../features/agents/access.js";
+import type { AgentDependencies } from "../features/agents/agents.js";
+import { Agents } from "../features/agents/agents.js";
+import { descent } from "../features/agents/children.js";
+import { agentControlProcedures } from "../features/agents/control-procedures.js";
+import { Fleet } from "../features/agents/fleet.js";
+import { agentReadProcedures } from "../features/agents/read-procedures.js";
+import { auditProcedures } from "../features/approvals/audit.js";
+import { Inbox } from "../features/approvals/inbox.js";
+import { approvalProcedures } from "../features/approvals/procedures.js";
+import { loopAccess } from "../features/loops/access.js";
+import { Loops } from "../features/loops/loops.js";
+import { loopProcedures } from "../features/loops/procedures.js";
+import { loopRunProcedures } from "../features/loops/run-procedures.js";
+import { poolProcedures } from "../features/pools/procedures.js";
+import { pruneProcedures } from "../features/prune/procedures.js";
+import { usageProcedures } from "../features/usage/procedures.js";
+import { worktrees } from "../features/worktrees/index.js";
+import { consoleProcedures } from "./console-procedures.js";
+import { dispatcher } from "./dispatch.js";
+import { watchHome } from "./home-watch.js";
+import { mcpForAgents } from "./mcp-for-agents.js";
+import { notify } from "./notify.js";
+import { serverProcedures } from "./procedures.js";
+import { createRuntime } from "./runtime.js";
+import type { RequestHandler } from "./socket.js";
+export interface System extends AgentDependencies {
+  /** The approvals and the audit trail. */
+  records: AgentStore;
+  reload(): void;
+  stop(): Promise<void>;
+}
+
+/** Starts one part of the server, and gives what stops it. */
+export type Starter = () => Stopper | Promise<Stopper>;
+export type Stopper = () => void | Promise<void>;
+
+/** Makes each feature, lowest first, and gives it the parts that it names. */
+export function wireFeatures(system: System): { starters: Starter[]; handle: RequestHandler } {
+  const { home, settings, log, records } = system;
+  const agents = new Agents(system);
+  const { roster } = agents;
+  const fleet = new Fleet(agents);
+  const loops = new Loops({ ...system, agents, fleet });
+  const { repository } = loops;
+  agents.extensions.push(worktrees({ home, roster, log }), descent(agents), mcpForAgents);
+
+  const runtime: AgentRuntime = createRuntime({
+    ...system,
+    checks: { ...agentAccess(agents), ...loopAccess({ repository, roster, settings }) },
+    procedures: () => procedures,
+    onDecision: (id) => inbox.settle(id),
+  });
+  const inbox = new Inbox({ ...system, runtime, agents, fleet });
+
+  const procedures: Procedures = {
+    ...agentControlProcedures({ agents, fleet }),
+    ...agentReadProcedures({ agents, fleet }),
+    ...approvalProcedures({ runtime, inbox, roster }),
+    ...auditProcedures({ runtime, records }),
+    ...loopProcedures({ loops, agents }),
+    ...loopRunProcedures({ loops }),
+    ...poolProcedures({ home, settings, agents }),
+    ...usageProcedures(system),
+    ...pruneProcedures({ ...system, runtime, agents, loops }),
+    ...serverProcedures({ ...system, agents, loops }),
+    ...consoleProcedures(async (port) => (await import("./console-site.js")).openSite({ runtime, records, log }, port)),
+  };
+
+  return {
+    // In this order, before the socket opens. Whatever extends or listens to agents goes before the fleet.
+    starters: [
+      () => watchHome(home),
+      () => inbox.start(),
+      () => notify({ ...system, roster }),
+      () => fleet.start(),
+      () => loops.start(),
+    ],
+    handle: dispatcher({ ...system, runtime, roster, repository, inbox }),
+  };
+}

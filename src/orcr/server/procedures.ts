@@ -1,0 +1,113 @@
+// The methods that concern the server as a whole.
+
+import { z } from "zod";
+import { VERSION } from "../../version.js";
+import { STATUSES } from "../contract/agent.js";
+import { EXIT_CODES, invalidRequest } from "../contract/errors.js";
+import type { OrcrEvent } from "../contract/events.js";
+import { answerSchema, methodSpecs } from "../contract/index.js";
+import type { MethodSpec } from "../contract/method.js";
+import { pathTest } from "../contract/paths.js";
+import { implement } from "../contract/procedures.js";
+import { PROTOCOL } from "../contract/protocol.js";
+import type { Snapshot } from "../contract/schemas/agent.js";
+import type { Agents } from "../features/agents/agents.js";
+import { statusOf } from "../features/agents/lifecycle.js";
+import { viewOf } from "../features/agents/record.js";
+import type { Loops } from "../features/loops/loops.js";
+import { loopView, pathOf, runView } from "../features/loops/record.js";
+import type { Settings } from "../system/config/settings.js";
+import type { Home } from "../system/home.js";
+import type { Disk } from "../system/store/disk.js";
+import type { EventLog } from "../system/store/events.js";
+
+interface ServerDependencies {
+  home: Home;
+  settings: Settings;
+  events: EventLog;
+  disk: Disk;
+  agents: Agents;
+  loops: Loops;
+  reload(): void;
+  stop(): Promise<void>;
+}
+
+const jsonSchema = (schema: z.ZodType, io: "input" | "output") =>
+  z.toJSONSchema(schema, { io, unrepresentable: "any" });
+
+const describe = (spec: MethodSpec) => ({
+  description: spec.description,
+  side_effect: spec.sideEffect,
+  risk: spec.risk,
+  mcp: spec.forModels === true,
+  params: jsonSchema(spec.input, "input"),
+  result: jsonSchema(answerSchema(spec), "output"),
+});
+
+export function serverProcedures({ home, settings, events, disk, agents, loops, reload, stop }: ServerDependencies) {
+  const { roster, terminals } = agents;
+  const { repository } = loops;
+
+  /** Synchronous, so that it is exactly the state after `events.seq`. */
+  function takeSnapshot(matches: (path: string) => boolean): Snapshot {
+    return {
+      agents: roster
+        .active()
+        .filter(({ path }) => matches(path))
+        .map(viewOf),
+      loops: repository.live().flatMap((loop) => (matches(loop.name) ? loopView(repository.home, loop) : [])),
+      runs: repository.openRuns().flatMap((run) => (matches(pathOf(run)) ? runView(repository.home, run) : [])),
+    };
+  }
+
+  return implement({
+    "api.schema": () => ({
+      protocol: PROTOCOL,
+      methods: Object.fromEntries(methodSpecs.map(([name, spec]) => [name, describe(spec)])),
+      exit_codes: EXIT_CODES,
+    }),
+
+    "server.status": () => {
+      const statuses = roster.active().map(({ life }) => statusOf(life));
+      const counts = STATUSES.filter((name) => name !== "ended").map((name) => [
+        name,
+        statuses.filter((status) => status === name).length,
+      ]);
+      const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+      return {
+        pid: process.pid,
+        version: VERSION,
+        home: home.root,
+        terminal: terminals.chosen,
+        counts: { live: roster.queue.holders.size, ...Object.fromEntries(counts) },
+        resources: { peak_memory_mb: maxRSS / 1024, cpu_ms: (userCPUTime + systemCPUTime) / 1000 },
+        warnings: [...settings.warnings, ...(disk.fault ? [disk.fault.message] : [])],
+      };
+    },
+
+    "server.reload": () => {
+      reload();
+      return { warnings: settings.warnings };
+    },
+
+    "server.stop": () => {
+      // After this call's own answer has been written.
+      setTimeout(() => void stop(), 10);
+      return { pid: process.pid };
+    },
+
+    "api.snapshot": ({ input, context }) => ({
+      seq: events.seq,
+      ...takeSnapshot(pathTest(input.pattern, context.caller.scope)),
+    }),
+
+    "events.watch": ({ input, context }) => {
+      const matches = pathTest(input.pattern, context.caller.scope);
+      const seq = input.since ?? events.seq;
+      if (seq > events.seq) throw invalidRequest(`There has been no event ${seq} in this home.`);
+      const snapshot = input.since === undefined ? takeSnapshot(matches) : undefined;
+      const wanted = (event: OrcrEvent) => !("path" in event) || matches(event.path);
+      return { seq, snapshot, events: (signal) => events.follow(seq, wanted, signal) };
+    },
+  });
+}
