@@ -12,6 +12,7 @@ import { matcher, resolvePattern } from "../../../dist/orcr/contract/paths.js";
 import { readFrames } from "../../../dist/orcr/contract/protocol.js";
 import { turn } from "../../../dist/orcr/contract/schemas/agent.js";
 import { Rules } from "../../../dist/orcr/permissions/rules.js";
+import { drivers } from "../../../dist/orcr/providers/drivers.js";
 import { Follower } from "../../../dist/orcr/providers/session/follower.js";
 import { VOCABULARY } from "../../../dist/orcr/server/configuration.js";
 import { configSchema } from "../../../dist/orcr/system/config/schema.js";
