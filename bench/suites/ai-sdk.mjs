@@ -1,24 +1,21 @@
 import { strict as assert } from "node:assert";
 import { call } from "@orpc/server";
-import { generateText, tool } from "ai";
-import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy } from "orpc-agent";
+import { generateText, tool, zodSchema } from "ai";
 import { toAISDKTools } from "orpc-agent/ai-sdk";
-import { handWritten } from "../hand-written.mjs";
+import { governed, handWritten, nextInput } from "../hand-written.mjs";
 import { measure, reportRatio } from "../measure.mjs";
-import { caller, input, manyProcedures, refund } from "../workload.mjs";
+import { caller, manyProcedures, refund } from "../workload.mjs";
 
 const router = manyProcedures(300);
-const runtime = createAgentRuntime({
-  registry: createCapabilityRegistry(router),
-  policies: [definePolicy("everyone", () => allow(), { phases: ["discovery"] })],
-});
+const runtime = governed(router);
 
 const building = await measure({
-  bare: () => call(refund, input, { context: caller.context }),
+  bare: () => call(refund, nextInput(), { context: caller.context }),
   tools: () => toAISDKTools(runtime, caller),
 });
 reportRatio("toAISDKTools for 300 capabilities, to a bare call", building.tools, building.bare, { atMost: 30 });
 
+let input;
 const model = {
   specificationVersion: "v4",
   provider: "bench",
@@ -32,17 +29,29 @@ const model = {
   }),
 };
 
-const plain = handWritten(router);
-const byHand = () => Object.fromEntries(plain.map(({ name, ...definition }) => [name, tool(definition)]));
 async function step(tools) {
+  input = nextInput();
   const [{ output }] = (await generateText({ model, tools, prompt: "Refund it." })).toolResults;
   assert.equal((output.data ?? output).refunded, input.amount);
 }
 
-const steps = await measure({
-  byHand: () => step(byHand()),
-  governed: async () => step(await toAISDKTools(runtime, caller)),
-});
-reportRatio("One generateText step with 300 tools, to the same tools by hand", steps.governed, steps.byHand, {
-  atMost: 0.25,
-});
+// The best that can be done by hand: the tools are made once, and so is each one's JSON Schema.
+const byHand = Object.fromEntries(
+  handWritten(router).map(({ name, description, inputSchema, execute }) => [
+    name,
+    tool({ description, inputSchema: zodSchema(inputSchema), execute }),
+  ]),
+);
+const built = await toAISDKTools(runtime, caller);
+
+const steps = await measure(
+  {
+    byHand: () => step(byHand),
+    first: async () => step(await toAISDKTools(runtime, caller)),
+    later: () => step(built),
+  },
+  { rounds: 31, roundMs: 50 },
+);
+const goal = { atMost: 1.05 };
+reportRatio("A step with 300 tools, building them included, to one by hand", steps.first, steps.byHand, goal);
+reportRatio("A later step with the same tools, to one by hand", steps.later, steps.byHand, goal);

@@ -5,14 +5,14 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { nextInput } from "../hand-written.mjs";
 import { measure, reportRatio } from "../measure.mjs";
-import { input } from "../workload.mjs";
 
 const SERVER = fileURLToPath(new URL("../mcp-server.mjs", import.meta.url));
 
-async function start(kind, over) {
-  const client = new Client({ name: "bench", version: "1.0.0" });
-  const args = [SERVER, kind, over.toLowerCase()];
+async function start(kind, over, options) {
+  const client = new Client({ name: "bench", version: "1.0.0" }, options);
+  const args = [SERVER, kind, over];
   let child;
   if (over === "stdio") await client.connect(new StdioClientTransport({ command: process.execPath, args }));
   else {
@@ -22,6 +22,7 @@ async function start(kind, over) {
   }
   return {
     async call() {
+      const input = nextInput();
       const { structuredContent } = await client.request({
         method: "tools/call",
         params: { name: "tool7", arguments: input },
@@ -33,18 +34,23 @@ async function start(kind, over) {
   };
 }
 
-const GOALS = { stdio: { call: 1.25, list: 0.35 }, HTTP: { call: 0.4, list: 0.35 } };
+const modern = { versionNegotiation: { mode: "auto" } };
+const CASES = [
+  { name: "stdio", over: "stdio", baselines: ["by-hand"], methods: ["call", "list"] },
+  { name: "HTTP", over: "http", baselines: ["by-hand", "by-hand-json"], methods: ["call", "list"] },
+  { name: "HTTP, revision 2026-07-28", over: "http", baselines: ["by-hand"], methods: ["call"], options: modern },
+];
 
-for (const [over, goals] of Object.entries(GOALS)) {
-  const [governed, byHand] = [await start("governed", over), await start("by-hand", over)];
-  for (const [method, atMost] of Object.entries(goals)) {
-    const contenders = { governed: governed[method], byHand: byHand[method] };
+for (const { name, over, baselines, methods, options } of CASES) {
+  const kinds = ["governed", ...baselines];
+  const servers = await Promise.all(kinds.map((kind) => start(kind, over, options)));
+  for (const method of methods) {
+    const contenders = Object.fromEntries(kinds.map((kind, index) => [kind, servers[index][method]]));
     // The servers need warming up too.
     await measure(contenders, { rounds: 5, roundMs: 100 });
-    const ms = await measure(contenders, { rounds: 21, roundMs: 50 });
-    reportRatio(`tools/${method} over ${over} with 300 tools, to the same tools by hand`, ms.governed, ms.byHand, {
-      atMost,
-    });
+    const ms = await measure(contenders, { rounds: 21, roundMs: 40 });
+    const fastest = Math.min(...baselines.map((kind) => ms[kind]));
+    reportRatio(`tools/${method} over ${name}, to the SDK's plain Server`, ms.governed, fastest, { atMost: 1.1 });
   }
-  await Promise.all([governed.stop(), byHand.stop()]);
+  await Promise.all(servers.map(({ stop }) => stop()));
 }

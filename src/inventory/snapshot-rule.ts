@@ -35,6 +35,7 @@ const capability = having(
     timeoutMs: is.timeout,
     maxChunks: is.integer(1),
     mcpAnnotations: is.object,
+    mcpScopes: texts,
     input: schema,
     output: schema,
   },

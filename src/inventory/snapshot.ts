@@ -63,6 +63,7 @@ export interface CapabilityEntry {
   maxChunks?: number;
   toolNames: { aiSdk?: string; mcp?: string };
   mcpAnnotations?: McpAnnotations;
+  mcpScopes?: string[];
   input?: SchemaEntry;
   output?: SchemaEntry;
 }
@@ -148,6 +149,7 @@ export function capabilityEntry(capability: Capability): CapabilityEntry {
     maxChunks: meta.stream?.maxChunks,
     toolNames: { aiSdk: toolName("aiSdk"), mcp: toolName("mcp") },
     mcpAnnotations: withSortedKeys(meta.adapters?.mcp?.annotations),
+    mcpScopes: meta.adapters?.mcp?.scopes?.toSorted(),
     input: schemaEntry(capability.inputSchema),
     output: schemaEntry(capability.outputSchema),
   };

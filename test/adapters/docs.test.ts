@@ -64,3 +64,14 @@ test("docs/mcp.md over HTTP", async () => {
     server.close().closeAllConnections();`;
   expect(await runExample(GIVEN + before + codeBlocks("docs/mcp.md")[1] + after)).toBe("Sent to customer_1 401\n");
 });
+
+test("docs/mcp.md with OAuth", async () => {
+  const after = `
+    await new Promise((resolve) => server.once("listening", resolve));
+    const origin = "http://127.0.0.1:" + Object(server.address()).port;
+    const metadata = await (await fetch(origin + "/.well-known/oauth-protected-resource/mcp")).json();
+    console.log((await fetch(origin + "/mcp")).status, Object(metadata).authorization_servers[0]);
+    server.close().closeAllConnections();`;
+  const printed = await runExample(`${GIVEN}const port = 0;${codeBlocks("docs/mcp.md")[2]}${after}`);
+  expect(printed).toBe("401 https://login.shop.example\n");
+});

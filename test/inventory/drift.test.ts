@@ -57,6 +57,7 @@ describe("widening one way and narrowing the other", () => {
     ["a new capability", {}, added(BASE)],
     ["a procedure that becomes a capability", added(undefined), added(BASE)],
     ["a dropped approval", approval({ type: "manager", minApprovers: 2, expiresInMs: 86_400_000 }), {}],
+    ["a dropped OAuth scope", { adapters: { mcp: { scopes: ["orders"] } } }, {}],
     ["fewer approvers", approval({ minApprovers: 2 }), approval()],
     ["a longer approval", approval({ expiresInMs: 1000 }), approval()],
     ["a dropped policy", { policies: [cap, other] }, { policies: [other] }],

@@ -1,17 +1,36 @@
 import { jsonSchema, type Schema, type Tool } from "ai";
-import type { AgentRuntime, RouterContext } from "../../core/index.js";
+import type { AgentRuntime, CapabilityId, RouterContext, UnknownRouter } from "../../core/index.js";
 import { bindTools } from "../tools/bound.js";
 import type { ToolsOptions } from "../tools/options.js";
 import type { ToolProgress, ToolResult } from "../tools/results.js";
 import type { ToolInput } from "../tools/schema.js";
 import { eitherSignal } from "../tools/toolbox.js";
+import type { ToolArguments, ToolName, ToolOutput } from "../tools/typed.js";
 import { toModelOutput } from "./model-output.js";
 
-export type { JsonValue, SchemaProfile, ToolApprovalOptions, ToolsOptions } from "../tools/index.js";
+export type {
+  JsonValue,
+  SchemaProfile,
+  ToolApprovalOptions,
+  ToolErrorCode,
+  ToolFile,
+  ToolsOptions,
+} from "../tools/index.js";
 export type { ToolProgress, ToolResult };
 
-/** `ToolProgress` appears only in the preliminary results of a stream. */
-export type AISDKTools = Record<string, Tool<unknown, ToolResult | ToolProgress>>;
+/**
+ * A router's tools by their default names, for `InferUITools`. Types do not know of exposure or policies, so a tool
+ * that is named here may be absent. With no router, it stands for any set of tools.
+ */
+export type AISDKTools<TRouter = never, THasProfile extends boolean = false> = [TRouter] extends [never]
+  ? Record<string, Tool>
+  : string extends keyof TRouter
+    ? Record<string, Tool<unknown, ToolResult | ToolProgress>>
+    : {
+        [Id in CapabilityId<TRouter> | "approvals.resume" as ToolName<Id>]: Id extends CapabilityId<TRouter>
+          ? Tool<THasProfile extends true ? unknown : ToolArguments<TRouter, Id>, ToolOutput<TRouter, Id>>
+          : Tool<{ approvalId: string }, ToolResult>;
+      };
 
 const schemas = new WeakMap<ToolInput, Schema>();
 
@@ -26,14 +45,25 @@ function schemaOf(input: ToolInput): Schema {
 }
 
 /** The capabilities that one caller may know of, as tools for `generateText` and `streamText`. Build them for each request. */
-export async function toAISDKTools<TRouter>(
+export function toAISDKTools<TRouter>(
+  runtime: AgentRuntime<TRouter>,
+  options: ToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined; schemaProfile?: undefined },
+): Promise<AISDKTools<TRouter>>;
+/** A profile changes the form of the arguments, so they are `unknown`. */
+export function toAISDKTools<TRouter>(
+  runtime: AgentRuntime<TRouter>,
+  options: ToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined },
+): Promise<AISDKTools<TRouter, true>>;
+/** With a naming of your own, any name is taken. */
+export function toAISDKTools<TRouter>(
   runtime: AgentRuntime<TRouter>,
   options: ToolsOptions<RouterContext<TRouter>>,
-): Promise<AISDKTools> {
+): Promise<AISDKTools<UnknownRouter>>;
+export async function toAISDKTools(runtime: AgentRuntime, options: ToolsOptions): Promise<object> {
   const { toolbox, caller, signal, entries } = await bindTools(runtime, options);
   const strict = options.schemaProfile === "openai-strict" ? true : undefined;
   // With no prototype, a model that calls "constructor" finds no tool.
-  const tools: AISDKTools = Object.create(null);
+  const tools: AISDKTools<UnknownRouter> = Object.create(null);
   for (const entry of entries) {
     tools[entry.name] = {
       description: entry.description,

@@ -11,10 +11,11 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { ToolEntry } from "../tools/catalog.js";
-import type { Caller } from "../tools/options.js";
-import type { ToolResult } from "../tools/results.js";
+import { type ToolResult, toolError } from "../tools/results.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { toCallResult } from "./content.js";
+import type { MCPCaller } from "./options.js";
+import { beyondScopes, isKnownTo, scopesOf } from "./scopes.js";
 
 /** Clients give a call a minute by default, and the model must still get the approval's id. */
 const ELICITATION_TIMEOUT_MS = 45_000;
@@ -27,7 +28,8 @@ export interface ToolCall {
   server: Server;
   /** Whether the connection speaks revision 2026-07-28 or later. */
   isModern: boolean;
-  caller: Caller;
+  canStream: boolean;
+  caller: MCPCaller;
   request: ServerContext["mcpReq"];
   name: string;
   args: unknown;
@@ -45,9 +47,9 @@ async function recordMiss({ toolbox, caller, name }: ToolCall): Promise<void> {
   await runtime.invoke(id, undefined, toolbox.callOptions(caller));
 }
 
-async function run({ toolbox, caller, request, args }: ToolCall, entry: ToolEntry): Promise<ToolResult> {
+async function run({ toolbox, canStream, caller, request, args }: ToolCall, entry: ToolEntry): Promise<ToolResult> {
   const progressToken = request._meta?.progressToken;
-  if (progressToken === undefined || !entry.capability?.meta.stream)
+  if (progressToken === undefined || !canStream || !entry.capability?.meta.stream)
     return toolbox.call(entry, args, caller, request.signal);
   for await (const event of toolbox.stream(entry, args, caller, request.signal)) {
     if (event.status !== "streaming") return event;
@@ -63,10 +65,9 @@ async function run({ toolbox, caller, request, args }: ToolCall, entry: ToolEntr
 /** After the link has been offered: runs the request if it has been approved meanwhile, or says where it stands. */
 async function followUp(call: ToolCall, entry: ToolEntry, approvalId: string): Promise<ToolResult> {
   const { toolbox, caller, request } = call;
-  const approval = await toolbox.runtime.approvals.get(approvalId);
   // The id came back from the client, so it counts only if it is this caller's request for this tool.
-  const isOwn = approval?.actor.id === caller.actor.id && approval.actor.kind === caller.actor.kind;
-  if (!isOwn || approval.surface !== "mcp" || approval.capabilityId !== entry.capability?.id) return run(call, entry);
+  const approval = await toolbox.ownRequest(approvalId, caller);
+  if (!approval || approval.capabilityId !== entry.capability?.id) return run(call, entry);
   if (approval.status !== "pending")
     return toolbox.present.result(entry, await toolbox.resume(approvalId, caller, request.signal));
   return toolbox.present.waiting(approval);
@@ -90,22 +91,29 @@ async function offerLink(call: ToolCall, entry: ToolEntry, pending: ToolResult &
     () => true,
     () => false,
   );
-  return toCallResult(wasAnswered ? await followUp(call, entry, approvalId) : pending);
+  return toCallResult(entry, wasAnswered ? await followUp(call, entry, approvalId) : pending);
 }
 
 export async function callTool(call: ToolCall): Promise<CallToolResult | InputRequiredResult> {
-  const { toolbox, request, name } = call;
+  const { toolbox, caller, request, name, args } = call;
   const entry = toolbox.find(name);
   if (!entry) {
     await recordMiss(call);
     throw unknownTool(name);
   }
+  const barred = await beyondScopes(toolbox, caller, entry, args);
+  if (barred && entry.capability && !(await isKnownTo(toolbox, caller, barred))) {
+    await recordMiss(call);
+    throw unknownTool(name);
+  }
+  if (barred)
+    return toCallResult(entry, toolError("FORBIDDEN", `This needs the scopes: ${scopesOf(barred).join(" ")}.`));
   const offered = inputResponse(request.inputResponses, LINK).kind === "missing" ? undefined : request.requestState();
   const result = await (typeof offered === "string" ? followUp(call, entry, offered) : run(call, entry));
   if (result.status === "error" && result.error.code === "CAPABILITY_NOT_FOUND" && entry.capability)
     throw unknownTool(name);
   const url = result.status === "approval-required" && offered === undefined ? result.url : undefined;
   if (result.status !== "approval-required" || !url || !URL.canParse(url) || !takesLinks(call))
-    return toCallResult(result);
+    return toCallResult(entry, result);
   return offerLink(call, entry, result, url);
 }

@@ -38,9 +38,12 @@ export function serveConnection(transport: Transport, createServer: ServerFactor
   };
   const { close } = serveStdio(
     ({ era }) => {
-      const server = createServer(era, ({ http: { authInfo, req } = {} }) =>
-        identify(authInfo, req && { header: (name) => req.headers.get(name), request: () => req }),
-      );
+      const server = createServer({
+        era,
+        canStream: true,
+        identify: ({ http: { authInfo, req } = {} }) =>
+          identify(authInfo, req && { header: (name) => req.headers.get(name), request: () => req }),
+      });
       const connect = server.connect.bind(server);
       server.connect = async (channel) => {
         await connect(channel);

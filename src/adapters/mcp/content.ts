@@ -1,6 +1,8 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
+import type { ToolEntry } from "../tools/catalog.js";
 import { detachFiles, type ToolFile } from "../tools/files.js";
 import type { ToolResult } from "../tools/results.js";
+import { type OutputContract, outputContractOf } from "./output-schema.js";
 
 /** Clients pass an image on to their model, whose provider refuses the whole request over any other kind. */
 const VIEWABLE = /^image\/(png|jpeg|gif|webp)$/;
@@ -12,12 +14,19 @@ function blockOf({ name = "file", type: mimeType, base64: data }: ToolFile, inde
   return { type: "resource", resource: { uri, mimeType, blob: data } };
 }
 
-export function toCallResult(result: ToolResult): CallToolResult {
-  const { rest, files } = detachFiles(result);
+/** Middleware can change an output after it is validated. A client would throw that away, though the call ran. */
+function keepingTo(contract: OutputContract | undefined, result: ToolResult) {
+  if (result.status !== "ok" || !contract || contract.holdsFor(result)) return result;
+  return { status: result.status, otherData: result.data };
+}
+
+export function toCallResult(entry: ToolEntry, result: ToolResult): CallToolResult {
+  const contract = outputContractOf(entry.capability);
+  const { rest, files } = detachFiles(keepingTo(contract, result));
   return {
     content: [{ type: "text", text: JSON.stringify(rest) }, ...files.map(blockOf)],
     // Codex shows its model no content block of a result that has this.
-    ...(files.length === 0 && { structuredContent: rest }),
+    ...((files.length === 0 || contract) && { structuredContent: rest }),
     ...(result.status === "error" && { isError: true }),
   };
 }

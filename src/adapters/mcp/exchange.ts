@@ -1,51 +1,68 @@
+// Answers to older revisions as plain JSON. The SDK's handler always gives them an event stream.
 import {
-  isJSONRPCRequest,
-  isJsonContentType,
   type JSONRPCRequest,
-  PROTOCOL_VERSION_META_KEY,
   type Server,
-  SUPPORTED_PROTOCOL_VERSIONS,
   type Transport,
+  WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { type HttpReply, type Incoming, JSON_TYPE } from "./incoming.js";
 import { toLine } from "./listing.js";
 
-export type ReadHeader = (name: string) => string | null | undefined;
+const BOTH_TYPES = "application/json, text/event-stream";
 
-/** The first revision that the SDK itself answers with plain JSON. */
-const MODERN = "2026-07-28";
+/** The SDK wants both types by name, and takes no wildcard. */
+export function acceptingBoth(request: Request): Request {
+  if (request.headers.get("accept") === BOTH_TYPES) return request;
+  const headers = new Headers(request.headers);
+  headers.set("accept", BOTH_TYPES);
+  return new Request(request.url, { method: request.method, headers, signal: request.signal });
+}
 
-/**
- * Whether this is a well-formed listing or call in an older revision, with no progress to send. The SDK would answer
- * it with an event stream, which costs both sides more than the rest of the request.
- */
-export function needsOneAnswer(body: unknown, header: ReadHeader): body is JSONRPCRequest {
-  const { method, params } = Object(body);
-  const version = header("mcp-protocol-version") ?? "";
-  return (
-    (method === "tools/list" || method === "tools/call") &&
-    version < MODERN &&
-    SUPPORTED_PROTOCOL_VERSIONS.includes(version) &&
-    params?._meta?.progressToken === undefined &&
-    params?._meta?.[PROTOCOL_VERSION_META_KEY] === undefined &&
-    isJsonContentType(header("content-type")) &&
-    header("accept")?.includes("application/json") === true &&
-    isJSONRPCRequest(body)
+/** Runs one exchange on a server of its own. Gives `undefined` if that is closed first. */
+async function exchange(server: Server, incoming: Incoming, transport: Transport, send: () => Promise<HttpReply>) {
+  const closed = new Promise<undefined>((resolve) => {
+    transport.onclose = () => resolve(undefined);
+  });
+  await server.connect(transport);
+  const answering = send();
+  const stopListening = incoming.onGone(() => void server.close());
+  try {
+    return await Promise.race([answering, closed]);
+  } finally {
+    stopListening();
+    void server.close();
+  }
+}
+
+/** For one request that the SDK has found well-formed. It needs no `Request` or `Response`, which are costly. */
+export function answerRequest(server: Server, incoming: Incoming, request: JSONRPCRequest) {
+  let answer = (_reply: HttpReply) => {};
+  const transport: Transport = {
+    async start() {},
+    async send(message) {
+      if (!("method" in message)) answer({ status: 200, headers: JSON_TYPE, text: toLine(message) });
+    },
+    close: async () => transport.onclose?.(),
+  };
+  return exchange(
+    server,
+    incoming,
+    transport,
+    () =>
+      new Promise((resolve) => {
+        answer = resolve;
+        transport.onmessage?.(request);
+      }),
   );
 }
 
-/** The server's answer to one request, as JSON; `undefined` if the server is closed first. */
-export function answerOnce(server: Server, request: JSONRPCRequest): Promise<ReturnType<typeof toLine> | undefined> {
-  return new Promise((resolve, reject) => {
-    const transport: Transport = {
-      async start() {},
-      async send(message) {
-        if (!("method" in message)) resolve(toLine(message));
-      },
-      async close() {
-        resolve(undefined);
-        transport.onclose?.();
-      },
-    };
-    server.connect(transport).then(() => transport.onmessage?.(request), reject);
+/** For any other body. */
+export function answerBody(server: Server, incoming: Incoming, parsedBody: unknown) {
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    sessionIdGenerator: undefined,
+    enableJsonResponse: true,
   });
+  return exchange(server, incoming, transport, async () => ({
+    response: await transport.handleRequest(acceptingBoth(incoming.request()), { parsedBody }),
+  }));
 }

@@ -1,135 +1,102 @@
-import { randomUUID } from "node:crypto";
-import {
-  type AuthInfo,
-  createMcpHandler,
-  type JSONRPCRequest,
-  ProtocolErrorCode,
-  type Server,
-} from "@modelcontextprotocol/server";
-import type { Caller } from "../tools/options.js";
-import { challenge, JSON_TYPE, REFUSED, type Reply, refusal, siteGuard } from "./admission.js";
-import { answerOnce, needsOneAnswer, type ReadHeader } from "./exchange.js";
-import type { Identify } from "./identity.js";
-import type { MCPServerOptions } from "./options.js";
-import type { Era, ServerFactory } from "./protocol.js";
+// Streamable HTTP: the checks that a request passes before it is dispatched.
+import { ProtocolErrorCode } from "@modelcontextprotocol/server";
+import type { Toolbox } from "../tools/toolbox.js";
+import { preflight, sharedWith, siteGuard } from "./admission.js";
+import type { Dispatcher } from "./dispatch.js";
+import { type Identify, identifier, REFUSALS } from "./identity.js";
+import { type HttpReply, type Incoming, type PlainReply, REFUSED, refusal, serverClosed } from "./incoming.js";
+import { insufficientScope, ProtectedResource } from "./oauth.js";
+import type { MCPCaller, MCPServerOptions } from "./options.js";
+import { beyondScopes, hasScopes, isKnownTo, scopesOf } from "./scopes.js";
 
-export interface FetchOptions {
-  /** What your own authentication found. Its `expiresAt`, in seconds, is enforced. */
-  authInfo?: AuthInfo | undefined;
-  /** The body, if a framework has already read it. */
-  parsedBody?: unknown;
-}
+const unavailable = () => refusal(503, REFUSED, REFUSALS.UNAVAILABLE, { "retry-after": "5" });
 
-/** One HTTP request, whether it came through `fetch` or `node:http`. */
-export interface Incoming extends FetchOptions {
-  method: string;
-  header: ReadHeader;
-  /** The same object each time. From `node:http` it is costly, and so is made only if needed. */
-  request(): Request;
-  /** The body, or `undefined` if it is longer than this. */
-  text(maxBytes: number): Promise<string | undefined>;
-  /** Listens for the client going away, until the function returned is called. */
-  onGone(listener: () => void): () => void;
-}
-
-export interface HttpParts {
-  createServer: ServerFactory;
-  identify: Identify;
-  options: MCPServerOptions;
-  maxBytes: number;
-  /** Whether a call of this tool may be silent for so long that proxies would hang up, but for an event stream. */
-  isSlow(name: unknown): boolean;
-}
-
-const SESSION = "mcp-session-id";
-const closed = () => refusal(503, REFUSED, "The server has closed.");
-
-/**
- * Streamable HTTP, with no state but the calls in flight. Older clients cancel a call with a second request, so
- * they are given a session id, which tells one client's request ids from another's and carries no identity.
- */
 export class HttpEndpoint {
   private readonly guard: ReturnType<typeof siteGuard>;
-  private readonly running = new Set<Server>();
-  private readonly cancellable = new Map<string, Server>();
-  private readonly openers = new WeakMap<Request, (era: Era) => Server>();
-  private readonly sdk = createMcpHandler(
-    ({ era, requestInfo }) => this.openers.get(requestInfo as Request)?.(era) as Server,
-  );
-  private isClosed = false;
+  private readonly resource: ProtectedResource | undefined;
+  private readonly identify: Identify;
+  /** What every request needs, and all that any may. */
+  private readonly scopes: { basic: readonly string[]; all: string[] };
 
-  constructor(private readonly parts: HttpParts) {
-    this.guard = siteGuard(parts.options);
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly dispatcher: Dispatcher,
+    options: MCPServerOptions,
+    private readonly maxBytes: number,
+  ) {
+    const basic = options.auth?.scopes ?? [];
+    const ofTools = Array.from(toolbox.catalog.byId.values(), ({ capability }) => scopesOf(capability));
+    this.scopes = { basic, all: [...new Set([basic, ...ofTools].flat())] };
+    this.guard = siteGuard(options);
+    this.resource = options.auth && new ProtectedResource(options.auth, this.scopes.all);
+    this.identify = identifier(toolbox.runtime, options, this.resource?.verify);
   }
 
-  async answer(incoming: Incoming): Promise<Reply | { response: Response }> {
-    const { header, authInfo } = incoming;
-    const refused = this.isClosed ? closed() : this.guard(header);
-    if (refused) return refused;
-    const caller = await this.parts.identify(authInfo, incoming);
-    if (!caller) return challenge(header, authInfo);
+  async answer(incoming: Incoming): Promise<HttpReply> {
+    const { header, method } = incoming;
+    const foreign = this.guard.refuseHost(header);
+    if (foreign) return foreign;
+    // Any page may read where to sign in.
+    const metadata = method === "POST" ? undefined : this.resource?.metadata(incoming.request());
+    if (metadata) return { response: metadata };
+    const origin = header("origin");
+    if (!origin) return await this.admit(incoming);
+    return (
+      this.guard.refuseOrigin(header) ??
+      sharedWith(origin, method === "OPTIONS" ? preflight(header) : await this.admit(incoming))
+    );
+  }
+
+  private async admit(incoming: Incoming): Promise<HttpReply> {
+    if (this.dispatcher.isClosed) return serverClosed();
+    const caller = await this.identify(incoming.authInfo, incoming);
+    if (caller === "UNAVAILABLE") return unavailable();
+    if (caller === "UNAUTHENTICATED") return this.challenge(incoming);
+    if (!hasScopes(caller, this.scopes.basic)) return this.askForScopes(incoming, caller, []);
     if (incoming.method !== "POST") return refusal(405, REFUSED, "Method not allowed.", { allow: "POST" });
     const read = await this.readBody(incoming);
     if ("status" in read) return read;
-    return this.isClosed ? closed() : await this.dispatch(incoming, caller, read.body);
+    const lacking = this.scopes.all.length > 0 && (await this.lackingScopes(caller, read.body));
+    return lacking
+      ? this.askForScopes(incoming, caller, lacking)
+      : this.dispatcher.dispatch(incoming, caller, read.body);
   }
 
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await Promise.all([this.sdk.close(), ...Array.from(this.running, (server) => server.close())]);
+  private challenge({ header, authInfo }: Incoming): HttpReply {
+    if (this.resource) return { response: this.resource.challenge() };
+    const error = authInfo || header("authorization") ? ' error="invalid_token"' : "";
+    const headers = { "www-authenticate": `Bearer${error}` };
+    return refusal(401, ProtocolErrorCode.InvalidRequest, REFUSALS.UNAUTHENTICATED, headers);
   }
 
-  private async readBody({ parsedBody, text }: Incoming): Promise<{ body: unknown } | Reply> {
-    if (parsedBody !== undefined) return { body: parsedBody };
-    const { maxBytes } = this.parts;
+  /** Only so that a client can sign in for more. The call itself checks again, and so refuses whatever fails here. */
+  private async lackingScopes(caller: MCPCaller, body: unknown): Promise<readonly string[] | undefined> {
+    const { method, params } = Object(body);
+    const entry = method === "tools/call" ? this.toolbox.find(params?.name) : undefined;
     try {
-      const json = await text(maxBytes);
+      const capability = entry && (await beyondScopes(this.toolbox, caller, entry, params.arguments));
+      return capability && (await isKnownTo(this.toolbox, caller, capability)) ? scopesOf(capability) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Names the scopes already granted too, since some clients ask for just those named, and would lose the rest. */
+  private askForScopes({ authInfo }: Incoming, caller: MCPCaller, needed: readonly string[]): HttpReply {
+    const { basic, all } = this.scopes;
+    const wanted = all.filter((scope) => [basic, needed, caller.scopes].some((list) => list?.includes(scope)));
+    return { response: insufficientScope(wanted, this.resource?.metadataUrl ?? authInfo?.resourceMetadataUrl) };
+  }
+
+  private async readBody({ parsedBody, text }: Incoming): Promise<{ body: unknown } | PlainReply> {
+    if (parsedBody !== undefined) return { body: parsedBody };
+    try {
+      const json = await text(this.maxBytes);
       return json === undefined
-        ? refusal(413, REFUSED, `The message is larger than ${maxBytes} bytes.`)
+        ? refusal(413, REFUSED, `The message is larger than ${this.maxBytes} bytes.`)
         : { body: JSON.parse(json) };
     } catch {
       return refusal(400, ProtocolErrorCode.ParseError, "Parse error: the body is not JSON.");
     }
-  }
-
-  private async dispatch(incoming: Incoming, caller: Caller, body: unknown): Promise<Reply | { response: Response }> {
-    const { method, id, params } = Object(body);
-    const session = incoming.header(SESSION);
-    const keyOf = (requestId: unknown) => JSON.stringify([caller.actor.kind, caller.actor.id, session, requestId]);
-    if (session && method === "notifications/cancelled") await this.cancellable.get(keyOf(params?.requestId))?.close();
-    const open = (era: Era) => this.open(era, caller, session && method === "tools/call" ? keyOf(id) : undefined);
-    if (needsOneAnswer(body, incoming.header) && !this.parts.isSlow(params?.name)) {
-      return this.answerPlainly(incoming, open("legacy"), body);
-    }
-    const request = incoming.request();
-    this.openers.set(request, open);
-    const response = await this.sdk.fetch(request, { authInfo: incoming.authInfo, parsedBody: body });
-    if (method === "initialize" && response.ok) response.headers.set(SESSION, randomUUID());
-    return { response };
-  }
-
-  /** The server for one request. The SDK keeps track of those of newer revisions itself. */
-  private open(era: Era, caller: Caller, callKey: string | undefined): Server {
-    const server = this.parts.createServer(era, () => caller);
-    if (era === "modern") return server;
-    this.running.add(server);
-    if (callKey) this.cancellable.set(callKey, server);
-    server.onclose = () => {
-      this.running.delete(server);
-      if (callKey && this.cancellable.get(callKey) === server) this.cancellable.delete(callKey);
-    };
-    return server;
-  }
-
-  private async answerPlainly(incoming: Incoming, server: Server, request: JSONRPCRequest): Promise<Reply> {
-    const answering = answerOnce(server, request);
-    const stopListening = incoming.onGone(() => void server.close());
-    const text = await answering;
-    stopListening();
-    // It has nothing in flight and holds no resource, so forgetting it is enough.
-    server.onclose?.();
-    if (text !== undefined) return { status: 200, headers: JSON_TYPE, text };
-    // A cancelled request gets no answer.
-    return this.isClosed ? closed() : { status: 202, headers: {}, text };
   }
 }

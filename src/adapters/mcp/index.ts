@@ -5,8 +5,10 @@ import { type AgentRuntime, type RouterContext, untyped } from "../../core/index
 import { assertAdapterArguments } from "../tools/options.js";
 import { Toolbox } from "../tools/toolbox.js";
 import { type MCPConnection, serveConnection } from "./connection.js";
-import { type FetchOptions, HttpEndpoint } from "./http.js";
+import { Dispatcher } from "./dispatch.js";
+import { HttpEndpoint } from "./http.js";
 import { identifier } from "./identity.js";
+import type { FetchOptions } from "./incoming.js";
 import { answerFetch, answerNode } from "./mounts.js";
 import { type MCPServerOptions, mcpOptionsRule } from "./options.js";
 import { serverFactory } from "./protocol.js";
@@ -14,7 +16,7 @@ import { LineTransport } from "./stdio.js";
 
 export type { AuthInfo } from "@modelcontextprotocol/server";
 export type { JsonValue, SchemaProfile, ToolApprovalOptions, ToolResult } from "../tools/index.js";
-export type { MCPSession } from "./options.js";
+export type { MCPAuthOptions, MCPCaller, MCPSession } from "./options.js";
 export type { FetchOptions, MCPConnection, MCPServerOptions };
 
 export interface MCPServer {
@@ -42,7 +44,6 @@ export function createMCPServer<TRouter>(
   const { maxMessageBytes = 2 * defaults.maxInputBytes } = options;
   const toolbox = new Toolbox(runtime, "mcp", options);
   const createServer = serverFactory(toolbox, options);
-  const identify = identifier(runtime, options);
   function isSlow(name: unknown): boolean {
     const entry = typeof name === "string" ? toolbox.find(name) : undefined;
     if (!entry) return false;
@@ -52,13 +53,14 @@ export function createMCPServer<TRouter>(
       approvals.hasHandler
     );
   }
-  const http = new HttpEndpoint({ createServer, identify, options, maxBytes: maxMessageBytes, isSlow });
+  const dispatcher = new Dispatcher(createServer, isSlow);
+  const http = new HttpEndpoint(toolbox, dispatcher, options, maxMessageBytes);
   const connections = new Set<MCPConnection>();
 
   return {
     async connect(given = { input: process.stdin, output: process.stdout }) {
       const transport = "send" in given ? given : new LineTransport(given.input, given.output, maxMessageBytes);
-      const connection = serveConnection(transport, createServer, identify);
+      const connection = serveConnection(transport, createServer, identifier(runtime, options));
       connections.add(connection);
       void connection.closed.then(() => connections.delete(connection));
       return connection;
@@ -73,7 +75,7 @@ export function createMCPServer<TRouter>(
       }
     },
     async close() {
-      await Promise.all([http.close(), ...Array.from(connections, (connection) => connection.close())]);
+      await Promise.all([dispatcher.close(), ...Array.from(connections, (connection) => connection.close())]);
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { type AgentMeta, isRepeatable, type McpAnnotations } from "../../core/index.js";
 import type { ToolEntry } from "../tools/catalog.js";
+import { outputContractOf } from "./output-schema.js";
 
 function annotationsOf(meta: AgentMeta): McpAnnotations {
   const { sideEffect } = meta;
@@ -25,7 +26,15 @@ export function toMcpTool(entry: ToolEntry): Tool {
     const { name, description, input, capability } = entry;
     const annotations: McpAnnotations = capability ? annotationsOf(capability.meta) : RESUME_ANNOTATIONS;
     const inputSchema = input.schema as Tool["inputSchema"];
-    tool = { name, ...(annotations.title && { title: annotations.title }), description, inputSchema, annotations };
+    const outputSchema = outputContractOf(capability)?.schema;
+    tool = {
+      name,
+      ...(annotations.title && { title: annotations.title }),
+      description,
+      inputSchema,
+      ...(outputSchema && { outputSchema }),
+      annotations,
+    };
     listed.set(entry, tool);
   }
   return tool;

@@ -2,7 +2,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type AuthInfo, readRequestBody } from "@modelcontextprotocol/server";
-import type { FetchOptions, HttpEndpoint } from "./http.js";
+import type { HttpEndpoint } from "./http.js";
+import type { FetchOptions } from "./incoming.js";
 
 export async function answerFetch(
   endpoint: HttpEndpoint,
@@ -27,7 +28,7 @@ export async function answerFetch(
 }
 
 /** What Express and its middleware may have left on a request. */
-type NodeRequest = IncomingMessage & { auth?: AuthInfo; body?: unknown };
+type NodeRequest = IncomingMessage & { auth?: AuthInfo; body?: unknown; originalUrl?: string };
 
 /** The rest of a body that is too long is read and dropped, so that the client lives to read the refusal. */
 function readText(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
@@ -61,7 +62,11 @@ export async function answerNode(
     const fields = Object.entries(headers).flatMap(([name, value]) =>
       name.startsWith(":") ? [] : [[name, String(value)]],
     );
-    return new Request(`http://${headers.host}${url}`, { method, headers: fields, signal: gone.signal });
+    return new Request(`http://${headers.host}${incoming.originalUrl ?? url}`, {
+      method,
+      headers: fields,
+      signal: gone.signal,
+    });
   }
   let request: Request | undefined;
   const reply = await endpoint.answer({
@@ -74,9 +79,8 @@ export async function answerNode(
     onGone,
   });
   if (!("response" in reply)) {
-    response
-      .writeHead(reply.status, { ...reply.headers, "content-length": Buffer.byteLength(reply.text ?? "") })
-      .end(reply.text);
+    const length = reply.status !== 204 && { "content-length": Buffer.byteLength(reply.text ?? "") };
+    response.writeHead(reply.status, { ...reply.headers, ...length }).end(reply.text);
     return;
   }
   const { status, headers: sent, body } = reply.response;

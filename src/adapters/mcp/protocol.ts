@@ -1,25 +1,23 @@
 import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
-import { CapabilityError, optionRules, toModelError } from "../../core/index.js";
+import { CapabilityError, toModelError } from "../../core/index.js";
 import { VERSION } from "../../version.js";
-import type { Caller } from "../tools/options.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { callTool } from "./calls.js";
-import { UNAUTHENTICATED } from "./identity.js";
+import { type Identity, REFUSALS } from "./identity.js";
 import { toMcpTool } from "./listing.js";
-import type { MCPServerOptions } from "./options.js";
+import type { MCPCaller, MCPServerOptions } from "./options.js";
 
 export type Era = "legacy" | "modern";
-export type CallerOf = (context: ServerContext) => Promise<Caller | undefined> | Caller | undefined;
-/** Makes the SDK's server for one connection, or for one HTTP request. */
-export type ServerFactory = (era: Era, callerOf: CallerOf) => Server;
 
-interface CallParams {
-  name: string;
-  arguments?: unknown;
+/** One connection, or one HTTP request. */
+export interface Channel {
+  era: Era;
+  identify(context: ServerContext): Promise<Identity> | Identity;
+  /** Whether the client can be sent anything before a call's result. */
+  canStream: boolean;
 }
 
-const isCallParams = (params: unknown): params is CallParams =>
-  optionRules.isRecord(params) && typeof params.name === "string" && optionRules.isRecord(params.arguments ?? {});
+export type ServerFactory = (channel: Channel) => Server;
 
 export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): ServerFactory {
   const { serverInfo = { name: "orpc-agent", version: VERSION }, instructions } = options;
@@ -32,13 +30,13 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
     return new ProtocolError(ProtocolErrorCode.InternalError, message, { code, retryable });
   }
 
-  return (era, callerOf) => {
-    async function asCaller<T>(context: ServerContext, work: (caller: Caller) => Promise<T>): Promise<T> {
+  return ({ era, identify, canStream }) => {
+    async function asCaller<T>(context: ServerContext, work: (caller: MCPCaller) => Promise<T>): Promise<T> {
       try {
-        const caller = await callerOf(context);
-        if (!caller)
-          throw new ProtocolError(ProtocolErrorCode.InvalidRequest, UNAUTHENTICATED, { code: "UNAUTHENTICATED" });
-        return await work(caller);
+        const caller = await identify(context);
+        if (typeof caller !== "string") return await work(caller);
+        const code = caller === "UNAVAILABLE" ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidRequest;
+        throw new ProtocolError(code, REFUSALS[caller], { code: caller });
       } catch (error) {
         throw conceal(error, context.mcpReq.signal);
       }
@@ -51,19 +49,11 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
         tools: (await toolbox.list(caller, context.mcpReq.signal)).map(toMcpTool),
       })),
     );
-    const call = ({ name, arguments: args }: CallParams, context: ServerContext) =>
+    server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }, context) =>
       asCaller(context, (caller) =>
-        callTool({ toolbox, server, isModern, caller, request: context.mcpReq, name, args }),
-      );
-    if (isModern) server.setRequestHandler("tools/call", ({ params }, context) => call(params, context));
-    else {
-      // A named handler has its request parsed twice and its result once, which costs more than governing the call.
-      server.fallbackRequestHandler = async ({ method, params }, context) => {
-        if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
-        if (isCallParams(params)) return await call(params, context);
-        throw new ProtocolError(ProtocolErrorCode.InvalidParams, "A call needs a name, and an object of arguments.");
-      };
-    }
+        callTool({ toolbox, server, isModern, canStream, caller, request: context.mcpReq, name, args }),
+      ),
+    );
     return server;
   };
 }

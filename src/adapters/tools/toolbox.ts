@@ -1,5 +1,7 @@
 import {
+  type Actor,
   type AgentRuntime,
+  type ApprovalRecord,
   type Capability,
   type CapabilityResult,
   type ToolSurface,
@@ -13,6 +15,8 @@ import { Presenter, type ToolProgress, type ToolResult } from "./results.js";
 /** The signal that aborts when either does. */
 export const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
   first && second && first !== second ? AbortSignal.any([first, second]) : (first ?? second);
+
+const isSameCaller = (a: Actor, b: Actor) => a.id === b.id && a.kind === b.kind && a.tenant === b.tenant;
 
 /** Lists and calls a runtime's tools on one surface. Every tool adapter is a thin layer over this. */
 export class Toolbox {
@@ -62,9 +66,15 @@ export class Toolbox {
     return this.runtime.invoke(entry.capability.id, input, this.callOptions(caller, signal));
   }
 
+  /** The request with this id, if this caller made it on this surface. */
+  async ownRequest(approvalId: unknown, { actor }: Caller): Promise<ApprovalRecord | undefined> {
+    const record = typeof approvalId === "string" ? await this.runtime.approvals.get(approvalId) : undefined;
+    return record?.surface === this.surface && isSameCaller(record.actor, actor) ? record : undefined;
+  }
+
   /** Runs an approved request only if this caller made it, on this surface. */
   resume(approvalId: string, { actor, context }: Caller, signal?: AbortSignal): Promise<CapabilityResult> {
-    return this.runtime.resume(approvalId, { context, signal, expectedActor: actor, expectedSurface: this.surface });
+    return this.runtime.resume(approvalId, { context, signal, actor, orOutcome: true, expectedSurface: this.surface });
   }
 
   async call(entry: ToolEntry, args: unknown, caller: Caller, signal?: AbortSignal): Promise<ToolResult> {

@@ -76,7 +76,12 @@ export interface AgentMeta {
   readonly stream?: { readonly maxChunks: number };
   readonly adapters?: {
     readonly aiSdk?: { readonly toolName?: string };
-    readonly mcp?: { readonly toolName?: string; readonly annotations?: McpAnnotations };
+    readonly mcp?: {
+      readonly toolName?: string;
+      readonly annotations?: McpAnnotations;
+      /** The OAuth scopes that a caller over HTTP must all have. @default none */
+      readonly scopes?: readonly string[];
+    };
   };
 }
 
@@ -105,6 +110,13 @@ const annotationsRule = is.shape({
   ...flags(["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"]),
 });
 
+export const oauthScopesRule = is.listOf(
+  is.satisfying(
+    (value) => typeof value === "string" && /^[!#-[\]-~]+$/.test(value),
+    "an OAuth scope: ASCII, with no space, quote or backslash",
+  ),
+);
+
 const fieldsRule = is.shape(
   {
     description: is.text,
@@ -128,7 +140,7 @@ const fieldsRule = is.shape(
     stream: is.shape({ maxChunks: is.integer(1) }, ["maxChunks"]),
     adapters: is.shape({
       aiSdk: is.shape({ toolName: is.text }),
-      mcp: is.shape({ toolName: is.text, annotations: annotationsRule }),
+      mcp: is.shape({ toolName: is.text, annotations: annotationsRule, scopes: oauthScopesRule }),
     }),
   },
   ["description", "expose", "sideEffect", "risk"],

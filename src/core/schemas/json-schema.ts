@@ -3,7 +3,8 @@ import type { StandardSchema } from "../capabilities/standard-schema.js";
 import * as is from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
 import { withoutGeneratedDefaults } from "./defaults.js";
-import type { JsonSchema } from "./natives.js";
+import { type JsonSchema, NATIVE_KEYWORD, UNSENDABLE_KEYWORD } from "./natives.js";
+import { outputShape, takesAnything } from "./output-shape.js";
 import { makePatternPortable } from "./patterns.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
 import { type Conversion, LIBRARY_OPTIONS } from "./vendors.js";
@@ -19,7 +20,7 @@ interface WithJsonSchema {
   jsonSchema?: Record<"input" | "output", (options: { target: string; libraryOptions?: object }) => JsonSchema>;
 }
 
-type Purpose = Pick<Conversion, "notePattern"> & { side: "input" | "output" };
+type Purpose = Omit<Conversion, "convert">;
 
 export const ANY_INPUT: JsonSchema = Object.freeze({});
 const converters = new Map<string, SchemaConverter>();
@@ -101,5 +102,21 @@ export function declaredJsonSchema(schema: StandardSchema): { schema?: JsonSchem
     return { schema: sendable(schema, { side: "input" }) };
   } catch (error) {
     return error instanceof UnsendableError ? { unsendable: error.message } : {};
+  }
+}
+
+const mayBeFile = (part: JsonSchema) =>
+  UNSENDABLE_KEYWORD in part || part[NATIVE_KEYWORD] === "bytes" || part[NATIVE_KEYWORD] === "buffer";
+
+/** The shape of a capability's output as JSON, to stand at `base` in a schema; `undefined` where that is not known. */
+export function outputJsonSchema({ outputSchema }: Capability, base = "#"): JsonSchema | undefined {
+  // A converter describes only what a schema takes.
+  if (!outputSchema || !standardOf(outputSchema).jsonSchema) return undefined;
+  try {
+    const schema = convert(outputSchema, { side: "output" });
+    const shape = outputShape(schema, base);
+    return takesAnything(shape) || [...schemasIn(schema)].some(mayBeFile) ? undefined : shape;
+  } catch {
+    return undefined;
   }
 }

@@ -18,6 +18,7 @@ type ConvertPart = (schema: unknown) => JsonSchema;
 
 export interface Conversion {
   convert: ConvertPart;
+  side: "input" | "output";
   /** Set where the schema is for a model, and so must not refuse what validation accepts. Hears of each RegExp. */
   notePattern?: ((pattern: RegExp) => void) | undefined;
 }
@@ -82,12 +83,20 @@ function noteZodChecks({ def }: ZodNode, schema: EditableSchema, notePattern: (p
   if (checks.slice(tidiedAt).some(({ check = "" }) => limits.includes(check))) describeLaterChecks(schema);
 }
 
-const zod = ({ convert, notePattern }: Conversion) => ({
+/** Libraries say that a value is optional only in its object's `required`, and an output need not be in an object. */
+function allowUndefined(schema: EditableSchema): EditableSchema {
+  const present = { ...schema };
+  for (const keyword of Object.keys(schema)) delete schema[keyword];
+  return Object.assign(schema, { anyOf: [present, NOTHING] });
+}
+
+const zod = ({ convert, side, notePattern }: Conversion) => ({
   unrepresentable: "any",
   override({ zodSchema, jsonSchema }: { zodSchema: { _zod: ZodNode }; jsonSchema: Record<string, unknown> }) {
     const { def, bag } = zodSchema._zod;
     if (notePattern) noteZodChecks(zodSchema._zod, jsonSchema, notePattern);
-    if (def.type === "literal" && def.values?.every((value) => typeof value === "bigint")) {
+    if (def.type === "optional" && side === "output") allowUndefined(jsonSchema);
+    else if (def.type === "literal" && def.values?.every((value) => typeof value === "bigint")) {
       delete jsonSchema.const;
       Object.assign(jsonSchema, BIGINT, { enum: def.values.map(String) });
     } else if (def.in?._zod.def.type === "transform") leaveTextToPreprocess(jsonSchema, def.in._zod.def.transform);
@@ -111,14 +120,17 @@ interface ValibotAction {
 /** Marks a string between Valibot's step that tidies it and the end of the conversion. */
 const TIDIED = Symbol("tidied");
 
-const valibot = ({ convert, notePattern }: Conversion) => ({
+const valibot = ({ convert, side, notePattern }: Conversion) => ({
   // Checks and transforms that JSON Schema cannot state are left to validation.
   errorMode: "ignore",
   overrideSchema({ valibotSchema: node, jsonSchema }: { valibotSchema: ValibotNode; jsonSchema: JsonSchema }) {
+    if (side === "output" && ["optional", "nullish", "undefinedable"].includes(node.type))
+      return allowUndefined({ ...jsonSchema });
     const form = node.class ? instanceOf(node.class) : byTypeName(node.type, node, convert);
     return form && { ...jsonSchema, ...form };
   },
   overrideAction({ valibotAction: action, jsonSchema }: { valibotAction: ValibotAction; jsonSchema: EditableSchema }) {
+    if (side === "output" && action.kind === "transformation") return {};
     if (!notePattern || jsonSchema.type !== "string") return undefined;
     if (action.requirement instanceof RegExp) notePattern(action.requirement);
     if (TIDIED in jsonSchema) describeLaterChecks(jsonSchema);
@@ -132,13 +144,15 @@ interface ArkGap {
   domain?: string;
   proto?: { name: string };
   unit?: unknown;
+  out?: JsonSchema | null;
   pattern?: string;
   flags?: string;
 }
 
-const arktype = ({ notePattern }: Conversion) => ({
-  fallback({ code, base, domain, proto, unit, pattern, flags = "" }: ArkGap): JsonSchema {
+const arktype = ({ side, notePattern }: Conversion) => ({
+  fallback({ code, base, domain, proto, unit, out, pattern, flags = "" }: ArkGap): JsonSchema {
     if (pattern && notePattern) addNote(base, inWords(pattern, flags));
+    if (code === "morph" && side === "output") return out ?? {};
     if (code === "date") return { ...base, ...DATE };
     if (proto) return { ...base, ...instanceOf(proto) };
     if (code === "domain") return domain === "bigint" ? { ...base, ...BIGINT } : noJsonForm(String(domain));

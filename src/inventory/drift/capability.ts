@@ -79,6 +79,7 @@ const COMPARERS: Record<Exclude<keyof CapabilityEntry, "id">, Comparer> = {
   output: (was, now) => compareSchemas("output", was.output, now.output),
   tags: compareTags,
   mcpAnnotations: (was, now) => compareAnnotations(was.mcpAnnotations, now.mcpAnnotations),
+  mcpScopes: (was, now) => members("mcpScopes", was.mcpScopes ?? [], now.mcpScopes ?? [], "narrowing", "widening"),
   toolNames: ({ toolNames: was }, { toolNames: now }) =>
     (["aiSdk", "mcp"] as const).flatMap((surface) =>
       was[surface] && now[surface] ? changed(`toolNames.${surface}`, was[surface], now[surface], "neutral") : [],
