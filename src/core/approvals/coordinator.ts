@@ -26,8 +26,7 @@ export type StoredError = Omit<CapabilityErrorOptions, "message" | "details" | "
 
 export type StoredOutcome = {
   readonly endedAt: number;
-} & /** `output` is encoded, and absent if it could not be kept. */
-(
+} /** `output` is encoded, and absent if it could not be kept. */ & (
   | { readonly status: "completed"; readonly output?: string | undefined }
   | { readonly status: "failed"; readonly error: StoredError; readonly ran: boolean }
   | { readonly status: "unknown" }

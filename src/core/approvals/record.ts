@@ -19,8 +19,7 @@ export type ApprovalOutcome = {
   executionId: string | undefined;
   /** Whether `approvals.run` made the call, so that no caller was given its result. */
   automatic: boolean;
-} & /** `output` has been through `redact.output`. One that is over 1 MiB, or is not data, is omitted. */
-(
+} /** `output` has been through `redact.output`. One that is over 1 MiB, or is not data, is omitted. */ & (
   | { status: "completed"; output: unknown; outputOmitted?: true }
   /** `ran` says whether the handler had started. The error has no `cause`. */
   | { status: "failed"; error: CapabilityError; ran: boolean }
