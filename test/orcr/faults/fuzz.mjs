@@ -12,11 +12,12 @@ import { matcher, resolvePattern } from "../../../dist/orcr/contract/paths.js";
 import { readFrames } from "../../../dist/orcr/contract/protocol.js";
 import { turn } from "../../../dist/orcr/contract/schemas/agent.js";
 import { Rules } from "../../../dist/orcr/permissions/rules.js";
-import { drivers } from "../../../dist/orcr/providers/drivers.js";
+import { builtIn } from "../../../dist/orcr/providers/list.js";
 import { Follower } from "../../../dist/orcr/providers/session/follower.js";
 import { VOCABULARY } from "../../../dist/orcr/server/configuration.js";
 import { configSchema } from "../../../dist/orcr/system/config/schema.js";
 
+const drivers = builtIn.filter((program) => "view" in program);
 const MOST_CPU_MS = 3000;
 const [runs = 150, seed = 11, only = ""] = process.argv.slice(2);
 const dir = mkdtempSync(join(tmpdir(), "orcr-fuzz-"));
