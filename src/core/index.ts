@@ -34,6 +34,7 @@ export type {
   PolicyDecisionRecord,
 } from "./audit/events.js";
 export { AUDIT_EVENT_TYPES } from "./audit/events.js";
+export { AuditDroppedError, type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
 export {
   type AgentContext,
   agentProcedure,
@@ -135,6 +136,7 @@ export {
   type SchemaConverter,
   schemasIn,
 } from "./schemas/json-schema.js";
+export { unref } from "./timers.js";
 export type { SpanAttributes, SpanName, SpanOptions, TracingAdapter, TracingSpan } from "./tracing.js";
 export { decodeValue, encodeValue } from "./values/codec.js";
 export type { MaybePromise } from "./values/kinds.js";

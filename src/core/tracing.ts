@@ -3,7 +3,7 @@ import type { ErrorCode } from "./errors.js";
 export type SpanName =
   "agent.capability_call" | "agent.policy_evaluation" | "agent.approval_request" | "agent.procedure_execution";
 
-export type SpanAttributes = Record<`orpc_agent.${string}`, string | number>;
+export type SpanAttributes = Record<`${"orpc_agent" | "gen_ai" | "error"}.${string}`, string | number>;
 
 export interface TracingSpan {
   setAttributes(attributes: SpanAttributes): void;
@@ -40,7 +40,9 @@ export class Span {
   }
 
   child(name: SpanName, attributes?: SpanAttributes): Span {
-    const options = { attributes: { ...this.options.attributes, ...attributes }, parent: this.inner };
+    // The `gen_ai` attributes are not handed down, or one call would count as several.
+    const inherited = Object.entries(this.options.attributes).filter(([key]) => key.startsWith("orpc_agent."));
+    const options = { attributes: { ...Object.fromEntries(inherited), ...attributes }, parent: this.inner };
     return new Span(this.adapter, this.report, name, options);
   }
 
@@ -63,7 +65,8 @@ export class Span {
   end(outcome: string, errorCode?: ErrorCode): void {
     if (this.ended) return;
     this.ended = true;
-    this.setAttributes({ "orpc_agent.outcome": outcome, ...(errorCode && { "orpc_agent.error_code": errorCode }) });
+    const failed = errorCode && { "orpc_agent.error_code": errorCode, "error.type": errorCode };
+    this.setAttributes({ "orpc_agent.outcome": outcome, ...failed });
     this.guarded(() => this.inner?.end(errorCode));
   }
 

@@ -1,4 +1,4 @@
 // What both stores export.
-export { AuditDroppedError } from "./audit/queue.js";
+export { AuditDroppedError } from "../core/index.js";
 export { StoreError } from "./sql/database.js";
 export * from "./types.js";

@@ -1,4 +1,6 @@
+import { realpathSync } from "node:fs";
 import { optionRules as is } from "../core/index.js";
+import { GapNotes } from "./audit/gap-note.js";
 import { openSqlite } from "./sql/sqlite-database.js";
 import { createStore, storeOptionRules } from "./store.js";
 import type { AgentStore, StoreOptions } from "./types.js";
@@ -15,5 +17,9 @@ const optionsRule = is.shape({ path: is.text, ...storeOptionRules }, ["path"]);
 /** A store in one file, which any number of processes on one machine may share. */
 export async function createSqliteStore(options: SqliteStoreOptions): Promise<AgentStore> {
   is.assertValid("SQLite store options", options, optionsRule);
-  return createStore(await openSqlite(options.path, options.readOnly === true), options);
+  const { path, readOnly = false } = options;
+  const database = await openSqlite(path, readOnly);
+  const notes = path === ":memory:" ? undefined : new GapNotes(realpathSync(path));
+  if (!readOnly) await notes?.moveInto(database);
+  return createStore(database, options, notes);
 }

@@ -2,6 +2,7 @@ import { optionRules as is } from "../core/index.js";
 import { approvalRoutines } from "./approval-routines.js";
 import { SqlApprovals } from "./approvals.js";
 import { ChainWriter } from "./audit/chain-writer.js";
+import type { GapNotes } from "./audit/gap-note.js";
 import { pruneAudit } from "./audit/prune.js";
 import { date, exportAudit, queryAudit } from "./audit/query.js";
 import { AuditQueue } from "./audit/queue.js";
@@ -22,7 +23,7 @@ const pruneRule = is.shape({ before: date, force: is.boolean }, ["before"]);
 export const allRoutines = (dialect: Dialect): Routine[] =>
   [approvalRoutines, limitRoutines, auditRoutines].flatMap((routines) => Object.values(routines(dialect)));
 
-export function createStore(database: Database, options: StoreOptions): AgentStore {
+export function createStore(database: Database, options: StoreOptions, notes?: GapNotes): AgentStore {
   const { readOnly = false, maxQueuedEvents = 100_000, drainMs = 10_000 } = options;
   let closing: Promise<void> | undefined;
   let isClosed = false;
@@ -40,7 +41,7 @@ export function createStore(database: Database, options: StoreOptions): AgentSto
   };
   const approvals = new SqlApprovals(db, readOnly);
   const limits = new SqlLimits(db);
-  const queue = new AuditQueue(new ChainWriter(db), { maxQueuedEvents, drainMs });
+  const queue = new AuditQueue(new ChainWriter(db), { maxQueuedEvents, drainMs }, notes);
 
   return {
     approvals: approvals.coordinator,
@@ -48,7 +49,7 @@ export function createStore(database: Database, options: StoreOptions): AgentSto
     limits: limits.store,
     queryAudit: (query) => queryAudit(db, query),
     exportAudit: (filter) => exportAudit(db, filter),
-    verifyAudit: (verifying) => verifyAudit(db, verifying),
+    verifyAudit: (verifying) => verifyAudit(db, notes, verifying),
     async prune(pruning) {
       is.assertValid("prune options", pruning, pruneRule);
       const before = pruning.before.getTime();

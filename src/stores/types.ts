@@ -5,6 +5,8 @@ export interface AuditFilter {
   /** One type, or any of several. */
   type?: AuditEventType | readonly AuditEventType[];
   actorId?: string;
+  /** Matches `actor.tenant`. */
+  tenant?: string;
   capabilityId?: string;
   surface?: Surface;
   executionId?: string;
@@ -42,11 +44,15 @@ export interface AuditPage {
 }
 
 export interface AuditProblem {
-  kind: "altered" | "missing" | "reordered";
+  /** A `gap` is events that were never stored. The other kinds are changes to what was. */
+  kind: "altered" | "missing" | "reordered" | "gap";
+  /** Both are 0 for a gap that has no row yet. */
   writer: number;
   seq: number;
   /** The last of a run of missing rows. */
   throughSeq?: number;
+  /** The size of a gap. */
+  events?: number;
   message: string;
 }
 
@@ -61,6 +67,9 @@ export interface AuditVerification {
   /** The first 1,000. */
   problems: AuditProblem[];
   problemCount: number;
+  /** How many of the problems are gaps, and how many events those stand for. */
+  gaps: number;
+  dropped: number;
   /** The last row of each writer. */
   heads: ChainLink[];
   /** How many rows were checked, and how many had been pruned. */
@@ -76,6 +85,8 @@ export interface PruneOptions {
 
 export interface PruneResult {
   auditRows: number;
+  /** Chains that had no rows left. */
+  writers: number;
   approvals: number;
   counters: number;
   /** Where pruning of a chain stopped short. */
@@ -85,7 +96,7 @@ export interface PruneResult {
 export interface StoreOptions {
   /** Opens a store that exists, and never writes to it. @default false */
   readOnly?: boolean;
-  /** How many events may wait for the database. Each one beyond is dropped and reported. @default 100_000 */
+  /** How many events may wait for the database. Those beyond are dropped, and leave a gap. @default 100_000 */
   maxQueuedEvents?: number;
   /** How long `close`, or a process that is ending, waits for a database that is down. @default 10_000 */
   drainMs?: number;

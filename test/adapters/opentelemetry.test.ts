@@ -53,6 +53,18 @@ test("spans nest under the active one, and the application's own under them, acr
   expect(named("agent.capability_call")[0].instrumentationScope.name).toBe("orpc-agent");
 });
 
+test("a failed tool call has its id and error.type, and only its own span counts as a tool's", async () => {
+  const handler = () => Promise.reject(new Error("down"));
+  const meta = { adapters: { aiSdk: { toolName: "do_it" } } };
+  await setUp({ tracing: createOpenTelemetryTracing(), meta, handler }).invoke(1, {
+    surface: "aiSdk",
+    toolCallId: "c1",
+  });
+  expect(spans().filter(({ attributes }) => "gen_ai.operation.name" in attributes)).toMatchObject([
+    { attributes: { "gen_ai.tool.name": "do_it", "gen_ai.tool.call.id": "c1", "error.type": "EXECUTION_FAILED" } },
+  ]);
+});
+
 test("attributes say what happened, and name the actor only when asked", async () => {
   const t = setUp({ tracing: createOpenTelemetryTracing(), meta: { approval: { required: true } } });
   const id = await t.approved();
@@ -62,6 +74,10 @@ test("attributes say what happened, and name the actor only when asked", async (
     "completed",
   ]);
   expect(named("agent.capability_call")[1].attributes).toEqual({
+    "gen_ai.operation.name": "execute_tool",
+    "gen_ai.tool.type": "function",
+    "gen_ai.tool.name": "op",
+    "gen_ai.tool.description": "Does a thing.",
     "orpc_agent.capability_id": "op",
     "orpc_agent.surface": "direct",
     "orpc_agent.actor_kind": "user",

@@ -140,7 +140,10 @@ test("a failing sink fails no call, starves no other sink, and is reported", asy
   const unheard = setUp({ audit: { sinks, onSinkError: () => Promise.reject(new Error("also down")) } });
   await unheard.invoke();
   await unheard.runtime.flush();
-  expect(unheard.reported).toHaveLength(6);
+  expect(unheard.reported.map(({ message }) => message)).toEqual([
+    ...Array(2).fill("An audit sink failed on capability.requested"),
+    ...Array(2).fill("An audit sink failed on 2 more events"),
+  ]);
 });
 
 test("a call does not wait for a sink, and flush does", async () => {

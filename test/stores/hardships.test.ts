@@ -38,7 +38,27 @@ test("with no room to grow, calls fail closed and say why; with room, all that w
   expect((await runtime.approvals.list()).map(({ id }) => id)).toEqual(asked);
   await runtime.approvals.decide(asked[0], { status: "approved", approver: manager });
   expect((await runtime.resume(asked[0], { context: {} })).status).toBe("completed");
-  expect((await store.verifyAudit()).ok).toBe(true);
+  const { problems } = await store.verifyAudit();
+  expect(problems.map(({ kind }) => kind)).toEqual(["gap"]);
+});
+
+test("on a full disk calls go on, reports are summed, and the next start records what was lost", async () => {
+  const path = await usedStore(0);
+  const { completed, reported } = undergo("ulimit -f 2000", path, "lossy", "close");
+  expect(completed).toBe(1000);
+  expect(reported.length).toBeLessThan(6);
+  const early = await (await open(path, { readOnly: true })).verifyAudit();
+  expect([early.ok, early.rows + early.dropped]).toEqual([false, 3000]);
+
+  const store = await open(path);
+  expect((await store.queryAudit({ type: "audit.gap" })).events).toMatchObject([{ data: { events: early.dropped } }]);
+  expect(await store.verifyAudit()).toMatchObject({ ok: false, gaps: 1, dropped: early.dropped });
+});
+
+test("a process that is ended on a full disk, with no chance to close, leaves a gap too", async () => {
+  const path = await usedStore(0);
+  undergo("ulimit -f 2000", path, "lossy", "exit");
+  expect(await (await open(path)).verifyAudit()).toMatchObject({ ok: false, gaps: 1 });
 });
 
 test("a folder that cannot be written is refused at start-up, by name", async () => {

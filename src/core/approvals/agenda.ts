@@ -1,5 +1,6 @@
 // Decides when a runtime looks in the store for work that has fallen due. `follow-up.ts` does the work.
 import { MAX_TIMER_MS } from "../config/rules.js";
+import { unref } from "../timers.js";
 import type { DueApproval, StoredApproval } from "./coordinator.js";
 import { approvalTransitions } from "./transitions.js";
 
@@ -70,6 +71,6 @@ export class Agenda {
     clearTimeout(this.timer);
     const untilExpiry = expiries && Math.max(expiries.first - this.now().getTime(), 0) + UNHOOKED_DELAY_MS;
     const ms = work && (work.pollMs ?? untilExpiry);
-    if (ms !== undefined) this.timer = setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)).unref();
+    if (ms !== undefined) this.timer = unref(setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)));
   }
 }

@@ -44,7 +44,7 @@ export async function withdraw(kernel: Kernel, id: string, by?: ActorRef) {
   const change = await useStore("approval", defaults, () => approvals.coordinator.cancel(id, now().getTime()));
   if (change?.changed) {
     const data = { approvalId: id, ...(by && { cancelledBy: actorRef(by) }) };
-    audit.emit("capability.approval_cancelled", subjectOf(change.approval), data);
+    await audit.record("capability.approval_cancelled", subjectOf(change.approval), data);
     wakeWaiters(kernel, id);
   }
   return change;

@@ -1,5 +1,6 @@
 // A hold tells other processes to leave a request alone. It lapses by itself if its process dies.
 import type { Kernel } from "../runtime/kernel.js";
+import { unref } from "../timers.js";
 import { updateApproval } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
 import { approvalTransitions, progressed, unchanged } from "./transitions.js";
@@ -34,6 +35,6 @@ export function keepHold(kernel: Kernel, id: string, isStillMine: (stored: Store
     // The write that ends the hold reports an outage.
     renewing.catch(() => {});
   };
-  const timer = setInterval(renew, RENEW_MS).unref();
+  const timer = unref(setInterval(renew, RENEW_MS));
   return () => clearInterval(timer);
 }

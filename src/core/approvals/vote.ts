@@ -80,7 +80,7 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
   const viaModel = modelActors.has(decision.approver) || (isConfirmation && source !== "inline" && isInModelCall());
   const refusal = isConfirmation ? viaModel && fromModel() : await refusalOf(kernel, pending, approver, viaModel);
   if (refusal) {
-    kernel.audit.emit("capability.decision_refused", subject, { ...cast, code: refusal.code });
+    await kernel.audit.record("capability.decision_refused", subject, { ...cast, code: refusal.code });
     throw refusal;
   }
 
@@ -93,8 +93,8 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
 
   const { minApprovers } = approval;
   const approvals = approval.decisions.filter(({ by }) => by === undefined).length;
-  if (status === "rejected") kernel.audit.emit("capability.rejected", subject, cast);
-  else kernel.audit.emit("capability.approved", subject, { approvals, minApprovers, ...cast });
+  if (status === "rejected") await kernel.audit.record("capability.rejected", subject, cast);
+  else await kernel.audit.record("capability.approved", subject, { approvals, minApprovers, ...cast });
   wakeWaiters(kernel, pending.id);
   kernel.agenda.notice(approval);
   const { onDecision } = kernel.approvals;

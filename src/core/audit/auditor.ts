@@ -1,15 +1,19 @@
 import * as is from "../config/rules.js";
-import type { Background } from "../runtime/background.js";
-import { isThenable, type MaybePromise } from "../values/kinds.js";
 import type { AuditData, AuditEvent, AuditEventType, AuditSink, AuditSubject } from "./events.js";
 import { createInputHasher } from "./input-hash.js";
+import { Outlet } from "./outlet.js";
+
+/** How long a durable sink may take before a call that is not strict goes on without it. */
+const PATIENCE_MS = 5000;
 
 export interface AuditOptions {
   sinks: readonly AuditSink[];
   /** Runs nothing until every sink has taken `capability.started`. @default false */
   strict?: boolean;
-  /** @default the runtime's `onError` */
+  /** Hears of each event that a sink lost. @default the runtime's `onError` hears of their sum */
   onSinkError?(error: unknown, event: AuditEvent): unknown;
+  /** How many events a sink with no queue of its own may leave unsettled. Later ones are dropped. @default 20_000 */
+  maxPendingEvents?: number;
   /** Puts the listed ids in `capabilities.discovered`. @default false */
   verbose?: boolean;
   /** The secret behind `inputHash`. Share one to compare hashes across processes. @default random */
@@ -23,6 +27,7 @@ const optionsRule = is.shape(
     sinks: is.listOf(is.callback),
     strict: is.boolean,
     onSinkError: is.callback,
+    maxPendingEvents: is.integer(1),
     verbose: is.boolean,
     hashKey: (key, at) =>
       (typeof key === "string" || key instanceof Uint8Array) && key.length > 0
@@ -45,11 +50,12 @@ export class Auditor {
   readonly options: AuditOptions;
   readonly enabled: boolean;
   readonly hashInput: (input: unknown) => string;
+  private readonly outlets: readonly Outlet[];
 
   constructor(
     config: AuditConfig,
     private readonly now: () => Date,
-    private readonly background: Background,
+    background: { report(what: string, cause: unknown): void },
   ) {
     this.options =
       typeof config === "object" && "sinks" in config
@@ -57,51 +63,53 @@ export class Auditor {
         : { sinks: [config].flat() };
     this.enabled = this.options.sinks.length > 0;
     this.hashInput = createInputHasher(this.options.hashKey);
-    for (const sink of this.options.sinks) {
-      sink.onOutage?.((cause) => background.report("An audit sink cannot write, and holds events in memory", cause));
-    }
+    const { sinks, onSinkError, strict = false, maxPendingEvents = 20_000 } = this.options;
+    const report = (what: string, cause: unknown) => background.report(what, cause);
+    this.outlets = sinks.map((sink) => new Outlet(sink, { maxPendingEvents, strict, onSinkError, report }));
   }
 
   /** Hands an event to every sink without waiting for any. */
   emit<Type extends AuditEventType>(type: Type, subject: AuditSubject, data: AuditData[Type]): void {
     if (!this.enabled) return;
     const event = this.toEvent(type, subject, data);
-    for (const sink of this.options.sinks) void this.deliver(sink, event);
+    for (const outlet of this.outlets) void outlet.send(event);
   }
 
-  /** As `emit`, but settles as the sinks do. */
+  /** As `emit`, but waits for the durable sinks while they are healthy, if there are any. It never rejects. */
+  record<Type extends AuditEventType>(type: Type, subject: AuditSubject, data: AuditData[Type]) {
+    if (!this.enabled) return undefined;
+    const event = this.toEvent(type, subject, data);
+    let stored: Promise<unknown> | undefined;
+    for (const outlet of this.outlets) {
+      const own = outlet.sendAndWait(event, PATIENCE_MS);
+      if (own) stored = stored ? Promise.all([stored, own]) : own;
+    }
+    return stored;
+  }
+
+  /** As `emit`, but settles as all the sinks do. */
   async emitDurably<Type extends AuditEventType>(type: Type, subject: AuditSubject, data: AuditData[Type]) {
     const event = this.toEvent(type, subject, data);
-    await Promise.all(this.options.sinks.map((sink) => this.deliver(sink.urgently ?? sink, event)));
+    await Promise.all(this.outlets.map((outlet) => outlet.send(event, true)));
   }
 
   /** Without this, a loop of calls that never yields would overflow the queue of a sink that is quite well. */
   backlog(): Promise<void> | undefined {
-    for (const sink of this.options.sinks) {
-      const catchingUp = sink.backlog?.();
+    for (const outlet of this.outlets) {
+      const catchingUp = outlet.backlog();
       if (catchingUp) return catchingUp;
     }
     return undefined;
+  }
+
+  /** Resolves when the sinks have settled every event so far. */
+  async flush(): Promise<void> {
+    await Promise.all(this.outlets.map((outlet) => outlet.flush()));
   }
 
   private toEvent(type: AuditEventType, subject: AuditSubject, data: object): AuditEvent {
     const { surface, actor, executionId, capabilityId, correlationId, inputHash } = subject;
     const timestamp = this.now();
     return { type, timestamp, surface, actor, executionId, capabilityId, correlationId, inputHash, data } as AuditEvent;
-  }
-
-  private deliver(sink: AuditSink, event: AuditEvent): MaybePromise<unknown> {
-    let written: unknown;
-    try {
-      written = sink(event);
-    } catch (error) {
-      written = Promise.reject(error);
-    }
-    if (isThenable(written)) {
-      const { onSinkError } = this.options;
-      const reported = onSinkError ? Promise.resolve(written).catch((error) => onSinkError(error, event)) : written;
-      this.background.track(`An audit sink failed on ${event.type}`, reported);
-    }
-    return written;
   }
 }

@@ -40,7 +40,7 @@ export interface AuditData {
     shadowed?: Record<string, number>;
   };
   /** `approvalId` is set on a resume. */
-  "capability.requested": { approvalId?: string; toolCallId?: string };
+  "capability.requested": { approvalId?: string };
   "capability.denied": Judged & { reason: DenialReason; code: ErrorCode };
   "capability.approval_requested": Judged & {
     approvalId: string;
@@ -64,10 +64,14 @@ export interface AuditData {
   "capability.failed": Ended;
   "capability.cancelled": Ended;
   "capability.settled_late": { outcome: "completed" | "failed"; durationMs: number };
+  /** Stands for events that were dropped. `from` and `to` are the ISO times of the first and the last. */
+  "audit.gap": { events: number; from: string; to: string };
 }
 
 interface Ended {
   code: ErrorCode;
+  /** The code of the oRPC error, if the caller was told it. */
+  orpcCode?: string;
   stage: Stage;
   /** Whether the handler had started, and so may have had effects. */
   executedBeforeFailure: boolean;
@@ -93,6 +97,7 @@ export const AUDIT_EVENT_TYPES = Object.keys({
   "capability.failed": true,
   "capability.cancelled": true,
   "capability.settled_late": true,
+  "audit.gap": true,
 } satisfies Record<AuditEventType, true>) as readonly AuditEventType[];
 
 /** Whose call an event is about. The last four are absent from `capabilities.discovered`. */
@@ -106,14 +111,26 @@ export interface AuditSubject {
   readonly inputHash?: string;
 }
 
+/** In the `data` of each event of a call that was given them. */
+export interface CallMarks {
+  toolCallId?: string;
+  label?: string;
+}
+
 export type AuditEvent<TType extends AuditEventType = AuditEventType> = {
-  [Type in TType]: AuditSubject & { readonly type: Type; readonly timestamp: Date; readonly data: AuditData[Type] };
+  [Type in TType]: AuditSubject & {
+    readonly type: Type;
+    readonly timestamp: Date;
+    readonly data: AuditData[Type] & CallMarks;
+  };
 }[TType];
 
 /** Receives each event as it happens. If it returns a promise, the event is stored when that resolves. */
 export interface AuditSink {
   (event: AuditEvent): unknown;
-  /** Takes, in the sink's stead, an event that a call is waiting on: it should fail soon, not wait out an outage. */
+  /** Writes and decisions wait for their event while the sink is healthy, and go on when it is not. */
+  readonly durable?: boolean;
+  /** Takes, in the sink's stead, an event that a strict call waits on: it should fail soon, not wait out an outage. */
   urgently?(event: AuditEvent): unknown;
   /** While the sink is far behind it gives a promise, which new calls wait for. That must soon resolve. */
   backlog?(): Promise<void> | undefined;

@@ -154,3 +154,6 @@ export const metaRule: is.Rule = (value, at) => {
   }
   return problems;
 };
+
+export const isWrite = ({ sideEffect }: Pick<AgentMeta, "sideEffect">): boolean =>
+  sideEffect !== "none" && sideEffect !== "read";

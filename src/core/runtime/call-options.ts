@@ -16,6 +16,8 @@ export interface InvokeOptions<TContext = object> {
   correlationId?: string | undefined;
   /** The id that a model gave its tool call. It goes on a request for approval, and into the audit trail. */
   toolCallId?: string | undefined;
+  /** A few words on what the call is about, for `data.label` in its audit events. Never a model's text. */
+  label?: string | undefined;
   /** @default the capability's, else the runtime's */
   timeoutMs?: number | undefined;
   /** Handed to the handler as `context.agent.idempotencyKey`. @default the execution id */
@@ -72,6 +74,7 @@ export const invokeOptionsRule = is.shape({
   surface: surfaceRule,
   timeoutMs: is.timeout,
   idempotencyKey: is.text,
+  label: is.string,
   toolCallId: is.string,
 });
 export const describeOptionsRule = is.shape({ ...caller, scope: scopeRule });

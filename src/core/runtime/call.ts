@@ -1,9 +1,17 @@
 import { type Actor, actorRef } from "../actor.js";
-import type { AuditData, AuditEventType, AuditSubject, DenialReason, PolicyDecisionRecord } from "../audit/events.js";
-import type { Surface } from "../capabilities/meta.js";
-import { CapabilityError, failure, type Stage } from "../errors.js";
-import { Span } from "../tracing.js";
+import type {
+  AuditData,
+  AuditEventType,
+  AuditSubject,
+  CallMarks,
+  DenialReason,
+  PolicyDecisionRecord,
+} from "../audit/events.js";
+import { isWrite, type Surface } from "../capabilities/meta.js";
+import { CapabilityError, type ErrorCode, failure, type Stage } from "../errors.js";
+import type { Span } from "../tracing.js";
 import type { MaybePromise } from "../values/kinds.js";
+import { startCallSpan } from "./call-span.js";
 import { newExecutionId } from "./execution-id.js";
 import type { Governed, Kernel } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
@@ -11,6 +19,8 @@ import { bounded, cancelled } from "./waiting.js";
 
 /** A model chooses the id, so only this much of one that names nothing is recorded. */
 const MAX_UNKNOWN_ID_LENGTH = 128;
+const MAX_MARK_LENGTH = 200;
+const ORPC_FAILURES: readonly ErrorCode[] = ["EXECUTION_FAILED", "UNAUTHENTICATED", "FORBIDDEN"];
 
 /** The retryable errors that the runtime has itself given as results. */
 export const resultErrors = new WeakSet<CapabilityError>();
@@ -23,6 +33,7 @@ export interface CallRequest {
   signal?: AbortSignal | undefined;
   correlationId?: string | undefined;
   toolCallId?: string | undefined;
+  label?: string | undefined;
   timeoutMs?: number | undefined;
   idempotencyKey?: string | undefined;
   inputHash?: string | undefined;
@@ -30,6 +41,14 @@ export interface CallRequest {
   dryRun?: boolean;
   /** Set by `approvals.run`. */
   automatic?: boolean;
+}
+
+function marksOf({ toolCallId, label }: CallRequest): CallMarks | undefined {
+  if (toolCallId === undefined && label === undefined) return undefined;
+  return {
+    ...(toolCallId !== undefined && { toolCallId: toolCallId.slice(0, MAX_MARK_LENGTH) }),
+    ...(label !== undefined && { label: label.slice(0, MAX_MARK_LENGTH).toWellFormed() }),
+  };
 }
 
 /** One trip through the pipeline: who asked for what, what has happened so far, and how it ends. */
@@ -53,6 +72,7 @@ export class Call {
   onChunk: ((chunk: unknown) => Promise<void>) | undefined;
   /** An execution that the call stopped waiting for. */
   abandoned: Promise<unknown> | undefined;
+  private readonly marks: CallMarks | undefined;
   private readonly requestedAt = performance.now();
 
   constructor(
@@ -67,11 +87,20 @@ export class Call {
     this.timeoutMs = request.timeoutMs ?? this.capability?.meta.timeoutMs ?? kernel.defaults.timeoutMs;
     this.context = request.context ?? {};
     this.signal = request.signal;
-    this.span = request.dryRun ? undefined : this.startSpan();
+    this.marks = marksOf(request);
+
+    this.span = request.dryRun
+      ? undefined
+      : startCallSpan(kernel, this.subject, this.capability, this.marks?.toolCallId);
   }
 
   emit<Type extends AuditEventType>(type: Type, data: AuditData[Type]): void {
-    if (!this.request.dryRun) this.kernel.audit.emit(type, this.subject, data);
+    if (!this.request.dryRun) this.kernel.audit.emit(type, this.subject, this.marked(data));
+  }
+
+  /** Adds what every event of this call carries. */
+  marked<Data extends object>(data: Data): Data {
+    return this.marks ? { ...data, ...this.marks } : data;
   }
 
   /** Marks an error as a refusal, which audit records as `capability.denied`. */
@@ -115,7 +144,10 @@ export class Call {
       this.emit("capability.denied", { reason: this.denial, code, policyDecisions: this.policyDecisions });
     } else {
       const { handlerStarted: executedBeforeFailure, attempts, chunks } = this;
-      const data = { code, stage, executedBeforeFailure, attempts, ...(chunks !== undefined && { chunks }) };
+      const data: AuditData["capability.failed"] = { code, stage, executedBeforeFailure, attempts };
+      if (chunks !== undefined) data.chunks = chunks;
+      const told = error.exposeToModel && ORPC_FAILURES.includes(code) && error.details?.code;
+      if (typeof told === "string") data.orpcCode = told.slice(0, MAX_MARK_LENGTH);
       this.emit(`capability.${status}`, data);
     }
     if (error.retryable && (stage !== "execution" || this.abandoned !== undefined)) resultErrors.add(error);
@@ -125,8 +157,7 @@ export class Call {
   }
 
   private recordLateOutcome(): void {
-    const sideEffect = this.capability?.meta.sideEffect;
-    if (!this.handlerStarted || sideEffect === "none" || sideEffect === "read") return;
+    if (!this.handlerStarted || !this.capability || !isWrite(this.capability.meta)) return;
     const record = (outcome: "completed" | "failed") => () =>
       this.emit("capability.settled_late", { outcome, durationMs: this.elapsedMs() });
     this.abandoned?.then(record("completed"), record("failed"));
@@ -134,23 +165,6 @@ export class Call {
 
   private elapsedMs(): number {
     return Math.round((performance.now() - this.requestedAt) * 1000) / 1000;
-  }
-
-  private startSpan(): Span | undefined {
-    const { tracing, background } = this.kernel;
-    if (!tracing) return undefined;
-    const { surface, actor, capabilityId, correlationId } = this.subject;
-    const meta = this.capability?.meta;
-    const attributes = {
-      "orpc_agent.execution_id": this.executionId,
-      "orpc_agent.surface": surface,
-      "orpc_agent.actor_kind": actor.kind,
-      ...(capabilityId !== undefined && { "orpc_agent.capability_id": capabilityId }),
-      ...(correlationId !== undefined && { "orpc_agent.correlation_id": correlationId }),
-      ...(meta && { "orpc_agent.side_effect": meta.sideEffect, "orpc_agent.risk": meta.risk }),
-    };
-    const report = (error: unknown) => background.report("The tracing adapter failed", error);
-    return new Span(tracing, report, "agent.capability_call", { attributes, actorId: actor.id });
   }
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { failure } from "../errors.js";
 import type { Call } from "./call.js";
 import type { Governed } from "./kernel.js";
@@ -45,7 +46,7 @@ export async function readChunks(
       call.chunks++;
       if (call.onChunk) await call.onChunk(chunk);
       else collected.push(chunk);
-      if (call.chunks % CHUNKS_PER_TURN === 0) await new Promise(setImmediate);
+      if (call.chunks % CHUNKS_PER_TURN === 0) await setImmediate();
     }
     throw signal.reason;
   } finally {

@@ -26,7 +26,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
     if (actor) request.actor = actor;
     if (SURFACES.includes(options?.surface as never)) request.surface = options.surface ?? "direct";
     checkOptions(options ?? {}, invokeOptionsRule);
-    const { context, signal, correlationId, toolCallId, timeoutMs, idempotencyKey } = options ?? {};
+    const { context, signal, correlationId, toolCallId, label, timeoutMs, idempotencyKey } = options ?? {};
     const inputHash = kernel.audit.enabled && raw instanceof RawInput ? kernel.audit.hashInput(raw.value) : undefined;
     const { surface } = request;
     request = {
@@ -38,6 +38,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
       signal,
       correlationId,
       toolCallId,
+      label,
       timeoutMs,
       idempotencyKey,
       inputHash,
@@ -50,8 +51,7 @@ export function begin(kernel: Kernel, id: unknown, input: unknown, options: Invo
 }
 
 export function carryOut({ call, raw, refusal }: BegunCall): Promise<CapabilityResult> {
-  const { toolCallId } = call.request;
-  call.emit("capability.requested", toolCallId === undefined ? {} : { toolCallId });
+  call.emit("capability.requested", {});
   const steps = () => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw)));
   const backlog = call.kernel.audit.backlog();
   return call.settle(backlog === undefined ? steps : () => backlog.then(steps));

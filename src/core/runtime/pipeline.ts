@@ -8,7 +8,9 @@ import { MAX_ESCALATIONS, seekApproval } from "../approvals/request.js";
 import { assertUsable, restoreInput } from "../approvals/restore.js";
 import { toRecord } from "../approvals/stored.js";
 import { useApproval } from "../approvals/use.js";
+import type { AuditData } from "../audit/events.js";
 import type { AgentContext } from "../capabilities/agent-procedure.js";
+import { isWrite } from "../capabilities/meta.js";
 import { type CapabilityError, failure } from "../errors.js";
 import { chargeLimits, hasLimits } from "../limits/charge.js";
 import { frozenCopy } from "../values/copy.js";
@@ -19,6 +21,7 @@ import { type CheckedInput, checkInput, RawInput } from "./input.js";
 import { judgeCall, judgeDiscovery, resolveCapability } from "./judge.js";
 import type { Governed } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
+import { bounded, cancelled } from "./waiting.js";
 
 /** A call whose input is known to be good. */
 interface Admitted {
@@ -109,22 +112,25 @@ function start(call: Call, { capability, input }: Admitted, approval?: AgentCont
   return after(recordStart(call, capability, approval), () => {
     call.throwIfCancelled("audit");
     const { surface } = call.request;
-    const { sideEffect } = capability.meta;
-    const isModelWrite = (surface === "aiSdk" || surface === "mcp") && sideEffect !== "none" && sideEffect !== "read";
+    const isModelWrite = (surface === "aiSdk" || surface === "mcp") && isWrite(capability.meta);
     if (isModelWrite) return asModelCall(() => execute(call, capability, input, approval));
     return execute(call, capability, input, approval);
   });
 }
 
-function recordStart(call: Call, { meta: { sideEffect, risk } }: Governed, approval?: { id: string }) {
+/** A write waits for its row while the store is healthy. Only in strict mode does a read wait, or an outage count. */
+function recordStart(call: Call, { meta }: Governed, approval?: { id: string }): MaybePromise<unknown> {
   const { audit } = call.kernel;
-  const { policyDecisions } = call;
-  const data = approval
-    ? { sideEffect, risk, policyDecisions, approvalId: approval.id }
-    : { sideEffect, risk, policyDecisions };
-  if (!audit.options.strict) return void call.emit("capability.started", data);
+  const { policyDecisions, signal } = call;
+  const data: AuditData["capability.started"] = { sideEffect: meta.sideEffect, risk: meta.risk, policyDecisions };
+  if (approval) data.approvalId = approval.id;
+  if (!audit.options.strict) {
+    if (!isWrite(meta)) return call.emit("capability.started", data);
+    const stored = audit.record("capability.started", call.subject, call.marked(data));
+    return stored && bounded(stored, { signal, onAbort: () => cancelled("audit", signal) });
+  }
   const unavailable = (cause?: unknown) => failure("AUDIT_UNAVAILABLE", "audit", { retryable: true, cause });
-  const written = audit.emitDurably("capability.started", call.subject, data);
+  const written = audit.emitDurably("capability.started", call.subject, call.marked(data));
   return call.wait(
     "audit",
     written.catch((cause) => Promise.reject(unavailable(cause))),

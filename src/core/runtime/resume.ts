@@ -67,9 +67,8 @@ function requestOf({ approval, actor }: Own, options: ResumeOptions, automatic: 
 
 function settle(call: Call, id: unknown, steps: () => Promise<CapabilityResult>): Promise<CapabilityResult> {
   const approvalId = typeof id === "string" ? id.slice(0, MAX_RECORDED_ID_LENGTH) : "";
-  const { toolCallId } = call.request;
   call.span?.setAttributes({ "orpc_agent.approval_id": approvalId });
-  call.emit("capability.requested", toolCallId === undefined ? { approvalId } : { approvalId, toolCallId });
+  call.emit("capability.requested", { approvalId });
   return call.settle(steps);
 }
 

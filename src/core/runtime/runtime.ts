@@ -83,6 +83,7 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
       await callbacks.settled();
     }
     await kernel.background.settled();
+    await audit.flush();
   }
 
   const runtime: AgentRuntime = {

@@ -1,5 +1,6 @@
 import { MAX_TIMER_MS } from "../config/rules.js";
 import { failure, type Stage } from "../errors.js";
+import { unref } from "../timers.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
 
 // A signal gets one listener however many calls share it: Node warns at eleven, and adds each in linear time.
@@ -40,7 +41,7 @@ export function bounded<T>(work: MaybePromise<T>, bound: Bound): MaybePromise<T>
     let stopListening: (() => void) | undefined;
     const release = () => {
       // Clearing a timer that is still referenced makes Node drop, and soon rebuild, its list for that duration.
-      clearTimeout(timer?.unref());
+      clearTimeout(timer && unref(timer));
       stopListening?.();
     };
     const fail = (error: unknown) => {

@@ -38,7 +38,7 @@ class Writer {
     else this.writeInstance(value, depth, maxDepth);
   }
 
-  writeBytes(bytes: Uint8Array): void {
+  private writeBytes(bytes: Uint8Array): void {
     this.writeNumber(TAG.bytes, bytes.length);
     this.reserve(bytes.length);
     this.buffer.set(bytes, this.length);
@@ -131,11 +131,10 @@ function sortedKeys(keys: readonly string[]): string[] {
 
 let idleWriter: Writer | undefined;
 
-/** Lends `use` the canonical bytes of `prefix` and then `value`. They are overwritten once it returns. */
-export function withCanonicalBytes<T>(value: unknown, use: (bytes: Uint8Array) => T, prefix?: Uint8Array): T {
+/** Lends `use` the canonical bytes of `value`. They are overwritten once it returns. */
+export function withCanonicalBytes<T>(value: unknown, use: (bytes: Uint8Array) => T): T {
   const writer = idleWriter ?? new Writer();
   idleWriter = undefined;
-  if (prefix) writer.writeBytes(prefix);
   writer.write(value, 0, Infinity);
   const result = use(new Uint8Array(writer.buffer.buffer, 0, writer.length));
   writer.length = 0;

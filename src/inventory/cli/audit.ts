@@ -14,10 +14,8 @@ async function openStore(place: string, exportName: string | undefined): Promise
       import("../../stores/postgres.js"),
     ]);
     // An idle connection's failure shows on the next query.
-    const pool = new pg.Pool({ connectionString: place, max: 1, connectionTimeoutMillis: 15_000 }).on(
-      "error",
-      () => {},
-    );
+    const settings = { connectionString: place, max: 1, connectionTimeoutMillis: 15_000, query_timeout: 60_000 };
+    const pool = new pg.Pool(settings).on("error", () => {});
     return createPostgresStore({ query: (sql, params) => pool.query(sql, params), readOnly: true });
   }
   if (/\.[cm]?[jt]sx?$/.test(place)) {
@@ -73,13 +71,14 @@ export async function verify(place: string, options: VerifyCommandOptions): Prom
       }),
     ),
   );
-  // The heads of a damaged trail would replace the very ones that show the damage.
-  if (saveHeads !== undefined && result.ok) writeJsonFile(saveHeads, { version: 1, heads: result.heads });
+  // The heads of a damaged trail would replace the very ones that show the damage. A gap changes no row.
+  const isUnaltered = result.problemCount === result.gaps;
+  if (saveHeads !== undefined && isUnaltered) writeJsonFile(saveHeads, { version: 1, heads: result.heads });
   await print(options.format === "json" ? jsonLines(result) : verifyReport(result));
   return result.ok ? 0 : 1;
 }
 
-export interface ExportCommandOptions extends Pick<AuditFilter, "surface"> {
+export interface ExportCommandOptions extends Pick<AuditFilter, "surface" | "tenant"> {
   export?: string;
   out?: string;
   type?: AuditEventType[];
@@ -122,10 +121,11 @@ function copyEvents(store: AgentStore, filter: AuditFilter, write: typeof print,
 }
 
 export async function exportEvents(place: string, options: ExportCommandOptions): Promise<number> {
-  const { out, type, surface } = options;
+  const { out, type, surface, tenant } = options;
   const filter: AuditFilter = {
     type,
     surface,
+    tenant,
     actorId: options.actor,
     capabilityId: options.capability,
     executionId: options.execution,

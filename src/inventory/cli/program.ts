@@ -70,6 +70,7 @@ function addAuditCommands(parent: Command, finish: (code: number) => void): void
     .option("--to <time>", "up to this date or time, exclusive")
     .option("--type <types>", "only these event types; repeat it, or use commas", more)
     .option("--actor <id>", "only this actor's events")
+    .option("--tenant <name>", "only this tenant's events")
     .option("--capability <id>", "only this capability's")
     .option("--surface <surface>", "only this surface's")
     .option("--execution <id>", "only this execution's")

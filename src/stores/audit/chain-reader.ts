@@ -1,8 +1,9 @@
 // Walks one writer's chain, for verification and pruning. Others may append or prune meanwhile.
 import { setImmediate } from "node:timers/promises";
+import type { AuditData } from "../../core/index.js";
 import type { Database } from "../sql/database.js";
 import type { AuditProblem, ChainLink } from "../types.js";
-import { type AuditRow, COLUMN_LIST, hashOfRow, linkTo, seqOfLink } from "./rows.js";
+import { type AuditRow, COLUMN_LIST, decodeRow, hashOfRow, linkTo, seqOfLink } from "./rows.js";
 
 const PAGE = 1000;
 
@@ -41,20 +42,36 @@ async function selectChains(db: Database, condition: string, writer: number): Pr
   }));
 }
 
-export type Step = { link: ChainLink; at: number; problems: AuditProblem[] } | { gap: AuditProblem };
+/** The runs of writers from `first` to `last` that were not pruned. */
+export async function unprunedWriters(db: Database, first: number, last: number): Promise<[number, number][]> {
+  const pruned = await db.read<{ first_writer: number; last_writer: number }>(
+    "SELECT * FROM orpc_agent_pruned_writers WHERE last_writer >= $1 AND first_writer <= $2 ORDER BY first_writer",
+    [first, last],
+  );
+  const starts = [first, ...pruned.map((run) => run.last_writer + 1)];
+  return starts
+    .map((start, index): [number, number] => [start, (pruned[index]?.first_writer ?? last + 1) - 1])
+    .filter(([start, end]) => start <= end);
+}
 
-/** Each row up to the head and each gap, in order, a page at a time. */
+/** A row, or a run of missing rows. `gap` is what a sound `audit.gap` row says. */
+export type Step =
+  | { link: ChainLink; at: number; problems: AuditProblem[]; gap: AuditData["audit.gap"] | undefined }
+  | { missing: AuditProblem };
+
+/** Each row up to the head and each run of missing rows, in order, a page at a time. */
 export async function* walk(db: Database, { head, base }: Chain): AsyncGenerator<Step[], void> {
   const { writer } = head;
   let last = base;
   /** Whether the next row must link to `last`. It need not if that is already known to be wrong. */
   let isLastSound = true;
 
-  async function gapBefore(seq: number): Promise<Step[]> {
+  async function missingBefore(seq: number): Promise<Step[]> {
     const [current] = await selectChains(db, "writer = $1", writer);
-    const first = Math.max(last.seq, current?.base.seq ?? 0) + 1;
     isLastSound = false;
-    return first < seq ? [{ gap: missing(writer, first, seq - 1) }] : [];
+    if (!current && (await unprunedWriters(db, writer, writer)).length === 0) return [];
+    const first = Math.max(last.seq, current?.base.seq ?? 0) + 1;
+    return first < seq ? [{ missing: missing(writer, first, seq - 1) }] : [];
   }
 
   function problemsOf(row: AuditRow, seq: number): AuditProblem[] {
@@ -78,17 +95,18 @@ export async function* walk(db: Database, { head, base }: Chain): AsyncGenerator
       [writer, last.seq, head.seq],
     );
     if (rows.length === 0) {
-      yield await gapBefore(head.seq + 1);
+      yield await missingBefore(head.seq + 1);
       return;
     }
     const steps: Step[] = [];
     for (const row of rows) {
       const seq = Number(row.seq);
-      if (seq > last.seq + 1) steps.push(...(await gapBefore(seq)));
+      if (seq > last.seq + 1) steps.push(...(await missingBefore(seq)));
       const problems = problemsOf(row, seq);
       last = { writer, seq, hash: row.hash };
       isLastSound = !problems.some((found) => found.seq === seq);
-      steps.push({ link: last, at: Number(row.at), problems });
+      const gap = isLastSound && row.type === "audit.gap" ? (decodeRow(row).data as AuditData["audit.gap"]) : undefined;
+      steps.push({ link: last, at: Number(row.at), problems, gap });
     }
     yield steps;
     await setImmediate();

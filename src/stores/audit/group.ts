@@ -1,3 +1,5 @@
+import type { AuditGap } from "../../core/index.js";
+
 const MAX_EVENTS = 1000;
 /** A burst starts with a small group, so that the database and its callers then work at the same time. */
 const MAX_LEADING_EVENTS = 150;
@@ -18,6 +20,8 @@ export class Group {
   readonly events: string[] = [];
   readonly stored = new Deferred();
   characters = 0;
+  /** What dropping it would lose. */
+  atStake: AuditGap | undefined;
   /** Once a write has been tried the group cannot change, since that write may have been committed. */
   isSealed = false;
   /** Fails as soon as the database is known to be down. */

@@ -3,12 +3,12 @@ import type { AuditProblem, ChainLink } from "../types.js";
 import { type Chain, chainsAfter, type Step, walk } from "./chain-reader.js";
 import { auditRoutines } from "./routines.js";
 
-const problemsOf = (step: Step) => ("gap" in step ? [step.gap] : step.problems);
+const problemsOf = (step: Step) => ("missing" in step ? [step.missing] : step.problems);
 
 /** Removes the start of each chain. Rows are verified first, so that pruning cannot erase the signs of tampering. */
 export async function pruneAudit(db: Database, before: number, force: boolean) {
   const routines = auditRoutines(db.dialect);
-  const result = { auditRows: 0, problems: [] as AuditProblem[] };
+  const result = { auditRows: 0, writers: 0, problems: [] as AuditProblem[] };
 
   async function removeThrough(link: ChainLink | undefined): Promise<void> {
     if (link) result.auditRows += (await db.write(routines.prune, [link.writer, link.seq, link.hash])).length;
@@ -31,6 +31,9 @@ export async function pruneAudit(db: Database, before: number, force: boolean) {
       await removeThrough(sound);
     }
     if (chain.head.seq > chain.base.seq) await removeThrough(chain.head);
+    // If its process is still alive, that begins a new chain with its next event.
+    const [writer] = await db.write<{ removed: number }>(routines.pruneWriter, [chain.head.writer]);
+    result.writers += Number(writer?.removed);
   }
 
   for await (const chain of chainsAfter(db, 0)) await pruneChain(chain);

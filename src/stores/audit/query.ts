@@ -14,6 +14,7 @@ const eventType = is.oneOf(AUDIT_EVENT_TYPES);
 const filterFields: Record<keyof AuditFilter, is.Rule> = {
   type: (value, at) => (Array.isArray(value) ? is.listOf(eventType) : eventType)(value, at),
   actorId: is.string,
+  tenant: is.string,
   capabilityId: is.string,
   surface: is.oneOf(SURFACES),
   executionId: is.string,

@@ -1,6 +1,16 @@
 import { setImmediate } from "node:timers/promises";
-import type { AuditEvent, AuditSink } from "../../core/index.js";
+import {
+  AuditDroppedError,
+  type AuditEvent,
+  type AuditGap,
+  type AuditSink,
+  gapEvent,
+  gapOf,
+  joinGaps,
+  unref,
+} from "../../core/index.js";
 import type { ChainWriter } from "./chain-writer.js";
+import type { GapNotes } from "./gap-note.js";
 import { Deferred, Group } from "./group.js";
 import { encodeEvent } from "./rows.js";
 
@@ -10,11 +20,6 @@ const MAX_RETRY_PAUSE_MS = 1000;
 /** A connection that has silently died never answers. */
 const ATTEMPT_MS = 30_000;
 
-/** An event was not stored, and will not be. */
-export class AuditDroppedError extends Error {
-  override readonly name = "AuditDroppedError";
-}
-
 /** Writes events in groups, in order, and holds them through an outage. It has no timer while it is empty. */
 export class AuditQueue {
   private readonly groups: Group[] = [];
@@ -22,6 +27,8 @@ export class AuditQueue {
   private characters = 0;
   private draining: Promise<void> | undefined;
   private lastError: unknown;
+  /** What was dropped since the last row that says so. */
+  private gap: AuditGap | undefined;
   private isClosed = false;
   private giveUp: NodeJS.Timeout | undefined;
   private interrupt = () => {};
@@ -29,6 +36,7 @@ export class AuditQueue {
   private reportOutage = (_cause: unknown) => {};
 
   readonly sink: AuditSink = Object.assign((event: AuditEvent) => this.add(event, false), {
+    durable: true,
     urgently: (event: AuditEvent) => this.add(event, true),
     backlog: () => this.backlog(),
     onOutage: (report: (cause: unknown) => void) => {
@@ -39,6 +47,7 @@ export class AuditQueue {
   constructor(
     private readonly writer: ChainWriter,
     private readonly options: { maxQueuedEvents: number; drainMs: number },
+    private readonly notes: GapNotes | undefined,
   ) {}
 
   /** Refuses further events, and resolves when each that waits has been stored or dropped. */
@@ -52,9 +61,20 @@ export class AuditQueue {
     const { maxQueuedEvents } = this.options;
     if (this.isClosed) return Promise.reject(new AuditDroppedError("The store is closed."));
     if (this.events >= maxQueuedEvents || this.characters >= MAX_QUEUED_CHARACTERS) {
+      this.gap = joinGaps(this.gap, gapOf(event));
       const message = `The audit queue is full: ${this.events} events are waiting for the database.`;
       return Promise.reject(new AuditDroppedError(message, { cause: this.lastError }));
     }
+    const group = this.enqueue(event);
+    this.draining ??= this.drain();
+    if (!isUrgent) return group.stored.promise;
+    group.urgent ??= new Deferred();
+    // A call is waiting, so the database is tried now, not after the pause.
+    if (this.lastError !== undefined) this.endPause();
+    return group.urgent.promise;
+  }
+
+  private enqueue(event: AuditEvent): Group {
     const encoded = encodeEvent(event);
     let group = this.groups.at(-1);
     if (!group?.isOpen) {
@@ -62,15 +82,11 @@ export class AuditQueue {
       this.groups.push(group);
     }
     group.events.push(encoded);
+    group.atStake = joinGaps(group.atStake, gapOf(event));
     group.characters += encoded.length;
     this.characters += encoded.length;
     this.events++;
-    this.draining ??= this.drain();
-    if (!isUrgent) return group.stored.promise;
-    group.urgent ??= new Deferred();
-    // A call is waiting, so the database is tried now, not after the pause.
-    if (this.lastError !== undefined) this.endPause();
-    return group.urgent.promise;
+    return group;
   }
 
   /** Holds calls back while a working database catches up. One that is down or stuck does not hold them. */
@@ -88,6 +104,9 @@ export class AuditQueue {
         failures = 0;
         this.lastError = undefined;
         this.release(group);
+        this.notes?.withdraw();
+        if (this.gap) this.enqueue(gapEvent(this.gap));
+        this.gap = undefined;
         // The next write is sent before the calls that were waiting go on.
         const woken = setImmediate(group).then((stored) => stored.succeed());
         if (this.groups.length === 0) await woken.then(() => setImmediate());
@@ -126,6 +145,7 @@ export class AuditQueue {
 
   private async waitOut(error: unknown, pauseMs: number): Promise<void> {
     if (this.groups.length === 0) return;
+    this.notes?.leave(this.atStake(), "held");
     for (const group of this.groups) {
       group.urgent?.reject(error);
       group.urgent = undefined;
@@ -133,7 +153,7 @@ export class AuditQueue {
     // The pause does not keep the process alive; a process that would end gets `drainMs` more.
     process.off("beforeExit", this.hurry).on("beforeExit", this.hurry);
     await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, pauseMs).unref();
+      const timer = unref(setTimeout(resolve, pauseMs));
       this.endPause = () => {
         clearTimeout(timer);
         resolve();
@@ -151,7 +171,13 @@ export class AuditQueue {
     this.giveUp = undefined;
   }
 
+  private atStake(): AuditGap | undefined {
+    return this.groups.reduce((all, { atStake }) => (atStake ? joinGaps(all, atStake) : all), this.gap);
+  }
+
   private dropAll(): void {
+    this.notes?.leave(this.atStake(), "dropped");
+    this.gap = undefined;
     const message = `The database was out of reach for ${this.options.drainMs} ms at shutdown.`;
     const error = new AuditDroppedError(message, { cause: this.lastError });
     for (const group of [...this.groups]) {

@@ -2,7 +2,7 @@ import { type Dialect, type Routine, tuples } from "../sql/database.js";
 import { ALL_COLUMNS, COLUMN_LIST } from "./rows.js";
 
 export function auditRoutines(dialect: Dialect) {
-  /** Starts a chain from the hash `$1`. Writers count up and are never removed, so a missing one shows. */
+  /** Starts a chain from the hash `$1`. Writers count up, and pruned ones are on record, so a missing one shows. */
   const begin: Routine = {
     name: "begin_chain",
     params: ["text"],
@@ -13,6 +13,7 @@ export function auditRoutines(dialect: Dialect) {
       SELECT max(last) + 1, 0, $1, 0, $1 FROM (
         SELECT 0 AS last UNION ALL SELECT max(writer) FROM orpc_agent_writers
         UNION ALL SELECT max(writer) FROM orpc_agent_audit
+        UNION ALL SELECT max(last_writer) FROM orpc_agent_pruned_writers
       ) AS known RETURNING writer`,
     ],
   };
@@ -40,5 +41,23 @@ export function auditRoutines(dialect: Dialect) {
       "DELETE FROM orpc_agent_audit WHERE writer = $1 AND seq <= $2 RETURNING seq",
     ],
   };
-  return { begin, append, prune };
+  const adjoins = "last_writer = $1 - 1 OR first_writer = $1 + 1";
+  /** Removes writer `$1` if it has no rows left, and joins its number to the runs of pruned writers beside it. */
+  const pruneWriter: Routine = {
+    name: "prune_writer",
+    params: ["integer"],
+    lock: "VALUES ('writer ' || $1), ('writers')",
+    returns: "removed integer",
+    steps: [
+      `SELECT 0 AS removed WHERE EXISTS (SELECT 1 FROM orpc_agent_audit WHERE writer = $1)
+      OR NOT EXISTS (SELECT 1 FROM orpc_agent_writers WHERE writer = $1 AND seq = pruned_seq)`,
+      `INSERT INTO orpc_agent_pruned_writers SELECT min(first_writer), max(last_writer), sum(pruned_rows) FROM (
+        SELECT first_writer, last_writer, pruned_rows FROM orpc_agent_pruned_writers WHERE ${adjoins}
+        UNION ALL SELECT writer, writer, seq FROM orpc_agent_writers WHERE writer = $1
+      ) AS runs`,
+      `DELETE FROM orpc_agent_pruned_writers WHERE ${adjoins}`,
+      "DELETE FROM orpc_agent_writers WHERE writer = $1 RETURNING 1 AS removed",
+    ],
+  };
+  return { begin, append, prune, pruneWriter };
 }

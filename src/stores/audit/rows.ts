@@ -4,8 +4,12 @@ import type { AuditEvent } from "../../core/index.js";
 import { keyOf, optionalKey } from "../sql/keys.js";
 import type { ChainLink, StoredAuditEvent } from "../types.js";
 
-/** In the order that they are hashed. `seq` is left out, and `previous` says where a row belongs. */
+/**
+ * In the order that they are hashed. `seq` is left out, and `previous` says where a row belongs.
+ * A null `tenant` is left out too, so that rows from before that column keep their hashes.
+ */
 const HASHED_COLUMNS = {
+  tenant: "text",
   at: "bigint",
   type: "text",
   surface: "text",
@@ -29,6 +33,7 @@ export interface AuditRow extends Record<"type" | "surface" | "actor_id" | "acto
   at: number | string;
   seq: number | string;
   writer: number;
+  tenant: string | null;
   capability_id: string | null;
   execution_id: string | null;
   correlation_id: string | null;
@@ -44,7 +49,9 @@ export interface AuditRow extends Record<"type" | "surface" | "actor_id" | "acto
 export const linkTo = ({ seq, hash }: Omit<ChainLink, "writer">): string => `${seq}:${hash}`;
 export const seqOfLink = (link: string): number => Number.parseInt(link, 10);
 
-const digest = (json: string) => hash("sha256", json, "base64url");
+const NO_TENANT = "[null,";
+const digest = (json: string) =>
+  hash("sha256", json.startsWith(NO_TENANT) ? `[${json.slice(NO_TENANT.length)}` : json, "base64url");
 
 /** An event's own columns, as a JSON array without its closing bracket. It is fixed now, whatever other sinks do. */
 export function encodeEvent(event: AuditEvent): string {
@@ -54,13 +61,16 @@ export function encodeEvent(event: AuditEvent): string {
   const required = [type, surface, actor.id, actor.kind];
   const optional = [capabilityId, executionId, correlationId, inputHash];
   const keys = [...required.map(keyOf), ...optional.map(optionalKey)];
-  const isPlain = [...required, ...optional].every((text, index) => text === undefined || text === keys[index]);
+  const tenant = optionalKey(actor.tenant);
+  const isPlain =
+    tenant === (actor.tenant ?? null) &&
+    [...required, ...optional].every((text, index) => text === undefined || text === keys[index]);
   const verbatim = isPlain
     ? null
     : JSON.stringify({ type, surface, actor, capabilityId, executionId, correlationId, inputHash });
   const data: object = event.data ?? {};
   const approvalId = "approvalId" in data && typeof data.approvalId === "string" ? keyOf(data.approvalId) : null;
-  return JSON.stringify([at, ...keys, approvalId, JSON.stringify(data), verbatim]).slice(0, -1);
+  return JSON.stringify([tenant, at, ...keys, approvalId, JSON.stringify(data), verbatim]).slice(0, -1);
 }
 
 /** Chains encoded events on after `head`. Gives the rows as JSON, in the order of `ALL_COLUMNS`, and the new head. */
@@ -95,7 +105,7 @@ export function decodeRow(row: AuditRow): StoredAuditEvent {
     type: row.type,
     timestamp: new Date(Number(row.at)),
     surface: row.surface,
-    actor: { id: row.actor_id, kind: row.actor_kind },
+    actor: { id: row.actor_id, kind: row.actor_kind, ...(row.tenant !== null && { tenant: row.tenant }) },
     executionId: row.execution_id ?? undefined,
     capabilityId: row.capability_id ?? undefined,
     correlationId: row.correlation_id ?? undefined,

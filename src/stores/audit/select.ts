@@ -19,6 +19,7 @@ function equalitiesOf(query: AuditQuery): Equality[] {
     approval_id: query.approvalId,
     correlation_id: query.correlationId,
     actor_id: query.actorId,
+    tenant: query.tenant,
     capability_id: query.capabilityId,
     type: query.type,
     surface: query.surface,

@@ -1,7 +1,8 @@
-import { optionRules as is } from "../../core/index.js";
+import { type AuditData, gapEvent, optionRules as is } from "../../core/index.js";
 import type { Database } from "../sql/database.js";
 import type { AuditProblem, AuditVerification, ChainLink, VerifyOptions } from "../types.js";
-import { type Chain, chainsAfter, missing, problem, walk } from "./chain-reader.js";
+import { type Chain, chainsAfter, missing, problem, unprunedWriters, walk } from "./chain-reader.js";
+import type { GapNotes } from "./gap-note.js";
 
 const MAX_PROBLEMS = 1000;
 
@@ -25,11 +26,23 @@ const PAST_EITHER_END = rowsWhere(
 const BETWEEN_WRITERS = rowsWhere("writer >= $1 AND writer < $2");
 const OUTSIDE_WRITERS = rowsWhere("writer < 1", "writer > (SELECT coalesce(max(writer), 0) FROM orpc_agent_writers)");
 
-const TOTAL = "SELECT coalesce(sum(seq - pruned_seq), 0) AS total FROM orpc_agent_writers";
+const TOTALS = `SELECT (SELECT coalesce(sum(seq - pruned_seq), 0) FROM orpc_agent_writers) AS total,
+  coalesce(sum(pruned_rows), 0) AS pruned, coalesce(max(last_writer), 0) AS last_pruned FROM orpc_agent_pruned_writers`;
 
-export async function verifyAudit(db: Database, options: VerifyOptions = {}): Promise<AuditVerification> {
+export async function verifyAudit(db: Database, notes: GapNotes | undefined, options: VerifyOptions = {}) {
   is.assertValid("verifyAudit options", options, optionsRule);
-  const result: AuditVerification = { ok: true, problems: [], problemCount: 0, heads: [], rows: 0, pruned: 0 };
+  const [totals] = await db.read<Record<"total" | "pruned" | "last_pruned", number>>(TOTALS);
+  const total = Number(totals?.total);
+  const result: AuditVerification = {
+    ok: true,
+    problems: [],
+    problemCount: 0,
+    gaps: 0,
+    dropped: 0,
+    heads: [],
+    rows: 0,
+    pruned: Number(totals?.pruned),
+  };
   const report = (found: AuditProblem) => {
     result.ok = false;
     if (result.problemCount++ < MAX_PROBLEMS) result.problems.push(found);
@@ -37,7 +50,13 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
   const keptByWriter = new Map<number, ChainLink[]>();
   for (const link of options.heads ?? [])
     keptByWriter.set(link.writer, [...(keptByWriter.get(link.writer) ?? []), link]);
-  const total = Number((await db.read<{ total: number }>(TOTAL))[0]?.total);
+
+  function reportGap({ events, from, to }: AuditData["audit.gap"], { writer, seq } = { writer: 0, seq: 0 }): void {
+    const message = `${events === 1 ? "1 event" : `${events} events`} from ${from} to ${to} could not be stored.`;
+    result.gaps++;
+    result.dropped += events;
+    report({ kind: "gap", writer, seq, events, message });
+  }
 
   async function reportStrays(sql: string, ...params: number[]): Promise<void> {
     for (const { writer, seq } of await db.read<{ writer: number; seq: number }>(sql, params)) {
@@ -56,10 +75,11 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
     compareWithKept(base);
     for await (const steps of walk(db, chain)) {
       for (const step of steps) {
-        if ("gap" in step) report(step.gap);
+        if ("missing" in step) report(step.missing);
         else {
           result.rows++;
           for (const found of step.problems) report(found);
+          if (step.gap) reportGap(step.gap, step.link);
           if (step.problems.length === 0) compareWithKept(step.link);
         }
       }
@@ -72,21 +92,31 @@ export async function verifyAudit(db: Database, options: VerifyOptions = {}): Pr
     result.pruned += base.seq;
   }
 
+  /** No chain was found for these writers, so each must have been pruned. */
+  async function verifyAbsent(from: number, through: number): Promise<void> {
+    if (from > through) return;
+    for (const [first, last] of await unprunedWriters(db, from, through)) {
+      const who = last > first ? `Writers ${first} to ${last} are` : `Writer ${first} is`;
+      report({ kind: "missing", writer: first, seq: 1, message: `${who} missing.` });
+    }
+  }
+
   let expected = 1;
   for await (const chain of chainsAfter(db, 0)) {
     const { writer } = chain.head;
-    if (writer > expected) {
-      const who = writer - 1 > expected ? `Writers ${expected} to ${writer - 1} are` : `Writer ${expected} is`;
-      report({ kind: "missing", writer: expected, seq: 1, message: `${who} missing.` });
-      await reportStrays(BETWEEN_WRITERS, expected, writer);
-    }
+    await verifyAbsent(expected, writer - 1);
+    if (writer > expected) await reportStrays(BETWEEN_WRITERS, expected, writer);
     expected = writer + 1;
     await verifyChain(chain, keptByWriter.get(writer) ?? []);
   }
+  const lastPruned = Number(totals?.last_pruned);
+  await verifyAbsent(expected, lastPruned);
   for (const [writer, kept] of keptByWriter) {
     const reached = Math.max(...kept.map(({ seq }) => seq));
-    if (writer >= expected && reached > 0) report(missing(writer, 1, reached));
+    if (writer < expected || writer <= lastPruned || reached === 0) continue;
+    if ((await unprunedWriters(db, writer, writer)).length > 0) report(missing(writer, 1, reached));
   }
   await reportStrays(OUTSIDE_WRITERS);
+  for (const gap of notes?.list() ?? []) reportGap(gapEvent(gap).data);
   return result;
 }

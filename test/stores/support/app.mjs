@@ -34,6 +34,7 @@ export function runtimeOn(store, { onRun = () => {}, audit, ...options } = {}) {
       });
   const registry = createCapabilityRegistry({
     echo: capability({}),
+    look: capability({ sideEffect: "read" }),
     refund: capability({ approval: { required: true, expiresInMs: 50 * 365 * 86_400_000 } }),
     spend: capability({ limits: [{ per: "all", max: BUDGET, windowMs: 50 * 365 * 86_400_000, cost: (n) => n }] }),
   });

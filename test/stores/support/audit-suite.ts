@@ -1,3 +1,6 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import fc from "fast-check";
 import { ConfigurationError } from "orpc-agent";
 import { expect, test } from "vitest";
@@ -13,9 +16,10 @@ const fields = {
 };
 const second = fc.nat(20).map((n) => new Date(START + n * 1000));
 
-const matches = (event, { type, actorId, from, to, ...rest }) =>
+const matches = (event, { type, actorId, tenant, from, to, ...rest }) =>
   (!type || [type].flat().includes(event.type)) &&
   (!actorId || event.actor.id === actorId) &&
+  (!tenant || event.actor.tenant === tenant) &&
   !(event.timestamp < from || event.timestamp >= to) &&
   Object.entries(rest).every(([key, value]) => value === undefined || event[key] === value);
 
@@ -53,18 +57,20 @@ export function auditSuite(newTarget) {
     ];
     const events = odd.flatMap((text, n) => [
       eventAt(2 * n, { actor: { id: text, kind: "user" }, correlationId: text, capabilityId: text, data: { text } }),
-      eventAt(2 * n + 1),
+      eventAt(2 * n + 1, { actor: { id: "a", kind: "user", tenant: text } }),
     ]);
     await Promise.all(events.map(store.audit));
     expect(await collect(store.exportAudit())).toMatchObject(events);
     for (const text of odd) expect((await store.queryAudit({ correlationId: text })).events).toHaveLength(1);
+    for (const tenant of odd) expect((await store.queryAudit({ tenant })).events).toHaveLength(1);
     expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: events.length });
   });
 
   test("any filter, paged in either order, gives exactly the events that match", async () => {
     const target = await newTarget();
     const stores = [await open(target), await open(target)];
-    const actor = fc.record({ id: fc.constantFrom("p", "q"), kind: fc.constant("user") });
+    const tenant = fc.constantFrom("north", "south", undefined);
+    const actor = fc.record({ id: fc.constantFrom("p", "q"), kind: fc.constant("user"), tenant });
     const event = fc.record({ ...fields, type: fc.constantFrom(...TYPES), timestamp: second, actor });
     await Promise.all(fc.sample(event, { seed: 6, numRuns: 150 }).map((e, n) => stores[n % 2].audit(eventAt(n, e))));
     const all = await collect(stores[0].exportAudit());
@@ -73,7 +79,14 @@ export function auditSuite(newTarget) {
 
     const type = fc.oneof(fc.constantFrom(...TYPES), fc.subarray(TYPES));
     const sometimes = (values) => fc.oneof(fc.constant(undefined), fc.constant(undefined), values);
-    const filterFields = Object.entries({ ...fields, type, actorId: fc.constant("p"), from: second, to: second });
+    const filterFields = Object.entries({
+      ...fields,
+      type,
+      tenant,
+      actorId: fc.constant("p"),
+      from: second,
+      to: second,
+    });
     const filter = fc.record(Object.fromEntries(filterFields.map(([key, values]) => [key, sometimes(values)])));
     const order = fc.constantFrom("oldest", "newest");
     const property = fc.asyncProperty(filter, order, fc.integer({ min: 3, max: 30 }), async (filter, order, limit) => {
@@ -107,6 +120,43 @@ export function auditSuite(newTarget) {
     for (let n = 0; n < 3000; n++) await runtime.invoke(n % 2 ? "echo" : "unknown", n, caller);
     await runtime.flush();
     expect(await countRows(target, "audit")).toBe(1500 * 3 + 1500 * 2);
+  });
+
+  test("with no strict mode, a write waits for its row, and a read does not", async () => {
+    const store = await open(await newTarget());
+    const stored = new Set();
+    const sink = Object.assign((event) => store.audit(event).then(() => stored.add(event.type)), store.audit);
+    const seen = [];
+    const onRun = () => seen.push(stored.has("capability.started"));
+    const runtime = runtimeOn(store, { audit: { sinks: [sink], strict: false }, onRun });
+    await runtime.invoke("look", 1, caller);
+    await runtime.flush();
+    stored.clear();
+    await runtime.invoke("echo", 1, caller);
+    expect(seen).toEqual([false, true]);
+  });
+
+  test("a process that exits at once leaves a row for each write and each decision", async () => {
+    const target = await newTarget();
+    const script = fileURLToPath(new URL("hardship.mjs", import.meta.url));
+    await promisify(execFile)(process.execPath, [script, target, "exit"]);
+    const store = await open(target);
+    const count = async (type) => (await store.queryAudit({ type })).events.length;
+    const types = ["started", "approved", "rejected", "approval_cancelled"];
+    expect(await Promise.all(types.map((type) => count(`capability.${type}`)))).toEqual([50, 1, 1, 1]);
+  });
+
+  test("events that the queue drops leave a row with their number, which verification reports", async () => {
+    const store = await open(await newTarget(), { maxQueuedEvents: 10 });
+    await Promise.allSettled(Array.from({ length: 25 }, (_, n) => store.audit(eventAt(n))));
+    await store.audit(eventAt(30));
+    const [from, to] = [10, 24].map((n) => eventAt(n).timestamp.toISOString());
+    const { events } = await store.queryAudit({ type: "audit.gap" });
+    expect(events).toMatchObject([{ seq: 11, data: { events: 15, from, to } }]);
+    const problems = [{ kind: "gap", writer: 1, seq: 11, events: 15 }];
+    expect(await store.verifyAudit()).toMatchObject({ ok: false, problems, gaps: 1, dropped: 15, rows: 12 });
+    expect(await store.prune({ before: eventAt(29).timestamp })).toMatchObject({ auditRows: 11, problems: [] });
+    expect((await store.verifyAudit()).ok).toBe(true);
   });
 
   test("execution ids start with the time, which keeps their index cheap to write", async () => {

@@ -99,6 +99,27 @@ export function verifySuite(newTarget) {
     expect(named(await store.verifyAudit())).toEqual(["missing 1:2001"]);
   });
 
+  test("writers with no rows left are pruned, one that is alive goes on, and a removed one is still missed", async () => {
+    const target = await newTarget();
+    const stores = [];
+    for (const first of [0, 100, 0, 0, 100, 0, 0]) {
+      stores.push(await open(target));
+      await writeEvents(stores.at(-1), 2, first);
+    }
+    const [store] = stores;
+    const { heads } = await store.verifyAudit();
+    expect(await store.prune({ before: eventAt(50).timestamp })).toMatchObject({ auditRows: 10, writers: 5 });
+    expect([await countRows(target, "writers"), await countRows(target, "pruned_writers")]).toEqual([2, 3]);
+    expect(await store.verifyAudit({ heads })).toMatchObject({ ok: true, rows: 4, pruned: 10 });
+
+    const removeFifth = ["audit", "writers"].map((table) => `DELETE FROM orpc_agent_${table} WHERE writer = 5`);
+    await runSql(target, ...removeFifth);
+    expect(named(await store.verifyAudit())).toEqual(["missing 5:1"]);
+    await store.prune({ before: eventAt(200).timestamp });
+    await store.audit(eventAt(300));
+    expect(await store.verifyAudit()).toMatchObject({ problems: [{ writer: 5 }], heads: [{ writer: 8 }], pruned: 12 });
+  });
+
   test("pruning stops at a row that was tampered with, unless it is forced", async () => {
     const { target, store } = await filled();
     await runSql(target, update("at = 0", 6));

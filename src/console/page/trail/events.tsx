@@ -18,6 +18,7 @@ export const EVENT_KINDS: Record<TrailEvent["type"], { label: string; tone: Tone
   "capability.started": { label: "Started", tone: "info" },
   "capability.retried": { label: "Retried", tone: "warn" },
   "capability.settled_late": { label: "Settled late", tone: "warn" },
+  "audit.gap": { label: "Events lost", tone: "severe" },
   "capabilities.discovered": { label: "Listed tools", tone: "plain" },
 };
 
