@@ -9,6 +9,7 @@ import {
   isRepeatable,
   type MaybePromise,
   type RouterContext,
+  resultOfOutcome,
   untyped,
 } from "../../core/index.js";
 import { followsDoubt, markHarmless, withUnknownOutcome } from "./attempts.js";
@@ -71,11 +72,6 @@ export function createActivities<TRouter>(
   }
 
   function reply(capabilityId: string, result: CapabilityResult, mayRetry: (error: CapabilityError) => boolean) {
-    if (result.status === "approval-required" && !isOwn(result.approval)) {
-      const { approval, executionId } = result;
-      const message = `The same call, with the same idempotencyKey, has an open request from ${approval.correlationId ?? "elsewhere"}.`;
-      throw failure("APPROVAL_PENDING", message, { approvalId: approval.id, executionId });
-    }
     try {
       return toReply(runtime, result, mayRetry);
     } catch (error) {
@@ -127,11 +123,15 @@ export function createActivities<TRouter>(
     // The store lets an approval be used once, so this may be tried any number of times.
     orpcAgentResume: ({ approvalId, caller, timeoutMs }) =>
       beating(async (activity) => {
-        const { capabilityId, status } = await ownApproval(approvalId).catch((error) => {
+        const { capabilityId, status, outcome } = await ownApproval(approvalId).catch((error) => {
           // Only the store can tell whether an earlier attempt began the call.
           throw activity.info.attempt > 1 ? withUnknownOutcome(error) : error;
         });
-        if (status === "consumed" && activity.info.attempt > 1) throw outcomeUnknown();
+        if (status === "consumed" && activity.info.attempt > 1) {
+          // The worker may have been lost after the call had ended, and then its outcome is on record.
+          if (!outcome) throw outcomeUnknown();
+          return reply(capabilityId, resultOfOutcome(outcome), () => false);
+        }
         const { actor, context } = await identify(activity, caller);
         const result = await runtime.resume(approvalId, {
           context,

@@ -64,6 +64,9 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
     if (pending?.delete(id) && pending.size === 0) pendingByActor.delete(actorKey(approval));
     if (transitions.isOpen(approval)) {
       if (!openByRequest.has(requestKey)) openByRequest.set(requestKey, id);
+      // It may have been taken for lost, and then given back.
+      finishedCharacters -= finished.get(id) ?? 0;
+      finished.delete(id);
     } else {
       if (openByRequest.get(requestKey) === id) openByRequest.delete(requestKey);
       if (!isRunning(approval)) keepFinished(approval);

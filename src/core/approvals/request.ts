@@ -42,7 +42,7 @@ async function open(need: ApprovalNeed) {
     const { approval } = result;
     if (result.outcome === "created") return { approval, isNew: true, record: toRecord(kernel, approval, shownInput) };
     // A stored key may say less of its caller: one from version 1 of a store, or one that a resume handed on.
-    if (!isSameCaller(approval, wanted)) {
+    if (approval.id !== need.held?.id && !isSameCaller(approval, wanted)) {
       otherKey = fingerprint([wanted.requestKey, call.request.actor, wanted.correlationId]);
       continue;
     }

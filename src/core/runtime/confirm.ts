@@ -1,8 +1,10 @@
 // `runtime.confirm`: takes the requester's answer, and carries the call as far as it can then go.
 import { notAnActor } from "../actor.js";
-import { mustRead, statusError, withdraw } from "../approvals/changes.js";
+import { mustRead, statusError, updateApproval, withdraw } from "../approvals/changes.js";
 import type { StoredApproval } from "../approvals/coordinator.js";
 import type { ApprovalDecision } from "../approvals/record.js";
+import { holdUntil } from "../approvals/hold.js";
+import { unchanged } from "../approvals/transitions.js";
 import { toRecord } from "../approvals/stored.js";
 import { answerRules, vote } from "../approvals/vote.js";
 import * as is from "../config/rules.js";
@@ -29,6 +31,13 @@ async function answer(kernel: Kernel, approval: StoredApproval, decision: Approv
   return (await withdraw(kernel, id, decision.approver))?.approval ?? latest;
 }
 
+/** The person who said yes has been told that the call failed, so it must not run later unless they try again. */
+async function keepFromRunner(kernel: Kernel, id: string): Promise<void> {
+  await updateApproval(kernel, id, (stored) =>
+    stored.status === "approved" ? holdUntil(stored, stored.expiresAt) : unchanged(stored),
+  ).catch((cause) => kernel.background.report(`The request ${id} failed to start, and may still be run`, cause));
+}
+
 export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions): Promise<CapabilityResult> {
   const { status, comment, ...options } = given ?? {};
   let approval: StoredApproval;
@@ -42,7 +51,9 @@ export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions)
   }
   const { executionId } = approval;
   if (approval.status === "approved" || approval.status === "consumed") {
-    return resume(kernel, id, { ...options, orOutcome: true });
+    const result = await resume(kernel, id, { ...options, orOutcome: true });
+    if ("error" in result && approval.decisions.at(-1)?.by === "requester") await keepFromRunner(kernel, id);
+    return result;
   }
   if (approval.status !== "pending") return { status: "failed", executionId, error: statusError(approval) };
   return { status: "approval-required", executionId, approval: toRecord(kernel, approval) };

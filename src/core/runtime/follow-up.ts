@@ -10,6 +10,8 @@ import { useStore } from "./waiting.js";
 const RUN_POLL_MS = 100;
 const HOOK_POLL_MS = 1000;
 const CONCURRENCY = 16;
+/** With this many queued there is work enough, and listing the whole backlog again would only slow it. */
+const FULL_QUEUE = 1000;
 
 export class FollowUp implements AgendaWork {
   readonly pollMs: number | undefined;
@@ -19,6 +21,7 @@ export class FollowUp implements AgendaWork {
   private readonly queue: ((goesOn: boolean) => void)[] = [];
   private freePlaces: number;
   private isFailing = false;
+  private isStopped = false;
 
   constructor(private readonly kernel: Kernel) {
     const { run, onOutcome, onExpire } = kernel.approvals;
@@ -29,15 +32,15 @@ export class FollowUp implements AgendaWork {
 
   /** Runtimes with other capabilities or options may share the store, and their work is left to them. */
   wants({ capabilityId, status }: DueApproval): boolean {
-    const { capabilities, approvals, audit } = this.kernel;
+    const { capabilities, approvals } = this.kernel;
     if (!capabilities.has(capabilityId)) return false;
     if (status === "approved") return approvals.run !== undefined;
-    if (status === "consumed") return approvals.onOutcome !== undefined;
-    return status === "expired" && (approvals.onExpire !== undefined || audit.enabled);
+    // One that polls takes these whether or not it has the hook, or they would be in every answer.
+    return status === "expired" || (status === "consumed" && this.pollMs !== undefined);
   }
 
   attend({ id }: DueApproval): void {
-    if (this.taken.has(id)) return;
+    if (this.isStopped || this.taken.has(id)) return;
     this.taken.add(id);
     this.kernel.callbacks.start("An approval could not be followed up", async () => {
       if (this.freePlaces > 0) this.freePlaces--;
@@ -56,6 +59,7 @@ export class FollowUp implements AgendaWork {
   }
 
   async sweep(): Promise<void> {
+    if (this.queue.length >= FULL_QUEUE) return;
     const { approvals, defaults, now } = this.kernel;
     try {
       const due = await useStore("approval", defaults, () => approvals.coordinator.due(now().getTime()));
@@ -68,6 +72,7 @@ export class FollowUp implements AgendaWork {
 
   /** Drops what has not begun. It stays due, for another process or the next start. */
   stop(): void {
+    this.isStopped = true;
     for (const next of this.queue.splice(0)) next(false);
   }
 
