@@ -32,5 +32,5 @@ test("audit and tracing", async () => {
 });
 
 test("the contract suite under node:test", async () => {
-  expect(await runExample(codeBlocks("docs/testing.md")[0])).toMatch(/pass 12\n.*fail 0\n/);
+  expect(await runExample(codeBlocks("docs/testing.md")[0])).toMatch(/pass 16\n.*fail 0\n/);
 });

@@ -55,6 +55,23 @@ test("a contract-first router works, with its middleware", async () => {
   expect(registryProblems(contract)).toEqual([expect.stringMatching(/^orders\.get .*no handler/)]);
 });
 
+test("a procedure whose meta.agent is not its contract's is refused by name", async () => {
+  const contract = { orders: { refund: oc.meta(agent({ approval: { required: true } })), get: oc } };
+  const server = implement(contract);
+  const orders = { refund: make(), get: make() };
+  const refused = [expect.stringMatching(/orders\.refund: meta\.agent differs from its contract's in approval;/)];
+  expect(registryProblems(server.router({ orders }))).toEqual(refused);
+  expect(registryProblems({ shop: { orders: server.orders.router(orders) } })).toEqual(refused);
+  const overridden = server.orders.refund.handler(() => 1).meta(agent());
+  expect(registryProblems(server.router({ orders: { ...orders, refund: overridden } }))).toEqual(refused);
+  // Resolving a router makes it forget its contract.
+  const resolved = await unlazyRouter(server.router({ orders }));
+  expect(problemsOf(() => createCapabilityRegistry(resolved, { contract }))).toEqual(refused);
+
+  const agreeing = server.router({ orders: { ...orders, refund: make({ approval: { required: true } }) } });
+  expect(createCapabilityRegistry(agreeing).ids()).toEqual(["orders.refund", "orders.get"]);
+});
+
 test("one error lists every problem", () => {
   const router = {
     missing: os.meta({ agent: { description: "x" } }).handler(() => 1),

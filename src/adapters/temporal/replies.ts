@@ -1,7 +1,7 @@
 // From the runtime's results to what an activity returns or throws. All of it is kept in the workflow's history.
 import type { AgentRuntime, CapabilityError, CapabilityResult } from "../../core/index.js";
 import { ApplicationFailure, CancelledFailure, failure } from "./sdk.js";
-import { encode, fitsPayload, MAX_PAYLOAD_BYTES, type Reply } from "./wire.js";
+import { type ActivityReply, encode, fitsPayload, MAX_PAYLOAD_BYTES } from "./wire.js";
 
 /** Whether the call failed before any of the application's middleware or handler ran. */
 export const failedEarly = ({ stage }: CapabilityError) => stage !== "execution" && stage !== "output";
@@ -10,7 +10,7 @@ export const failedEarly = ({ stage }: CapabilityError) => stage !== "execution"
 export const wasCutOff = ({ stage, code }: CapabilityError) =>
   stage === "execution" && (code === "TIMEOUT" || code === "CANCELLED");
 
-function outputReply(runtime: AgentRuntime, output: unknown): Reply {
+function outputReply(runtime: AgentRuntime, output: unknown): ActivityReply {
   try {
     const text = encode(output);
     if (fitsPayload(text)) return { output: text };
@@ -41,7 +41,7 @@ export function toReply(
   runtime: AgentRuntime,
   result: CapabilityResult,
   mayRetry: (error: CapabilityError) => boolean,
-): Reply {
+): ActivityReply {
   if (result.status === "completed") return outputReply(runtime, result.output);
   if (result.status === "approval-required") return { approvalId: result.approval.id };
   const { error, executionId } = result;

@@ -22,13 +22,13 @@ export interface ResumeRequest {
   timeoutMs?: number;
 }
 
-export type Reply = { output: string } | { approvalId: string };
+export type ActivityReply = { output: string } | { approvalId: string };
 
 export interface CapabilityActivities {
-  orpcAgentInvoke(request: InvokeRequest): Promise<Reply>;
+  orpcAgentInvoke(request: InvokeRequest): Promise<ActivityReply>;
   /** Fails, to be tried again, for as long as the request is pending. */
   orpcAgentAwaitDecision(approvalId: string): Promise<void>;
-  orpcAgentResume(request: ResumeRequest): Promise<Reply>;
+  orpcAgentResume(request: ResumeRequest): Promise<ActivityReply>;
   orpcAgentWithdraw(approvalId: string): Promise<void>;
 }
 

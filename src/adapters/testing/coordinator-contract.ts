@@ -1,82 +1,8 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import type {
-  ApprovalCoordinator,
-  ApprovalFilter,
-  MaybePromise,
-  StoredApproval,
-  StoredDecision,
-} from "../../core/index.js";
+import { type ApprovalCoordinator, approvalTransitions, type MaybePromise, type StoredApproval } from "../../core/index.js";
+import { Bench, changes, LIFETIME_MS, race } from "./coordinator-bench.js";
 
-const LIFETIME_MS = 60_000;
-const RACERS = 20;
-
-/** One case's view of a coordinator. Its actor is its own, so that cases may share a database. */
-class Bench {
-  readonly now = Date.now();
-  readonly expiry = this.now + LIFETIME_MS;
-  readonly actor = { id: `requester-${randomUUID()}`, kind: "user" } as const;
-
-  constructor(readonly store: ApprovalCoordinator) {}
-
-  request(overrides: Partial<StoredApproval> = {}): StoredApproval {
-    return {
-      id: randomUUID(),
-      capabilityId: "orders.refund",
-      surface: "aiSdk",
-      actor: this.actor,
-      input: "[500]",
-      rawInput: "[5]",
-      inputHash: "hash",
-      idempotencyKey: "key",
-      requestKey: randomUUID(),
-      seal: "seal",
-      reasons: ["Large refund"],
-      types: ["manager"],
-      risk: "high",
-      sideEffect: "write",
-      executionId: randomUUID(),
-      correlationId: "conversation",
-      requestedAt: this.now,
-      expiresAt: this.expiry,
-      minApprovers: 1,
-      status: "pending",
-      decisions: [],
-      ...overrides,
-    };
-  }
-
-  create(overrides?: Partial<StoredApproval>, maxPending = 100) {
-    return this.store.create(this.request(overrides), { maxPending });
-  }
-
-  async pending(overrides?: Partial<StoredApproval>): Promise<string> {
-    const request = this.request(overrides);
-    assert.equal((await this.store.create(request, { maxPending: 100 })).outcome, "created");
-    return request.id;
-  }
-
-  async approved(overrides?: Partial<StoredApproval>): Promise<string> {
-    const id = await this.pending(overrides);
-    await this.vote(id, "approved");
-    return id;
-  }
-
-  vote(id: string, status: StoredDecision["status"], approver = "approver", decidedAt = this.now) {
-    return this.store.decide(id, { status, approver: { id: approver, kind: "user" }, decidedAt });
-  }
-
-  async statusOf(id: string, at = this.now) {
-    return (await this.store.get(id, at))?.status;
-  }
-
-  async listed(filter: ApprovalFilter, at = this.now): Promise<string[]> {
-    return (await this.store.list({ actorId: this.actor.id, ...filter }, at)).map(({ id }) => id);
-  }
-}
-
-const race = <T>(run: (index: number) => Promise<T>) => Promise.all(Array.from({ length: RACERS }, (_, i) => run(i)));
-const changes = (results: ({ changed: boolean } | undefined)[]) => results.filter((result) => result?.changed).length;
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 const CASES: Record<string, (bench: Bench) => Promise<void>> = {
@@ -161,7 +87,10 @@ const CASES: Record<string, (bench: Bench) => Promise<void>> = {
     const id = await t.pending();
     assert.equal((await t.store.consume(id, t.now))?.changed, false);
     await t.vote(id, "approved");
-    assert.equal(changes(await race(() => t.store.consume(id, t.now))), 1);
+    const progress = { use: { executionId: "run", automatic: true }, heldUntil: t.now + 1 };
+    assert.equal(changes(await race(() => t.store.consume(id, t.now, progress))), 1);
+    assert.deepEqual((await t.store.get(id, t.now))?.progress, progress);
+    assert.equal((await t.store.get(id, t.now + 1))?.progress?.outcome?.status, "unknown");
     assert.equal(await t.statusOf(id, t.expiry), "consumed");
   },
   async "lets either a cancel or a consume win, never both"(t) {
@@ -196,6 +125,70 @@ const CASES: Record<string, (bench: Bench) => Promise<void>> = {
     assert.deepEqual(await t.listed({ limit: 1, after: a }), [b]);
     assert.deepEqual(await t.listed({ status: "pending", after: b }), [c]);
     assert.deepEqual(await t.listed({ order: "newest", after: c }), [b, a]);
+  },
+  async "keeps each tenant's cap, list and count apart"(t) {
+    const [north, south] = [randomUUID(), randomUUID()];
+    const first = await t.pending({ actor: { ...t.actor, tenant: north }, toolCallId: "call" });
+    assert.equal((await t.create({ actor: { ...t.actor, tenant: north } }, 1)).outcome, "too-many");
+    assert.equal((await t.create({ actor: { ...t.actor, tenant: south } }, 1)).outcome, "created");
+    assert.equal((await t.create({}, 1)).outcome, "created");
+    for (const filter of [{ tenant: north }, { tenant: north, status: "pending" }, { toolCallId: "call" }] as const) {
+      assert.deepEqual(await t.listed(filter), [first]);
+    }
+    assert.equal(await t.store.count({ tenant: south, status: "pending" }, t.now), 1);
+    assert.equal(await t.store.count({ actorId: t.actor.id }, t.now), 3);
+    assert.equal(await t.store.count({ tenant: south, status: "pending" }, t.expiry), 0);
+  },
+  async "lists what has ended, the latest to end first"(t) {
+    const [lapsed, late, cancelled, early] = [
+      await t.pending({ expiresAt: t.now + 2 }),
+      await t.pending(),
+      await t.pending(),
+      await t.approved(),
+    ];
+    await t.pending();
+    await t.vote(late, "rejected", "approver", t.now + 3);
+    await t.store.cancel(cancelled, t.now + 1);
+    await t.store.consume(early, t.now + 4);
+    assert.deepEqual(await t.listed({ order: "ended" }, t.now + 5), [late, lapsed, cancelled, early]);
+    assert.deepEqual(await t.listed({ order: "ended", after: lapsed, limit: 1 }, t.now + 5), [cancelled]);
+  },
+  async "loses no update in a race"(t) {
+    const id = await t.approved();
+    const count = (stored: StoredApproval) => {
+      const progress = { ...stored.progress, failedStarts: (stored.progress?.failedStarts ?? 0) + 1 };
+      return { changed: true, approval: { ...stored, progress } };
+    };
+    const { length } = await race(() => t.store.update(id, count));
+    assert.deepEqual((await t.store.get(id, t.now))?.progress, { failedStarts: length });
+    assert.equal(await t.store.update(randomUUID(), count), undefined);
+  },
+  async "says what is due: an approval at once, a request at its expiry, a run when its hold lapses"(t) {
+    const [pending, approved, running, rejected] = [
+      await t.pending(),
+      await t.approved(),
+      await t.approved(),
+      await t.pending(),
+    ];
+    await t.store.update(running, (stored) => approvalTransitions.consume(stored, t.now, { heldUntil: t.now + 1 }));
+    await t.vote(rejected, "rejected");
+    const due = async (at: number) =>
+      (await t.store.due(at))
+        .filter(({ id }) => [pending, approved, running, rejected].includes(id))
+        .map(({ id, capabilityId, status }) => `${id} ${capabilityId} ${status}`);
+    assert.deepEqual(await due(t.now), [`${approved} orders.refund approved`]);
+    assert.deepEqual(
+      (await due(t.expiry)).sort(),
+      [
+        `${approved} orders.refund expired`,
+        `${running} orders.refund consumed`,
+        `${pending} orders.refund expired`,
+      ].sort(),
+    );
+    for (const id of [approved, running]) {
+      await t.store.update(id, (stored) => ({ changed: true, approval: { ...stored, progress: { isTold: true } } }));
+    }
+    assert.deepEqual(await due(t.expiry), [`${pending} orders.refund expired`]);
   },
 };
 

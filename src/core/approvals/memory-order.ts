@@ -4,17 +4,17 @@ import type { StoredApproval } from "./coordinator.js";
 /** How many forgotten approvals keep their place, for a reader who is part of the way through a list. */
 const MAX_FORGOTTEN_PLACES = 10_000;
 
-export interface Place extends Pick<StoredApproval, "id" | "requestedAt" | "endedAt"> {
+interface OrderPlace extends Pick<StoredApproval, "id" | "requestedAt" | "endedAt"> {
   serial: number;
 }
 
 type Clock = "requestedAt" | "endedAt";
 
 export class ApprovalOrder {
-  private readonly places = new Map<string, Place>();
-  private readonly forgotten = new Map<string, Place>();
+  private readonly places = new Map<string, OrderPlace>();
+  private readonly forgotten = new Map<string, OrderPlace>();
   /** Kept until the order changes, so that a later page costs no more than the first. */
-  private sorted: { [Key in Clock]?: Place[] } = {};
+  private sorted: { [Key in Clock]?: OrderPlace[] } = {};
   private serial = 0;
 
   keep({ id, requestedAt, endedAt }: StoredApproval): void {
@@ -25,7 +25,7 @@ export class ApprovalOrder {
   }
 
   forget(id: string): void {
-    this.forgotten.set(id, this.places.get(id) as Place);
+    this.forgotten.set(id, this.places.get(id) as OrderPlace);
     this.places.delete(id);
     if (this.forgotten.size < MAX_FORGOTTEN_PLACES * 2) return;
     for (const oldest of [...this.forgotten.keys()].slice(0, MAX_FORGOTTEN_PLACES)) this.forgotten.delete(oldest);
@@ -34,11 +34,12 @@ export class ApprovalOrder {
   /** The ids that follow `after`. Some may have been forgotten. */
   *ids(order: "oldest" | "newest" | "ended", after: string | undefined): Generator<string> {
     const clock = order === "ended" ? "endedAt" : "requestedAt";
-    const compare = (a: Place, b: Place) => (a[clock] as number) - (b[clock] as number) || a.serial - b.serial;
+    const compare = (a: OrderPlace, b: OrderPlace) =>
+      (a[clock] as number) - (b[clock] as number) || a.serial - b.serial;
     this.sorted[clock] ??= [...this.places.values()].filter((place) => place[clock] !== undefined).sort(compare);
     const sorted = this.sorted[clock];
     const step = order === "oldest" ? 1 : -1;
-    const placeAt = (index: number) => sorted[step === 1 ? index : sorted.length - 1 - index] as Place;
+    const placeAt = (index: number) => sorted[step === 1 ? index : sorted.length - 1 - index] as OrderPlace;
 
     const last = after === undefined ? undefined : (this.places.get(after) ?? this.forgotten.get(after));
     let start = 0;

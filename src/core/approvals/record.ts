@@ -1,5 +1,5 @@
 import type { Actor } from "../actor.js";
-import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import type { Risk, SideEffect, Surface } from "../capabilities/traits.js";
 import type { CapabilityError } from "../errors.js";
 
 export const APPROVAL_STATUSES = ["pending", "approved", "rejected", "expired", "cancelled", "consumed"] as const;

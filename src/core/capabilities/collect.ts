@@ -1,7 +1,8 @@
 import { ConfigurationError, isRecord } from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
+import { sameValue } from "../values/same.js";
 import { type AgentMeta, type CapabilityMeta, metaRule } from "./meta.js";
-import { type AnyProcedure, type ProcedureFacts, readRouterNode } from "./orpc.js";
+import { type AnyProcedure, contractedMeta, contractOf, type ProcedureFacts, readRouterNode } from "./orpc.js";
 import type { StandardSchema } from "./standard-schema.js";
 import { TOOL_SURFACES, toolNameProblems } from "./tool-names.js";
 
@@ -25,33 +26,53 @@ interface Found {
   id: string;
   path: string[];
   facts: ProcedureFacts;
+  /** Its place in each contract that covers it. */
+  contracts: unknown[];
 }
 
-function findProcedures(router: object, problems: string[]): Found[] {
+function findProcedures(router: object, contract: unknown, problems: string[]): Found[] {
   const found: Found[] = [];
   const above = new Set<object>();
 
-  function visit(node: unknown, path: string[]): unknown {
+  function visit(node: unknown, path: string[], outer: unknown[]): unknown {
     if ((typeof node !== "object" && typeof node !== "function") || node === null) return;
     const id = path.join(".");
     const refuse = (problem: string) => problems.push(`${id || "the router"} ${problem}`);
     const facts = readRouterNode(node);
     if (facts.kind === "unusable") return refuse(facts.problem);
+    const contracts = [...outer, contractOf(node)].filter((each) => each !== undefined);
     if (facts.kind === "procedure") {
-      return id ? found.push({ id, path, facts }) : refuse("is a lone procedure; name it, as in { name: procedure }");
+      return id
+        ? found.push({ id, path, facts, contracts })
+        : refuse("is a lone procedure; name it, as in { name: procedure }");
     }
     if (node instanceof Promise) return refuse("is a promise; await it first");
     if (above.has(node)) return refuse("contains itself");
     above.add(node);
-    for (const key of Object.keys(node)) visit(Reflect.get(node, key), path.concat(key));
+    for (const key of Object.keys(node)) {
+      const parts = contracts.map((each) => Object(each)[key]);
+      visit(Reflect.get(node, key), path.concat(key), parts);
+    }
     return above.delete(node);
   }
-  visit(router, []);
+  visit(router, [], [contract]);
   return found;
 }
 
-function problemsOf({ id, facts: { agentMeta, streams } }: Found): string[] {
-  const problems = metaRule(agentMeta, `${id}: meta.agent`);
+/** Only the procedure's own settings are enforced, so whoever reviews the contract must be reading the same ones. */
+function contractProblems({ id, facts: { agentMeta }, contracts }: Found): string[] {
+  const other = contracts.map(contractedMeta).find((meta) => meta !== undefined && !sameValue(meta, agentMeta));
+  if (other === undefined) return [];
+  const [promised, own] = [Object(other), Object(agentMeta)];
+  const fields = Object.keys({ ...promised, ...own }).filter((field) => !sameValue(promised[field], own[field]));
+  if (fields.length === 0) return [];
+  return [`${id}: meta.agent differs from its contract's in ${fields.join(", ")}; declare it on the contract alone`];
+}
+
+function problemsOf(found: Found): string[] {
+  const { id } = found;
+  const { agentMeta, streams } = found.facts;
+  const problems = [...metaRule(agentMeta, `${id}: meta.agent`), ...contractProblems(found)];
   if (streams && isRecord(agentMeta) && agentMeta.stream === undefined) {
     problems.push(`${id}: the output is an event iterator; add meta.agent.stream: { maxChunks }, or return a value`);
   }
@@ -68,9 +89,9 @@ function toCapability({ id, path, facts: { agentMeta, inputSchema, outputSchema,
 }
 
 /** Reads a router's capabilities, or throws one error with everything that is wrong with them. */
-export function collectCapabilities(router: object): Collected {
+export function collectCapabilities(router: object, contract?: object): Collected {
   const problems = Object(router) === router ? [] : ["the router must be an object of procedures"];
-  const found = findProcedures(router, problems);
+  const found = findProcedures(router, contract, problems);
   const governed = found.filter(({ facts }) => facts.agentMeta !== undefined);
 
   const ids = new Set<string>();

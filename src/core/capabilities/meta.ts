@@ -1,89 +1,16 @@
 import * as is from "../config/rules.js";
-import type { CapabilityError } from "../errors.js";
-import { APPROVAL_PARTIES, type ApprovalParty } from "../policies/decisions.js";
+import { APPROVAL_PARTIES } from "../policies/decisions.js";
 import { type AgentPolicy, type CallPolicyRequest, policyRule } from "../policies/policy.js";
+import type { LimitFields, MetaFields } from "./meta-fields.js";
+import { RISKS, SIDE_EFFECTS, SURFACES } from "./traits.js";
 
-export const SURFACES = ["direct", "aiSdk", "mcp", "workflow", "test"] as const;
-export const SIDE_EFFECTS = ["none", "read", "write", "destructive", "external"] as const;
-export const RISKS = ["low", "medium", "high", "critical"] as const;
+export type { McpAnnotations } from "./meta-fields.js";
+export { RISKS, type Risk, SIDE_EFFECTS, type SideEffect, SURFACES, type Surface } from "./traits.js";
 
-export type Surface = (typeof SURFACES)[number];
-export type SideEffect = (typeof SIDE_EFFECTS)[number];
-export type Risk = (typeof RISKS)[number];
-
-// Callbacks below are declared as methods so that they may annotate their parameter with the procedure's own type.
-
-export interface CapabilityLimit {
-  /** Who shares one counter. Under `tenant`, the actors that have none share one too. */
-  readonly per: "actor" | "tenant" | "all" | { key(request: CallPolicyRequest): string }["key"];
-  readonly max: number;
-  readonly windowMs: number;
-  /** What one call uses of `max`. @default 1 */
-  cost?(input: unknown): number;
-}
-
-export interface McpAnnotations {
-  readonly title?: string;
-  readonly readOnlyHint?: boolean;
-  readonly destructiveHint?: boolean;
-  readonly idempotentHint?: boolean;
-  readonly openWorldHint?: boolean;
-}
+export interface CapabilityLimit extends LimitFields<CallPolicyRequest> {}
 
 /** The `meta.agent` of a procedure. */
-export interface AgentMeta {
-  /** What a model reads to choose the tool. */
-  readonly description: string;
-  /** A surface that is absent is denied. */
-  readonly expose: { readonly [Key in Surface]?: boolean };
-  readonly sideEffect: SideEffect;
-  readonly risk: Risk;
-  /** @default [] */
-  readonly tags?: readonly string[];
-  /** @default the runtime's `defaults.timeoutMs` */
-  readonly timeoutMs?: number;
-  /** Whether running twice does no more than running once. @default false */
-  readonly idempotent?: boolean;
-  readonly retry?: {
-    /** Attempts after the first. @default 0 */
-    readonly maxAttempts?: number;
-    /** The first pause; each later one is twice the last. @default 250 */
-    readonly backoffMs?: number;
-    /** @default error => error.retryable */
-    retryOn?(error: CapabilityError): boolean;
-  };
-  readonly approval?: {
-    /** @default false, or true with `by` */
-    readonly required?: boolean;
-    /** `requester` asks the person that the call is for to confirm it. @default "approver" */
-    readonly by?: ApprovalParty;
-    readonly type?: string;
-    /** @default the runtime's `defaults.approvalExpiresInMs` */
-    readonly expiresInMs?: number;
-    /** People other than the requester. @default 1, or 0 with `by: "requester"` */
-    readonly minApprovers?: number;
-  };
-  readonly redact?: {
-    /** Applied to the output, or to each chunk of a stream. */
-    output?(output: unknown): unknown;
-    /** Applied to the input on every approval record that leaves the runtime. */
-    approvalInput?(input: unknown): unknown;
-  };
-  /** Evaluated after the runtime's. @default [] */
-  readonly policies?: readonly AgentPolicy[];
-  readonly limits?: readonly CapabilityLimit[];
-  /** Lets the handler return an event iterator. */
-  readonly stream?: { readonly maxChunks: number };
-  readonly adapters?: {
-    readonly aiSdk?: { readonly toolName?: string };
-    readonly mcp?: {
-      readonly toolName?: string;
-      readonly annotations?: McpAnnotations;
-      /** The OAuth scopes that a caller over HTTP must all have. @default none */
-      readonly scopes?: readonly string[];
-    };
-  };
-}
+export interface AgentMeta extends MetaFields<AgentPolicy, CallPolicyRequest> {}
 
 /** `meta.agent` as the registry holds it. */
 export type CapabilityMeta = AgentMeta & { readonly tags: readonly string[] };

@@ -1,5 +1,14 @@
 // All that the library knows of oRPC's internals is in this file.
-import { type AnyProcedure, call, isLazy, isProcedure, ORPCError, Procedure, ValidationError } from "@orpc/server";
+import {
+  type AnyProcedure,
+  call,
+  getHiddenRouterContract,
+  isLazy,
+  isProcedure,
+  ORPCError,
+  Procedure,
+  ValidationError,
+} from "@orpc/server";
 import { isRecord } from "../config/rules.js";
 import type { StandardSchema } from "./standard-schema.js";
 
@@ -46,6 +55,12 @@ export function readRouterNode(node: object): RouterNode {
     streams: chunkSchema !== undefined || handler.constructor.name === "AsyncGeneratorFunction",
   };
 }
+
+/** The contract that `implement(contract).router(…)` leaves on a router. */
+export const contractOf = (router: object): unknown => getHiddenRouterContract(router as never);
+
+/** The `meta.agent` that a contract gives one procedure, if it gives any. */
+export const contractedMeta = (contract: unknown): unknown => Object(contract)["~orpc"]?.meta?.agent;
 
 export const middlewareCount = (procedure: AnyProcedure): number => procedure["~orpc"].middlewares.length;
 

@@ -79,8 +79,16 @@ function registryOf<TRouter>({ capabilities, excluded }: Collected): CapabilityR
 }
 
 /** Turns every procedure that has `meta.agent` into a capability, whose id is its dotted path. */
-export const createCapabilityRegistry = <TRouter extends object>(router: TRouter): CapabilityRegistry<TRouter> =>
-  registryOf(collectCapabilities(router));
+export function createCapabilityRegistry<TRouter extends object>(
+  router: TRouter,
+  options: {
+    /** The contract that `meta.agent` must agree with. @default the one that the router remembers, if any */
+    contract?: object;
+  } = {},
+): CapabilityRegistry<TRouter> {
+  is.assertValid("registry options", options, is.shape({ contract: is.object }));
+  return registryOf(collectCapabilities(router, options.contract));
+}
 
 /** A registry in which some capabilities have another handler. Their middleware and schemas stay. */
 export function overrideHandlers<TRouter>(

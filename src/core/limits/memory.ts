@@ -4,24 +4,24 @@ import { type LimitCharge, type LimitStore, withinLimit } from "./store.js";
 interface Counter {
   key: string;
   used: number;
-  oldest: Entry;
-  newest: Entry;
+  oldest: CounterEntry;
+  newest: CounterEntry;
 }
 
 /** All that one key was charged in one millisecond. It sits in two lists: its window's, and its key's. */
-interface Entry {
+interface CounterEntry {
   key: string;
   endsAt: number;
   cost: number;
-  nextInWindow?: Entry;
-  nextOfKey?: Entry;
+  nextInWindow?: CounterEntry;
+  nextOfKey?: CounterEntry;
 }
 
 /** The counters that share a window length. Their charges end in the order that they were made. */
 class Window {
   private readonly counters = new Map<string, Counter>();
-  private oldest: Entry | undefined;
-  private newest: Entry | undefined;
+  private oldest: CounterEntry | undefined;
+  private newest: CounterEntry | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -57,7 +57,7 @@ class Window {
     };
   }
 
-  private append(existing: Counter | undefined, entry: Entry): Counter {
+  private append(existing: Counter | undefined, entry: CounterEntry): Counter {
     if (this.newest) this.newest.nextInWindow = entry;
     this.newest = entry;
     this.oldest ??= entry;

@@ -1,6 +1,7 @@
 import type { Actor } from "../actor.js";
 import type { ApprovalRecord } from "../approvals/record.js";
-import type { CapabilityMeta, Surface } from "../capabilities/meta.js";
+import type { MetaFields } from "../capabilities/meta-fields.js";
+import type { Surface } from "../capabilities/traits.js";
 import * as is from "../config/rules.js";
 import type { MaybePromise } from "../values/kinds.js";
 import { ALLOW, type PolicyDecision, stronger } from "./decisions.js";
@@ -9,7 +10,10 @@ export const POLICY_PHASES = ["discovery", "invocation", "execution"] as const;
 export type PolicyPhase = (typeof POLICY_PHASES)[number];
 
 interface RequestBase<TContext> {
-  readonly capability: { readonly id: string; readonly meta: CapabilityMeta };
+  readonly capability: {
+    readonly id: string;
+    readonly meta: MetaFields<AgentPolicy, CallPolicyRequest> & { readonly tags: readonly string[] };
+  };
   readonly surface: Surface;
   readonly actor: Actor;
   readonly context: TContext;

@@ -2,10 +2,10 @@
 import { notAnActor } from "../actor.js";
 import { mustRead, statusError, updateApproval, withdraw } from "../approvals/changes.js";
 import type { StoredApproval } from "../approvals/coordinator.js";
-import type { ApprovalDecision } from "../approvals/record.js";
 import { holdUntil } from "../approvals/hold.js";
-import { unchanged } from "../approvals/transitions.js";
+import type { ApprovalDecision } from "../approvals/record.js";
 import { toRecord } from "../approvals/stored.js";
+import { unchanged } from "../approvals/transitions.js";
 import { answerRules, vote } from "../approvals/vote.js";
 import * as is from "../config/rules.js";
 import { asCapabilityError } from "./call.js";

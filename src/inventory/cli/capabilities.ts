@@ -13,23 +13,23 @@ interface ModuleOptions {
   export?: string;
 }
 
-type Source = AgentRuntime | CapabilityRegistry;
+type RuntimeOrRegistry = AgentRuntime | CapabilityRegistry;
 
 const load = (module: string, options: ModuleOptions) =>
-  loadExport<Source>(module, options.export, [
+  loadExport<RuntimeOrRegistry>(module, options.export, [
     { name: "runtime", methods: ["invoke", "describe", "inspect"] },
     { name: "registry", methods: ["ids", "capabilities", "inspect"] },
   ]);
 
 /** The tools that no model could call. Building any tool set would throw for them. */
-function uncallableTools(source: Source): string[] {
+function uncallableTools(source: RuntimeOrRegistry): string[] {
   return ("registry" in source ? source.registry : source).capabilities().flatMap(({ id, meta, inputSchema }) => {
     const reason = (meta.expose.aiSdk || meta.expose.mcp) && inputSchema && declaredJsonSchema(inputSchema).unsendable;
     return reason ? [`error: ${id} is exposed to models, but ${reason}. Make it optional, or do not expose it.`] : [];
   });
 }
 
-function snapshotOf(source: Source): Snapshot {
+function snapshotOf(source: RuntimeOrRegistry): Snapshot {
   const snapshot = takeSnapshot(source);
   for (const entry of snapshot.capabilities) {
     for (const side of ["input", "output"] as const) {

@@ -173,17 +173,26 @@ test("an idempotent write that times out has an unknown outcome; a read, or a wr
   expect(await tried("broken", 2)).toMatchObject({ code: "EXECUTION_FAILED", unknown: false });
 });
 
-test("a second workflow with the same key is told that the request is open, and leaves it to the first", async () => {
+test("a second workflow with the same key has a request of its own", async () => {
   const args = ["refund", 5, {}, { idempotencyKey: "order_1" }];
   const first = await start("call", ...args);
   const { id } = await asleep(first);
-  expect(await call(...args)).toEqual({
-    code: "APPROVAL_PENDING",
-    message: expect.stringContaining(first.workflowId),
-    unknown: false,
-  });
+  const second = await start("call", ...args);
+  await decide((await asleep(second)).id, "rejected");
   await decide(id);
   expect(await first.result()).toEqual({ output: 5 });
+  expect(await second.result()).toMatchObject({ code: "APPROVAL_REJECTED", unknown: false });
+});
+
+test("a workflow's request is in its actor's tenant, and only that tenant's approver decides it", async () => {
+  const handle = await start("call", "refund", 5, { caller: "customer_1@north" });
+  const { id, actor } = await asleep(handle);
+  expect(actor).toEqual({ id: "customer_1", kind: "user", tenant: "north" });
+  const decideIn = (tenant) =>
+    app.runtime.approvals.decide(id, { status: "approved", approver: { ...manager, tenant } });
+  await expect(decideIn("south")).rejects.toMatchObject({ code: "FORBIDDEN" });
+  await decideIn("north");
+  expect(await handle.result()).toEqual({ output: 5 });
 });
 
 test("a write that a stopping worker cuts short has an unknown outcome, even on its last attempt", async () => {

@@ -12,8 +12,10 @@ const worker = await Worker.create({
   // By default a heartbeat is held back until two seconds before it is overdue.
   maxHeartbeatThrottleInterval: "1s",
   activities: createActivities(runtime, {
-    createContext: ({ caller }) =>
-      caller && caller !== signedOut && { actor: { id: caller, kind: "user" }, context: {} },
+    createContext: ({ caller }) => {
+      const [id, tenant] = caller ? caller.split("@") : [];
+      return id && caller !== signedOut && { actor: { id, kind: "user", tenant }, context: {} };
+    },
   }),
 });
 console.log("ready");
