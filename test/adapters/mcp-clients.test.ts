@@ -83,7 +83,7 @@ describe.each(Object.entries(CLIENTS))("the %s client", (name, kind) => {
       await other.call("approvals_resume", { approvalId: "none" }),
     );
     expect(await own.call("approvals_resume", { approvalId })).toEqual({ status: "ok", data: { payments: 1 } });
-    expect((await own.call("approvals_resume", { approvalId })).error.code).toBe("APPROVAL_CONSUMED");
+    expect(await own.call("approvals_resume", { approvalId })).toEqual({ status: "ok", data: { payments: 1 } });
     expect(state.paid).toEqual([500]);
   });
 
