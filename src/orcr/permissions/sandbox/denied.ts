@@ -1,0 +1,77 @@
+// Turns the patterns of deny rules and `sandbox.hide` into the paths that they now match.
+import { dirname, join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import type { Env } from "../../contract/protocol.js";
+import { isWithin, realPath } from "../../system/files.js";
+import { expandHome } from "../../system/home.js";
+import { unique } from "./disk.js";
+import type { DeniedPath, Policy } from "./policy.js";
+import type { Repository } from "./repository.js";
+import { userHome } from "./secrets.js";
+import { search } from "./walk.js";
+
+const MAX_FOLDERS = 50_000;
+
+/** An entry of `sandbox.hide` reads as a rule's `path` does: with no slash, it matches at any depth. */
+function hiddenBy(pattern: string, cwd: string, env: Env): DeniedPath {
+  const text = expandHome(pattern, env).replace(/(?<=.)\/+$/, "");
+  const { base, glob } = text.includes("/") ? picomatch.scan(text, { unescape: true }) : { base: "/", glob: `**/${text}` };
+  return { access: "read", root: realPath(resolve(cwd, base)), glob };
+}
+
+const matcherOf = (globs: string[]) => picomatch(globs, { dot: true, nocase: true });
+
+/** For the read and edit tools: whether `sandbox.hide` covers a real path. */
+export const isHiddenBy = (hide: string[], path: string, { cwd, env }: { cwd: string; env: Env }): boolean =>
+  hide
+    .map((pattern) => hiddenBy(pattern, cwd, env))
+    .some(({ root, glob }) => isWithin(root, path) && (isWhole(glob) || matcherOf([glob, `${glob}/**`])(relative(root, path))));
+
+const isWhole = (glob: string) => glob === "" || glob === "**";
+
+/** One search of `folder` serves all the patterns that start from `root`. */
+function find(root: string, globs: string[], folder: string, depth?: number): string[] {
+  return search(JSON.stringify([root, globs, folder, depth]), () => {
+    const test = matcherOf(globs);
+    const isDeep = globs.some((glob) => glob.includes("**"));
+    return {
+      root: folder,
+      matches: (path) => test(relative(root, path)),
+      depth: depth ?? (isDeep ? undefined : Math.max(...globs.map((glob) => glob.split("/").length - 1))),
+      maxFolders: MAX_FOLDERS,
+    };
+  });
+}
+
+export interface Denial {
+  path: string;
+  /** Whether the pattern would stop matching if a folder above the path were renamed. */
+  fixed: boolean;
+}
+
+/** A path that a pattern names outright is given even if it does not exist. */
+export function deniedNow(policy: Policy, access: DeniedPath["access"], repository: Repository | undefined): Denial[] {
+  const { rules, folders, places, mode } = policy;
+  const [cwd = "/"] = folders;
+  const hidden = mode === "bypass" ? [] : rules.hide.map((pattern) => hiddenBy(pattern, cwd, places));
+  const patterns = [...rules.denied, ...hidden].filter((pattern) => pattern.access === access);
+  const projects = unique([...folders, ...(repository ? [repository.top, dirname(repository.common)] : [])]);
+  const outermost = projects.filter((folder) => !projects.some((other) => other !== folder && isWithin(other, folder)));
+
+  return unique(patterns.map(({ root }) => root)).flatMap((root) => {
+    const globs = patterns.filter((pattern) => pattern.root === root).map(({ glob }) => glob);
+    if (globs.some(isWhole)) return [{ path: realPath(root), fixed: true }];
+    const floating = root === "/" ? globs.filter((glob) => glob.startsWith("**/")) : [];
+    const rooted = globs.filter((glob) => !floating.includes(glob));
+    // The whole disk cannot be searched, so "anywhere" is the agent's project and the top of the user's home.
+    const anywhere =
+      floating.length === 0
+        ? []
+        : [...outermost.flatMap((folder) => find(root, floating, folder)), ...find(root, floating, userHome(places), 0)];
+    const named = access === "edit" ? floating.map((glob) => glob.slice(3)).filter((name) => !picomatch.scan(name).isGlob) : [];
+    return [
+      ...[...anywhere, ...named.map((name) => join(cwd, name))].map((path) => ({ path, fixed: false })),
+      ...(rooted.length > 0 ? find(root, rooted, root) : []).map((path) => ({ path, fixed: true })),
+    ].map(({ path, fixed }) => ({ path: realPath(path), fixed: fixed || realPath(path) !== path }));
+  });
+}

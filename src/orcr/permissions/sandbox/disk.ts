@@ -1,0 +1,43 @@
+// Looks at a disk that others change meanwhile: what is missing or closed to us is no error.
+import { type Dirent, linkSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+export const entryAt = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+
+export const entriesIn = (folder: string): Dirent[] => attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+
+/** Only a plain file is opened: an agent can leave a pipe in its place, which would never answer. */
+export const textAt = (path: string): string | undefined =>
+  entryAt(path)?.isFile() ? attempt(() => readFileSync(path, "utf8")) : undefined;
+
+export const jsonAt = <T>(path: string): T | undefined => attempt(() => JSON.parse(textAt(path) ?? "") as T);
+
+/** No reader sees half of it. */
+export function replaceFile(path: string, text: string): void {
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, text, { mode: 0o600 });
+  renameSync(draft, path);
+}
+
+/** Makes a file, whole, unless it exists. Says whether it did. */
+export function publishFile(path: string, text: string): boolean {
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, text, { mode: 0o600 });
+  const made = attempt(() => linkSync(draft, path) ?? true) ?? false;
+  rmSync(draft);
+  return made;
+}
+
+/** The folders above a path, from the nearest to the root. */
+export const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];

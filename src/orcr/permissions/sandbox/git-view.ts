@@ -1,0 +1,34 @@
+// Keeps `git add -A` and `git clean` working where the sandbox covers files, and keeps them from recording the covers.
+import { writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isWithin } from "../../system/files.js";
+import { gitSync } from "../../system/git.js";
+import { attempt, textAt } from "./disk.js";
+import type { Repository } from "./repository.js";
+
+const within = (top: string, paths: string[]) =>
+  paths.filter((path) => path !== top && isWithin(top, path)).map((path) => relative(top, path));
+
+export const excludeFileOf = ({ common }: Repository): string => join(common, "info/exclude");
+
+/** Writes the repository's own list of ignored paths, and `covered`, to `file`. Only commands in the sandbox see it. */
+export function writeExcludes(file: string, repository: Repository, covered: string[]): void {
+  const patterns = within(repository.top, covered).map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`);
+  writeFileSync(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
+}
+
+const git = (top: string, args: string[]) => attempt(() => gitSync(top, ["--literal-pathspecs", ...args], process.env));
+
+/**
+ * The tracked files among `hidden`, which git would take for changed or deleted. `marked` ones are those that git has
+ * already been told to pass over.
+ */
+export function trackedAmong({ top }: Repository, hidden: string[]): { path: string; marked: boolean }[] {
+  const paths = within(top, hidden).filter((path) => !/^\.git(\/|$)/.test(path));
+  const listing = paths.length > 0 ? (git(top, ["ls-files", "-v", "-z", "--", ...paths]) ?? "") : "";
+  return [...listing.matchAll(/([Hh]) ([^\0]+)\0/g)].map(([, tag, path = ""]) => ({ path, marked: tag === "h" }));
+}
+
+/** Tells git to pass over tracked files, or to look at them again. False if the index is in use. */
+export const markUnchanged = (top: string, paths: string[], on: boolean): boolean =>
+  paths.length === 0 || git(top, ["update-index", `--${on ? "" : "no-"}assume-unchanged`, "--", ...paths]) !== undefined;

@@ -1,0 +1,7 @@
+export { isHiddenBy } from "./denied.js";
+export { isNeverWritten } from "./never-written.js";
+export type { AskHost } from "./network.js";
+export { type DeniedPath, filesOf, placesIn, type SandboxRequest, type SandboxRules } from "./policy.js";
+export { sandboxFault } from "./proof.js";
+export { createSandbox, inSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
+export { isSecret } from "./secrets.js";

@@ -1,0 +1,81 @@
+// What later runs outside the sandbox by itself. Neither a command nor an edit tool changes it unasked.
+import { readlinkSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import type { Env } from "../../contract/protocol.js";
+import { isWithin, realPath } from "../../system/files.js";
+import { attempt, entriesIn, entryAt, foldersAbove, unique } from "./disk.js";
+import { findRepository, gitControls, userGitFiles } from "./repository.js";
+import { configHome, pathsNamedBy, programFolders, userHome } from "./secrets.js";
+
+/** What agent programs load from the folder that they start in. */
+export const PROJECT_SETTINGS = [
+  ...[".claude", ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc"],
+  ...[".pi", ".gemini", ".qwen"],
+];
+/** These matter only where something already points to them. */
+const BY_CONVENTION = [".husky", ".githooks", ".gitconfig", ".claude.json", ".copilot", ".cursor", ".orcr"];
+
+export const SHELL_FILES = [
+  ...[".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases"],
+  ...[".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout"],
+];
+
+const NAMES = new Set([...PROJECT_SETTINGS, ...BY_CONVENTION, ...SHELL_FILES]);
+
+/** Case is ignored, as macOS ignores it. */
+export const isSettingsName = (name: string): boolean => NAMES.has(name.toLowerCase());
+
+/** The user's own start-up files and settings, whether or not they exist. */
+export function userControls(env: Env): string[] {
+  const home = userHome(env);
+  const zsh = pathsNamedBy(["ZDOTDIR"], env).flatMap((folder) =>
+    SHELL_FILES.filter((name) => name.startsWith(".z")).map((name) => join(folder, name)),
+  );
+  return [
+    ...[...SHELL_FILES, ".bashrc.d", ".oh-my-zsh", ".tmux.conf", ".claude.json", ".ssh"].map((name) => join(home, name)),
+    ...[".agents", ".opencode", ".pi", "Library/LaunchAgents"]
+      .filter((name) => process.platform === "darwin" || name.startsWith("."))
+      .map((name) => join(home, name)),
+    ...["git", "fish", "opencode", "tmux", "herdr", "systemd", "autostart", "environment.d"].map((name) =>
+      join(configHome(env), name),
+    ),
+    ...zsh,
+    ...userGitFiles(env),
+    ...programFolders(env),
+    ...pathsNamedBy(["ENV", "BASH_ENV", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"], env),
+  ];
+}
+
+const MAX_LINKS = 40;
+
+/** Every link that is followed on the way to `path`. Whoever can replace one decides what `path` is. */
+export function linksTo(path: string, left = MAX_LINKS): string[] {
+  const link = [path, ...foldersAbove(path)].findLast((step) => entryAt(step)?.isSymbolicLink());
+  const target = link && left > 0 && attempt(() => readlinkSync(link));
+  return link && target ? [link, ...linksTo(resolve(dirname(link), target, relative(link, path)), left - 1)] : [];
+}
+
+/** With the links directly inside each folder: a hook is often a link to a script among the project's files. */
+export const withInnerLinks = (paths: string[]): string[] =>
+  unique(paths).flatMap((path) => [
+    path,
+    ...(entryAt(path) ? entriesIn(path) : [])
+      .filter((entry) => entry.isSymbolicLink())
+      .map(({ name }) => join(path, name)),
+  ]);
+
+/** For the edit tools: whether a real path is one that the sandbox would never let a command write. */
+export function isNeverWritten(path: string, { folders, env }: { folders: string[]; env: Env }): boolean {
+  // An agent's folder may itself lie in such a place, as worktrees do in `.orcr`.
+  const [folder = sep] = folders.filter((own) => isWithin(own, path)).sort((a, b) => b.length - a.length);
+  const names = relative(folder, path).split(sep);
+  if (names.some((name) => isSettingsName(name) || name.toLowerCase() === ".git")) return true;
+  const controls = unique([...folders, dirname(path)]).flatMap((start) => {
+    const repository = findRepository(start);
+    const settings = unique([start, repository?.top ?? start]).flatMap((top) => [...NAMES].map((name) => join(top, name)));
+    return [...settings.filter(entryAt), ...(repository ? gitControls(repository, env) : [])];
+  });
+  return withInnerLinks([...controls, ...userControls(env)])
+    .map((control) => realPath(control))
+    .some((control) => isWithin(control, path) && (control === folder || !isWithin(control, folder)));
+}

@@ -1,0 +1,54 @@
+// A mount can guard only what exists. So while commands run, a harmless placeholder stands at each guarded path that
+// does not. Agents may share a folder, so each sandbox takes a lease, and the last one to leave removes it.
+import { hash } from "node:crypto";
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { attempt, entryAt, textAt } from "./disk.js";
+import { SHELL_FILES } from "./never-written.js";
+
+const NOTE = "# A placeholder of orcr's sandbox. It goes when the sandbox's commands end.\n";
+/** Git and tmux fail on a folder by such a name. */
+const READ_AS_FILES = /^(config(\..+)?|.*\.gitconfig.*|exclude|\.tmux\.conf)$/;
+
+/** What to put in a placeholder that must be a file. Any other is an empty folder, which git does not see. */
+function contentFor(path: string): string | undefined {
+  const name = basename(path);
+  if (name === "commondir") return ".\n";
+  if (name === ".claude.json") return "{}\n";
+  // Bash reads only the first of its login files that it finds.
+  if (name === ".bash_profile" || name === ".bash_login") {
+    const later = name === ".bash_profile" ? "~/.bash_login ~/.profile" : "~/.profile";
+    return `${NOTE}for file in ${later}; do if [ -r "$file" ]; then . "$file"; break; fi; done\n`;
+  }
+  return SHELL_FILES.includes(name) || READ_AS_FILES.test(name) ? NOTE : undefined;
+}
+
+const leasesOn = (dir: string, path: string) => join(dirname(dir), "leases", hash("sha256", path).slice(0, 24));
+
+export const isPlaceholder = (dir: string, path: string): boolean => entryAt(leasesOn(dir, path)) !== undefined;
+
+export function takeLease(dir: string, path: string): void {
+  mkdirSync(join(leasesOn(dir, path), basename(dir)), { recursive: true });
+}
+
+/** Makes the placeholder if need be, for the sandbox in `dir`. */
+export function takePlaceholder(dir: string, path: string): void {
+  takeLease(dir, path);
+  const content = contentFor(path);
+  // Where we cannot make it, neither can a command.
+  attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
+}
+
+/** Whether this was the last lease on `path`. */
+export function giveUpLease(dir: string, path: string): boolean {
+  attempt(() => rmdirSync(join(leasesOn(dir, path), basename(dir))));
+  return attempt(() => rmdirSync(leasesOn(dir, path)) ?? true) ?? false;
+}
+
+/** A placeholder that someone has since filled is theirs, and stays. */
+export function releasePlaceholder(dir: string, path: string): void {
+  if (!giveUpLease(dir, path)) return;
+  const content = contentFor(path);
+  if (content === undefined) attempt(() => rmdirSync(path));
+  else if (textAt(path) === content) rmSync(path, { force: true });
+}

@@ -1,0 +1,120 @@
+// Where a git repository keeps its parts, and which of them decide what a later git runs.
+import { execFileSync } from "node:child_process";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Env } from "../../contract/protocol.js";
+import { realPath } from "../../system/files.js";
+import { expandHome } from "../../system/home.js";
+import { attempt, entriesIn, entryAt, foldersAbove, textAt, unique } from "./disk.js";
+import { configHome, pathsNamedBy, userHome } from "./secrets.js";
+
+export interface Repository {
+  /** The top of the working tree. */
+  top: string;
+  /** This working tree's own git folder. */
+  gitDir: string;
+  /** The folder that all of the repository's working trees share. It differs from `gitDir` in a linked worktree. */
+  common: string;
+}
+
+const pathIn = (file: string) =>
+  realPath(resolve(dirname(file), (textAt(file) ?? "").replace(/^gitdir: |\r?\n$/g, "")));
+
+/** A `.git` file can name any repository, so it counts only if that repository names this folder in turn. */
+export function repositoryAt(top: string): Repository | undefined {
+  const marker = join(top, ".git");
+  const entry = entryAt(marker);
+  if (entry?.isDirectory()) return entryAt(join(marker, "HEAD")) && { top, gitDir: marker, common: marker };
+  if (!entry?.isFile()) return undefined;
+  const gitDir = pathIn(marker);
+  if (basename(dirname(gitDir)) === "worktrees" && pathIn(join(gitDir, "gitdir")) === marker)
+    return { top, gitDir, common: dirname(dirname(gitDir)) };
+  const [, tree] = /^\s*worktree = (.+)$/m.exec(textAt(join(gitDir, "config")) ?? "") ?? [];
+  return tree && resolve(gitDir, tree) === top ? { top, gitDir, common: gitDir } : undefined;
+}
+
+export function findRepository(folder: string): Repository | undefined {
+  for (const top of [folder, ...foldersAbove(folder)]) {
+    const repository = repositoryAt(top);
+    if (repository) return repository;
+  }
+  return undefined;
+}
+
+/** What `git add` and `git commit` write. From a linked worktree that takes in no branch outside `orcr/`. */
+export const writtenByCommits = ({ gitDir, common }: Repository): string[] =>
+  gitDir === common
+    ? [gitDir]
+    : [gitDir, ...["objects", "refs/heads/orcr", "logs/refs/heads/orcr"].map((name) => join(common, name))];
+
+export const userGitFiles = (env: Env): string[] => [
+  join(userHome(env), ".gitconfig"),
+  join(configHome(env), "git/config"),
+  ...pathsNamedBy(["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"], env),
+];
+
+export interface GitSetting {
+  file: string;
+  key: string;
+  value: string;
+}
+
+/** Reading settings runs nothing that they name. */
+export function readGitSettings(cwd: string, options: string[], env: Env): GitSetting[] | undefined {
+  const args = ["-c", "safe.directory=*", "config", ...options, "--list", "--show-origin", "-z"];
+  const how = { cwd, env: { ...env, PATH: process.env.PATH }, encoding: "utf8", stdio: "pipe", timeout: 2000 } as const;
+  const listing = attempt(() => execFileSync("git", args, how));
+  if (listing === undefined) return undefined;
+  return [...listing.matchAll(/file:([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)].map(([, file = "", key = "", value = ""]) => ({
+    file: resolve(cwd, file),
+    key,
+    value,
+  }));
+}
+
+const KEPT_READINGS = 1000;
+const readings = new Map<string, { files: string[]; stamp: string; named: string[] }>();
+const stampOf = (files: string[]) => files.map((file) => entryAt(realPath(file))?.ctimeMs).join();
+
+/** The files that the settings come from or may come from, and the hooks that they name. */
+function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[] {
+  const own = [join(common, "config"), join(gitDir, "config.worktree"), ...userGitFiles(env)];
+  const id = [top, ...own].join("\0");
+  const known = readings.get(id);
+  if (known && known.stamp === stampOf(known.files)) return known.named;
+  const settings = readGitSettings(top, [], env) ?? [];
+  const included = settings
+    .filter(({ key }) => /^include(if\..*)?\.path$/.test(key))
+    .map(({ file, value }) => resolve(dirname(file), expandHome(value, env)));
+  const hooks = settings
+    .filter(({ key, value }) => (key === "core.hookspath" && value) || (key === "core.fsmonitor" && value.includes("/")))
+    .map(({ value }) => resolve(top, expandHome(value, env)));
+  // An empty `config.worktree` comes and goes as a placeholder, and is no reason to read again.
+  const files = unique([...own.filter((file) => file !== own[1]), ...settings.map(({ file }) => file), ...included]);
+  if (readings.size >= KEPT_READINGS) readings.clear();
+  readings.set(id, { files, stamp: stampOf(files), named: [...included, ...hooks] });
+  return [...included, ...hooks];
+}
+
+/** The git folders of submodules, at any depth. */
+function modulesIn(folder: string): string[] {
+  return entriesIn(folder)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name))
+    .flatMap((path) => (entryAt(join(path, "HEAD")) ? [path, ...modulesIn(join(path, "modules"))] : modulesIn(path)));
+}
+
+/** All that tells git, in this repository, which programs to run. Some of it need not exist yet. */
+export function gitControls(repository: Repository, env: Env): string[] {
+  const { top, gitDir, common } = repository;
+  const controls = (folder: string) => ["config", "config.worktree", "commondir", "hooks"].map((name) => join(folder, name));
+  const own =
+    gitDir === common
+      ? [join(common, "worktrees")]
+      : ["commondir", "gitdir", "config.worktree"].map((name) => join(gitDir, name));
+  return [
+    ...(gitDir === join(top, ".git") ? [] : [join(top, ".git")]),
+    ...own,
+    ...unique([common, ...modulesIn(join(gitDir, "modules"))]).flatMap(controls),
+    ...namedBySettings(repository, env),
+  ];
+}

@@ -1,0 +1,147 @@
+import { chmodSync, type FSWatcher, mkdirSync, watch, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import type { Server } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning } from "../../system/processes.js";
+import { attempt, entriesIn, entryAt } from "./disk.js";
+import { openDoor } from "./door.js";
+import { inspectGuards, lowerGuards } from "./guards.js";
+import { endHolder, holderOf } from "./holder.js";
+import { type AskHost, Network } from "./network.js";
+import { countCommands, holderFor, withdrawPlan, writePlan } from "./plan.js";
+import { filesOf, loadPolicy, makePolicy, type Policy, type SandboxRequest, type SandboxRules, sandboxesIn, savePolicy } from "./policy.js";
+import { runScript } from "./scripts.js";
+
+const refuseHost: AskHost = async () => ({ allow: false, reason: "Nobody can be asked about it." });
+
+/** Sets a sandbox up on disk, and gives its folder. It starts no process. */
+export function createSandbox(request: SandboxRequest): string {
+  const policy = makePolicy(request);
+  const files = filesOf(policy.dir);
+  for (const folder of [files.tmp, files.door, files.running]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(files.empty, "");
+  writeFileSync(files.run, runScript(policy));
+  savePolicy(policy);
+  return policy.dir;
+}
+
+/** A command line that runs `argv` in the sandbox. It may be started at any time, by any process. */
+export const inSandbox = (dir: string, argv: string[]): string[] => ["/bin/sh", filesOf(dir).run, ...argv];
+
+/** Serves the sandbox in `dir` from this process: its network, its way to orcr, and the tidying after each command. */
+export class Sandbox {
+  #policy: Policy;
+  readonly #network: Network;
+  #door: Server | undefined;
+  #watcher: FSWatcher | undefined;
+  #work: Promise<unknown> = Promise.resolve();
+  #closed = false;
+  /** Commands that were prepared for and have not yet been seen to end. */
+  #expected = 0;
+
+  constructor(
+    readonly dir: string,
+    askHost: AskHost = refuseHost,
+  ) {
+    this.#policy = loadPolicy(dir);
+    this.#network = new Network(() => this.#policy, askHost);
+  }
+
+  /** Whether there is anything to keep a command from. Under `bypass` that takes a deny rule with a path. */
+  get confines(): boolean {
+    return this.#policy.mode !== "bypass" || this.#policy.rules.denied.length > 0;
+  }
+
+  /** They hold from the next command on. */
+  setRules(rules: SandboxRules): void {
+    if (JSON.stringify(rules) === JSON.stringify(this.#policy.rules)) return;
+    this.#policy = { ...this.#policy, rules };
+    savePolicy(this.#policy);
+  }
+
+  /** Call it just before each command. */
+  prepare(): Promise<void> {
+    return this.#inTurn(async () => {
+      const holder = await holderFor(this.#policy);
+      await this.#serve();
+      this.#expected++;
+      writePlan(this.#policy, holder);
+    });
+  }
+
+  /** Takes over from a process that served the sandbox before, for the commands that still run there. */
+  resume(): Promise<void> {
+    return this.#inTurn(async () => (withdrawPlan(this.#policy) ? undefined : this.#serve()));
+  }
+
+  /** Tidies up after commands that were killed or never started. Call it when no more are on their way. */
+  settle(): void {
+    this.#expected = 0;
+    if (!this.#closed && withdrawPlan(this.#policy)) this.#network.forgetRefusals();
+  }
+
+  /** Stops serving, and leaves the sandbox and its commands as they are. */
+  disconnect(): void {
+    this.#closed = true;
+    this.#watcher?.close();
+    this.#door?.close();
+    this.#network.close();
+  }
+
+  async remove(): Promise<void> {
+    this.disconnect();
+    await this.#work;
+    this.disconnect();
+    await removeSandbox(this.dir);
+  }
+
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    const done = this.#work.then(() => (this.#closed ? Promise.reject(new Error("The sandbox is closed.")) : step()));
+    this.#work = done.catch(() => {});
+    return done;
+  }
+
+  async #serve(): Promise<void> {
+    const { dir, mode, digests } = this.#policy;
+    // The next command, or the sandbox's removal, makes up for a failure here.
+    this.#watcher ??= watch(filesOf(dir).running, { persistent: false }, () => attempt(() => this.#noticeEnds())).on("error", () => {});
+    if (mode === "bypass") return;
+    if (digests.ORCR_TOKEN) this.#door ??= await openDoor(this.#policy);
+    const holder = holderOf(dir);
+    if (holder || process.platform !== "linux") await this.#network.open(holder);
+  }
+
+  #noticeEnds(): void {
+    const { ended } = countCommands(this.dir);
+    if (ended === 0) return;
+    this.#expected -= ended;
+    if (this.#expected > 0) inspectGuards(this.#policy);
+    else this.settle();
+  }
+}
+
+/** A command may have taken away our right to empty a folder. */
+function unlock(folder: string): void {
+  attempt(() => chmodSync(folder, 0o700));
+  for (const entry of entriesIn(folder)) if (entry.isDirectory()) unlock(join(folder, entry.name));
+}
+
+/** Ends all that runs in a sandbox, tidies up after it and deletes it. It is safe at any stage, and more than once. */
+export async function removeSandbox(dir: string): Promise<void> {
+  const ending = endHolder(dir);
+  for (let waited = 0; ending.some(isRunning) && waited < 5000; waited += 2) await sleep(2);
+  attempt(() => inspectGuards(loadPolicy(dir)));
+  lowerGuards(dir);
+  unlock(filesOf(dir).tmp);
+  await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Removes the sandboxes in orcr's `home` whose agent has gone. */
+export async function removeAbandonedSandboxes(home: string): Promise<void> {
+  for (const { name } of entriesIn(sandboxesIn(home))) {
+    const dir = join(sandboxesIn(home), name);
+    const lifetime = attempt(() => loadPolicy(dir).lifetime);
+    if (name !== "leases" && !(lifetime && entryAt(lifetime))) await removeSandbox(dir);
+  }
+}

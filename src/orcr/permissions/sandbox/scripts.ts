@@ -1,0 +1,69 @@
+// The shell scripts that take a command into the sandbox. Starting Node for each command would cost ten times as much.
+import { fileURLToPath } from "node:url";
+import { shellWord } from "../../system/executable.js";
+import { filesOf, type Policy } from "./policy.js";
+import { OUTER, REPLACED } from "./variables.js";
+
+const PREPARE = fileURLToPath(new URL("./prepare.js", import.meta.url));
+
+const STOPPED = "If a file or the network was closed to it, that was orcr's sandbox";
+const HINTS = {
+  ask: `${STOPPED}: only your folders and $TMPDIR are writable. To ask to run it outside, repeat it with the first line: # orcr:escalate`,
+  "read-only": `${STOPPED}: this agent is read-only, can write only to $TMPDIR, and cannot leave the sandbox. Ask the user if you need more.`,
+  bypass: "",
+};
+
+const words = (argv: string[]) => argv.map(shellWord).join(" ");
+
+/**
+ * `sh run PROGRAM ARGUMENT...` runs a program in the sandbox, or fails with 126. It signs in before it reads the plan,
+ * and a plan is withdrawn before the guards are lowered, so it never enters with guards that have gone. Where there is no
+ * plan, as while the server is away, it has one made.
+ */
+export function runScript({ dir, mode }: Policy): string {
+  const { running, plan } = filesOf(dir);
+  const hint = HINTS[mode] && `printf '%s\\n' ${shellWord(`[The command failed. ${HINTS[mode]}]`)} >&2`;
+  return `state=${shellWord(running)}/$$
+plan=${shellWord(plan)}
+finish() { echo ended >>"$state"; exit "$1"; }
+prepare() { /usr/bin/env -i PATH=${shellWord(process.env.PATH ?? "")} ${words([process.execPath, PREPARE, dir])} </dev/null; }
+for try in 1 2 3; do
+  true >"$state" || exit 126
+  { [ $try = 1 ] && [ -e "$plan" ]; } || prepare || finish 126
+  . "$plan"
+  enter "$@" 7>&2 6>>"$state" 2>"$state.errors"
+  code=$?
+  # A file that was to be covered can vanish before it is. The command has then not started, and a new plan will do.
+  if [ -s "$state" ]; then
+    ${hint ? `[ $code = 0 ] || [ $code -gt 128 ] || [ -n "$ORCR_SANDBOX_QUIET" ] || ${hint}` : ":"}
+    finish $code
+  fi
+done
+echo "orcr's sandbox could not be entered, so the command did not run:" >&2
+while read -r line; do echo "$line" >&2; done <"$state.errors"
+finish 126
+`;
+}
+
+/** The first thing to run inside. It reports that, and gives the command its own error stream and folder back. */
+const INSIDE = ["/bin/sh", "-c", 'echo >&6; exec 2>&7 5<&- 6>&- 7>&-; cd -- "$0" && exec "$@"'];
+
+/** Defines `enter`. `options` names a file of bubblewrap's options, which would otherwise fill every listing of processes. */
+export function planScript(argv: string[], variables: Record<string, string>, options?: string): string {
+  const saved = Object.keys(variables).length > 0 ? REPLACED : [];
+  const exports = [
+    ...saved.map((name) => `[ -z "\${${name}+set}" ] || export ${OUTER}${name}="$${name}"`),
+    ...Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`),
+  ];
+  // With the pane's terminal a command could type into the pane, and so answer a dialog.
+  const detach = 'detach=; if { true </dev/tty; } 2>/dev/null; then detach="--new-session --die-with-parent"; fi';
+  const enter = options ? `${words(argv)} --args 5 $detach 5<${shellWord(options)}` : words(argv);
+  return `enter() (
+${[...exports, detach].join("\n")}
+exec ${enter} ${words(INSIDE)} "$PWD" "$@"
+)
+`;
+}
+
+/** For a layout with nothing to hold. */
+export const OPEN_PLAN = `enter() { ${words(INSIDE)} "$PWD" "$@"; }\n`;

@@ -1,0 +1,32 @@
+// The variables that commands in the sandbox are given.
+import { join } from "node:path";
+import type { Layout } from "./layout.js";
+import { filesOf, type Policy } from "./policy.js";
+import { userHome } from "./secrets.js";
+
+const PROXIES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"];
+const DIRECT = ["NO_PROXY", "no_proxy"];
+
+/** These keep their outside values under the prefix `OUTER`, for the agents that a command starts. */
+export const REPLACED = [...PROXIES, ...DIRECT];
+export const OUTER = "ORCR_OUTER_";
+
+export function variablesFor({ dir, places }: Policy, layout: Layout, proxyPort: number): Record<string, string> {
+  const { tmp } = filesOf(dir);
+  const home = userHome(places);
+  // These tools stop when they cannot write their cache.
+  const caches = Object.entries({
+    npm_config_cache: places.npm_config_cache ?? places.NPM_CONFIG_CACHE ?? join(home, ".npm"),
+    GOCACHE: places.GOCACHE ?? join(places.XDG_CACHE_HOME ?? join(home, ".cache"), "go-build"),
+  }).filter(([, folder]) => layout.at(folder) !== "write");
+  return Object.fromEntries([
+    ["ORCR_SANDBOX", dir],
+    ["TMPDIR", tmp],
+    // Where zsh puts a here-document.
+    ["TMPPREFIX", join(tmp, "zsh")],
+    ["NODE_USE_ENV_PROXY", "1"],
+    ...PROXIES.map((name) => [name, `http://127.0.0.1:${proxyPort}`]),
+    ...DIRECT.map((name) => [name, "localhost,127.0.0.1,::1,0.0.0.0"]),
+    ...caches.map(([name]) => [name, join(tmp, name.toLowerCase())]),
+  ]);
+}
