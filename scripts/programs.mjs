@@ -1,6 +1,6 @@
 // Finds the system programs that tests need, and installs the missing ones from Debian or conda-forge.
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { root, run } from "./run.mjs";
 
 const onPath = (name) =>
@@ -27,4 +27,15 @@ export function ensureProgram(name, { conda, apt, usePath = true }) {
   if (found()) return found();
   const sources = [apt && `the Debian package ${apt}`, conda && `the conda-forge package ${conda}`].filter(Boolean);
   throw new Error(`${name} is not on the PATH. Install it (${sources.join(" or ")}) and try again.`);
+}
+
+/** The folders that a `PATH` needs for orcr's sandbox. macOS has its own built in. */
+export function ensureSandbox() {
+  if (process.platform !== "linux") return [];
+  const programs = [
+    ensureProgram("bwrap", { conda: "bubblewrap", apt: "bubblewrap" }),
+    ensureProgram("nsenter", { conda: "util-linux", apt: "util-linux" }),
+  ];
+  // orcr looks in these by itself.
+  return programs.map((path) => dirname(path)).filter((folder) => !["/usr/bin", "/bin"].includes(folder));
 }

@@ -6,10 +6,11 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, vi } from "vitest";
 import { Client } from "../../../dist/orcr/client/client.js";
-import { ensureProgram } from "../../../scripts/programs.mjs";
+import { ensureProgram, ensureSandbox } from "../../../scripts/programs.mjs";
 
 export const ORCR = fileURLToPath(new URL("../../../dist/orcr/cli/bin.cjs", import.meta.url));
 export const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
+const SANDBOX_FOLDERS = ensureSandbox();
 
 /** Tries `check` until it stops throwing. */
 export const eventually = <T>(check: () => T | Promise<T>, timeout = 45_000) =>
@@ -51,7 +52,9 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
   for (const folder of [root, cwd, bin]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(join(bin, "orcr"), `#!/bin/sh\nexec "${process.execPath}" "${ORCR}" "$@"\n`, { mode: 0o755 });
   const given = (typeof extra === "function" ? extra({ base, cwd }) : extra) ?? {};
-  const PATH = [bin, dirname(process.execPath), dirname(TMUX), given.PATH ?? "/usr/bin:/bin"].join(":");
+  const PATH = [bin, dirname(process.execPath), dirname(TMUX), ...SANDBOX_FOLDERS, given.PATH ?? "/usr/bin:/bin"].join(
+    ":",
+  );
   const env: Record<string, string> = { HOME: base, LANG: "C.UTF-8", ...given, PATH, ORCR_HOME: root };
   const client = new Client({ env, cwd });
   const children = new Set<ChildProcess>();

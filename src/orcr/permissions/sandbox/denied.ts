@@ -15,7 +15,9 @@ const MAX_FOLDERS = 50_000;
 /** An entry of `sandbox.hide` reads as a rule's `path` does: with no slash, it matches at any depth. */
 function hiddenBy(pattern: string, cwd: string, env: Env): DeniedPath {
   const text = expandHome(pattern, env).replace(/(?<=.)\/+$/, "");
-  const { base, glob } = text.includes("/") ? picomatch.scan(text, { unescape: true }) : { base: "/", glob: `**/${text}` };
+  const { base, glob } = text.includes("/")
+    ? picomatch.scan(text, { unescape: true })
+    : { base: "/", glob: `**/${text}` };
   return { access: "read", root: realPath(resolve(cwd, base)), glob };
 }
 
@@ -25,7 +27,10 @@ const matcherOf = (globs: string[]) => picomatch(globs, { dot: true, nocase: tru
 export const isHiddenBy = (hide: string[], path: string, { cwd, env }: { cwd: string; env: Env }): boolean =>
   hide
     .map((pattern) => hiddenBy(pattern, cwd, env))
-    .some(({ root, glob }) => isWithin(root, path) && (isWhole(glob) || matcherOf([glob, `${glob}/**`])(relative(root, path))));
+    .some(
+      ({ root, glob }) =>
+        isWithin(root, path) && (isWhole(glob) || matcherOf([glob, `${glob}/**`])(relative(root, path))),
+    );
 
 const isWhole = (glob: string) => glob === "" || glob === "**";
 
@@ -67,8 +72,12 @@ export function deniedNow(policy: Policy, access: DeniedPath["access"], reposito
     const anywhere =
       floating.length === 0
         ? []
-        : [...outermost.flatMap((folder) => find(root, floating, folder)), ...find(root, floating, userHome(places), 0)];
-    const named = access === "edit" ? floating.map((glob) => glob.slice(3)).filter((name) => !picomatch.scan(name).isGlob) : [];
+        : [
+            ...outermost.flatMap((folder) => find(root, floating, folder)),
+            ...find(root, floating, userHome(places), 0),
+          ];
+    const named =
+      access === "edit" ? floating.map((glob) => glob.slice(3)).filter((name) => !picomatch.scan(name).isGlob) : [];
     return [
       ...[...anywhere, ...named.map((name) => join(cwd, name))].map((path) => ({ path, fixed: false })),
       ...(rooted.length > 0 ? find(root, rooted, root) : []).map((path) => ({ path, fixed: true })),

@@ -36,6 +36,7 @@ export function disarmRepository(marker: string, isWritable: (path: string) => b
   const settings = entryAt(config)?.isFile() ? readGitSettings(folder, ["--file", config], {}) : undefined;
   if (!settings?.every(({ key }) => HARMLESS.test(key))) setAside(config);
   const hooks = join(folder, "hooks");
-  if (entryAt(hooks)?.isSymbolicLink() || entriesIn(hooks).some(({ name }) => !name.endsWith(".sample"))) setAside(hooks);
+  if (entryAt(hooks)?.isSymbolicLink() || entriesIn(hooks).some(({ name }) => !name.endsWith(".sample")))
+    setAside(hooks);
   setAside(join(folder, "commondir"));
 }

@@ -1,5 +1,15 @@
 // Looks at a disk that others change meanwhile: what is missing or closed to us is no error.
-import { type Dirent, linkSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import {
+  type Dirent,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 
 export function attempt<T>(action: () => T): T | undefined {
@@ -12,7 +22,8 @@ export function attempt<T>(action: () => T): T | undefined {
 
 export const entryAt = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 
-export const entriesIn = (folder: string): Dirent[] => attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+export const entriesIn = (folder: string): Dirent[] =>
+  attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Only a plain file is opened: an agent can leave a pipe in its place, which would never answer. */
 export const textAt = (path: string): string | undefined =>

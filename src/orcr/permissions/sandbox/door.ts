@@ -25,7 +25,11 @@ function ownVariables(policy: Policy, env: Env): Env {
 }
 
 function vouchFor(policy: Policy, { pid: _pid, pool: _pool, token, env, ...rest }: RequestFrame): RequestFrame {
-  return { ...rest, token: isOwn(policy, "ORCR_TOKEN", token) ? token : undefined, env: env && ownVariables(policy, env) };
+  return {
+    ...rest,
+    token: isOwn(policy, "ORCR_TOKEN", token) ? token : undefined,
+    env: env && ownVariables(policy, env),
+  };
 }
 
 function relay(policy: Policy, inner: Socket, serverPath: string): void {
@@ -35,7 +39,11 @@ function relay(policy: Policy, inner: Socket, serverPath: string): void {
     const frame = attempt(() => encodeFrame(vouchFor(policy, JSON.parse(line)))) ?? "?\n";
     if (!outer.write(frame)) inner.pause();
   };
-  readFrames(inner, (line) => line.trim() && pass(line), () => inner.destroy());
+  readFrames(
+    inner,
+    (line) => line.trim() && pass(line),
+    () => inner.destroy(),
+  );
   outer.on("drain", () => inner.resume()).pipe(inner);
   inner.on("end", () => outer.end());
   inner.on("error", () => inner.destroy()).on("close", () => outer.destroy());

@@ -13,7 +13,9 @@ export const excludeFileOf = ({ common }: Repository): string => join(common, "i
 
 /** Writes the repository's own list of ignored paths, and `covered`, to `file`. Only commands in the sandbox see it. */
 export function writeExcludes(file: string, repository: Repository, covered: string[]): void {
-  const patterns = within(repository.top, covered).map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`);
+  const patterns = within(repository.top, covered).map(
+    (path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`,
+  );
   writeFileSync(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
 }
 
@@ -31,4 +33,5 @@ export function trackedAmong({ top }: Repository, hidden: string[]): { path: str
 
 /** Tells git to pass over tracked files, or to look at them again. False if the index is in use. */
 export const markUnchanged = (top: string, paths: string[], on: boolean): boolean =>
-  paths.length === 0 || git(top, ["update-index", `--${on ? "" : "no-"}assume-unchanged`, "--", ...paths]) !== undefined;
+  paths.length === 0 ||
+  git(top, ["update-index", `--${on ? "" : "no-"}assume-unchanged`, "--", ...paths]) !== undefined;

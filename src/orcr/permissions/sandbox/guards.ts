@@ -80,7 +80,9 @@ export function inspectGuards(policy: Policy): void {
   for (const [link, target] of Object.entries(held.links)) restoreLink(link, target);
   const roots = writableRoots(policy);
   const repositories = repositoriesIn(policy);
-  const fresh = repositories.filter((marker) => !held.repositories.includes(marker) && !held.placeholders.includes(marker));
+  const fresh = repositories.filter(
+    (marker) => !held.repositories.includes(marker) && !held.placeholders.includes(marker),
+  );
   // The repositories that were there all along are guarded, and their worktrees are the owner's.
   const isOpen = (path: string) =>
     roots.some((root) => isWithin(root, path)) && !held.repositories.some((known) => isWithin(known, path));
@@ -95,7 +97,8 @@ export function lowerGuards(dir: string): void {
   const { top = "" } = held;
   for (const path of held.placeholders) releasePlaceholder(dir, path);
   const last = held.marked.filter((path) => giveUpLease(dir, markLease(top, path)));
-  if (markUnchanged(top, last, false) || !entryAt(top)) return rmSync(filesOf(dir).held, { force: true });
+  rmSync(filesOf(dir).held, { force: true });
+  if (markUnchanged(top, last, false) || !entryAt(top)) return;
   // The index is in use. The next command's end tries again.
   for (const path of last) takeLease(dir, markLease(top, path));
   replaceFile(filesOf(dir).held, JSON.stringify({ ...held, placeholders: [], marked: last, links: {} }));

@@ -38,10 +38,12 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
   const child = spawn(program, args, { cwd: "/", env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
   child.unref();
   const [, output, errors, info] = child.stdio as Readable[];
+  let complaint = "";
+  errors?.on("data", (chunk) => (complaint += chunk));
   const ready = new Promise<void>((resolve, reject) => {
     child.once("error", reject);
     output?.once("data", () => resolve());
-    child.once("exit", async () => reject(new Error((await text(errors as Readable)).trim())));
+    child.once("close", () => reject(new Error(complaint.trim() || "The sandbox could not be started.")));
   });
   const [report] = await Promise.all([text(info as Readable), ready]);
   // Bubblewrap's own process has done its work, and would only take memory.

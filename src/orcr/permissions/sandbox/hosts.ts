@@ -9,8 +9,17 @@ export interface Destination {
 }
 
 const LOCAL = new BlockList();
-for (const [net, bits] of [["127.0.0.0", 8], ["0.0.0.0", 8], ["169.254.0.0", 16]] as const) LOCAL.addSubnet(net, bits);
-for (const [net, bits] of [["::", 127], ["fe80::", 10]] as const) LOCAL.addSubnet(net, bits, "ipv6");
+for (const [net, bits] of [
+  ["127.0.0.0", 8],
+  ["0.0.0.0", 8],
+  ["169.254.0.0", 16],
+] as const)
+  LOCAL.addSubnet(net, bits);
+for (const [net, bits] of [
+  ["::", 127],
+  ["fe80::", 10],
+] as const)
+  LOCAL.addSubnet(net, bits, "ipv6");
 
 /** This machine, or its link, where a cloud keeps the machine's credentials. */
 export const isLocalAddress = (address: string): boolean => LOCAL.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");

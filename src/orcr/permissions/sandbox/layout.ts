@@ -66,7 +66,7 @@ export const controlsWithin = (root: string): string[] =>
 /** The agent's folders and `sandbox.write`. One inside another is dropped: a command could make it a link to anywhere. */
 export function writableRoots({ mode, folders, rules, places }: Policy): string[] {
   if (mode !== "ask") return [];
-  const extra = rules.write.map((path) => resolve(folders[0] ?? "/", expandHome(path, places)));
+  const extra = rules.write.map((path) => resolve(folders[0] ?? "/", expandHome(path.replace(/\*\*$/, ""), places)));
   const all = [...folders, ...extra.map((path) => realPath(path))];
   const isSteerable = (path: string) => linksTo(path).some((link) => all.some((root) => isWithin(root, link)));
   return unique([...folders, ...extra.filter((path) => !isSteerable(path)).map((path) => realPath(path))]);
@@ -107,7 +107,9 @@ function guardControls(layout: Layout, policy: Policy): void {
   const isState = (path: string) => state.some((own) => isWithin(own, path));
   const controls = [
     ...found.filter((path) => isSettingsName(basename(path))),
-    ...(mode === "ask" ? [...PROJECT_SETTINGS, ...(repositoryAt(cwd) ? [] : [".git"])] : []).map((name) => join(cwd, name)),
+    ...(mode === "ask" ? [...PROJECT_SETTINGS, ...(repositoryAt(cwd) ? [] : [".git"])] : []).map((name) =>
+      join(cwd, name),
+    ),
     ...repositories.flatMap((repository) => gitControls(repository, places)),
     ...userControls(places).filter((path) => !isState(path)),
     ...protect,
@@ -115,7 +117,8 @@ function guardControls(layout: Layout, policy: Policy): void {
   for (const path of withInnerLinks(controls)) {
     const real = realPath(path);
     layout.restrict(real, "read");
-    for (const link of real === path ? [] : linksTo(path)) if (layout.at(dirname(link)) === "write") layout.links.add(link);
+    for (const link of real === path ? [] : linksTo(path))
+      if (layout.at(dirname(link)) === "write") layout.links.add(link);
   }
   // History that is already packed cannot be lost from a worktree.
   const { gitDir, common } = layout.repository ?? {};
@@ -124,7 +127,10 @@ function guardControls(layout: Layout, policy: Policy): void {
 }
 
 function holdDenials(layout: Layout, policy: Policy): void {
-  for (const [denied, access] of [["edit", "read"], ["read", "closed"]] as const) {
+  for (const [denied, access] of [
+    ["edit", "read"],
+    ["read", "closed"],
+  ] as const) {
     for (const { path, fixed } of deniedNow(policy, denied, layout.repository)) {
       for (const inner of layout.entries.keys()) if (isWithin(path, inner)) layout.restrict(inner, access, false);
       layout.restrict(path, access, fixed);
@@ -143,7 +149,10 @@ export function layOut(policy: Policy): Layout {
   }
   grantWrites(layout, policy);
   hideSecrets(layout, policy);
-  for (const [paths, access] of [[login, "read"], [state, "write"]] as const)
+  for (const [paths, access] of [
+    [login, "read"],
+    [state, "write"],
+  ] as const)
     layout.set(paths.map((path) => realPath(path)).filter(entryAt), access);
   guardControls(layout, policy);
   holdDenials(layout, policy);

@@ -63,7 +63,11 @@ export class Network {
 
   async #listenInside(policy: Policy, holder: ProcessId, ports: number[]): Promise<void> {
     const [program = "", ...args] = [...joining(policy, holder.pid, "--net"), process.execPath, LISTEN_INSIDE];
-    const child = spawn(program, [...args, ...ports.map(String)], { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore", "ipc"] });
+    const child = spawn(program, [...args, ...ports.map(String)], {
+      cwd: "/",
+      env: {},
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+    });
     child.on("message", (port: number, server: Server) => this.#serve(server, port === PROXY_PORT ? undefined : port));
     const [code] = await once(child, "close");
     if (code !== 0) throw new Error("The sandbox's network could not be joined.");

@@ -32,7 +32,9 @@ export function userControls(env: Env): string[] {
     SHELL_FILES.filter((name) => name.startsWith(".z")).map((name) => join(folder, name)),
   );
   return [
-    ...[...SHELL_FILES, ".bashrc.d", ".oh-my-zsh", ".tmux.conf", ".claude.json", ".ssh"].map((name) => join(home, name)),
+    ...[...SHELL_FILES, ".bashrc.d", ".oh-my-zsh", ".tmux.conf", ".claude.json", ".ssh"].map((name) =>
+      join(home, name),
+    ),
     ...[".agents", ".opencode", ".pi", "Library/LaunchAgents"]
       .filter((name) => process.platform === "darwin" || name.startsWith("."))
       .map((name) => join(home, name)),
@@ -72,7 +74,9 @@ export function isNeverWritten(path: string, { folders, env }: { folders: string
   if (names.some((name) => isSettingsName(name) || name.toLowerCase() === ".git")) return true;
   const controls = unique([...folders, dirname(path)]).flatMap((start) => {
     const repository = findRepository(start);
-    const settings = unique([start, repository?.top ?? start]).flatMap((top) => [...NAMES].map((name) => join(top, name)));
+    const settings = unique([start, repository?.top ?? start]).flatMap((top) =>
+      [...NAMES].map((name) => join(top, name)),
+    );
     return [...settings.filter(entryAt), ...(repository ? gitControls(repository, env) : [])];
   });
   return withInnerLinks([...controls, ...userControls(env)])

@@ -17,29 +17,33 @@ import { variablesFor } from "./variables.js";
 export const holderFor = async (policy: Policy): Promise<ProcessId | undefined> =>
   process.platform === "linux" && policy.mode !== "bypass" ? ensureHolder(policy) : undefined;
 
-export function writePlan(policy: Policy, holder: ProcessId | undefined): void {
+function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { dir, mode, rules } = policy;
   const files = filesOf(dir);
   inspectGuards(policy);
   const layout = layOut(policy);
-  if (layout.changes.length === 0) return replaceFile(files.plan, OPEN_PLAN);
+  if (layout.changes.length === 0) return OPEN_PLAN;
   const exclude = raiseGuards(policy, layout);
   const variables = mode === "bypass" ? {} : variablesFor(policy, layout, proxyPortOf(dir));
   if (process.platform === "darwin") {
     const reachable = { ports: [proxyPortOf(dir), ...localPorts(rules.network)], sockets: [files.tmp, files.door] };
-    return replaceFile(files.plan, planScript([SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables));
+    return planScript([SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);
   }
   const { argv, options } = bubblewrap(policy, layout, holder, exclude);
   replaceFile(`${files.plan}.options`, options.map((option) => `${option}\0`).join(""));
-  replaceFile(files.plan, planScript(argv, variables, `${files.plan}.options`));
+  return planScript(argv, variables, `${files.plan}.options`);
 }
+
+export const writePlan = (policy: Policy, holder: ProcessId | undefined): void =>
+  replaceFile(filesOf(policy.dir).plan, makePlan(policy, holder));
 
 /** Forgets the commands that have ended, and says how many those were and how many remain. */
 export function countCommands(dir: string): { ended: number; running: number } {
   const { running } = filesOf(dir);
   const all = entriesIn(running).filter(({ name }) => /^\d+$/.test(name));
   const ended = all.filter(({ name }) => textAt(join(running, name))?.includes("ended") || !identify(Number(name)));
-  for (const { name } of ended) for (const file of [name, `${name}.errors`]) rmSync(join(running, file), { force: true });
+  for (const { name } of ended)
+    for (const file of [name, `${name}.errors`]) rmSync(join(running, file), { force: true });
   return { ended: ended.length, running: all.length - ended.length };
 }
 

@@ -40,6 +40,8 @@ export interface SandboxRequest {
   login?: string[];
   /** More that is never written, even within `state`. */
   protect?: string[];
+  /** Whether a command that fails ends with a line that tells a model how to ask. Default: false. */
+  hints?: boolean;
   /** A folder that lasts as long as the sandbox is needed. Without one, the next server to start removes the sandbox. */
   lifetime?: string;
   /** Variables that mark the sandbox's own processes as the agent's, so that they end with it. */

@@ -32,7 +32,9 @@ async function tryOut(home: string): Promise<void> {
   try {
     const policy = loadPolicy(dir);
     writePlan(policy, await holderFor(policy));
-    const own = ["net", "pid"].map((kind) => (process.platform === "linux" ? readlinkSync(`/proc/self/ns/${kind}`) : "none"));
+    const own = ["net", "pid"].map((kind) =>
+      process.platform === "linux" ? readlinkSync(`/proc/self/ns/${kind}`) : "none",
+    );
     const [program = "", ...args] = inSandbox(dir, ["/bin/sh", "-c", TRIAL, "sh", String(process.pid), ...own]);
     const { stdout } = await promisify(execFile)(program, args, { cwd: work, env, timeout: 30_000 }).catch((error) => {
       throw new Error(error.stderr || error.message);
@@ -52,7 +54,8 @@ async function findFault(home: string): Promise<string | undefined> {
   if (missing) return `There is no sandbox, because ${missing} is not on the server's PATH. ${INSTALL}`;
   return tryOut(home).then(
     () => undefined,
-    (error) => `The sandbox failed its trial (${messageOf(error).trim().replace(/\s+/g, " ")}). ${isLinux ? PERMIT : ""}`.trim(),
+    (error) =>
+      `The sandbox failed its trial (${messageOf(error).trim().replace(/\s+/g, " ")}). ${isLinux ? PERMIT : ""}`.trim(),
   );
 }
 

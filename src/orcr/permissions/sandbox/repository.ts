@@ -64,11 +64,13 @@ export function readGitSettings(cwd: string, options: string[], env: Env): GitSe
   const how = { cwd, env: { ...env, PATH: process.env.PATH }, encoding: "utf8", stdio: "pipe", timeout: 2000 } as const;
   const listing = attempt(() => execFileSync("git", args, how));
   if (listing === undefined) return undefined;
-  return [...listing.matchAll(/file:([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)].map(([, file = "", key = "", value = ""]) => ({
-    file: resolve(cwd, file),
-    key,
-    value,
-  }));
+  return [...listing.matchAll(/file:([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)].map(
+    ([, file = "", key = "", value = ""]) => ({
+      file: resolve(cwd, file),
+      key,
+      value,
+    }),
+  );
 }
 
 const KEPT_READINGS = 1000;
@@ -86,7 +88,9 @@ function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[
     .filter(({ key }) => /^include(if\..*)?\.path$/.test(key))
     .map(({ file, value }) => resolve(dirname(file), expandHome(value, env)));
   const hooks = settings
-    .filter(({ key, value }) => (key === "core.hookspath" && value) || (key === "core.fsmonitor" && value.includes("/")))
+    .filter(
+      ({ key, value }) => (key === "core.hookspath" && value) || (key === "core.fsmonitor" && value.includes("/")),
+    )
     .map(({ value }) => resolve(top, expandHome(value, env)));
   // An empty `config.worktree` comes and goes as a placeholder, and is no reason to read again.
   const files = unique([...own.filter((file) => file !== own[1]), ...settings.map(({ file }) => file), ...included]);
@@ -106,7 +110,8 @@ function modulesIn(folder: string): string[] {
 /** All that tells git, in this repository, which programs to run. Some of it need not exist yet. */
 export function gitControls(repository: Repository, env: Env): string[] {
   const { top, gitDir, common } = repository;
-  const controls = (folder: string) => ["config", "config.worktree", "commondir", "hooks"].map((name) => join(folder, name));
+  const controls = (folder: string) =>
+    ["config", "config.worktree", "commondir", "hooks"].map((name) => join(folder, name));
   const own =
     gitDir === common
       ? [join(common, "worktrees")]

@@ -10,7 +10,16 @@ import { inspectGuards, lowerGuards } from "./guards.js";
 import { endHolder, holderOf } from "./holder.js";
 import { type AskHost, Network } from "./network.js";
 import { countCommands, holderFor, withdrawPlan, writePlan } from "./plan.js";
-import { filesOf, loadPolicy, makePolicy, type Policy, type SandboxRequest, type SandboxRules, sandboxesIn, savePolicy } from "./policy.js";
+import {
+  filesOf,
+  loadPolicy,
+  makePolicy,
+  type Policy,
+  type SandboxRequest,
+  type SandboxRules,
+  sandboxesIn,
+  savePolicy,
+} from "./policy.js";
 import { runScript } from "./scripts.js";
 
 const refuseHost: AskHost = async () => ({ allow: false, reason: "Nobody can be asked about it." });
@@ -105,7 +114,10 @@ export class Sandbox {
   async #serve(): Promise<void> {
     const { dir, mode, digests } = this.#policy;
     // The next command, or the sandbox's removal, makes up for a failure here.
-    this.#watcher ??= watch(filesOf(dir).running, { persistent: false }, () => attempt(() => this.#noticeEnds())).on("error", () => {});
+    this.#watcher ??= watch(filesOf(dir).running, { persistent: false }, () => attempt(() => this.#noticeEnds())).on(
+      "error",
+      () => {},
+    );
     if (mode === "bypass") return;
     if (digests.ORCR_TOKEN) this.#door ??= await openDoor(this.#policy);
     const holder = holderOf(dir);

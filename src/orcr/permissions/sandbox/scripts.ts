@@ -20,9 +20,9 @@ const words = (argv: string[]) => argv.map(shellWord).join(" ");
  * and a plan is withdrawn before the guards are lowered, so it never enters with guards that have gone. Where there is no
  * plan, as while the server is away, it has one made.
  */
-export function runScript({ dir, mode }: Policy): string {
+export function runScript({ dir, mode, hints }: Policy): string {
   const { running, plan } = filesOf(dir);
-  const hint = HINTS[mode] && `printf '%s\\n' ${shellWord(`[The command failed. ${HINTS[mode]}]`)} >&2`;
+  const hint = hints && HINTS[mode] && `printf '%s\\n' ${shellWord(`[The command failed. ${HINTS[mode]}]`)} >&2`;
   return `state=${shellWord(running)}/$$
 plan=${shellWord(plan)}
 finish() { echo ended >>"$state"; exit "$1"; }
@@ -30,12 +30,12 @@ prepare() { /usr/bin/env -i PATH=${shellWord(process.env.PATH ?? "")} ${words([p
 for try in 1 2 3; do
   true >"$state" || exit 126
   { [ $try = 1 ] && [ -e "$plan" ]; } || prepare || finish 126
-  . "$plan"
+  command . "$plan" 2>/dev/null || continue
   enter "$@" 7>&2 6>>"$state" 2>"$state.errors"
   code=$?
   # A file that was to be covered can vanish before it is. The command has then not started, and a new plan will do.
   if [ -s "$state" ]; then
-    ${hint ? `[ $code = 0 ] || [ $code -gt 128 ] || [ -n "$ORCR_SANDBOX_QUIET" ] || ${hint}` : ":"}
+    ${hint ? `[ $code = 0 ] || [ $code -gt 128 ] || ${hint}` : ":"}
     finish $code
   fi
 done

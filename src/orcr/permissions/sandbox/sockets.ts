@@ -31,7 +31,11 @@ export function boundSockets(env: Env): string[] {
       .filter(([, , , name = ""]) => !isAbsolute(name))
       .map(([, , number = "", name = ""]) => [number, located.get(number) ?? locate(name)]),
   );
-  const named = [env.SSH_AUTH_SOCK, env.DOCKER_HOST?.replace(/^unix:\/\//, ""), ...MOUNTED.map((name) => `/run/${name}`)];
+  const named = [
+    env.SSH_AUTH_SOCK,
+    env.DOCKER_HOST?.replace(/^unix:\/\//, ""),
+    ...MOUNTED.map((name) => `/run/${name}`),
+  ];
   const paths = [...rows.map(([, , , name]) => name), ...named, ...[...located.values()].flat()];
   return unique(paths.filter((path) => path !== undefined && isAbsolute(path)) as string[])
     .map((path) => realPath(path))

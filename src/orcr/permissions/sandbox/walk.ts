@@ -30,7 +30,11 @@ function searcher({ root, matches, depth = Number.POSITIVE_INFINITY, maxFolders 
     const changed = entryAt(folder)?.ctimeMs ?? Number.NaN;
     const before = known.get(folder);
     if (before?.changed === changed) return before;
-    const listing: Listing = { changed: Date.now() - changed > SETTLED_MS ? changed : Number.NaN, found: [], folders: [] };
+    const listing: Listing = {
+      changed: Date.now() - changed > SETTLED_MS ? changed : Number.NaN,
+      found: [],
+      folders: [],
+    };
     for (const entry of entriesIn(folder)) {
       const path = join(folder, entry.name);
       if (matches(path, entry.name)) listing.found.push(path);
@@ -50,7 +54,8 @@ function searcher({ root, matches, depth = Number.POSITIVE_INFINITY, maxFolders 
     }
     // Making many folders must not push an earlier match out of reach.
     if (seen.size >= maxFolders)
-      for (const [folder, { found }] of known) if (found.length > 0 && !seen.has(folder)) seen.set(folder, list(folder));
+      for (const [folder, { found }] of known)
+        if (found.length > 0 && !seen.has(folder)) seen.set(folder, list(folder));
     known = seen;
     return [...seen.values()].flatMap(({ found }) => found);
   };

@@ -91,6 +91,29 @@ export const sessionName = text.regex(
   "must be a session name: 1 to 64 letters, digits, dots, hyphens and underscores",
 );
 
+const host = visible
+  .regex(
+    /^(\[[\da-f:.]+\]|(\*\.)?[\p{L}\d_-]+(\.[\p{L}\d_-]+)*\.?)(:([1-9]\d{0,3}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5]))?$/iu,
+    'must be a host, such as "registry.npmjs.org", "*.github.com" or "localhost:5432", with no scheme or path',
+  )
+  .refine((name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/i.test(name), 'must have a port, as in "localhost:5432"');
+
+// A misspelt `hide` would leave a secret readable, so here too an unknown key is an error.
+export const sandboxSettings = z.strictObject(
+  {
+    enabled: z.boolean("must be true or false").default(true),
+    hide: listOf(filePattern).default([]),
+    write: listOf(
+      visible.refine(
+        (path) => !/[*?]/.test(path.replace(/\/\*\*$/, "")),
+        "must be a folder or a file, with no wildcard",
+      ),
+    ).default([]),
+    network: listOf(host).default([]),
+  },
+  "must be an object with only the keys enabled, hide, write and network",
+);
+
 export const configSchema = (vocabulary: Vocabulary) =>
   section({
     terminal: oneOf(["auto", ...TERMINAL_NAMES]).default("auto"),
@@ -120,6 +143,7 @@ export const configSchema = (vocabulary: Vocabulary) =>
       allow: listOf(rule(vocabulary)).default([]),
       deny: listOf(rule(vocabulary)).default([]),
     }).prefault({}),
+    sandbox: sandboxSettings.prefault({}),
     limits: section({ max_depth: whole(1).default(4), max_children: whole(0).default(50) }).prefault({}),
     worker: section({
       /** Empty means the folder that the worker starts in. */
