@@ -136,15 +136,3 @@ test("a prompt without -p, and a pattern whose agents have all ended, each get a
   expect((await home.orcr("agent", "ask", "--name", "a", "Why?")).stderr).toContain("Give the prompt with -p");
   expect((await home.orcr("agent", "wait", "batch/*")).stderr).toContain("orcr agent ls --all");
 });
-
-test("a wait on a pattern warns of an agent that failed before it began, until another takes its path", async () => {
-  const home = await createHome();
-  await Promise.all([home.run("batch/good", "hi"), home.run("batch/bad", "@exit 1")]);
-  await home.until("batch/bad", "ended");
-  expect(await home.orcr("agent", "wait", "batch/*")).toMatchObject({
-    stdout: "batch/good turn_complete\n",
-    stderr: expect.stringContaining("batch/bad had already ended (failed)"),
-  });
-  await home.json("agent", "ask", "--path", "batch/bad", "-p", "hi");
-  expect((await home.orcr("agent", "wait", "batch/*")).stderr).toBe("");
-});

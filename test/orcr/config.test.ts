@@ -178,3 +178,13 @@ describe("what would otherwise be lost without a word", () => {
     expect(checks).toContainEqual({ name: "claude", status: "ok", detail: join(home.base, "bin/orcr") });
   });
 });
+
+test("a key in the wrong section is pointed to its place, and a rule that allows every command is named", async () => {
+  const allow = [{ tool: "shell", command: "npm test" }, { tool: "shell" }];
+  const home = await createHome({ config: { idle_after: "1m", limits: { gc: "never" }, permissions: { allow } } });
+  expect((await home.json("config", "check")).warnings).toEqual([
+    expect.stringContaining("Did you mean timings.idle_after?"),
+    expect.stringContaining("Did you mean defaults.gc?"),
+    expect.stringMatching(/^permissions\.allow\[1\] .* allows everything/),
+  ]);
+});

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { codeBlocks } from "../support/docs.js";
+import { pending } from "./support/governance.js";
 import { createHome, eventually } from "./support/home.js";
 import { RARELY } from "./support/loops.js";
 
@@ -21,11 +22,12 @@ test("the command hears once of a blocked agent, and nothing of one that finishe
   await home.run("stuck", "@fail limit");
   await eventually(() => expect(heard(home)).toHaveLength(1));
   await home.json("agent", "kill", "stuck");
-  await home.run("asking", "@run touch file");
+  await home.run("asking", "@fetch https://example.com/");
+  const [{ id }] = await pending(home);
   await eventually(() =>
     expect(heard(home)).toMatchObject([
       { type: "agent.status", path: "stuck", agent: { status: "blocked", blocked_kind: "limit" } },
-      { type: "agent.status", path: "asking", agent: { blocked_kind: "permission" } },
+      { type: "agent.status", path: "asking", agent: { blocked_kind: "permission", approval_id: id } },
     ]),
   );
 });

@@ -60,7 +60,7 @@ describe("the end of a turn", () => {
     await home.run("a", "first");
     await home.answer("a");
     await home.json("agent", "send", "a", "@silent");
-    await home.json("agent", "wait", "a");
+    expect(await home.orcr("agent", "wait", "a")).toMatchObject({ code: 5, stdout: "a unanswered\n" });
     expect(await home.attempt("agent", "logs", "a", "--last-response")).toMatchObject({
       code: 1,
       error: { code: "transcript_unavailable", details: { state: "unanswered" } },
@@ -135,7 +135,7 @@ describe("wait", () => {
     await home.json("agent", "send", "t/a", "@sleep 1500\n@say later");
     await eventually(async () => expect(await home.turns("t/b")).toMatchObject([{ state: "working" }]));
     await home.call("agent.interrupt", { target: "t/b" });
-    expect(await waiting.done).toMatchObject({ code: 0, stdout: "t/a turn_complete\nt/b turn_complete\n" });
+    expect(await waiting.done).toMatchObject({ code: 5, stdout: "t/a turn_complete\nt/b interrupted\n" });
     expect((await home.call("agent.lastResponse", { target: "t/a" })).response.text).toBe("later");
   });
 

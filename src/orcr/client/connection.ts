@@ -28,6 +28,8 @@ interface Pending {
 export class Connection {
   readonly #pending = new Map<number | string | null, Pending>();
   readonly #streams = new Map<string, StreamListener>();
+  /** The start of an answer that comes in parts. They follow one another with nothing between. */
+  #parts = "";
   #lastId = 0;
   #stopping = false;
   /** Hears the server's version, if that is not the one in a request. */
@@ -67,7 +69,11 @@ export class Connection {
     if ("stopping" in frame) this.#stopping = true;
     else if ("server_version" in frame) this.onOtherVersion?.(frame.server_version);
     else if ("subscription" in frame) this.#streams.get(frame.subscription)?.(frame);
-    else {
+    else if ("part" in frame) {
+      const text = this.#parts + frame.part;
+      this.#parts = frame.last ? "" : text;
+      if (frame.last) this.#receive(JSON.parse(text));
+    } else {
       const pending = this.#pending.get(frame.id);
       this.#pending.delete(frame.id);
       if (!frame.ok) pending?.reject(OrcrError.from(frame.error));

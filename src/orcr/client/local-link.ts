@@ -68,6 +68,7 @@ export class LocalLink {
       pid: process.pid,
       version: VERSION,
       surface: this.options.surface,
+      parts: true,
       key,
       env,
       scope,

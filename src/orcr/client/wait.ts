@@ -19,7 +19,8 @@ export function failureOf(target: WaitTarget): OrcrError {
     const message = `${path} is blocked (${blocked_kind}): ${target.blocked_detail}`;
     return new OrcrError("blocked", message, { uuid, path, blocked_kind });
   }
-  const message = `${path} ended (${reason})${target.error ? `: ${target.error}` : "."}`;
+  const ended = `${path} ended (${exit_reason})${target.error ? `: ${target.error}` : "."}`;
+  const message = exit_reason ? ended : `${target.error}`;
   return new OrcrError("agent_ended", message, { uuid, path, exit_reason, exit_code, last_screen });
 }
 
@@ -28,7 +29,9 @@ export type Answer = Output<"agent.lastResponse">;
 /** Waits for an agent's turn and reads its answer. Throws if it is blocked or was cut short. */
 export async function awaitAnswer(client: Client, uuid: string, options?: WaitOptions): Promise<Answer> {
   const [target] = (await wait(client, [uuid], options)).targets;
-  if (target && !target.ok) throw failureOf(target);
+  // Of one that only gave no answer, reading the answer says why.
+  if (target && !target.ok && !["interrupted", "unanswered", "refused"].includes(target.reason))
+    throw failureOf(target);
   return client.call("agent.lastResponse", { target: uuid });
 }
 

@@ -13,6 +13,8 @@ export interface CallContext {
   env: Env;
   /** The same for a request that is sent again. */
   requestKey?: string;
+  /** The most that the caller can take as one answer. Default: one frame. */
+  answerBytes?: number;
 }
 
 /** Starts once the answer is on its way. The signal aborts when the reader has gone. */

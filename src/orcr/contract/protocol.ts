@@ -6,6 +6,8 @@ export type Env = Record<string, string | undefined>;
 
 export const PROTOCOL = 1;
 export const MAX_FRAME_BYTES = 16 * 2 ** 20;
+/** The most that an answer may come to, for a client that takes it in parts. */
+export const MAX_ANSWER_BYTES = 250 * 2 ** 20;
 export const MAX_PROMPT_BYTES = 2 ** 20;
 
 export interface RequestFrame {
@@ -25,6 +27,8 @@ export interface RequestFrame {
   env?: Env;
   /** A path that this request's relative paths start from, itself relative to the caller's scope. */
   scope?: string;
+  /** The client takes an answer that outgrows a frame as several. */
+  parts?: boolean;
   /** Set by `orcr worker`, with the folder that it started in. It only takes rights away. */
   pool?: { name: string; folder: string };
 }
@@ -46,7 +50,14 @@ export interface VersionFrame {
   server_version: string;
 }
 
-export type ServerFrame = ResponseFrame | StreamFrame | StoppingFrame | VersionFrame;
+/** A piece of the text of a `ResponseFrame`. */
+export interface PartFrame {
+  id: number | string | null;
+  part: string;
+  last: boolean;
+}
+
+export type ServerFrame = ResponseFrame | PartFrame | StreamFrame | StoppingFrame | VersionFrame;
 
 export const encodeFrame = (frame: RequestFrame | ServerFrame) => `${JSON.stringify(frame)}\n`;
 

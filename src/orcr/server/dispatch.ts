@@ -1,6 +1,7 @@
 import type { AgentRuntime } from "../../core/index.js";
 import { stateConflict } from "../contract/errors.js";
 import { resolvePath } from "../contract/paths.js";
+import { MAX_ANSWER_BYTES } from "../contract/protocol.js";
 import { actorOf } from "../features/agents/caller.js";
 import type { Roster } from "../features/agents/roster.js";
 import type { Inbox } from "../features/approvals/inbox.js";
@@ -43,6 +44,7 @@ export function dispatcher(dependencies: DispatchDependencies): RequestHandler {
       caller,
       env: pool ? { ...request.env, PWD: known.cwd } : (request.env ?? {}),
       requestKey: key && `${caller.id}:${key}`,
+      answerBytes: request.parts ? MAX_ANSWER_BYTES : undefined,
       subscribe: (source) =>
         subscribe(async function* (signal) {
           for await (const event of source(signal)) {

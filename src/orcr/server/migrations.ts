@@ -1,4 +1,4 @@
-import { AGENTS_TABLE } from "../features/agents/agent-table.js";
+import { AGENTS_TABLE, UNREPORTED_TABLE } from "../features/agents/agent-table.js";
 import { TURNS_INDEXES, TURNS_TABLE } from "../features/agents/turn-table.js";
 import { LOOPS_TABLES } from "../features/loops/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
@@ -10,4 +10,5 @@ export const MIGRATIONS: Record<string, string> = {
   "turns-1": TURNS_TABLE,
   "loops-1": LOOPS_TABLES,
   "turns-2": TURNS_INDEXES,
+  "agents-2": UNREPORTED_TABLE,
 };

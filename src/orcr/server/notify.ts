@@ -36,6 +36,8 @@ async function runCommand([program = "", ...args]: string[], cwd: string, event:
   throw new Error(`${signal ?? `exit code ${code}`}: ${said.trim()}`);
 }
 
+type AgentEvent = Extract<OrcrEvent, { type: "agent.status" | "agent.updated" }>;
+
 interface NotifyDependencies {
   home: Home;
   settings: Settings;
@@ -47,23 +49,30 @@ interface NotifyDependencies {
 /** Runs `notify.command` when an agent is blocked or a loop's run fails. The fleet never waits for it. */
 export function notify({ events, roster, settings, log, home }: NotifyDependencies): () => void {
   const waiting: OrcrEvent[] = [];
-  /** The approval that each blocked agent was last seen to wait for. */
-  const approvals = new Map<string, string>();
+  /** For each blocked agent, the approval that it was last announced with, or its event while that is being filed. */
+  const blocked = new Map<string, { approvalId: string | null; held?: AgentEvent }>();
   let running = 0;
 
-  function isNews(event: OrcrEvent): boolean {
-    if (event.type === "run.status") return event.run.status === "failed" || event.run.status === "timeout";
-    // A request for a loop blocks nobody.
-    if (event.type === "approval.requested")
-      return !roster.find(event.uuid)?.asking?.some(({ approvalId }) => approvalId === event.id);
-    if (event.type !== "agent.status" && event.type !== "agent.updated") return false;
-    const { uuid, status, approval_id } = event.agent;
-    const before = approvals.get(uuid);
-    if (status !== "blocked") approvals.delete(uuid);
-    else if (approval_id) approvals.set(uuid, approval_id);
+  function newsOfAgent(event: AgentEvent): OrcrEvent | undefined {
+    const { uuid, status, approval_id: approvalId } = event.agent;
+    const before = blocked.get(uuid);
+    if (status !== "blocked") return void blocked.delete(uuid);
+    const fresh = event.type === "agent.status" ? event : before?.held;
+    if (approvalId === null && event.agent.blocked_kind === "permission" && roster.find(uuid)?.asking) {
+      return void blocked.set(uuid, { approvalId: before?.approvalId ?? null, held: fresh });
+    }
+    blocked.set(uuid, { approvalId });
+    if (fresh) return { ...fresh, agent: event.agent };
     // An agent can go from one approval to the next without ever being unblocked.
-    const nextApproval = before !== undefined && approval_id !== null && approval_id !== before;
-    return status === "blocked" && (event.type === "agent.status" || nextApproval);
+    return before && approvalId !== null && approvalId !== before.approvalId ? event : undefined;
+  }
+
+  function newsOf(event: OrcrEvent): OrcrEvent | undefined {
+    if (event.type === "agent.status" || event.type === "agent.updated") return newsOfAgent(event);
+    if (event.type === "run.status") return ["failed", "timeout"].includes(event.run.status) ? event : undefined;
+    if (event.type !== "approval.requested") return undefined;
+    // A request for a loop blocks nobody.
+    return roster.find(event.uuid)?.asking?.some(({ approvalId }) => approvalId === event.id) ? undefined : event;
   }
 
   async function work(): Promise<void> {
@@ -78,8 +87,9 @@ export function notify({ events, roster, settings, log, home }: NotifyDependenci
     running--;
   }
 
-  return events.listen((event) => {
-    if (!isNews(event)) return;
+  return events.listen((heard) => {
+    const event = newsOf(heard);
+    if (!event) return;
     if (waiting.length >= MAX_WAITING)
       return log.warn(`notify.command is too far behind: event ${event.seq} is dropped.`);
     waiting.push(event);

@@ -7,6 +7,7 @@ import { environmentError, errorBody, invalidRequest } from "../contract/errors.
 import type { EventFeed } from "../contract/procedures.js";
 import {
   encodeFrame,
+  MAX_ANSWER_BYTES,
   MAX_FRAME_BYTES,
   PROTOCOL,
   type RequestFrame,
@@ -33,13 +34,28 @@ const requestFrame = z.object({
   pid: z.int().optional(),
   version: z.string().max(256).optional(),
   surface: z.literal("mcp").optional(),
+  parts: z.boolean().optional(),
   key: z.string().max(256).optional(),
   scope: z.string().max(512).optional(),
   pool: z.object({ name: z.string().max(64), folder: z.string() }).optional(),
   env: z.record(z.string(), z.string()).optional(),
 });
 
-const tooLarge = (what: string) => invalidRequest(`The ${what} is over the limit of ${MAX_FRAME_BYTES / 2 ** 20} MiB.`);
+/** JSON spends at most six bytes on a character. */
+const PART_LENGTH = MAX_FRAME_BYTES / 8;
+
+const tooLarge = (what: string, limit = MAX_FRAME_BYTES) =>
+  invalidRequest(`The ${what} is over the limit of ${limit / 2 ** 20} MiB.`);
+
+function* framesOf(result: unknown, { id, parts }: RequestFrame): Generator<string> {
+  const whole = encodeFrame({ id, ok: true, result });
+  const [size, limit] = [Buffer.byteLength(whole), parts ? MAX_ANSWER_BYTES : MAX_FRAME_BYTES];
+  if (size > limit) throw tooLarge("answer", limit);
+  if (size <= MAX_FRAME_BYTES) return yield whole;
+  for (let from = 0; from < whole.length; from += PART_LENGTH) {
+    yield encodeFrame({ id, part: whole.slice(from, from + PART_LENGTH), last: from + PART_LENGTH >= whole.length });
+  }
+}
 
 function parseJson(line: string): unknown {
   try {
@@ -92,10 +108,9 @@ function serve(socket: Socket, handle: RequestHandler): void {
       id = requestId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
       const request = parseRequest(value);
       if ((request.version ?? VERSION) !== VERSION) send({ server_version: VERSION });
-      const frame = encodeFrame({ id, ok: true, result: await handle(request, subscribe, socket) });
-      if (Buffer.byteLength(frame) > MAX_FRAME_BYTES) throw tooLarge("answer");
+      const result = await handle(request, subscribe, socket);
       if (!socket.writable) return;
-      socket.write(frame);
+      for (const frame of framesOf(result, request)) socket.write(frame);
       for (const [subscription, source] of sources) void stream(subscription, source);
     } catch (error) {
       send({ id, ok: false, error: errorBody(error) });

@@ -120,3 +120,14 @@ test("after a night's sleep, work goes on, a start gets its time, and an expired
   await home.until("resting", "parked");
   expect(await tell(home, "resting", "again")).toBe("mock: again");
 }, 120_000);
+
+test("a pending approval keeps its length when the clock is set back, and so does idleness", async () => {
+  const home = await homeWithClock({ timings: { approval_ttl: "5s", gc_tick: "100ms", idle_after: "3s" } });
+  await home.run("asking", "@fetch https://example.com/");
+  const [{ id }] = await pending(home);
+  home.shift(-HOUR);
+  expect(await home.answer("asking")).toMatch(/Nobody approved this in time/);
+  expect((await home.call("approval.show", { id })).approval.status).toBe("expired");
+  home.shift(-2 * HOUR);
+  await home.until("asking", "parked");
+});

@@ -22,7 +22,7 @@ const SETTLE = { withinMs: 90_000 };
 const targetOf = (agent: Agent, reason: string): WaitTarget => ({
   ...agent,
   reason,
-  ok: GOOD_REASONS.includes(reason),
+  ok: GOOD_REASONS.includes(reason) && agent.error === null,
 });
 const isOutage = (error: unknown) => hasCause(error, "temporal_unreachable") || hasCause(error, "worker_unreachable");
 
@@ -98,7 +98,7 @@ async function lastLook({ pool, agent: { path, uuid } }: Pooled): Promise<WaitTa
 export async function waitAnywhere(client: LocalLink, patterns: string[], options: WaitOptions): Promise<WaitResult> {
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, "The timeout");
   const { here, pooled } = (await (await PoolResolver.of(client))?.split(patterns)) ?? { here: patterns, pooled: [] };
-  if (pooled.length === 0) return waitHere(client, here, options);
+  if (pooled.length === 0) return waitHere(client, patterns, options);
 
   const [late, over] = [new AbortController(), new AbortController()];
   const cancelTimer = timeoutMs === undefined ? undefined : runAt(Date.now() + timeoutMs, () => late.abort());

@@ -79,7 +79,7 @@ export const turn = z.object({
 
 export const waitTarget = agent.extend({
   ok: z.boolean(),
-  /** `turn_complete`, `blocked:<kind>`, an exit reason, or `wait_timeout`. */
+  /** `turn_complete`, the state of a last turn that gave no answer, `blocked:<kind>`, an exit reason, or `wait_timeout`. */
   reason: z.string(),
 });
 

@@ -18,6 +18,9 @@ export const AGENTS_TABLE = `
   CREATE INDEX agents_unreleased ON agents (id) WHERE released = 0;
   CREATE UNIQUE INDEX agents_by_request ON agents (request_key) WHERE request_key IS NOT NULL`;
 
+/** The bad endings that no wait has reported. A newer agent at the path takes its place. */
+export const UNREPORTED_TABLE = "CREATE TABLE unreported (path TEXT PRIMARY KEY, uuid TEXT NOT NULL) WITHOUT ROWID";
+
 const PAGE = 2000;
 
 export class AgentTable {
@@ -58,6 +61,26 @@ export class AgentTable {
 
   byPrefix(prefix: string, limit: number): AgentRecord[] {
     return this.#where("uuid >= ? AND uuid < ? ORDER BY uuid LIMIT ?", prefix, `${prefix}~`, limit);
+  }
+
+  markUnreported({ path, uuid }: AgentRecord): void {
+    this.store.run("INSERT OR REPLACE INTO unreported VALUES (?, ?)", path, uuid);
+  }
+
+  /** With no `uuid`, it clears whichever ending is marked at the path. */
+  clearUnreported({ path, uuid }: { path: string; uuid?: string }): void {
+    this.store.run("DELETE FROM unreported WHERE path = ? AND uuid = coalesce(?, uuid)", path, uuid ?? null);
+  }
+
+  unreported(pattern: string): AgentRecord[] {
+    const matches = matcher(pattern);
+    const found = this.#where("uuid IN (SELECT uuid FROM unreported WHERE path GLOB ?) ORDER BY id", pattern);
+    return found.filter(({ path }) => matches(path));
+  }
+
+  remove(record: AgentRecord): void {
+    this.clearUnreported(record);
+    this.store.run("DELETE FROM agents WHERE uuid = ?", record.uuid);
   }
 
   /** The newest `limit` ended agents that match, newest first. */

@@ -1,4 +1,5 @@
 import type { ExitReason } from "../../contract/agent.js";
+import { GOOD_REASONS } from "../../contract/agent.js";
 import type { Settings } from "../../system/config/settings.js";
 import { envFile, forgetEnv } from "../../system/env-files.js";
 import type { Home } from "../../system/home.js";
@@ -7,8 +8,9 @@ import type { Disk } from "../../system/store/disk.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
 import { Terminals } from "../../terminals/index.js";
-import { dueCleanup } from "./cleanup.js";
+import { dueCleanup, quietSince } from "./cleanup.js";
 import type { AgentExtension } from "./extension.js";
+import { noAnswer } from "./no-answer.js";
 import type { AgentRecord, Pane, TurnEnd } from "./record.js";
 import { holdsSlot, isActive } from "./record.js";
 import { Roster } from "./roster.js";
@@ -53,7 +55,11 @@ export class Agents {
     this.store.transaction(() => {
       this.turns.abandon(uuid);
       const released = !holdsSlot(record);
-      this.roster.update(uuid, { ...patch, released, heldEnd: undefined }, { type: "ended", reason });
+      const unanswered = GOOD_REASONS.includes(reason) ? this.turns.table.unanswered(uuid) : undefined;
+      const failure = unanswered && { message: record.life.block?.detail ?? noAnswer(record.path, unanswered) };
+      this.roster.update(uuid, { failure, ...patch, released, heldEnd: undefined }, { type: "ended", reason });
+      // Whoever kills an agent knows of it.
+      if (unanswered || ["failed", "lost", "timeout"].includes(reason)) this.roster.table.markUnreported(record);
       if (released) this.store.afterCommit(() => forgetEnv(envFile(this.home, uuid)));
     });
     this.log.info(`${record.path} (${uuid}) ended: ${reason}${patch.failure ? `: ${patch.failure.message}` : ""}`);
@@ -73,7 +79,11 @@ export class Agents {
   /** Parks or ends the agent if that is due. */
   tidy(uuid: string): void {
     const times = { idleAfterMs: this.settings.ms("idle_after"), killAfterMs: this.settings.ms("kill_after") };
-    const due = dueCleanup(this.roster.get(uuid), this.roster.activeChildren(uuid), times, Date.now());
+    const now = Date.now();
+    let record = this.roster.get(uuid);
+    // The clock has been set back, and the agent would otherwise stay until it had caught up.
+    if (quietSince(record) > now) record = this.roster.update(uuid, { statusAt: now, detachedAt: undefined });
+    const due = dueCleanup(record, this.roster.activeChildren(uuid), times, now);
     if (due?.type === "ended") this.end(uuid, due.reason);
     else if (due) this.roster.update(uuid, {}, due);
   }

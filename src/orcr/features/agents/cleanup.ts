@@ -7,6 +7,8 @@ export interface CleanupTimes {
   killAfterMs: number;
 }
 
+export const quietSince = ({ statusAt, detachedAt = 0 }: AgentRecord) => Math.max(statusAt, detachedAt);
+
 export function dueCleanup(
   record: AgentRecord,
   activeChildren: number,
@@ -15,14 +17,16 @@ export function dueCleanup(
 ): LifeChange | undefined {
   const { gc, life } = record;
   const status = statusOf(life);
-  if (gc === "never" || (status !== "idle" && status !== "parked")) return undefined;
+  // A block with no dialog, such as a usage limit, has nothing that a person could answer.
+  const isStalled = status === "blocked" && life.block?.takesPrompts === true;
+  if (gc === "never" || (status !== "idle" && status !== "parked" && !isStalled)) return undefined;
   if (isAttached(record) || life.subagents > 0 || activeChildren > 0) return undefined;
   // An `immediate` agent that never answers is cleaned up as `auto` would, so that it cannot keep its slot for ever.
-  if (gc === "immediate" && life.answered) return { type: "ended", reason: "completed" };
+  if (gc === "immediate" && life.answered && !isStalled) return { type: "ended", reason: "completed" };
 
-  const quietMs = now - Math.max(record.statusAt, record.detachedAt ?? 0);
+  const quietMs = now - quietSince(record);
   if (status === "idle") return quietMs >= idleAfterMs ? { type: "parked" } : undefined;
-  return quietMs >= killAfterMs ? { type: "ended", reason: "reaped" } : undefined;
+  return quietMs >= killAfterMs + (isStalled ? idleAfterMs : 0) ? { type: "ended", reason: "reaped" } : undefined;
 }
 
 /** When the agent is next cut short, if nothing changes. Time at a dialog does not count as starting. */

@@ -23,7 +23,7 @@ export class Fleet {
   #promoting = false;
 
   constructor(private readonly agents: Agents) {
-    this.waits = new Waits(agents.roster, agents.settings);
+    this.waits = new Waits(agents.roster, agents.turns.table, agents.settings);
     const pass = (changed: string[]) => void this.#react(changed);
     this.#reconciler = new Reconciler({
       doing: "promoting from the queue",

@@ -1,4 +1,3 @@
-import type { TurnState } from "../../contract/agent.js";
 import { parseDuration } from "../../contract/duration.js";
 import { OrcrError } from "../../contract/errors.js";
 import { hasWildcard, isUuidPrefix, matcher, resolvePattern } from "../../contract/paths.js";
@@ -7,21 +6,15 @@ import { MAX_FRAME_BYTES } from "../../contract/protocol.js";
 import { ENDED_SHOWN } from "../../contract/schemas/fields.js";
 import type { Agents } from "./agents.js";
 import type { Fleet } from "./fleet.js";
+import { noAnswer } from "./no-answer.js";
 import { isActive, viewOf } from "./record.js";
 import { activeMatches, resolveTarget, resolveTargets } from "./targets.js";
 import type { TurnRecord } from "./turn-table.js";
 import { agentsInHerdr } from "./unmanaged/herdr.js";
 import { agentsInTmux } from "./unmanaged/tmux.js";
 
-const WHY_NO_ANSWER: Partial<Record<TurnState, string>> = {
-  pending: "its latest prompt is still waiting; wait for the agent first",
-  delivering: "its latest prompt is still being delivered; wait for the agent first",
-  working: "it is still working; wait for the agent first",
-  interrupted: "its latest turn was cut short",
-  failed: "its latest turn failed",
-  unanswered: "it went idle, but no new answer appeared in its transcript",
-  dropped: "it ended before it took its latest prompt",
-};
+/** Room in an answer for the agent itself, beside its turns. */
+const AGENT_BYTES = 2 ** 20;
 
 export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: Fleet }) {
   const { roster, turns, settings } = agents;
@@ -56,12 +49,12 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
       const record = resolveTarget(roster, input.target, context.caller.scope);
       const ids = input.turn ? [input.turn] : turns.table.idsNewestFirst(record.uuid, input.tail);
       const shown: TurnRecord[] = [];
-      let room = MAX_FRAME_BYTES / 2;
+      let room = (context.answerBytes ?? MAX_FRAME_BYTES) - AGENT_BYTES;
       for (const id of ids) {
-        if (room < 0) return { agent: viewOf(record), turns: shown.reverse(), truncated: true };
         const found = turns.table.get(id);
         if (found?.agent !== record.uuid) continue;
         room -= Buffer.byteLength(JSON.stringify(found));
+        if (room < 0 && shown.length > 0) return { agent: viewOf(record), turns: shown.reverse(), truncated: true };
         shown.push(found);
       }
       return { agent: viewOf(record), turns: shown.reverse(), truncated: false };
@@ -73,8 +66,10 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
       const latest = turns.table.latest(uuid);
       if (latest?.state === "completed")
         return { uuid, path, response: { text: latest.response ?? "", usage: latest.usage } };
-      const why = (latest && WHY_NO_ANSWER[latest.state]) ?? `it ${isActive(record) ? "has had" : "had"} no prompt`;
-      throw new OrcrError("transcript_unavailable", `${path} has no answer: ${why}.`, {
+      const message = latest
+        ? noAnswer(path, latest)
+        : `${path} has no answer: it ${isActive(record) ? "has had" : "had"} no prompt.`;
+      throw new OrcrError("transcript_unavailable", message, {
         uuid,
         path,
         state: latest?.state,
@@ -82,7 +77,7 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
     },
 
     "agent.wait": ({ input, context: { caller } }) => {
-      const uuids = resolveTargets(roster, input.targets, caller.scope).map(({ uuid }) => uuid);
+      const uuids = resolveTargets(roster, input.targets, caller.scope, { unreported: true }).map(({ uuid }) => uuid);
       const timeoutMs = input.timeout === undefined ? undefined : parseDuration(input.timeout);
       return { uuids, events: (signal) => fleet.waits.follow({ uuids, waiter: caller.id, timeoutMs }, signal) };
     },

@@ -87,6 +87,7 @@ export class Roster {
     const { uuid } = record;
     const before = this.#live.get(uuid);
     this.table.put(record, requestKey);
+    if (isActive(record) && !(before && isActive(before))) this.table.clearUnreported({ path: record.path });
     this.#remember(uuid, record);
     this.store.onRollback(() => this.#remember(uuid, before));
     this.store.afterCommit(() => {

@@ -91,6 +91,12 @@ export class TurnTable {
     return id === undefined ? undefined : this.get(id);
   }
 
+  /** The latest prompt's turn if that has ended with no answer. An answer, which can be large, is never read. */
+  unanswered(agent: string): TurnRecord | undefined {
+    const [id = ""] = this.idsNewestFirst(agent, 1, "state != 'steered'");
+    return this.#where("id = ? AND ended_at IS NOT NULL AND state != 'completed'", id)[0];
+  }
+
   /** Ids only, since prompts and answers can be large. Those that have not been taken are the newest. */
   idsNewestFirst(agent: string, limit = Number.MAX_SAFE_INTEGER, condition = "true"): string[] {
     const ids = (taken: string, most: number) =>

@@ -1,13 +1,16 @@
 import { EventEmitter, once } from "node:events";
 import { GOOD_REASONS } from "../../contract/agent.js";
+import { OWNER } from "../../contract/caller.js";
 import { OrcrError, stateConflict } from "../../contract/errors.js";
-import type { WaitEvent, WaitResult } from "../../contract/schemas/agent.js";
+import type { WaitEvent, WaitResult, WaitTarget } from "../../contract/schemas/agent.js";
 import type { Settings } from "../../system/config/settings.js";
 import { runAt } from "../../system/timers.js";
 import { findDeadlock } from "./deadlock.js";
 import { statusOf } from "./lifecycle.js";
+import { noAnswer } from "./no-answer.js";
 import { type AgentRecord, viewOf } from "./record.js";
 import type { Roster } from "./roster.js";
+import type { TurnTable } from "./turn-table.js";
 
 export interface WaitRequest {
   uuids: string[];
@@ -40,6 +43,7 @@ export class Waits {
 
   constructor(
     private readonly roster: Roster,
+    private readonly turns: TurnTable,
     private readonly settings: Settings,
   ) {
     roster.listen((uuid) => this.#review(uuid));
@@ -62,10 +66,28 @@ export class Waits {
       }
       if (wait.end instanceof OrcrError) throw wait.end;
       yield { type: "wait.done", result: wait.end };
+      for (const target of wait.end.targets)
+        if (target.exit_reason && !target.ok) this.#reported(target.uuid, wait.waiter);
     } finally {
       cancelTimeout?.();
       this.#close(wait);
     }
+  }
+
+  /** Anyone may wait for an agent, but a bystander must not keep its end from those who started it. */
+  #reported(uuid: string, waiter: string): void {
+    const record = this.roster.find(uuid);
+    if (record && (waiter === OWNER.id || record.above?.some(({ id }) => id === waiter)))
+      this.roster.table.clearUnreported(record);
+  }
+
+  #targetOf(record: AgentRecord): WaitTarget {
+    const view = viewOf(record);
+    const reason = settledReason(record) ?? "wait_timeout";
+    if (!GOOD_REASONS.includes(reason)) return { ...view, ok: false, reason };
+    const turn = this.turns.unanswered(record.uuid);
+    if (!turn) return { ...view, ok: true, reason };
+    return { ...view, ok: false, reason: turn.state, error: view.error ?? noAnswer(record.path, turn) };
   }
 
   #begin(wait: Wait): void {
@@ -122,8 +144,7 @@ export class Waits {
   #finish(wait: Wait): void {
     const targets = wait.uuids.flatMap((uuid) => {
       const record = this.roster.find(uuid);
-      const reason = (record && settledReason(record)) ?? "wait_timeout";
-      return record ? { ...viewOf(record), ok: GOOD_REASONS.includes(reason), reason } : [];
+      return record ? this.#targetOf(record) : [];
     });
     const result: WaitResult = { targets, all_ok: targets.every(({ ok }) => ok), timed_out: wait.unsettled.size > 0 };
     this.#close(wait, result);

@@ -1,4 +1,5 @@
 import type { AgentRuntime } from "../../../core/index.js";
+import type { AgentStore } from "../../../stores/types.js";
 import type { Settings } from "../../system/config/settings.js";
 import type { Home } from "../../system/home.js";
 import type { Log } from "../../system/log.js";
@@ -14,6 +15,7 @@ export interface ApprovalDependencies {
   events: EventLog;
   log: Log;
   disk: Disk;
+  records: Pick<AgentStore, "approvals">;
   runtime: AgentRuntime;
   agents: Pick<Agents, "roster" | "extensions">;
   fleet: Pick<Fleet, "session">;

@@ -66,10 +66,25 @@ export class Inbox {
     this.#tell("approval.requested", approval);
   }
 
-  watch({ id, actor, status, expiresAt }: ApprovalRecord): void {
-    const due = status === "pending" ? expiresAt.getTime() + 1 : Date.now();
+  watch({ id, actor, status, requestedAt, expiresAt }: ApprovalRecord): void {
+    // Had the clock been set back since the request, its expiry would lie further ahead than its whole length.
+    const due = Math.min(expiresAt.getTime() + 1, Date.now() + expiresAt.getTime() - requestedAt.getTime());
+    const cancel = runAt(status === "pending" ? due : Date.now(), () => this.track(() => this.#expire(id)));
     this.#watched.get(id)?.cancel();
-    this.#watched.set(id, { asker: actor.id, cancel: runAt(due, () => this.track(() => this.settle(id))) });
+    this.#watched.set(id, { asker: actor.id, cancel });
+  }
+
+  /** Its time is up, even if the clock has been set back and says otherwise. */
+  async #expire(id: string): Promise<void> {
+    await this.dependencies.records.approvals.update(id, (approval) =>
+      approval.status === "pending"
+        ? {
+            changed: true,
+            approval: { ...approval, status: "expired", endedAt: Math.min(Date.now(), approval.expiresAt) },
+          }
+        : { changed: false, approval },
+    );
+    await this.settle(id);
   }
 
   /** Carries out the approval's outcome, if it has one. */
@@ -90,9 +105,7 @@ export class Inbox {
 
   async #carryOut(id: string): Promise<void> {
     const approval = await this.dependencies.runtime.approvals.get(id);
-    if (!approval) return;
-    // The clock has been set back.
-    if (approval.status === "pending") return this.watch(approval);
+    if (!approval || approval.status === "pending") return;
     try {
       await (isToolCall(approval.capabilityId) ? this.#requests : this.#held).carryOut(approval);
     } finally {

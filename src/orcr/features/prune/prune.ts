@@ -76,14 +76,14 @@ async function pruneAgent(
   removeEmpty(dependencies, dirname(dataDir));
   store.transaction(() => {
     store.run("DELETE FROM turns WHERE agent = ?", agent.uuid);
-    store.run("DELETE FROM agents WHERE uuid = ?", agent.uuid);
+    agents.roster.table.remove(agent);
   });
   return undefined;
 }
 
 async function pruneAgents(dependencies: PruneDependencies, before: number, dryRun: boolean, needed: Needed) {
   const kept: { uuid: string; path: string; reason: string }[] = [];
-  let agents = 0;
+  const gone: string[] = [];
   // Newest first, so that a child that stays is known before its parent comes up.
   for (const { uuid } of dependencies.store.all<{ uuid: string }>("SELECT uuid FROM agents ORDER BY id DESC")) {
     await breathe();
@@ -93,11 +93,12 @@ async function pruneAgents(dependencies: PruneDependencies, before: number, dryR
     const reason = needed.ids.has(uuid)
       ? "an agent or loop that stays descends from it, or works in its data folder"
       : due && (await pruneAgent(dependencies, agent, dryRun).catch(messageOf));
-    if (due && !reason) agents++;
+    if (due && !reason) gone.push(uuid);
     else needed.add(agent);
     if (due && reason && kept.length < KEPT_SHOWN) kept.push({ uuid, path: agent.path, reason });
   }
-  return { agents, kept };
+  if (!dryRun) dependencies.events.forget(gone);
+  return { agents: gone.length, kept };
 }
 
 async function pruneLoops(dependencies: PruneDependencies, before: number, dryRun: boolean, needed: Needed) {
@@ -122,6 +123,7 @@ async function pruneLoops(dependencies: PruneDependencies, before: number, dryRu
     removeEmpty(dependencies, loopDataDir(home, name));
     repository.table.removeLoop(uuid);
   }
+  if (!dryRun) dependencies.events.forget([...gone, ...loops.map(({ uuid }) => uuid)]);
   return { runs: gone.size, loops: loops.length };
 }
 

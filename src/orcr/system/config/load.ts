@@ -4,7 +4,7 @@ import { type ErrorDetails, environmentError } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
 import type { Home } from "../home.js";
 import { readJsonFile } from "./json.js";
-import type { Vocabulary } from "./schema.js";
+import type { PermissionRule, Vocabulary } from "./schema.js";
 import { type Config, configSchema, providerDefaults, sessionName, tuning } from "./schema.js";
 import { isRecord, unknownKeyWarnings } from "./unknown-keys.js";
 
@@ -42,6 +42,14 @@ function sourcesOf(value: Record<string, unknown>, file: unknown, env: unknown):
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, source(key, child)]));
 }
 
+/** A rule that names only a tool is seldom meant to allow all that the tool can do. */
+const sweepingRules = (allow: PermissionRule[], key: string) =>
+  allow.flatMap(({ tool, command, path }, index) =>
+    ["shell", "*"].includes(tool) && !command && !path
+      ? `${key}[${index}] names no command, so it allows everything: every command runs unasked, outside any sandbox.`
+      : [],
+  );
+
 function herdrOverrides(env: Env): Partial<Config["herdr"]> {
   const { ORCR_HERDR_BIN: bin, ORCR_HERDR_SESSION: session } = env;
   const problem = session && sessionName.safeParse(session).error?.issues[0]?.message;
@@ -60,6 +68,7 @@ export function loadConfig(home: Home, env: Env, vocabulary: Vocabulary): Loaded
   if (!providers.includes(agent)) {
     warnings.push(`defaults.agent ("${agent}") is no known provider. Did you mean "${nearestName(agent, providers)}"?`);
   }
+  warnings.push(...sweepingRules(config.permissions.allow, "permissions.allow"));
   const herdr = herdrOverrides(env);
   Object.assign(config.herdr, herdr);
   for (const provider of providers) {

@@ -9,12 +9,20 @@ function sectionOf(schema: z.core.$ZodType): z.ZodObject | undefined {
   return inner instanceof z.ZodObject ? inner : undefined;
 }
 
+/** The whole path of every key that has a fixed place. */
+const keysOf = (schema: z.core.$ZodType): string[] =>
+  Object.entries(sectionOf(schema)?.shape ?? {}).flatMap(([key, child]) => [
+    key,
+    ...keysOf(child).map((path) => `${key}.${path}`),
+  ]);
+
 /** A warning for each key of `value` that `schema` does not know, with the nearest one that it does. */
 export function unknownKeyWarnings(
   schema: z.core.$ZodType,
   value: unknown,
   providers: readonly string[],
   prefix = "",
+  root = schema,
 ): string[] {
   const section = sectionOf(schema);
   if (!section || !isRecord(value)) return [];
@@ -23,9 +31,11 @@ export function unknownKeyWarnings(
 
   return Object.entries(value).flatMap(([key, child]) => {
     const childSchema = Object.hasOwn(section.shape, key) ? section.shape[key] : perProvider;
-    const nested = childSchema ? unknownKeyWarnings(childSchema, child, providers, `${prefix}${key}.`) : [];
+    const nested = childSchema ? unknownKeyWarnings(childSchema, child, providers, `${prefix}${key}.`, root) : [];
     if (known.includes(key)) return nested;
     const fate = perProvider ? "names no known provider, but counts as one" : "is not a known key and is ignored";
-    return [`${prefix}${key} ${fate}. Did you mean ${prefix}${nearestName(key, known)}?`, ...nested];
+    const misplaced = perProvider ? [] : keysOf(root).filter((path) => path.split(".").at(-1) === key);
+    const meant = misplaced.length > 0 ? misplaced.join(" or ") : prefix + nearestName(key, known);
+    return [`${prefix}${key} ${fate}. Did you mean ${meant}?`, ...nested];
   });
 }

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { isoTime } from "../../contract/duration.js";
 import { stateConflict } from "../../contract/errors.js";
 import type { EventBody, OrcrEvent } from "../../contract/events.js";
 import type { Store } from "./store.js";
@@ -16,7 +17,7 @@ export class EventLog {
   seq: number;
 
   constructor(private readonly store: Store) {
-    this.seq = store.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM events")?.seq ?? 0;
+    this.seq = store.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'")?.seq ?? 0;
   }
 
   /** Call it in the transaction that makes the change. Listeners hear of it after the commit. */
@@ -46,10 +47,28 @@ export class EventLog {
         throw stateConflict("watch_cut_off", `This watch fell over ${KEPT_EVENTS} events behind. Start a new one.`);
       }
       const batch = this.after(cursor, BATCH);
-      // Only a damaged log lacks them, and asking again would never end.
+      // The latest may have been pruned.
       cursor = batch.at(-1)?.seq ?? this.seq;
       yield* batch.filter(wanted);
     }
+  }
+
+  /** Deletes the events of the agents, loops and runs that have these ids. */
+  forget(ids: string[]): void {
+    this.store.run(
+      `DELETE FROM events WHERE coalesce(record ->> 'uuid', record ->> '$.loop.uuid', record ->> '$.run.id')
+       IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(ids),
+    );
+  }
+
+  /** Blanks what agents were blocked on before `time`, which quotes the calls that they asked about. */
+  forgetRequests(time: number): void {
+    this.store.run(
+      `UPDATE events SET record = json_replace(record, '$.agent.blocked_detail', NULL)
+       WHERE record ->> 'at' < ? AND record ->> '$.agent.blocked_detail' IS NOT NULL`,
+      isoTime(time),
+    );
   }
 
   /** Returns what ends the listening. A listener must not throw. */
