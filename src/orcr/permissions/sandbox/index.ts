@@ -1,8 +1,15 @@
 export { isHiddenBy } from "./denied.js";
 export type { AskHost } from "./network.js";
 export { isNeverWritten } from "./never-written.js";
-export { type DeniedPath, filesOf, placesIn, type SandboxRequest, type SandboxRules } from "./policy.js";
+export {
+  type DeniedPath,
+  filesOf,
+  placesIn,
+  type SandboxRequest,
+  type SandboxRules,
+  sandboxOfLaunch,
+} from "./policy.js";
 export { sandboxFault } from "./proof.js";
 export { runInSandbox } from "./run.js";
-export { createSandbox, inSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
+export { amendSandbox, createSandbox, inSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
 export { isSecret } from "./secrets.js";

@@ -10,7 +10,7 @@ import type { ProcessId } from "../../system/processes.js";
 import { textAt } from "./disk.js";
 import { joining } from "./holder.js";
 import { type Destination, entriesFor, isLocalAddress, localPorts, spell } from "./hosts.js";
-import { filesOf, type Policy } from "./policy.js";
+import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { connected, createProxy, HostRefused, splice } from "./proxy.js";
 
 const LISTEN_INSIDE = fileURLToPath(new URL("./listen-inside.js", import.meta.url));
@@ -42,7 +42,7 @@ export class Network {
 
   async open(holder: ProcessId | undefined): Promise<void> {
     const policy = this.policy();
-    const ports = [PROXY_PORT, ...localPorts(policy.rules.network)];
+    const ports = [PROXY_PORT, ...localPorts(listedHosts(policy))];
     const wanted = JSON.stringify(holder ? [holder, ports] : []);
     if (wanted === this.#openFor) return;
     for (const server of this.#servers.splice(0)) server.close();
@@ -100,7 +100,7 @@ export class Network {
   /** A name is looked up only once it is allowed, since the look-up itself tells a stranger something. */
   async #dial(destination: Required<Destination>): Promise<Socket> {
     const { host, port } = destination;
-    const entries = entriesFor(this.policy().rules.network, destination);
+    const entries = entriesFor(listedHosts(this.policy()), destination);
     if (entries.length === 0) await this.#clear(destination);
     const addresses = await lookup(host.replace(/^.*\.localhost$/, "localhost"), { all: true });
     // Whoever owns a listed name can point it at this machine. That takes an entry with the port, or a yes.

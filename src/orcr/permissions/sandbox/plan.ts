@@ -9,7 +9,7 @@ import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
 import { proxyPortOf } from "./network.js";
-import { filesOf, type Policy } from "./policy.js";
+import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { OPEN_PLAN, planScript } from "./scripts.js";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.js";
 import { variablesFor } from "./variables.js";
@@ -18,7 +18,7 @@ export const holderFor = async (policy: Policy): Promise<ProcessId | undefined> 
   process.platform === "linux" && policy.mode !== "bypass" ? ensureHolder(policy) : undefined;
 
 function makePlan(policy: Policy, holder: ProcessId | undefined): string {
-  const { dir, mode, rules } = policy;
+  const { dir, mode } = policy;
   const files = filesOf(dir);
   inspectGuards(policy);
   const layout = layOut(policy);
@@ -26,7 +26,10 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const exclude = raiseGuards(policy, layout);
   const variables = mode === "bypass" ? {} : variablesFor(policy, layout, proxyPortOf(dir));
   if (process.platform === "darwin") {
-    const reachable = { ports: [proxyPortOf(dir), ...localPorts(rules.network)], sockets: [files.tmp, files.door] };
+    const reachable = {
+      ports: [proxyPortOf(dir), ...localPorts(listedHosts(policy))],
+      sockets: [files.tmp, files.door],
+    };
     return planScript([SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);
   }
   const { argv, options } = bubblewrap(policy, layout, holder, exclude);

@@ -1,7 +1,7 @@
 // What one sandbox allows. It is kept on disk, so that any process can prepare a command for that sandbox.
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { PermissionMode } from "../../contract/agent.js";
 import type { Env } from "../../contract/protocol.js";
 import { findExecutable } from "../../system/executable.js";
@@ -34,6 +34,8 @@ export interface SandboxRequest {
   /** The agent's environment. With no `ORCR_TOKEN`, `orcr` commands do not work. */
   env: Env;
   rules: SandboxRules;
+  /** For a whole program: its model's hosts, written as in `sandbox.network`. */
+  hosts?: string[];
   /** For a whole program: its own files, which it may read and write in any mode, its login included. */
   state?: string[];
   /** For a whole program: secrets that it may read. */
@@ -80,6 +82,14 @@ export const sandboxesIn = (home: string): string => join(home, "sandbox");
 export const sandboxDir = (home: string, id: string): string =>
   join(sandboxesIn(realPath(home)), hash("sha256", id).slice(0, 10));
 
+/** The sandbox of the launch in `dir`, a folder in the home's `run/`. It need not exist. */
+export const sandboxOfLaunch = (dir: string): string => sandboxDir(dirname(dirname(dir)), basename(dir));
+
+export const listedHosts = ({ rules, hosts = [] }: Policy): string[] => [...rules.network, ...hosts];
+
+/** Whether there is anything to keep a command from. Under `bypass` that takes a deny rule with a path. */
+export const confines = ({ mode, rules }: Policy): boolean => mode !== "bypass" || rules.denied.length > 0;
+
 /** What a sandbox keeps in its folder. Commands see only `tmp`, and the socket in `door`. */
 export const filesOf = (dir: string) => ({
   policy: join(dir, "policy.json"),
@@ -96,6 +106,7 @@ export const filesOf = (dir: string) => ({
   held: join(dir, "held.json"),
   empty: join(dir, "empty"),
   exclude: join(dir, "exclude"),
+  /** The hosts that a person has allowed. */
   hosts: join(dir, "hosts"),
   proxyPort: join(dir, "proxy-port"),
 });

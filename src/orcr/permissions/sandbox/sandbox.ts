@@ -4,7 +4,7 @@ import type { Server } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "../../system/processes.js";
-import { attempt, entriesIn, entryAt } from "./disk.js";
+import { attempt, entriesIn, entryAt, replaceFile } from "./disk.js";
 import { openDoor } from "./door.js";
 import { inspectGuards, lowerGuards } from "./guards.js";
 import { endHolder, holderOf } from "./holder.js";
@@ -16,7 +16,6 @@ import {
   makePolicy,
   type Policy,
   type SandboxRequest,
-  type SandboxRules,
   sandboxesIn,
   savePolicy,
 } from "./policy.js";
@@ -30,9 +29,20 @@ export function createSandbox(request: SandboxRequest): string {
   const files = filesOf(policy.dir);
   for (const folder of [files.tmp, files.door, files.running]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(files.empty, "");
-  writeFileSync(files.run, runScript(policy));
+  return save(policy);
+}
+
+function save(policy: Policy): string {
+  replaceFile(filesOf(policy.dir).run, runScript(policy));
   savePolicy(policy);
   return policy.dir;
+}
+
+/** The changes hold from the next command on. */
+export function amendSandbox(dir: string, changes: Partial<Omit<SandboxRequest, "id" | "env" | "folders">>): void {
+  const policy = loadPolicy(dir);
+  const amended = { ...policy, ...changes };
+  if (JSON.stringify(amended) !== JSON.stringify(policy)) save(amended);
 }
 
 /** A command line that runs `argv` in the sandbox. It may be started at any time, by any process. */
@@ -54,24 +64,13 @@ export class Sandbox {
     askHost: AskHost = refuseHost,
   ) {
     this.#policy = loadPolicy(dir);
-    this.#network = new Network(() => this.#policy, askHost);
-  }
-
-  /** Whether there is anything to keep a command from. Under `bypass` that takes a deny rule with a path. */
-  get confines(): boolean {
-    return this.#policy.mode !== "bypass" || this.#policy.rules.denied.length > 0;
-  }
-
-  /** They hold from the next command on. */
-  setRules(rules: SandboxRules): void {
-    if (JSON.stringify(rules) === JSON.stringify(this.#policy.rules)) return;
-    this.#policy = { ...this.#policy, rules };
-    savePolicy(this.#policy);
+    this.#network = new Network(() => loadPolicy(dir), askHost);
   }
 
   /** Call it just before each command. */
   prepare(): Promise<void> {
     return this.#inTurn(async () => {
+      this.#policy = loadPolicy(this.dir);
       const holder = await holderFor(this.#policy);
       await this.#serve();
       this.#expected++;
@@ -82,6 +81,11 @@ export class Sandbox {
   /** Takes over from a process that served the sandbox before, for the commands that still run there. */
   resume(): Promise<void> {
     return this.#inTurn(async () => (withdrawPlan(this.#policy) ? undefined : this.#serve()));
+  }
+
+  /** Whether a command that was prepared for has not been seen to end. */
+  get expectsCommand(): boolean {
+    return this.#expected > 0;
   }
 
   /** Tidies up after commands that were killed or never started. Call it when no more are on their way. */
