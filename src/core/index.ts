@@ -13,6 +13,7 @@ export type {
 export type { ApprovalDemand } from "./approvals/demand.js";
 export type { ApprovalDesk } from "./approvals/desk.js";
 export { createInMemoryApprovalCoordinator } from "./approvals/memory.js";
+export type { ApprovalNotifier } from "./approvals/notifier.js";
 export { resultOfOutcome } from "./approvals/outcome.js";
 export {
   APPROVAL_STATUSES,

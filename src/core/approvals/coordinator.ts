@@ -39,8 +39,18 @@ export interface ApprovalUse {
   readonly automatic: boolean;
 }
 
-/** What follows a decision. A coordinator keeps it as it is given. */
+/** What `approvals.notify` owes for a request. */
+export interface Announcement {
+  /** When it is next tried. Absent once nothing is owed. */
+  readonly dueAt?: number | undefined;
+  readonly attempts: number;
+  /** The notifiers that have delivered it. */
+  readonly told: readonly string[];
+}
+
+/** The work that a request sets off. A coordinator keeps it as it is given. */
 export interface ApprovalProgress {
+  readonly announcement?: Announcement | undefined;
   readonly use?: ApprovalUse | undefined;
   readonly outcome?: StoredOutcome | undefined;
   /** Until then one process is dealing with the request, or it is waiting to be tried again. */

@@ -8,6 +8,7 @@ import { encodeValue } from "../values/codec.js";
 import { copyValue } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { toPlain } from "../values/plain.js";
+import { newAnnouncement } from "./announcer.js";
 import type { StoredApproval } from "./coordinator.js";
 import type { ApprovalDemand } from "./demand.js";
 import { reparse } from "./restore.js";
@@ -116,5 +117,7 @@ export function draft(need: ApprovalNeed, encoded: EncodedCall, demand: Approval
     seal: "",
   };
   approval.seal = sealOf(approval);
-  return approval;
+  // Stored with the request, so that no crash comes between them. An inline handler is asked first.
+  const announcement = call.kernel.approvals.handler ? undefined : newAnnouncement(call.kernel, demand.minApprovers);
+  return announcement ? { ...approval, progress: { announcement } } : approval;
 }

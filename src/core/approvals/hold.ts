@@ -3,7 +3,7 @@ import type { Kernel } from "../runtime/kernel.js";
 import { unref } from "../timers.js";
 import { updateApproval } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
-import { approvalTransitions, progressed, unchanged } from "./transitions.js";
+import { approvalTransitions, followUpAt, progressed, unchanged } from "./transitions.js";
 
 export const HOLD_MS = 15_000;
 const RENEW_MS = 4000;
@@ -19,7 +19,7 @@ export async function takeHold(kernel: Kernel, id: string, isWanted: (approval: 
   const now = kernel.now().getTime();
   const change = await updateApproval(kernel, id, (stored) => {
     const approval = approvalTransitions.at(stored, now);
-    const isDue = (approvalTransitions.dueAt(approval) ?? Infinity) <= now;
+    const isDue = (followUpAt(approval) ?? Infinity) <= now;
     return isDue && isWanted(approval) ? holdUntil(approval, now + HOLD_MS) : unchanged(approval);
   });
   return change?.changed ? change.approval : undefined;

@@ -4,6 +4,7 @@ import { asCapabilityError, type Call } from "../runtime/call.js";
 import { bounded, cancelled, useStore } from "../runtime/waiting.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { sameValue } from "../values/same.js";
+import { withAnnouncement } from "./announcer.js";
 import { abandon, statusError, withdraw } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
 import { covers, mergeDemands } from "./demand.js";
@@ -72,9 +73,9 @@ async function askInline(call: Call, approval: StoredApproval, record: ApprovalR
   }
 }
 
-function announce({ kernel }: Call, approval: StoredApproval): void {
-  const { onRequest } = kernel.approvals;
-  kernel.agenda.notice(approval);
+async function announce({ kernel }: Call, approval: StoredApproval): Promise<void> {
+  const { onRequest, notify } = kernel.approvals;
+  kernel.agenda.notice(notify ? await withAnnouncement(kernel, approval) : approval);
   if (onRequest) kernel.callbacks.start("approvals.onRequest failed", () => onRequest(toRecord(kernel, approval)));
 }
 
@@ -93,9 +94,12 @@ async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<Approval
     repeated: !isNew,
     policyDecisions,
   });
-  if (!isNew) return { waiting: record };
+  if (!isNew) {
+    kernel.agenda.notice(await withAnnouncement(kernel, approval));
+    return { waiting: record };
+  }
   if (!mayAskInline || !kernel.approvals.handler) {
-    announce(call, approval);
+    await announce(call, approval);
     return { waiting: record };
   }
 
@@ -103,14 +107,14 @@ async function seek(need: ApprovalNeed, mayAskInline: boolean): Promise<Approval
   const voted =
     decision === undefined
       ? approval
-      : await vote(kernel, approval, decision, "inline").catch((error: CapabilityError) => {
+      : await vote(kernel, approval, decision, "inline").catch(async (error: CapabilityError) => {
           // A refused vote leaves the request pending, for someone else to decide.
-          if (error.details?.status === undefined) announce(call, approval);
+          if (error.details?.status === undefined) await announce(call, approval);
           throw error;
         });
   if (voted.status === "approved") return { granted: voted };
   if (voted.status !== "pending") throw statusError(voted);
-  announce(call, voted);
+  await announce(call, voted);
   return { waiting: toRecord(kernel, voted) };
 }
 

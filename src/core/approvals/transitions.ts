@@ -27,13 +27,27 @@ function missingVote({ needsConfirmation, minApprovers, decisions }: StoredAppro
 
 const waitingFor = (approval: StoredApproval) => (approval.status === "pending" ? missingVote(approval) : undefined);
 
-/** When a runtime next has something to do about it: to run it, or to tell of its expiry or outcome. */
-function dueAt({ status, surface, requestedAt, expiresAt, progress }: StoredApproval): number | undefined {
+/** When to run it, or to tell of its expiry or outcome. */
+export function followUpAt({ status, surface, requestedAt, expiresAt, progress }: StoredApproval): number | undefined {
   if (status === "rejected" || status === "cancelled" || progress?.isTold) return undefined;
   // A workflow resumes its own requests.
   if (status === "pending" || (status === "approved" && surface === "workflow")) return expiresAt;
   const heldUntil = progress?.heldUntil ?? requestedAt;
   return status === "approved" ? Math.min(heldUntil, expiresAt) : heldUntil;
+}
+
+/** When to tell approvers of it. They hear only once the requester has confirmed it, if that is needed. */
+export function announceAt({ status, needsConfirmation, decisions, progress }: StoredApproval): number | undefined {
+  const dueAt = progress?.announcement?.dueAt;
+  if (dueAt === undefined || status === "expired" || status === "cancelled") return undefined;
+  const isConfirmed = decisions.some(({ by, status }) => by === "requester" && status === "approved");
+  return needsConfirmation && !isConfirmed ? undefined : dueAt;
+}
+
+/** When a runtime next has something to do about it. */
+function dueAt(approval: StoredApproval): number | undefined {
+  const first = Math.min(followUpAt(approval) ?? Infinity, announceAt(approval) ?? Infinity);
+  return first === Infinity ? undefined : first;
 }
 
 function decide(stored: StoredApproval, decision: StoredDecision): ApprovalChange {

@@ -80,7 +80,7 @@ class Use {
     const { id, progress } = this.approval;
     return persist(this.call.kernel, id, "An approval that was not used could not be given back", (stored) =>
       this.isUnsettled(stored)
-        ? { changed: true, approval: { ...stored, status: "approved", progress } }
+        ? progressed({ ...stored, status: "approved", progress }, { announcement: stored.progress?.announcement })
         : unchanged(stored),
     );
   }

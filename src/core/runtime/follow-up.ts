@@ -1,11 +1,13 @@
-// The work on approvals that no call asks for: running the approved ones, and telling of expiries and outcomes.
+// The work on approvals that no call asks for: announcing them, running them, and telling of expiries and outcomes.
 import type { AgendaWork } from "../approvals/agenda.js";
+import { Announcer } from "../approvals/announcer.js";
 import type { DueApproval } from "../approvals/coordinator.js";
 import { takeHold } from "../approvals/hold.js";
 import { tell } from "../approvals/tell.js";
 import { runApproved } from "./auto-run.js";
 import type { Kernel } from "./kernel.js";
 import { useStore } from "./waiting.js";
+import { WorkQueue } from "./work-queue.js";
 
 const RUN_POLL_MS = 100;
 const HOOK_POLL_MS = 1000;
@@ -15,55 +17,41 @@ const FULL_QUEUE = 1000;
 
 export class FollowUp implements AgendaWork {
   readonly pollMs: number | undefined;
-  /** The requests that are queued or being dealt with. */
-  private readonly taken = new Set<string>();
-  /** Each starts one queued request, and is told whether to go on. */
-  private readonly queue: ((goesOn: boolean) => void)[] = [];
-  private freePlaces: number;
+  private readonly announcer: Announcer;
+  // Two queues, so that a slow notifier holds up no run.
+  private readonly followUps: WorkQueue;
+  private readonly announcements: WorkQueue;
   private isFailing = false;
-  private isStopped = false;
 
   constructor(private readonly kernel: Kernel) {
-    const { run, onOutcome, onExpire } = kernel.approvals;
-    const hookPollMs = onOutcome || onExpire ? HOOK_POLL_MS : undefined;
+    const { run, onOutcome, onExpire, notify } = kernel.approvals;
+    const hookPollMs = onOutcome || onExpire || notify?.length ? HOOK_POLL_MS : undefined;
     this.pollMs = run ? (run.pollMs ?? RUN_POLL_MS) : hookPollMs;
-    this.freePlaces = run?.concurrency ?? CONCURRENCY;
+    this.announcer = new Announcer(kernel);
+    const queueOf = (places: number, work: (id: string) => Promise<void>) =>
+      new WorkQueue(kernel.callbacks, places, (id) => work(id).catch((cause) => this.reportOutage(cause)));
+    this.followUps = queueOf(run?.concurrency ?? CONCURRENCY, (id) => this.dealWith(id));
+    this.announcements = queueOf(CONCURRENCY, (id) => this.announcer.announce(id));
   }
 
   /** Runtimes with other capabilities or options may share the store, and their work is left to them. */
-  wants({ capabilityId, status }: DueApproval): boolean {
-    const { capabilities, approvals } = this.kernel;
-    if (!capabilities.has(capabilityId)) return false;
-    if (status === "approved") return approvals.run !== undefined;
-    // One that polls takes these whether or not it has the hook, or they would be in every answer.
-    return status === "expired" || (status === "consumed" && this.pollMs !== undefined);
+  wants(approval: DueApproval): boolean {
+    const isOurs = this.kernel.capabilities.has(approval.capabilityId);
+    return isOurs && (this.followsUp(approval) || this.announcer.wants(approval));
   }
 
-  attend({ id }: DueApproval): void {
-    if (this.isStopped || this.taken.has(id)) return;
-    this.taken.add(id);
-    this.kernel.callbacks.start("An approval could not be followed up", async () => {
-      if (this.freePlaces > 0) this.freePlaces--;
-      else if (!(await new Promise<boolean>((resolve) => this.queue.push(resolve)))) return;
-      try {
-        await this.dealWith(id);
-      } catch (cause) {
-        this.reportOutage(cause);
-      } finally {
-        this.taken.delete(id);
-        const next = this.queue.shift();
-        if (next) next(true);
-        else this.freePlaces++;
-      }
-    });
+  attend(approval: DueApproval): void {
+    if (this.followsUp(approval)) this.followUps.add(approval.id);
+    if (this.announcer.wants(approval)) this.announcements.add(approval.id);
   }
 
   async sweep(): Promise<void> {
-    if (this.queue.length >= FULL_QUEUE) return;
+    if (this.followUps.length >= FULL_QUEUE) return;
     const { approvals, defaults, now } = this.kernel;
     try {
       const due = await useStore("approval", defaults, () => approvals.coordinator.due(now().getTime()));
       this.isFailing &&= due.length > 0;
+      this.announcer.forgetAllBut(due);
       for (const approval of due) if (this.wants(approval)) this.attend(approval);
     } catch (cause) {
       this.reportOutage(cause);
@@ -72,12 +60,18 @@ export class FollowUp implements AgendaWork {
 
   /** Drops what has not begun. It stays due, for another process or the next start. */
   stop(): void {
-    this.isStopped = true;
-    for (const next of this.queue.splice(0)) next(false);
+    this.followUps.stop();
+    this.announcements.stop();
+  }
+
+  private followsUp({ status }: DueApproval): boolean {
+    if (status === "approved") return this.kernel.approvals.run !== undefined;
+    // One that polls takes these whether or not it has the hook, or they would be in every answer.
+    return status === "expired" || (status === "consumed" && this.pollMs !== undefined);
   }
 
   private async dealWith(id: string): Promise<void> {
-    const held = await takeHold(this.kernel, id, (approval) => this.wants(approval));
+    const held = await takeHold(this.kernel, id, (approval) => this.followsUp(approval));
     this.isFailing = false;
     if (held) await (held.status === "approved" ? runApproved : tell)(this.kernel, held);
   }

@@ -1,5 +1,6 @@
 import type { Actor } from "../actor.js";
 import type { ApprovalCoordinator } from "../approvals/coordinator.js";
+import type { ApprovalNotifier } from "../approvals/notifier.js";
 import type { ApprovalDecision, ApprovalRecord } from "../approvals/record.js";
 import { type AuditConfig, auditRule } from "../audit/auditor.js";
 import type { RouterContext, UnknownRouter } from "../capabilities/inference.js";
@@ -66,6 +67,8 @@ export interface ApprovalOptions<TContext = object> {
   rejectSelfApproval?: boolean | undefined;
   /** Only `true` lets the approver decide. @default anyone but the requester and anonymous actors */
   authorize?(record: ApprovalRecord, approver: Actor): MaybePromise<boolean>;
+  /** Each tells approvers of every request that waits for one, at least once. @default [] */
+  notify?: readonly ApprovalNotifier[] | undefined;
   /** Called once for each new request that is left to wait. */
   onRequest?(record: ApprovalRecord): unknown;
   /** Called when `approvals.decide` grants or rejects a request. */
@@ -108,6 +111,7 @@ export const runtimeOptionsRule = is.shape(
       handler: is.callback,
       rejectSelfApproval: is.boolean,
       authorize: is.callback,
+      notify: is.listOf(is.callback),
       onRequest: is.callback,
       onDecision: is.callback,
       onOutcome: is.callback,
