@@ -61,7 +61,7 @@ export async function fillApprovals({ store, run }, count) {
   for (let amount = 1; amount <= 100; amount++) await runtime.invoke("gated", { ...input, amount }, caller);
   await run(`WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < ${count - 100})
     INSERT INTO orpc_agent_approvals (id, request_key, actor_id, actor_kind, capability_id, requested_at, expires_at,
-      status, decisions, request)
-    SELECT 'old-' || n, 'old', actor_id, actor_kind, capability_id, n, n, 'consumed', decisions, request
+      ended_at, status, decisions, request)
+    SELECT 'old-' || n, 'old', actor_id, actor_kind, capability_id, n, n, n, 'consumed', decisions, request
     FROM counted, (SELECT * FROM orpc_agent_approvals LIMIT 1) AS first`);
 }

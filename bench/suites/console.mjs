@@ -18,22 +18,27 @@ async function consoleOver(rows) {
   await fillApprovals(target, rows);
   await fillAudit(store, rows);
   const handler = createConsole(runtimeOn(store), { store, authenticate: () => manager, authorize: () => true });
-  async function page(path) {
-    const { items } = await (await handler(new Request(`http://localhost/api/${path}`))).json();
-    if (items?.length !== FULL_PAGE) throw new Error(`${path} did not give a full page`);
+  async function page(procedure, input) {
+    const init = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ json: input }),
+    };
+    const { json } = await (await handler(new Request(`http://localhost/api/${procedure}`, init))).json();
+    if (json.items?.length !== FULL_PAGE) throw new Error(`${procedure} did not give a full page`);
   }
   return { page, close };
 }
 
 const [small, large] = [await consoleOver(1000), await consoleOver(1_000_000)];
 const PAGES = {
-  "The inbox": "approvals",
-  "The inbox's history": "approvals?view=history",
-  "An audit page": "events",
-  "A rare actor's audit page, mid-trail": `events?actorId=auditor&to=${FILLED_UNTIL - 15 * 86_400_000}`,
+  "The inbox": ["approvals/list", {}],
+  "The inbox's history": ["approvals/list", { history: true }],
+  "An audit page": ["trail/list", {}],
+  "A rare actor's audit page, mid-trail": ["trail/list", { actorId: "auditor", to: FILLED_UNTIL - 15 * 86_400_000 }],
 };
-for (const [name, path] of Object.entries(PAGES)) {
-  const ms = await measure({ small: () => small.page(path), large: () => large.page(path) });
+for (const [name, call] of Object.entries(PAGES)) {
+  const ms = await measure({ small: () => small.page(...call), large: () => large.page(...call) });
   reportRatio(`${name}, a million rows / a thousand`, ms.large, ms.small, { atMost: 2 });
 }
 await Promise.all([small.close(), large.close()]);

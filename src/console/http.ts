@@ -1,48 +1,55 @@
 // Answers, refusals, and what a request must look like.
+import { ORPCError } from "@orpc/server";
 import { CapabilityError, ConfigurationError, type ErrorCode } from "../core/index.js";
 
 const MAX_BODY_BYTES = 128 * 1024;
 
-export class Refused extends Error {
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
-}
-
-export const badRequest = (message: string) => new Refused(400, "INPUT_INVALID", message);
-export const notFound = (message = "There is nothing at this address.") => new Refused(404, "NOT_FOUND", message);
-const unavailable = (cause: unknown) => new Refused(503, "STORE_UNAVAILABLE", "The store is not answering.", { cause });
-
-const STATUSES: Partial<Record<ErrorCode, number>> = {
-  INPUT_INVALID: 400,
+/** Only oRPC's standard codes are used, since every version of it gives those the same status. */
+const STATUSES = {
+  BAD_REQUEST: 400,
+  UNAUTHORIZED: 401,
   FORBIDDEN: 403,
-  APPROVAL_SELF_APPROVAL: 403,
-  APPROVAL_NOT_FOUND: 404,
-  APPROVAL_REJECTED: 409,
-  APPROVAL_EXPIRED: 409,
-  APPROVAL_CANCELLED: 409,
-  APPROVAL_CONSUMED: 409,
+  NOT_FOUND: 404,
+  METHOD_NOT_SUPPORTED: 405,
+  CONFLICT: 409,
+  PAYLOAD_TOO_LARGE: 413,
+  UNSUPPORTED_MEDIA_TYPE: 415,
+  CLIENT_CLOSED_REQUEST: 499,
+  INTERNAL_SERVER_ERROR: 500,
+  SERVICE_UNAVAILABLE: 503,
+};
+type RefusalCode = keyof typeof STATUSES;
+
+export const refusal = (code: RefusalCode, message: string, cause?: unknown) => new ORPCError(code, { message, cause });
+export const statusOf = ({ code }: { code: string }) => STATUSES[code as RefusalCode] ?? 400;
+export const notFound = (message = "There is nothing at this address.") => refusal("NOT_FOUND", message);
+const unavailable = (cause: unknown) => refusal("SERVICE_UNAVAILABLE", "The store is not answering.", cause);
+
+const RUNTIME_REFUSALS: Partial<Record<ErrorCode, RefusalCode>> = {
+  INPUT_INVALID: "BAD_REQUEST",
+  FORBIDDEN: "FORBIDDEN",
+  APPROVAL_SELF_APPROVAL: "FORBIDDEN",
+  APPROVAL_NOT_FOUND: "NOT_FOUND",
+  APPROVAL_REJECTED: "CONFLICT",
+  APPROVAL_EXPIRED: "CONFLICT",
+  APPROVAL_CANCELLED: "CONFLICT",
+  APPROVAL_CONSUMED: "CONFLICT",
 };
 
 /** What the page may be told of an error. */
-export function refusalOf(error: unknown): Refused {
-  if (error instanceof Refused) return error;
+export function refusalOf(error: unknown): ORPCError<string, unknown> {
+  if (error instanceof ORPCError) return error;
   if (error instanceof CapabilityError) {
-    const status = STATUSES[error.code];
-    if (status) return new Refused(status, error.code, error.publicMessage);
+    const code = RUNTIME_REFUSALS[error.code];
+    if (code) return new ORPCError(code, { message: error.publicMessage, data: { code: error.code } });
     if (error.code === "STORE_UNAVAILABLE") return unavailable(error);
   }
-  return new Refused(500, "INTERNAL_ERROR", "The server failed; its log has the cause.", { cause: error });
+  return refusal("INTERNAL_SERVER_ERROR", "The server failed; its log has the cause.", error);
 }
 
 /** The store checks filters and cursors, so its complaints are about the request. */
 export const storeRefusal = (error: unknown) =>
-  error instanceof ConfigurationError ? badRequest(error.problems.join("; ")) : unavailable(error);
+  error instanceof ConfigurationError ? refusal("BAD_REQUEST", error.problems.join("; ")) : unavailable(error);
 
 export const SAFETY_HEADERS = {
   "cache-control": "no-store",
@@ -55,7 +62,7 @@ export const SAFETY_HEADERS = {
 
 /** A link from elsewhere may open a page, which changes nothing. All else must come from the console's own origin. */
 export function refuseCrossSite({ headers }: Request, url: URL, isPage: boolean): void {
-  const refuse = (message: string) => new Refused(403, "CROSS_SITE", message);
+  const refuse = (message: string) => refusal("FORBIDDEN", message);
   if (["iframe", "frame", "embed", "object"].includes(headers.get("sec-fetch-dest") ?? "")) {
     throw refuse("The console cannot be shown in a frame.");
   }
@@ -69,19 +76,20 @@ export function refuseCrossSite({ headers }: Request, url: URL, isPage: boolean)
   if (!isOwn) throw refuse("A request from another site is refused.");
 }
 
-/** Another site cannot send this content type without a preflight, which the console never grants. */
-export async function readJson(request: Request): Promise<unknown> {
-  if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
-    throw new Refused(415, "INPUT_INVALID", "The content type must be application/json.");
+/**
+ * The request with its body read, up to the limit. Another site cannot send JSON's content type without a preflight,
+ * which the console never grants.
+ */
+export async function withJsonBody({ url, method, headers, signal, body }: Request): Promise<Request> {
+  if (!/^application\/json\s*(;|$)/i.test(headers.get("content-type") ?? "")) {
+    throw refusal("UNSUPPORTED_MEDIA_TYPE", "The content type must be application/json.");
   }
   const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for await (const chunk of request.body ?? []) {
+  for await (const chunk of body ?? []) {
     bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new Refused(413, "INPUT_INVALID", `The body is over ${MAX_BODY_BYTES} bytes.`);
+    if (bytes > MAX_BODY_BYTES) throw refusal("PAYLOAD_TOO_LARGE", `The body is over ${MAX_BODY_BYTES} bytes.`);
     chunks.push(chunk);
   }
-  return new Response(Buffer.concat(chunks)).json().catch(() => {
-    throw badRequest("The body is not JSON.");
-  });
+  return new Request(url, { method, headers, signal, body: Buffer.concat(chunks) });
 }

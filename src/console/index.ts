@@ -1,64 +1,52 @@
 import type { IncomingMessage } from "node:http";
+import { RPCHandler } from "@orpc/server/fetch";
 import { type AgentRuntime, optionRules as is, untyped } from "../core/index.js";
-import { decide, detailOf, findApproval, inputOf, listApprovals } from "./approvals.js";
-import { listCapabilities } from "./catalogue.js";
+import { reported } from "./api/base.js";
+import { exportEvents } from "./api/export.js";
+import { router } from "./api/router.js";
+import { screenRouters, screenScript } from "./api/screens.js";
 import { createDocuments } from "./document.js";
-import { notFound, Refused, refusalOf, refuseCrossSite, SAFETY_HEADERS } from "./http.js";
+import { notFound, refusal, refuseCrossSite, SAFETY_HEADERS, statusOf, withJsonBody } from "./http.js";
 import { type NodeListener, toListener } from "./node.js";
 import { type ConsoleOptions, optionsRule } from "./options.js";
-import { countOutcomes, exportEvents, listEvents, storyOf } from "./trail.js";
-import { personOf, type Site, Visit } from "./visit.js";
-import { CLOCK_HEADER, type Refusal, type Session } from "./wire.js";
+import { CLOCK_HEADER, OWN_PAGES } from "./shared/http.js";
+import { type ConsoleSite, Viewer } from "./viewer.js";
 
-export type { Authorize, ConsoleAction, ConsoleOptions, ConsoleRecords } from "./options.js";
+export type {
+  Authorize,
+  ConsoleAction,
+  ConsoleOptions,
+  ConsoleRecords,
+  ConsoleScreen,
+  ConsoleWording,
+  ScreenContext,
+} from "./options.js";
+export type { DrawScreen, ScreenProps } from "./shared/screen.js";
 
-/** A fetch handler. It never rejects, and holds nothing open. */
+/** A fetch handler. It never rejects. */
 export interface AgentConsole {
   (request: Request): Promise<Response>;
   /** The same, for `node:http` and Express. */
   listener: NodeListener;
 }
 
-const PAGES = /^(\/(approvals(\/[^/]+)?|audit|timeline|catalogue))?\/?$/;
-const ONE_APPROVAL = /^\/api\/approvals\/([^/]+)(\/input|\/events|\/decision)?$/;
-
-const sessionOf = ({ actor, site }: Visit): Session => ({ viewer: personOf(actor), hasTrail: !!site.options.store });
-
-const LISTS = new Map<string, (visit: Visit, query: URLSearchParams) => object>([
-  ["/api/session", sessionOf],
-  ["/api/approvals", listApprovals],
-  ["/api/events", listEvents],
-  ["/api/outcomes", countOutcomes],
-  ["/api/catalogue", listCapabilities],
+/** What a browser fetches by address, and so cannot be a procedure. */
+const FILES = new Map([
+  ["/api/export", exportEvents],
+  ["/api/script", screenScript],
 ]);
 
-const APPROVAL_PARTS = new Map<string, typeof detailOf | typeof inputOf | typeof storyOf>([
-  ["/input", inputOf],
-  ["/events", storyOf],
-  ["/decision", decide],
-]);
-
-async function answer(visit: Visit, path: string, query: URLSearchParams): Promise<object> {
-  const list = LISTS.get(path);
-  if (list) return list(visit, query);
-  const [, id, part = ""] = ONE_APPROVAL.exec(path) ?? [];
-  if (!id) throw notFound();
-  return (APPROVAL_PARTS.get(part) ?? detailOf)(visit, await findApproval(visit, id));
-}
-
-function refuseMethod({ method }: Request, path: string): void {
-  const allowed = ONE_APPROVAL.exec(path)?.[2] === "/decision" ? ["POST"] : ["GET", "HEAD"];
-  if (!allowed.includes(method)) throw new Refused(405, "METHOD_NOT_ALLOWED", `Use ${allowed[0]} here.`);
-}
-
-/** Serves the inbox, the audit trail and the catalogue under `basePath`. */
+/** Serves the inbox, the audit trail, the catalogue and the host's own screens under `basePath`. */
 export function createConsole<TRouter>(runtime: AgentRuntime<TRouter>, options: ConsoleOptions): AgentConsole {
   is.assertValid("console runtime", runtime, is.withMethods("invoke", "inspect", "now"));
   is.assertValid("console options", options, optionsRule);
-  const { title = "Agent console", onError } = options;
+  const { title = "Agent console", screens = {}, onError } = options;
   const basePath = (options.basePath ?? "").replace(/\/$/, "");
-  const documents = createDocuments(basePath, title);
-  const site: Site = {
+  const screenStyles = Object.values(screens).map(({ styles }) => styles);
+  const documents = createDocuments(basePath, title, screenStyles.join(""));
+  const pages = ["", ...OWN_PAGES, ...Object.keys(screens)];
+  const api = new RPCHandler({ ...router, screens: screenRouters(screens) });
+  const site: ConsoleSite = {
     runtime: untyped(runtime),
     options,
     report(what, cause) {
@@ -67,17 +55,28 @@ export function createConsole<TRouter>(runtime: AgentRuntime<TRouter>, options: 
     },
   };
 
+  async function callProcedure(viewer: Viewer): Promise<Response> {
+    const { actor, request } = viewer;
+    const prefix = `${basePath}/api` as `/${string}`;
+    const { response } = await api.handle(await withJsonBody(request), { prefix, context: { viewer, actor, request } });
+    if (!response) throw notFound();
+    const headers = { ...SAFETY_HEADERS, [CLOCK_HEADER]: `${runtime.now().getTime()}` };
+    for (const [name, value] of Object.entries(headers)) response.headers.set(name, value);
+    return response;
+  }
+
   async function serve(request: Request, url: URL, path: string, incoming?: IncomingMessage): Promise<Response> {
-    const isPage = PAGES.test(path);
-    if (!url.pathname.startsWith(basePath) || !(isPage || path.startsWith("/api/"))) throw notFound();
+    const [before, first = ""] = path.split("/");
+    const isPage = pages.includes(first);
+    if (!url.pathname.startsWith(basePath) || before || !(isPage || first === "api")) throw notFound();
     refuseCrossSite(request, url, isPage);
-    refuseMethod(request, path);
-    const visit = await Visit.begin(site, request, incoming);
-    if (!(visit instanceof Visit)) return visit;
+    const file = FILES.get(path);
+    const methods = isPage || file ? ["GET", "HEAD"] : ["POST"];
+    if (!methods.includes(request.method)) throw refusal("METHOD_NOT_SUPPORTED", `Use ${methods[0]} here.`);
+    const viewer = await Viewer.signIn(site, request, incoming);
+    if (!(viewer instanceof Viewer)) return viewer;
     if (isPage) return documents.app();
-    if (path === "/api/export") return exportEvents(visit, url.searchParams);
-    const body = await answer(visit, path, url.searchParams);
-    return Response.json(body, { headers: { ...SAFETY_HEADERS, [CLOCK_HEADER]: `${runtime.now().getTime()}` } });
+    return file ? file(viewer, url.searchParams) : callProcedure(viewer);
   }
 
   async function handle(request: Request, incoming?: IncomingMessage): Promise<Response> {
@@ -86,11 +85,10 @@ export function createConsole<TRouter>(runtime: AgentRuntime<TRouter>, options: 
     try {
       return await serve(request, url, path, incoming);
     } catch (error) {
-      const refusal = refusalOf(error);
-      const { status, code, message, cause } = refusal;
-      if (status >= 500) site.report("The console could not answer", cause);
-      if (!path.startsWith("/api/")) return documents.refusal(refusal);
-      return Response.json({ error: { code, message } } satisfies Refusal, { status, headers: SAFETY_HEADERS });
+      const refused = reported(site, error);
+      const status = statusOf(refused);
+      if (!path.startsWith("/api/")) return documents.refusal(status, refused.message);
+      return Response.json({ json: refused.toJSON() }, { status, headers: SAFETY_HEADERS });
     }
   }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { AnyRouter } from "@orpc/server";
 import {
   type Actor,
   type ApprovalRecord,
@@ -7,7 +8,8 @@ import {
   optionRules as is,
   type MaybePromise,
 } from "../core/index.js";
-import type { AgentStore } from "../stores/types.js";
+import type { AgentStore, AuditFilter } from "../stores/types.js";
+import { OWN_PAGES } from "./shared/http.js";
 
 /** What `authorize` is asked about, for each action. */
 export interface ConsoleRecords {
@@ -28,6 +30,37 @@ export type AuthorizeArguments = {
 
 export type Authorize = (...question: AuthorizeArguments) => MaybePromise<boolean>;
 
+/** The context of a screen's procedures. */
+export interface ScreenContext {
+  actor: Actor;
+  request: Request;
+}
+
+/** A tab of the host's own, at `basePath/NAME`. */
+export interface ConsoleScreen {
+  label: string;
+  /** Who has the tab, its script and its procedures. Only `true` allows. */
+  authorize(actor: Actor): MaybePromise<boolean>;
+  /** The source of one ES module, whose default export is a `DrawScreen`. */
+  script: string;
+  /** CSS, added to the page's own. */
+  styles?: string | undefined;
+  /** oRPC procedures, streams among them, whose context is a `ScreenContext`. */
+  router?: AnyRouter | undefined;
+}
+
+/** Puts a host's records into its own words. Each is asked only about what the viewer may see. */
+export interface ConsoleWording {
+  /** `preview` stands for the input in a request's row. `facts` stand in the row and at the top of the request. */
+  request?(record: ApprovalRecord): { preview?: string; facts?: Record<string, string | undefined> } | undefined;
+  /** A name for the event's actor, and what its call was about. */
+  event?(event: AuditEvent): MaybePromise<{ actorName?: string; subject?: string } | undefined>;
+  /** The filter for what was typed as the trail's actor. @default `{ actorId: text }` */
+  findActor?(text: string): Pick<AuditFilter, "actorId" | "correlationId">;
+  /** Whether a capability only gives a permission, so that a completed call reads "Allowed". @default none does */
+  onlyPermits?(capabilityId: string): boolean;
+}
+
 export interface ConsoleOptions {
   /**
    * Who is signed in, asked on every request. A `Response`, such as a redirect to sign in, is sent as it is.
@@ -43,11 +76,31 @@ export interface ConsoleOptions {
   basePath?: string | undefined;
   /** Names the page. @default "Agent console" */
   title?: string | undefined;
+  /** More tabs, by name. @default none */
+  screens?: Record<string, ConsoleScreen> | undefined;
+  wording?: ConsoleWording | undefined;
   /** Hears of faults that the page is told nothing about. The original is `error.cause`. @default the runtime's */
   onError?(error: Error): unknown;
 }
 
 const isPath = (path: unknown) => typeof path === "string" && /^(\/(?!\.\.?(\/|$))[\w.~@-]+)*\/?$/.test(path);
+
+const screenRule = is.shape(
+  { label: is.text, authorize: is.callback, script: is.text, styles: is.string, router: is.anything },
+  ["label", "authorize", "script"],
+);
+const TAKEN_NAMES = [...OWN_PAGES, "api"];
+const screenName = is.satisfying(
+  (name) => /^[a-z][a-z\d-]*$/.test(`${name}`) && !TAKEN_NAMES.includes(`${name}`),
+  `named in lower-case letters, digits and dashes, and not ${TAKEN_NAMES.join(", ")}`,
+);
+const screensRule: is.Rule = (screens, at) =>
+  is.isRecord(screens)
+    ? Object.entries(screens).flatMap(([name, screen]) => [
+        ...screenName(name, `${at}.${name}`),
+        ...screenRule(screen, `${at}.${name}`),
+      ])
+    : [`${at} must be an object of screens, by name`];
 
 export const optionsRule = is.shape(
   {
@@ -56,6 +109,8 @@ export const optionsRule = is.shape(
     store: is.withMethods("queryAudit"),
     basePath: is.satisfying(isPath, 'a path such as "/console", made of letters, digits and . _ ~ @ -'),
     title: is.text,
+    screens: screensRule,
+    wording: is.shape({ request: is.callback, event: is.callback, findActor: is.callback, onlyPermits: is.callback }),
     onError: is.callback,
   },
   ["authenticate", "authorize"],

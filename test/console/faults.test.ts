@@ -6,6 +6,6 @@ test("with no onError of its own, the console's faults go to the runtime's", asy
   const { runtime, reported } = setUp();
   const thrown = new Error("The session store is down");
   const site = createConsole(runtime, { authenticate: () => Promise.reject(thrown), authorize: () => true });
-  expect((await site(new Request("http://localhost/api/session"))).status).toBe(500);
+  expect((await site(new Request("http://localhost/"))).status).toBe(500);
   expect(reported.map(({ cause }) => cause)).toEqual([thrown]);
 });

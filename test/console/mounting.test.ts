@@ -16,14 +16,18 @@ test.each([undefined, "/", "/a/b", "/a/b/"])(
     const { handler } = await openSite({ basePath, authenticate: () => user("manager") });
     const base = basePath?.replace(/\/$/, "") ?? "";
     const statusAt = async (path) => (await handler(new Request(`http://localhost${path}`))).status;
-    for (const path of ["", "/", "/approvals/x", "/audit", "/catalogue", "/api/session"]) {
+    for (const path of ["", "/", "/approvals/x", "/audit", "/catalogue", "/api/export"]) {
       expect(await statusAt(base + path), path).toBe(200);
     }
-    for (const path of ["/x/y/api/session", `${base}/nope`, `${base}/api/nope`, "/a/bc"]) {
+    for (const path of ["/x/y/api/session", `${base}/nope`, "/a/bc"]) {
       expect(await statusAt(path), path).toBe(404);
     }
   },
 );
+
+test("an unknown procedure is not found", async () => {
+  expect((await (await openSite()).post("approvals/nope")).status).toBe(404);
+});
 
 test("a title stays text", async () => {
   const { send } = await openSite({ title: "</title><b>" });
@@ -44,10 +48,10 @@ test.each([
   const origin = await listen(mount(handler.listener));
   const id = await ask();
   expect((await fetch(`${origin}/console`)).headers.get("content-type")).toContain("text/html");
-  const response = await fetch(`${origin}/console/api/approvals/${id}/decision`, {
+  const response = await fetch(`${origin}/console/api/approvals/decide`, {
     method: "POST",
     headers: { "content-type": "application/json", origin },
-    body: JSON.stringify({ status: "approved" }),
+    body: JSON.stringify({ json: { id, status: "approved" } }),
   });
   expect([response.status, await statusOf(id)]).toEqual([200, "approved"]);
   expect(await (await fetch(`${origin}/console/api/export`)).text()).toContain(id);
@@ -56,7 +60,7 @@ test.each([
 test("mounts in Hono", async () => {
   const { handler } = await openSite();
   const app = new Hono().all("/console/*", (c) => handler(c.req.raw));
-  for (const path of ["/console", "/console/api/approvals"]) {
+  for (const path of ["/console", "/console/api/export"]) {
     expect((await app.request(path, { headers: { cookie: "user=manager" } })).status, path).toBe(200);
   }
 });
@@ -74,7 +78,8 @@ test.each(["esm", "cjs"])("a server bundled as %s serves the page far from node_
   await build({ stdin: { contents, resolveDir: root }, bundle: true, minify: true, platform: "node", format, outfile });
   const { stdout } = await promisify(execFile)(process.execPath, [outfile], { cwd: folder });
   const { send } = await openSite();
-  expect(stdout).toBe((await (await send("/")).text()).replace('data-base="/console"', 'data-base=""'));
+  const withoutOwn = (html) => html.replace(/ nonce="[^"]+"/, "").replace(/<body data-base="[^"]*"/, "");
+  expect(withoutOwn(stdout)).toBe(withoutOwn(await (await send("/")).text()));
 });
 
 test("the documented example compiles and runs", async () => {
@@ -89,11 +94,13 @@ test("the documented example compiles and runs", async () => {
     const actor = { id: "customer_1", kind: "user" } as const;
     await runtime.invoke("refund", undefined, { actor, context: {} });
     sessions.set("session=1", { id: "manager", kind: "user", attributes: { role: "manager" } });
-    const answer = await site(new Request("http://localhost/console/api/approvals", { headers: { cookie: "session=1" } }));
+    const answer = await site(new Request("http://localhost/console/api/approvals/list", {
+      method: "POST", body: '{"json":{}}', headers: { cookie: "session=1", "content-type": "application/json" },
+    }));
     console.log(answer.status, (await answer.text()).includes("customer_1"));
     server.close();
     await store.close();`;
-  const [example, byRecord] = codeBlocks("docs/console.md");
-  const code = `${example}${byRecord}${check}`.replace("listen(3000", "listen(0");
+  const [example, byRecord, ...extras] = codeBlocks("docs/console.md");
+  const code = `${example}${byRecord}${extras.join("")}${check}`.replace("listen(3000", "listen(0");
   expect(await runExample(code)).toBe("200 true\n");
 });

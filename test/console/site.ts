@@ -1,14 +1,18 @@
 // A console over a real runtime and store. A visitor says who they are in the cookie `user`.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { os } from "@orpc/server";
+import { ORPCError, os } from "@orpc/server";
 import { agentProcedure, createAgentRuntime, createCapabilityRegistry } from "orpc-agent";
 import { createConsole } from "orpc-agent/console";
 import { createSqliteStore } from "orpc-agent/sqlite";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 
-export const user = (id) => ({ id, kind: "user", attributes: { token: "private-attribute" } });
+/** `ann@north` is ann, in the tenant north. */
+export function user(name) {
+  const [id, tenant] = name.split("@");
+  return { id, ...(tenant && { tenant }), kind: "user", attributes: { token: "private-attribute" } };
+}
 
 const capability = (agent, handler = () => "done") =>
   agentProcedure(os)
@@ -23,17 +27,25 @@ export const registry = createCapabilityRegistry({
   read: capability({ sideEffect: "read", risk: "low", expose: { direct: true, mcp: true } }),
   broken: capability({}, () => Promise.reject(new Error("postgres://secret"))),
   gated: capability({ approval, limits: [{ per: "actor", max: 1000, windowMs: 3_600_000 }] }),
+  declined: capability({ approval }, () =>
+    Promise.reject(new ORPCError("CARD_DECLINED", { message: "Declined.", status: 402 })),
+  ),
   dual: capability({ approval: { required: true, minApprovers: 2 } }),
   pay: capability({ approval, redact: { approvalInput: ({ card, ...rest }) => ({ ...rest, card: card.slice(-4) }) } }),
 });
 
 export function authenticate(request) {
-  const id = /user=(\w+)/.exec(request.headers.get("cookie") ?? "")?.[1];
+  const id = /user=([\w@]+)/.exec(request.headers.get("cookie") ?? "")?.[1];
   return id && user(id);
 }
 
-export async function openSite({ path = ":memory:", runtime: runtimeOptions = {}, ...options } = {}) {
-  const store = await createSqliteStore({ path });
+export async function openSite({
+  path = ":memory:",
+  openStore = () => createSqliteStore({ path }),
+  runtime: runtimeOptions = {},
+  ...options
+} = {}) {
+  const store = await openStore();
   onTestFinished(() => store.close());
   const clock = { aheadMs: 0 };
   const runtime = createAgentRuntime({
@@ -43,6 +55,7 @@ export async function openSite({ path = ":memory:", runtime: runtimeOptions = {}
     ...runtimeOptions,
     approvals: { coordinator: store.approvals, ...runtimeOptions.approvals },
   });
+  onTestFinished(() => runtime.flush());
   const errors = [];
   const handler = createConsole(runtime, {
     store,
@@ -61,16 +74,37 @@ export async function openSite({ path = ":memory:", runtime: runtimeOptions = {}
   const ask = async (input = {}, by = "agent", id = "gated") => (await call(id, input, by)).approval.id;
   const send = (path, { as = "manager", headers = {}, ...init } = {}) =>
     handler(new Request(`http://localhost/console${path}`, { ...init, headers: { cookie: `user=${as}`, ...headers } }));
-  const get = async (path, as = "manager") => (await send(`/api${path}`, { as })).json();
-  const decide = (id, body = { status: "approved" }, { headers = {}, as = "manager" } = {}) =>
-    send(`/api/approvals/${id}/decision`, {
-      as,
+  /** Calls a procedure, such as `approvals/list`, over oRPC's protocol. Text is sent as the whole body. */
+  const post = (procedure, input = {}, { headers = {}, ...init } = {}) =>
+    send(`/api/${procedure}`, {
       method: "POST",
       headers: { "content-type": "application/json", ...headers },
-      body: typeof body === "string" ? body : JSON.stringify(body),
+      body: typeof input === "string" ? input : JSON.stringify({ json: input }),
+      ...init,
     });
+  const get = async (procedure, input = {}, as = "manager") =>
+    (await (await post(procedure, input, { as })).json()).json;
+  const decide = (id, vote = { status: "approved" }, init = {}) =>
+    post("approvals/decide", typeof vote === "string" ? vote : { id, ...vote }, init);
+  const resume = (id) => runtime.resume(id, { context: {} }).finally(() => runtime.flush());
   const statusOf = async (id) => (await runtime.approvals.get(id)).status;
-  return { store, runtime, handler, clock, errors, call, ask, send, get, decide, statusOf };
+  return { store, runtime, handler, clock, errors, call, ask, send, post, get, decide, resume, statusOf };
+}
+
+/** Writes `count` completed calls to the trail. `fieldsOf(index)` overrides an event's fields. */
+export function fill(store, count, fieldsOf) {
+  const write = (_, index) =>
+    store.audit({
+      type: "capability.completed",
+      timestamp: new Date(),
+      surface: "direct",
+      actor: { id: "agent", kind: "user" },
+      executionId: `${index}`,
+      capabilityId: "read",
+      data: { durationMs: 1, attempts: 1 },
+      ...fieldsOf(index),
+    });
+  return Promise.all(Array.from({ length: count }, write));
 }
 
 /** Serves a Node listener on loopback until the test ends. */

@@ -1,26 +1,18 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openSite } from "./site.js";
+import { fill as fillWith, openSite } from "./site.js";
 
 const START = Date.UTC(2030, 0);
 
-function fill(store, count, actorOf = () => "agent") {
-  const write = (_, index) =>
-    store.audit({
-      type: "capability.completed",
-      timestamp: new Date(START + (index >> 2)),
-      surface: "direct",
-      actor: { id: actorOf(index), kind: "user" },
-      executionId: `${index}`,
-      capabilityId: "read",
-      data: { durationMs: 1, attempts: 1 },
-    });
-  return Promise.all(Array.from({ length: count }, write));
-}
+const fill = (store, count, actorOf = () => "agent") =>
+  fillWith(store, count, (index) => ({
+    timestamp: new Date(START + (index >> 2)),
+    actor: { id: actorOf(index), kind: "user" },
+  }));
 
-async function pagesOf(get, path, as) {
-  const pages = [await get(path, as)];
-  while (pages.at(-1).next) pages.push(await get(`${path}&after=${pages.at(-1).next}`, as));
+async function pagesOf(get, procedure, input, as) {
+  const pages = [await get(procedure, input, as)];
+  while (pages.at(-1).next) pages.push(await get(procedure, { ...input, after: pages.at(-1).next }, as));
   return pages;
 }
 
@@ -31,7 +23,10 @@ test("filters narrow the trail, newest first", async () => {
   const { executionId } = await call("read", {}, "first", { correlationId: "chat", surface: "mcp" });
   await call("broken", {}, "second", { correlationId: "chat" });
   await call("missing", {}, "second");
-  const types = async (query) => (await get(`/events?${query}`)).items.map(({ type }) => type.split(".")[1]);
+  const types = async (query) =>
+    (await get("trail/list", Object.fromEntries(new URLSearchParams(query)))).items.map(
+      ({ type }) => type.split(".")[1],
+    );
   for (const query of [`executionId=${executionId}`, "actorId=first", "surface=mcp", "capabilityId=read"]) {
     expect(await types(query), query).toEqual(["completed", "started", "requested"]);
   }
@@ -40,13 +35,17 @@ test("filters narrow the trail, newest first", async () => {
   expect(await types(`from=${Date.now() + 60_000}`)).toEqual([]);
 });
 
-test.each(["events?type=nope", "events?after=x", "events?from=soon", "events?actor=a", "export?surface=x", "outcomes"])(
-  "%s is a clear 400",
-  async (path) => {
-    const { send, errors } = await openSite();
-    const response = await send(`/api/${path}`);
-    expect([response.status, errors]).toEqual([400, []]);
-    expect((await response.json()).error.message).toMatch(/must be|is unknown/);
+test.each([{ type: "nope" }, { after: "x" }, { from: "soon" }, { actor: "a" }, { surface: "x" }, { tenant: "other" }])(
+  "the filter %j is a 400 that names it",
+  async (filter) => {
+    const { post, send, errors } = await openSite();
+    for (const response of [
+      await post("trail/list", filter),
+      await send(`/api/export?${new URLSearchParams(filter)}`),
+    ]) {
+      expect([response.status, errors]).toEqual([400, []]);
+      expect(await response.text()).toContain(Object.keys(filter)[0]);
+    }
   },
 );
 
@@ -59,7 +58,7 @@ test("paging gives each visible event exactly once, whatever is hidden", async (
   await fc.assert(
     fc.asyncProperty(fc.subarray(all), async (indexes) => {
       visible = new Set(indexes);
-      const pages = await pagesOf(get, "/events?order=oldest");
+      const pages = await pagesOf(get, "trail/list", { order: "oldest" });
       expect(pages.flatMap(({ items }) => items.map(({ executionId }) => +executionId))).toEqual(indexes);
       expect(pages).toHaveLength(Math.max(1, Math.ceil(indexes.length / 50)));
     }),
@@ -70,8 +69,8 @@ test("paging gives each visible event exactly once, whatever is hidden", async (
 test("a long hidden stretch takes several bounded requests, and loses nothing", async () => {
   const { store, get, send } = await openSite({ authorize: ownOnly });
   await fill(store, 12_000, (index) => (index < 3 ? "rare" : "busy"));
-  expect((await pagesOf(get, "/events?order=newest", "rare")).map(({ items }) => items.length)).toEqual([0, 3]);
-  const parts = await pagesOf(get, `/outcomes?from=${START}&to=${START + 3000}`, "busy");
+  expect((await pagesOf(get, "trail/list", {}, "rare")).map(({ items }) => items.length)).toEqual([0, 3]);
+  const parts = await pagesOf(get, "trail/count", { from: START, to: START + 3000 }, "busy");
   const bars = parts[0].counts.map((_, bucket) => parts[0].counts[bucket][0] + parts[1].counts[bucket][0]);
   expect(bars).toEqual([197, ...Array(59).fill(200)]);
   expect((await (await send("/api/export", { as: "rare" })).text()).trimEnd().split("\n")).toHaveLength(3);
@@ -88,6 +87,15 @@ test("the export is the store's own JSON Lines", async () => {
   expect(await response.text()).toBe(expected);
 });
 
+test("the export escapes what could reorder or hide its text, and still reads back the same", async () => {
+  const { send, call } = await openSite();
+  const correlationId = "a\u202eb\u2066c\u200bd\u2028e\u0085f\u{e0041} é😀";
+  await call("read", {}, "agent", { correlationId });
+  const [line] = (await (await send("/api/export")).text()).split("\n");
+  expect(line).toContain(String.raw`a\u202eb\u2066c\u200bd\u2028e\u0085f\udb40\udc41 é😀`);
+  expect(JSON.parse(line).correlationId).toBe(correlationId);
+});
+
 test("an export reads only as far as it is downloaded, and breaks if the store does", async () => {
   const { store } = await openSite();
   await fill(store, 5000);
@@ -101,14 +109,15 @@ test("an export reads only as far as it is downloaded, and breaks if the store d
 });
 
 test("a store that is down is a 503, never an empty list", async () => {
-  const { store, send } = await openSite();
+  const { store, send, post } = await openSite();
   await store.close();
-  for (const path of ["approvals", "events", "export"]) expect((await send(`/api/${path}`)).status, path).toBe(503);
+  for (const asked of [post("approvals/list"), post("trail/list"), send("/api/export")])
+    expect((await asked).status).toBe(503);
 });
 
 test("without a store there is an inbox and no trail", async () => {
-  const { ask, get, send } = await openSite({ store: undefined });
+  const { ask, get, post } = await openSite({ store: undefined });
   await ask();
-  expect((await get("/approvals")).items).toHaveLength(1);
-  expect([(await get("/session")).hasTrail, (await send("/api/events")).status]).toEqual([false, 404]);
+  expect((await get("approvals/list")).items).toHaveLength(1);
+  expect([(await get("session")).hasTrail, (await post("trail/list")).status]).toEqual([false, 404]);
 });

@@ -1,8 +1,9 @@
-import { useState } from "preact/hooks";
-import type { CatalogueEntry } from "../wire.js";
-import { apiHref, useApi } from "./api.js";
+import { matcherOf } from "../shared/search.js";
+import { api, type CatalogueEntry } from "./api.js";
+import { useLoad } from "./load.js";
 import { Await, Badge, Empty, Risk, SURFACE_NAMES, SURFACES } from "./parts.js";
-import { href, Link, type Route } from "./router.js";
+import { href, Link, navigate, type PageRoute } from "./router.js";
+import { SearchBox } from "./search.js";
 import { Text } from "./values/text.js";
 
 const GATE_TONES = { approval: "warn", policy: "severe", limit: "info", redaction: "good" };
@@ -52,36 +53,41 @@ function Entry({ entry }: { entry: CatalogueEntry }) {
   );
 }
 
-const mentions = ({ id, description, tags }: CatalogueEntry, words: string) =>
-  [id, description, ...tags].join("\n").toLowerCase().includes(words.trim().toLowerCase());
+const textsOf = ({ id, description, tags, risk, sideEffect, gates }: CatalogueEntry) => [
+  ...[id, description, `${risk} risk`, sideEffect],
+  ...tags.map((tag) => `#${tag}`),
+  ...gates.map(({ kind, text }) => `${kind} ${text}`),
+];
 
-export function Catalogue({ route: { query } }: { route: Route }) {
-  const catalogue = useApi<CatalogueEntry[]>(apiHref("/catalogue"));
-  const [words, setWords] = useState("");
+export function Catalogue({ route: { query } }: { route: PageRoute }) {
+  const catalogue = useLoad("catalogue", (signal) => api.catalogue({}, { signal }));
+  const matches = matcherOf(query.q ?? "");
   const reachedFrom = (surface?: string) =>
     catalogue.data?.filter(({ surfaces }) => !surface || surfaces.some((name) => name === surface)) ?? [];
-  const shown = reachedFrom(query.surface).filter((entry) => mentions(entry, words));
+  const shown = reachedFrom(query.surface).filter((entry) => matches(textsOf(entry)));
   return (
     <div class="view">
       <header>
         <div>
           <h1>Catalogue</h1>
-          <p class="quiet">What each surface can reach, and behind which gates.</p>
+          <p class="quiet">
+            What each surface can reach, and behind which gates. Any policy can ask for approval; those known to are
+            marked.
+          </p>
         </div>
       </header>
       <search class="toolbar">
         <div class="segments">
           {[undefined, ...SURFACES].map((surface) => (
-            <Link key={surface} to={href("/catalogue", { surface })} current={query.surface === surface}>
+            <Link key={surface} to={href("/catalogue", { ...query, surface })} current={query.surface === surface}>
               {surface ? SURFACE_NAMES[surface] : "All"} <span class="quiet">{reachedFrom(surface).length}</span>
             </Link>
           ))}
         </div>
-        <input
-          type="search"
-          aria-label="Search capabilities"
-          placeholder="Search capabilities"
-          onInput={(event) => setWords(event.currentTarget.value)}
+        <SearchBox
+          label="Search capabilities"
+          value={query.q}
+          onSearch={(q) => navigate(href("/catalogue", { ...query, q }), { replace: true })}
         />
       </search>
       <Await of={catalogue}>

@@ -41,7 +41,14 @@ export function span(ms: number): string {
 export const ago = (ms: number) => (ms < MINUTE ? "just now" : `${span(ms).split(" ")[0]} ago`);
 
 const format = (options: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat(undefined, options).format;
-const toTheMinute = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
+const toTheMinute = {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+} as const;
 
 export const minuteOf = format(toTheMinute);
 export const secondOf = format({ ...toTheMinute, second: "2-digit" });

@@ -36,7 +36,7 @@ export function useFreshGesture(isShown: boolean) {
     };
   }, [isShown]);
   // `detail` counts clicks by the system's own double-click time, which its user may have made longer.
-  const guard = (act: () => void) => (event: MouseEvent) => {
+  const guard = (act: () => unknown) => (event: MouseEvent) => {
     if (isAwake && event.detail < 2) act();
   };
   return { isAwake, guard };

@@ -3,6 +3,7 @@ const PATHS = {
   inbox: "M4 13l2.5-8h11L20 13v6H4zM4 13h5l1 2.5h4l1-2.5h5",
   trail: "M3 12h4l3-7 4 14 3-7h4",
   catalogue: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  screen: "M4 5h16v11H4zM9 20h6M12 16v4",
   check: "M5 12.5l4.5 4.5L19 7.5",
   cross: "M6 6l12 12M18 6L6 18",
   clock: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 7v5l3 2",

@@ -1,12 +1,14 @@
 import { render } from "preact";
 import { useEffect } from "preact/hooks";
-import type { ApprovalSummary, Page, Session } from "../wire.js";
-import { apiHref, LIVE_MS, useApi } from "./api.js";
+import { OWN_PAGES } from "../shared/http.js";
+import { api, type ViewerSession } from "./api.js";
 import { Catalogue } from "./catalogue.js";
 import { Icon, type IconName } from "./icons.js";
 import { Inbox } from "./inbox/inbox.js";
+import { LIVE_MS, useLoad } from "./load.js";
 import { Await, Empty, Notice, Who } from "./parts.js";
 import { href, Link, useRoute } from "./router.js";
+import { HostScreen } from "./screen.js";
 import { Timeline } from "./trail/timeline.js";
 import { Trail } from "./trail/trail.js";
 
@@ -35,20 +37,26 @@ const SignedOut = () => (
 
 function App() {
   const route = useRoute();
-  const session = useApi<Session>(apiHref("/session"), 30 * LIVE_MS);
-  const pending = useApi<Page<ApprovalSummary>>(apiHref("/approvals"), LIVE_MS);
-  const count = pending.data?.items.length ? `${pending.data.items.length}${pending.data.next ? "+" : ""}` : undefined;
+  const session = useLoad("session", (signal) => api.session({}, { signal }), 30 * LIVE_MS);
+  const pending = useLoad("pending", (signal) => api.approvals.count({}, { signal }), LIVE_MS);
+  const count = pending.data ? pending.data.toLocaleString() : undefined;
   useEffect(() => {
     document.title = count ? `(${count}) ${title}` : title;
   }, [count]);
 
   const view = route.path[0] ?? "approvals";
   const isSignedOut = pending.error?.status === 401;
-  function content(known: Session) {
-    if (view === "audit") return <Trail route={route} />;
+  function content(known: ViewerSession) {
+    if (view === "audit") return <Trail route={route} byName={known.findsActorsByName} />;
     if (view === "timeline") return <Timeline route={route} />;
     if (view === "catalogue") return <Catalogue route={route} />;
-    return <Inbox route={route} session={known} pending={pending} />;
+    if (OWN_PAGES.includes(view)) return <Inbox route={route} session={known} />;
+    if (known.screens.some(({ name }) => name === view)) return <HostScreen key={view} name={view} route={route} />;
+    return (
+      <Empty icon="lock" title="Not found">
+        There is no such screen, or it is not yours to see.
+      </Empty>
+    );
   }
   return (
     <>
@@ -58,6 +66,9 @@ function App() {
         </span>
         <nav aria-label="Sections">
           <Tab path="/approvals" icon="inbox" label="Inbox" current={view === "approvals"} count={count} />
+          {session.data?.screens.map(({ name, label }) => (
+            <Tab key={name} path={`/${name}`} icon="screen" label={label} current={view === name} />
+          ))}
           {session.data?.hasTrail && (
             <Tab path="/audit" icon="trail" label="Audit" current={view === "audit" || view === "timeline"} />
           )}
@@ -70,7 +81,7 @@ function App() {
         </button>
       </header>
       <main>
-        {pending.error && pending.data && (
+        {pending.error && pending.data !== undefined && (
           <Notice tone="bad">{pending.error.message} What you see may be out of date. Trying again…</Notice>
         )}
         {isSignedOut ? <SignedOut /> : <Await of={session.data ? { data: session.data } : session}>{content}</Await>}

@@ -1,8 +1,8 @@
 // Small pieces that every view uses.
 import type { ComponentChildren } from "preact";
-import type { ApprovalSummary, Person } from "../wire.js";
-import type { Loaded } from "./api.js";
+import type { ApprovalSummary, Person } from "./api.js";
 import { Icon, type IconName } from "./icons.js";
+import type { Loaded } from "./load.js";
 import { Link } from "./router.js";
 import { Text } from "./values/text.js";
 
@@ -22,7 +22,7 @@ export const SURFACES = Object.keys(SURFACE_NAMES) as ApprovalSummary["surface"]
 export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A display name is its owner's choice, so the id always stands beside it. */
-export const Who = ({ person: { id, displayName } }: { person: Person }) => (
+export const Who = ({ person: { id, displayName } }: { person: Pick<Person, "id" | "displayName"> }) => (
   <span class="who">
     <Text text={displayName ?? id} />
     {displayName !== undefined && (

@@ -1,37 +1,51 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { leavePlace, restorePlace } from "./place.js";
 
-export type Query = Record<string, string | number | undefined>;
+export type PageQuery = Record<string, string | number | undefined>;
 
 const basePath = document.body.dataset.base ?? "";
 
-export function href(path: string, query: Query = {}): string {
+export function href(path: string, query: PageQuery = {}): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : []));
   return basePath + path + (given.length > 0 ? `?${new URLSearchParams(given)}` : "");
 }
 
-export function navigate(to: string, { replace = false } = {}): void {
+export const address = () => location.pathname + location.search;
+
+/** `scroll` is for a link: it goes to the top, or back to where the reader last was at that address. */
+export function navigate(to: string, { replace, scroll }: { replace?: boolean; scroll?: "top" | "back" } = {}): void {
   history[replace ? "replaceState" : "pushState"](null, "", to);
-  dispatchEvent(new PopStateEvent("popstate"));
+  dispatchEvent(new PopStateEvent("popstate", { state: { scroll: scroll ?? "stay" } }));
 }
 
-export interface Route {
+export interface PageRoute {
   /** The segments of the path below `basePath`, still percent-encoded. */
   path: string[];
   query: Record<string, string | undefined>;
 }
 
-const currentRoute = (): Route => ({
+const currentRoute = (): PageRoute => ({
   path: location.pathname.slice(basePath.length).split("/").filter(Boolean),
-  query: Object.fromEntries(new URLSearchParams(location.search)),
+  query: Object.fromEntries([...new URLSearchParams(location.search)].filter(([, value]) => value !== "")),
 });
 
-export function useRoute(): Route {
+/** For the page's frame, which lasts as long as the page does. */
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
-    const update = () => setRoute(currentRoute());
-    addEventListener("popstate", update);
-    return () => removeEventListener("popstate", update);
+    let shown = address();
+    history.scrollRestoration = "manual";
+    restorePlace(shown);
+    addEventListener("pagehide", () => leavePlace(shown));
+    addEventListener("popstate", ({ state }) => {
+      leavePlace(shown);
+      shown = address();
+      setRoute(currentRoute());
+      const scroll = state?.scroll ?? "back";
+      if (scroll === "top") scrollTo(0, 0);
+      if (scroll === "back") restorePlace(shown);
+    });
   }, []);
   return route;
 }
@@ -39,17 +53,18 @@ export function useRoute(): Route {
 interface LinkProps {
   to: string;
   current?: boolean;
+  /** Leads back to the place that the reader left. */
+  back?: boolean;
   class?: string;
   title?: string;
   children: ComponentChildren;
 }
 
-export function Link({ to, current, ...rest }: LinkProps) {
+export function Link({ to, current, back, ...rest }: LinkProps) {
   function follow(event: MouseEvent) {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigate(to);
-    scrollTo(0, 0);
+    navigate(to, { scroll: back ? "back" : "top" });
   }
   return <a {...rest} href={to} aria-current={current ? "page" : undefined} onClick={follow} />;
 }

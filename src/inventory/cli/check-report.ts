@@ -1,6 +1,7 @@
 import type { Change } from "../drift/compare.js";
 import { EFFECTS } from "../drift/findings.js";
-import { counted, jsonLines, printable } from "./terminal.js";
+import { printable } from "../printable.js";
+import { counted, jsonLines } from "./terminal.js";
 
 export interface CheckResult {
   snapshotPath: string;

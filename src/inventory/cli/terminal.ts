@@ -1,17 +1,11 @@
 import { once } from "node:events";
+import { printable } from "../printable.js";
 
 /** A fault whose message says all that the user needs. */
 export class CommandError extends Error {}
 
 /** Kept from before a module is loaded, when `process.stdout.write` is turned aside. */
 const writeOut = process.stdout.write.bind(process.stdout);
-
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
-const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-/** One line that a terminal will only show. JSON stays the same JSON. */
-export const printable = (line: string): string =>
-  line.replace(UNPRINTABLE, (character) => character.split("").map(escapeUnit).join(""));
 
 export const linesOf = (lines: readonly string[]): string => lines.map((line) => `${printable(line)}\n`).join("");
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, null, 2).split("\n");

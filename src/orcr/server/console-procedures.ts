@@ -1,11 +1,11 @@
 import { errnoOf, stateConflict } from "../contract/errors.js";
 import { implement } from "../contract/procedures.js";
-import type { ConsoleSite } from "./console-site.js";
+import type { ServedConsole } from "./console-site.js";
 /** `open` loads the console's code, which happens only when it is first asked for. */
-export function consoleProcedures(open: (port?: number) => Promise<ConsoleSite>) {
-  let serving: Promise<ConsoleSite> | undefined;
+export function consoleProcedures(open: (port?: number) => Promise<ServedConsole>) {
+  let serving: Promise<ServedConsole> | undefined;
 
-  async function start(port?: number): Promise<ConsoleSite> {
+  async function start(port?: number): Promise<ServedConsole> {
     try {
       return await open(port);
     } catch (error) {

@@ -5,9 +5,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createConsole } from "../../console/index.js";
-import type { AgentRuntime } from "../../core/index.js";
-import type { AgentStore } from "../../stores/types.js";
 import type { Log } from "../system/log.js";
+import { consoleWording, type WordingDependencies } from "./console-wording.js";
 
 const LINK_MS = 5 * 60_000;
 const SESSION_MS = 12 * 3_600_000;
@@ -43,12 +42,10 @@ const sessionsIn = ({ headers }: IncomingMessage) =>
     .split(/;\s*/)
     .flatMap((pair) => (pair.startsWith(`${COOKIE}=`) ? pair.slice(COOKIE.length + 1) : []));
 
-export type ConsoleSite = Awaited<ReturnType<typeof openSite>>;
+export type ServedConsole = Awaited<ReturnType<typeof openSite>>;
 
-export async function openSite(
-  { runtime, records, log }: { runtime: AgentRuntime; records: AgentStore; log: Log },
-  port = 0,
-) {
+export async function openSite(parts: WordingDependencies & { log: Log }, port = 0) {
+  const { runtime, records, log } = parts;
   const links = new Passes(LINK_MS);
   const sessions = new Passes(SESSION_MS);
   // Cookies ignore ports. Under a path that nobody can guess, this one never reaches a server that an agent runs.
@@ -59,13 +56,15 @@ export async function openSite(
     store: records,
     authenticate: () => ({ id: "console", kind: "user", displayName: "owner" }),
     authorize: () => true,
+    wording: consoleWording(parts),
     onError: (error) => log.error(error.message, error.cause),
   });
 
   const http = createServer((request, response) => {
     const { method, url = "" } = request;
     if (method === "GET" && url.startsWith("/open/") && links.spend(url.slice("/open/".length))) {
-      const cookie = `${COOKIE}=${sessions.issue().secret}; Path=${basePath}; HttpOnly; SameSite=Strict`;
+      // A strict cookie is withheld from a redirect that another site began. The console refuses such sites itself.
+      const cookie = `${COOKIE}=${sessions.issue().secret}; Path=${basePath}; HttpOnly; SameSite=Lax`;
       response.writeHead(303, { location: `${basePath}/`, "set-cookie": cookie, "cache-control": "no-store" }).end();
     } else if (sessionsIn(request).some((secret) => sessions.accepts(secret))) void listener(request, response);
     else response.writeHead(401, { "content-type": "text/plain", "cache-control": "no-store" }).end(TURNED_AWAY);

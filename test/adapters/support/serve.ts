@@ -22,10 +22,10 @@ export async function startShop({ store = ":memory:" } = {}) {
   /** Approves the first request through the console, as its page would. */
   async function approve(as) {
     const [site, id, managerToken] = await printed(/Waiting for the manager: (\S+)\/approvals\/(\S+)\?token=(\w+)\n/);
-    const response = await fetch(`${site}/api/approvals/${id}/decision`, {
+    const response = await fetch(`${site}/api/approvals/decide`, {
       method: "POST",
       headers: { "content-type": "application/json", cookie: `shop_${new URL(site).port}=${as ?? managerToken}` },
-      body: JSON.stringify({ status: "approved" }),
+      body: JSON.stringify({ json: { id, status: "approved" } }),
     });
     return response.status;
   }

@@ -11,8 +11,8 @@ const PATIENCE_MS = 90_000;
 export const soon = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 
 /** A page in a profile of its own. The test fails if the page throws, breaks its policy, or leaves loopback. */
-export async function newPage(options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, ...options });
+export async function newPage({ inBrowser = browser, ...options } = {}) {
+  const page = await inBrowser.newPage({ viewport: { width: 1200, height: 800 }, ...options });
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -21,7 +21,10 @@ export async function newPage(options = {}) {
     "console",
     (message) => /(script|style|img|connect)-src|Trusted/.test(message.text()) && faults.push(message.text()),
   );
-  page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => /^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()) || faults.push(request.url()),
+  );
   onTestFinished(async () => {
     await page.context().close();
     expect(faults).toEqual([]);

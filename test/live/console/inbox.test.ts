@@ -119,10 +119,17 @@ test("another origin can neither frame the console nor decide with the visitor's
   const other = await listen((_, response) => response.setHeader("content-type", "text/html").end(html));
   await page.goto(other);
   await soon(() => page.frames()[1]?.url()).toMatch(/^chrome-error:/);
-  await page.evaluate(async (url) => {
-    const init = { method: "POST", credentials: "include", body: '{"status":"approved"}' };
-    const asJson = { headers: { "content-type": "application/json" } };
-    await Promise.allSettled([fetch(url, { ...init, mode: "no-cors" }), fetch(url, { ...init, ...asJson })]);
-  }, `${origin}/console/api/approvals/${id}/decision`);
+  await page.evaluate(
+    async ([url, id]) => {
+      const init = {
+        method: "POST",
+        credentials: "include",
+        body: JSON.stringify({ json: { id, status: "approved" } }),
+      };
+      const asJson = { headers: { "content-type": "application/json" } };
+      await Promise.allSettled([fetch(url, { ...init, mode: "no-cors" }), fetch(url, { ...init, ...asJson })]);
+    },
+    [`${origin}/console/api/approvals/decide`, id],
+  );
   expect(await statusOf(id)).toBe("pending");
 });

@@ -54,6 +54,20 @@ test("other scripts and Windows line ends raise no warning", async () => {
   expect(await page.getByText("This input holds invisible").count()).toBe(0);
 });
 
+test("emoji, French, Persian and other ordinary writing are whole, and what hides among them is not", async () => {
+  const ordinary = [
+    "❤\ufe0f 👩🏽\u200d💻 🏳\ufe0f\u200d🌈 1\ufe0f\u20e3 🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+    "«\u00a0Déjà payé\u202f?\u00a0» M.\u00a0Roy\u00a0: 1\u202f200\u00a0€, 5\u00a0kg",
+    "می\u200cخواهم کتاب\u200cها\u200f",
+    "क्\u200dष 山田\u3000太郎 ภาษา\u200bไทย",
+  ];
+  const hiding = ["🏴\u{e0072}\u{e007f}", "❤\ufe0f\ufe0f", "ی\u200c\u200c", "pay\u200cpal", "rm\u00a0-r", "خ\u202e"];
+  const { card } = await openInput({ ordinary, hiding });
+  expect((await card.locator("code").allTextContents()).slice(0, ordinary.length)).toEqual(ordinary);
+  const marks = ["U+E0072 U+E007F", "U+FE0F", "U+200C", "U+200C", "U+00A0", "U+202E"];
+  expect(await card.locator("mark").allTextContents()).toEqual(marks);
+});
+
 test("an edit and a patch read as diffs", async () => {
   const { card } = await openInput({
     edits: [{ old_string: "keep\nold\nend", new_string: "keep\nnew\nend" }],

@@ -50,16 +50,6 @@ test("the trail is counted, filtered, exported and followed to a timeline", asyn
   await soon(() => page.locator(".execution h2").allTextContents()).toEqual(["read", "broken"]);
 });
 
-test("a long inbox has pages", async () => {
-  const { page, visit, ask } = await openConsole();
-  for (let index = 0; index < 53; index++) await ask(index);
-  await visit();
-  await soon(() => page.title()).toBe("(50+) Agent console");
-  await page.locator("a.row[aria-current]").waitFor();
-  await page.getByRole("link", { name: "Next page" }).click();
-  await soon(() => page.locator(".preview").allTextContents()).toEqual(["50", "51", "52"]);
-});
-
 test("the catalogue shows what a surface reaches, and the gates", async () => {
   const { page, visit } = await openConsole();
   const ids = () => page.locator(".entry h2").allTextContents();
@@ -70,6 +60,8 @@ test("the catalogue shows what a surface reaches, and the gates", async () => {
   await page.getByLabel("Search capabilities").fill("GATED");
   await soon(ids).toEqual(["gated"]);
   expect((await page.locator(".gates li").allTextContents()).join()).toMatch(/approval.*1,?000/i);
+  await page.getByLabel("Search capabilities").fill("approval");
+  await soon(ids).toEqual(["gated", "declined", "dual", "pay"]);
 });
 
 test("the theme follows the system until it is switched, and is remembered", async () => {

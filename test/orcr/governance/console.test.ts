@@ -14,15 +14,15 @@ test("a link lets one browser in, which can decide, until the console is closed"
 
   const page = new URL(entered.headers.get("location"), url);
   const [cookie, ...attributes] = entered.headers.get("set-cookie").split("; ");
-  expect(attributes).toEqual([`Path=${page.pathname.slice(0, -1)}`, "HttpOnly", "SameSite=Strict"]);
+  expect(attributes).toEqual([`Path=${page.pathname.slice(0, -1)}`, "HttpOnly", "SameSite=Lax"]);
   expect(await (await fetch(page, { headers: { cookie } })).text()).toContain("<title>orcr");
   const approve = async (headers: object) => {
     const request = {
       method: "POST",
-      body: '{"status":"approved"}',
+      body: JSON.stringify({ json: { id, status: "approved" } }),
       headers: { "content-type": "application/json", ...headers },
     };
-    return (await fetch(new URL(`api/approvals/${id}/decision`, page), request)).status;
+    return (await fetch(new URL("api/approvals/decide", page), request)).status;
   };
   expect(await approve({})).toBe(401);
   expect(await approve({ cookie: `orcr_console=${url.split("/").at(-1)}` })).toBe(401);

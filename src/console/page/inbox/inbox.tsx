@@ -1,48 +1,25 @@
 import { useEffect } from "preact/hooks";
-import type { ApprovalSummary, Page, Session } from "../../wire.js";
-import { apiHref, LIVE_MS, type Loaded, useApi } from "../api.js";
-import { ago, now } from "../clock.js";
-import { Await, Empty, Pager, Risk, Who } from "../parts.js";
-import { href, Link, navigate, type Query, type Route } from "../router.js";
-import { Text } from "../values/text.js";
+import { api, type ViewerSession } from "../api.js";
+import { gather, LIVE_MS, useLoad } from "../load.js";
+import { Await, counted, Empty, Pager } from "../parts.js";
+import { href, Link, navigate, type PageQuery, type PageRoute } from "../router.js";
+import { SearchBox } from "../search.js";
 import { Request } from "./request.js";
-import { Status, TimeLeft } from "./status.js";
+import { Row } from "./row.js";
 
-type Approvals = Loaded<Page<ApprovalSummary>>;
+/** `id` is percent-encoded. */
+const inboxHref = (id: string | undefined, query: PageQuery) => href(id ? `/approvals/${id}` : "/approvals", query);
 
-const requestHref = (id: string, query: Query) => href(`/approvals/${encodeURIComponent(id)}`, query);
-
-function Row({ approval, current, query }: { approval: ApprovalSummary; current: boolean; query: Query }) {
-  const { id, capabilityId, actor, preview, risk, status, requestedAt, expiresAt, decisions, minApprovers } = approval;
-  return (
-    <li>
-      <Link class="row" to={requestHref(id, query)} current={current}>
-        <strong class="clip">
-          <Text text={capabilityId} />
-        </strong>
-        {status === "pending" ? <Risk risk={risk} /> : <Status status={status} />}
-        <code class="clip preview">
-          <Text text={preview} />
-        </code>
-        <span class="clip">
-          <Who person={actor} />
-        </span>
-        <span class="quiet">
-          {status === "pending" && minApprovers > 1 && `${decisions.length} of ${minApprovers} · `}
-          {status === "pending" ? <TimeLeft until={expiresAt} /> : ago(now() - requestedAt)}
-        </span>
-      </Link>
-    </li>
-  );
-}
+/** Unlike `decodeURIComponent`, this does not throw on a link that was cut short. */
+const decoded = (id: string) => new URLSearchParams(`id=${id}`).get("id") ?? id;
 
 /** J and K move through the list. No key decides: that takes a button. */
 function useListKeys() {
   useEffect(() => {
     function move(event: KeyboardEvent) {
       const step = { j: 1, k: -1 }[event.key];
-      if (!step || event.metaKey || event.ctrlKey || event.altKey || event.target instanceof HTMLTextAreaElement)
-        return;
+      const isTyping = event.target instanceof Element && event.target.matches("input, textarea");
+      if (!step || event.metaKey || event.ctrlKey || event.altKey || isTyping) return;
       const rows = [...document.querySelectorAll<HTMLElement>("a.row")];
       const row = rows[rows.findIndex(({ ariaCurrent }) => ariaCurrent) + step];
       row?.focus();
@@ -55,55 +32,80 @@ function useListKeys() {
 
 const hasTwoPanes = () => matchMedia("(min-width: 861px)").matches;
 
-interface InboxProps {
-  route: Route;
-  session: Session;
-  /** The first page of pending requests, which the frame keeps live. */
-  pending: Approvals;
+function NoRequests({ history, search }: { history: boolean; search?: string }) {
+  if (search) {
+    return (
+      <Empty icon="search" title="No match">
+        No request here has all of those words.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={history ? "clock" : "check"} title={history ? "Nothing here" : "All clear"}>
+      {history ? "Requests move here once they end." : "New requests appear here as agents make them."}
+    </Empty>
+  );
 }
 
-export function Inbox({ route: { path, query }, session, pending }: InboxProps) {
+function Matches({ search }: { search: string }) {
+  const { data } = useLoad(search, (signal) => api.approvals.count({ search }, { signal }), LIVE_MS);
+  return (
+    <p class="quiet" role="status">
+      {data ? counted(data, "request") : ""}
+    </p>
+  );
+}
+
+export function Inbox({ route: { path, query }, session }: { route: PageRoute; session: ViewerSession }) {
   const id = path[1];
-  const otherPage = query.view || query.after ? apiHref("/approvals", query) : undefined;
-  const other = useApi<Page<ApprovalSummary>>(otherPage, LIVE_MS);
-  const list = otherPage ? other : pending;
-  const isHistory = query.view === "history";
+  const { view, q: search, after } = query;
+  const history = view === "history";
+  const list = useLoad(
+    { history, search, after },
+    (signal) => gather((after) => api.approvals.list({ history, search, after }, { signal }), after),
+    LIVE_MS,
+  );
   const first = list.data?.items[0];
-  // The choice goes into the address, so that the open request never changes under the reader's hand.
+  const isPastTheEnd = after !== undefined && list.data?.items.length === 0;
   useEffect(() => {
-    if (!id && first && hasTwoPanes()) navigate(requestHref(first.id, query), { replace: true });
-  }, [id, first?.id]);
+    if (isPastTheEnd) navigate(inboxHref(id, { view, q: search }), { replace: true });
+    // The choice goes into the address, so that the open request never changes under the reader's hand.
+    else if (!id && first && hasTwoPanes()) navigate(inboxHref(encodeURIComponent(first.id), query), { replace: true });
+  }, [id, first?.id, isPastTheEnd]);
   useListKeys();
-  const isOpen = (approval: ApprovalSummary) => encodeURIComponent(approval.id) === id;
-  const next = pending.data?.items.find((approval) => !isOpen(approval));
   return (
     <div class={id ? "panes opened" : "panes"}>
       <section class="list" aria-label="Requests">
         <header>
           <h1>Inbox</h1>
           <div class="segments">
-            <Link to={href("/approvals")} current={!isHistory}>
+            <Link to={href("/approvals", { q: search })} current={!history}>
               Pending
             </Link>
-            <Link to={href("/approvals", { view: "history" })} current={isHistory}>
+            <Link to={href("/approvals", { view: "history", q: search })} current={history}>
               History
             </Link>
           </div>
         </header>
-        <Await of={{ data: list.data, error: list.data ? undefined : list.error }}>
+        <search>
+          <SearchBox
+            label="Search requests"
+            value={search}
+            onSearch={(q) => navigate(inboxHref(id, { view, q }), { replace: true })}
+          />
+          {search && !history && <Matches search={search} />}
+        </search>
+        <Await of={isPastTheEnd ? {} : { data: list.data, error: list.data ? undefined : list.error }}>
           {({ items, next }) => (
             <>
               <ul>
-                {items.map((approval) => (
-                  <Row key={approval.id} approval={approval} current={isOpen(approval)} query={query} />
-                ))}
+                {items.map((approval) => {
+                  const own = encodeURIComponent(approval.id);
+                  return <Row key={own} approval={approval} current={own === id} to={inboxHref(own, query)} />;
+                })}
               </ul>
-              {items.length === 0 && (
-                <Empty icon={isHistory ? "clock" : "check"} title={isHistory ? "Nothing here" : "All clear"}>
-                  {isHistory ? "Requests move here once they end." : "New requests appear here as agents make them."}
-                </Empty>
-              )}
-              <Pager after={query.after} next={next} to={(after) => href("/approvals", { ...query, after })} />
+              {items.length === 0 && <NoRequests history={history} search={search} />}
+              <Pager after={after} next={next} to={(after) => href("/approvals", { ...query, after })} />
             </>
           )}
         </Await>
@@ -111,10 +113,10 @@ export function Inbox({ route: { path, query }, session, pending }: InboxProps) 
       {id && (
         <Request
           key={id}
-          id={id}
-          hasTrail={session.hasTrail}
+          id={decoded(id)}
+          session={session}
           backHref={href("/approvals", query)}
-          nextHref={next && requestHref(next.id, {})}
+          listQuery={history ? {} : query}
         />
       )}
     </div>

@@ -1,16 +1,16 @@
 import { useMemo, useState } from "preact/hooks";
-import type { ApprovalDetail, ApprovalInput, Page, TrailEvent } from "../../wire.js";
-import { apiHref, LIVE_MS, useApi } from "../api.js";
-import { fullTime, secondOf } from "../clock.js";
+import { type ApprovalInput, api, type ViewerSession } from "../api.js";
 import { Icon } from "../icons.js";
-import { Await, Badge, Notice, Risk, SURFACE_NAMES, Who } from "../parts.js";
-import { href, Link } from "../router.js";
-import { Steps } from "../trail/timeline.js";
+import { LIVE_MS, useLoad } from "../load.js";
+import { Await, Badge, Notice, Risk } from "../parts.js";
+import { href, Link, type PageRoute } from "../router.js";
+import { Steps } from "../trail/steps.js";
 import { LongText } from "../values/block.js";
 import { Text } from "../values/text.js";
 import { holdsInvisible, Value } from "../values/value.js";
 import { Decision } from "./decision.js";
-import { Status, TimeLeft } from "./status.js";
+import { Asker, Facts, Votes } from "./facts.js";
+import { Standing, troubleOf } from "./status.js";
 
 function Input({ input }: { input: ApprovalInput }) {
   // The request around it is drawn again each second, and an input may be megabytes.
@@ -36,7 +36,8 @@ function Input({ input }: { input: ApprovalInput }) {
 
 function CopyLink({ id }: { id: string }) {
   const [label, setLabel] = useState("Copy link");
-  const copy = async () => navigator.clipboard.writeText(location.origin + href(`/approvals/${id}`));
+  const copy = async () =>
+    navigator.clipboard.writeText(location.origin + href(`/approvals/${encodeURIComponent(id)}`));
   const onClick = () =>
     void copy().then(
       () => setLabel("Copied"),
@@ -49,97 +50,35 @@ function CopyLink({ id }: { id: string }) {
   );
 }
 
-function Facts({ approval }: { approval: ApprovalDetail }) {
-  const { actor, surface, requestedAt, expiresAt, status, minApprovers, types, decisions } = approval;
-  const approvals = decisions.filter((decision) => decision.status === "approved").length;
-  return (
-    <dl class="facts card">
-      <div>
-        <dt>Asked by</dt>
-        <dd>
-          <Who person={actor} />
-        </dd>
-      </div>
-      <div>
-        <dt>Through</dt>
-        <dd>
-          {SURFACE_NAMES[surface]} <span class="quiet">as {actor.kind}</span>
-        </dd>
-      </div>
-      <div>
-        <dt>Approvals</dt>
-        <dd>
-          {approvals} of {minApprovers}{" "}
-          <span class="quiet">
-            <Text text={types.join(", ")} />
-          </span>
-        </dd>
-      </div>
-      {status === "pending" || status === "approved" ? (
-        <div>
-          <dt>Expires</dt>
-          <dd>
-            <TimeLeft until={expiresAt} />
-          </dd>
-        </div>
-      ) : (
-        <div>
-          <dt>Asked at</dt>
-          <dd title={fullTime(requestedAt)}>{secondOf(requestedAt)}</dd>
-        </div>
-      )}
-    </dl>
-  );
-}
-
-function Votes({ decisions }: Pick<ApprovalDetail, "decisions">) {
-  if (decisions.length === 0) return null;
-  return (
-    <section>
-      <h2>Decisions</h2>
-      {decisions.map(({ status, approver, comment, decidedAt }, index) => (
-        <div key={index} class="vote card">
-          <Status status={status} /> <Who person={approver} />
-          <time class="quiet">{secondOf(decidedAt)}</time>
-          {comment && (
-            <p class="prose">
-              <Text text={comment} />
-            </p>
-          )}
-        </div>
-      ))}
-    </section>
-  );
-}
-
 function Activity({ id, correlationId }: { id: string; correlationId?: string }) {
-  const { data } = useApi<Page<TrailEvent>>(apiHref(`/approvals/${id}/events`), 2 * LIVE_MS);
-  if (!data?.items.length) return null;
+  const { data } = useLoad(id, (signal) => api.approvals.activity({ id }, { signal }), 2 * LIVE_MS);
+  if (!data?.length) return null;
   return (
     <section>
       <h2>
         Activity
         {correlationId && <Link to={href("/timeline", { correlationId })}>All with this correlation id</Link>}
       </h2>
-      <Steps events={data.items} />
+      <Steps events={data} />
     </section>
   );
 }
 
 interface RequestProps {
-  /** Percent-encoded. */
   id: string;
-  hasTrail: boolean;
+  session: ViewerSession;
   backHref: string;
-  nextHref?: string;
+  /** The search and the page that "Next request" stays within. */
+  listQuery: PageRoute["query"];
 }
 
-export function Request({ id, hasTrail, backHref, nextHref }: RequestProps) {
-  const detail = useApi<ApprovalDetail>(apiHref(`/approvals/${id}`), LIVE_MS);
-  const input = useApi<ApprovalInput>(apiHref(`/approvals/${id}/input`));
+export function Request({ id, session, backHref, listQuery }: RequestProps) {
+  const detail = useLoad(id, (signal) => api.approvals.get({ id }, { signal }), LIVE_MS);
+  const input = useLoad(id, (signal) => api.approvals.input({ id }, { signal }));
+  const trouble = detail.data && troubleOf(detail.data);
   return (
     <article class="request" aria-label="Request">
-      <Link class="button subtle back" to={backHref}>
+      <Link class="button subtle back" to={backHref} back>
         <Icon name="back" /> Inbox
       </Link>
       <Await of={{ data: detail.data, error: detail.data ? undefined : detail.error }}>
@@ -148,7 +87,7 @@ export function Request({ id, hasTrail, backHref, nextHref }: RequestProps) {
             <div class="request-body">
               <header>
                 <div class="badges">
-                  <Status status={approval.status} />
+                  <Standing approval={approval} />
                   <Risk risk={approval.risk} />
                   <Badge>side effect: {approval.sideEffect}</Badge>
                   <CopyLink id={id} />
@@ -160,7 +99,12 @@ export function Request({ id, hasTrail, backHref, nextHref }: RequestProps) {
                   <Text text={approval.description ?? "This server does not have this capability."} />
                 </p>
               </header>
-              <Facts approval={approval} />
+              {trouble && (
+                <Notice tone="bad">
+                  <Text text={trouble} />
+                </Notice>
+              )}
+              <Asker {...approval} />
               <section>
                 <h2>Why it needs approval</h2>
                 {approval.reasons.map((reason) => (
@@ -173,16 +117,11 @@ export function Request({ id, hasTrail, backHref, nextHref }: RequestProps) {
                 <h2>Input</h2>
                 <Await of={input}>{(loaded) => <Input input={loaded} />}</Await>
               </section>
+              <Facts approval={approval} />
               <Votes decisions={approval.decisions} />
-              {hasTrail && <Activity id={id} correlationId={approval.correlationId} />}
+              {session.hasTrail && <Activity id={id} correlationId={approval.correlationId} />}
             </div>
-            <Decision
-              id={id}
-              approval={approval}
-              isInputShown={input.data !== undefined}
-              isInputSettled={!!(input.data ?? input.error)}
-              nextHref={nextHref}
-            />
+            <Decision approval={approval} input={input} viewerId={session.viewer.id} listQuery={listQuery} />
           </>
         )}
       </Await>

@@ -1,72 +1,31 @@
-import { BUCKETS, OUTCOMES, type OutcomeCounts } from "../../wire.js";
-import { apiHref, get, useLoad } from "../api.js";
-import { minuteOf } from "../clock.js";
+import { OUTCOMES } from "../../shared/chart.js";
+import { api, type TrailQuery } from "../api.js";
+import { useLoad } from "../load.js";
 import { Await, Notice } from "../parts.js";
-import { href, Link, navigate, type Query, type Route } from "../router.js";
+import { href, Link, navigate, type PageRoute } from "../router.js";
+import { Bars, sum } from "./bars.js";
 import { EVENT_KINDS } from "./events.js";
-import { filtersOf, type Period, periodOf } from "./filters.js";
+import { boundsOf, filtersOf, type Period, periodOf } from "./period.js";
 
 const MAX_REQUESTS = 25;
 const REFRESH_MS = 5000;
 
-const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
-
 /** The handler counts a bounded stretch at a time, newest first. */
-async function countOutcomes(query: Query, signal: AbortSignal): Promise<OutcomeCounts> {
-  let { counts, next } = await get<OutcomeCounts>(apiHref("/outcomes", query), signal);
+async function countOutcomes(query: TrailQuery & Period, signal: AbortSignal) {
+  let { counts, next } = await api.trail.count(query, { signal });
   for (let asked = 1; next && asked < MAX_REQUESTS; asked++) {
-    const more = await get<OutcomeCounts>(apiHref("/outcomes", { ...query, after: next }), signal);
+    const more = await api.trail.count({ ...query, after: next }, { signal });
     counts = counts.map((bucket, at) => bucket.map((count, outcome) => count + (more.counts[at]?.[outcome] ?? 0)));
     next = more.next;
   }
   return { counts, next };
 }
 
-function Bars({ counts, period, onPick }: { counts: number[][]; period: Period; onPick(period: Period): void }) {
-  const tallest = Math.max(1, ...counts.map(sum));
-  const timeAt = (bucket: number) => Math.round(period.from + ((period.to - period.from) * bucket) / BUCKETS);
-  const labelOf = (bucket: number[], at: number) =>
-    [
-      minuteOf(timeAt(at)),
-      ...OUTCOMES.flatMap((type, index) => (bucket[index] ? `${EVENT_KINDS[type].label}: ${bucket[index]}` : [])),
-    ].join("\n");
-  return (
-    <figure class="chart" aria-label="Outcomes over time">
-      <span class="quiet scale">{tallest.toLocaleString()}</span>
-      <div class="bars">
-        {counts.map((bucket, at) => (
-          <button
-            key={at}
-            type="button"
-            tabIndex={-1}
-            title={labelOf(bucket, at)}
-            disabled={sum(bucket) === 0}
-            onClick={() => onPick({ from: timeAt(at), to: timeAt(at + 1) })}
-          >
-            {OUTCOMES.map((type, index) => (
-              <span
-                key={type}
-                class={EVENT_KINDS[type].tone}
-                style={{ height: `${((bucket[index] ?? 0) / tallest) * 100}%` }}
-              />
-            ))}
-          </button>
-        ))}
-      </div>
-      <figcaption class="quiet">
-        {[0, BUCKETS / 2, BUCKETS].map((at) => (
-          <span key={at}>{minuteOf(timeAt(at))}</span>
-        ))}
-      </figcaption>
-    </figure>
-  );
-}
-
-export function Chart({ query }: Pick<Route, "query">) {
+export function Chart({ query }: Pick<PageRoute, "query">) {
   // The chart shows every outcome, whichever the table below is narrowed to.
   const { type: _type, after: _after, ...kept } = query;
   const outcomes = useLoad(
-    JSON.stringify(kept),
+    kept,
     async (signal) => {
       const period = periodOf(kept);
       return { period, ...(await countOutcomes({ ...filtersOf(kept), ...period }, signal)) };
@@ -94,10 +53,10 @@ export function Chart({ query }: Pick<Route, "query">) {
             <Bars
               counts={counts}
               period={period}
-              onPick={(picked) => navigate(href("/audit", { ...kept, range: undefined, ...picked }))}
+              onPick={(picked) => navigate(href("/audit", { ...kept, type: query.type, range: undefined, ...picked }))}
             />
             {next && <Notice tone="warn">Only the latest calls are counted. Narrow the filters to count all.</Notice>}
-            {query.range === "all" && <p class="quiet">The chart covers the last 360 days.</p>}
+            {boundsOf(kept).from === undefined && <p class="quiet">The chart covers only the latest 360 days.</p>}
           </>
         )}
       </Await>

@@ -1,6 +1,7 @@
 // How each kind of audit event is named and summed up.
-import type { TrailEvent } from "../../wire.js";
-import { span } from "../clock.js";
+import { causeOfDenial, causeOfFailure, policiesThat, whyUnusable } from "../../shared/causes.js";
+import type { TrailEvent } from "../api.js";
+import { secondOf, span } from "../clock.js";
 import { Badge, counted, type Tone } from "../parts.js";
 
 export const EVENT_KINDS: Record<TrailEvent["type"], { label: string; tone: Tone }> = {
@@ -18,28 +19,38 @@ export const EVENT_KINDS: Record<TrailEvent["type"], { label: string; tone: Tone
   "capability.started": { label: "Started", tone: "info" },
   "capability.retried": { label: "Retried", tone: "warn" },
   "capability.settled_late": { label: "Settled late", tone: "warn" },
-  "audit.gap": { label: "Events lost", tone: "severe" },
+  "audit.gap": { label: "Events lost", tone: "bad" },
   "capabilities.discovered": { label: "Listed tools", tone: "plain" },
 };
 
-/** Another version of the library may write to the same store. */
-export const kindOf = (type: TrailEvent["type"]) => EVENT_KINDS[type] ?? { label: type, tone: "plain" };
+export function kindOf(event: TrailEvent): { label: string; tone: Tone } {
+  if (event.onlyPermits && event.type === "capability.completed") return { label: "Allowed", tone: "good" };
+  if (event.onlyPermits && event.type === "capability.started") return { label: "Checked", tone: "info" };
+  if (event.onlyPermits && event.type === "capability.denied") return { label: "Refused", tone: "severe" };
+  if (whyUnusable(event)) return { label: "Not run", tone: "plain" };
+  // Another version of the library may write to the same store.
+  return EVENT_KINDS[event.type] ?? { label: event.type, tone: "plain" };
+}
 
-export const EventBadge = ({ type }: Pick<TrailEvent, "type">) => (
-  <Badge tone={kindOf(type).tone}>{kindOf(type).label}</Badge>
+export const EventBadge = ({ event }: { event: TrailEvent }) => (
+  <Badge tone={kindOf(event).tone}>{kindOf(event).label}</Badge>
 );
 
-export function summaryOf({ type, data }: TrailEvent): string {
+export function summaryOf(event: TrailEvent): string {
+  const { type, data } = event;
   switch (type) {
     case "capabilities.discovered":
       return counted(data.count, "tool");
     case "capability.requested":
-      return data.approvalId ? "to resume an approved request" : "";
+      return data.approvalId ? "to resume a request" : "";
     case "capability.denied":
-      return `${data.reason} (${data.code})`;
+      return causeOfDenial(data);
     case "capability.approval_requested":
-      return data.repeated ? "again, while still open" : `needs ${counted(data.minApprovers, "approval")}`;
+      return data.repeated
+        ? "again, while still open"
+        : `needs ${data.minApprovers > 0 ? counted(data.minApprovers, "approval") : "the requester's confirmation"}`;
     case "capability.approved":
+      if (data.by) return `by ${data.approver.id}, who asked`;
       return `by ${data.approver.id} (${data.approvals} of ${data.minApprovers})`;
     case "capability.rejected":
       return `by ${data.approver.id}`;
@@ -47,17 +58,26 @@ export function summaryOf({ type, data }: TrailEvent): string {
       return `${data.approver.id} (${data.code})`;
     case "capability.approval_cancelled":
       return data.cancelledBy ? `by ${data.cancelledBy.id}` : "";
-    case "capability.started":
+    case "capability.started": {
+      const grounds = policiesThat(
+        data.policyDecisions.filter(({ code }) => code),
+        "allow",
+      );
+      if (event.onlyPermits && (data.approvalId || grounds)) return `by ${data.approvalId ? "its approval" : grounds}`;
       return `${data.sideEffect}, ${data.risk} risk`;
+    }
     case "capability.retried":
       return `attempt ${data.attempt} (${data.code})`;
     case "capability.completed":
+      if (event.onlyPermits) return "";
       return `in ${span(data.durationMs)}${data.attempts > 1 ? `, after ${data.attempts} attempts` : ""}`;
     case "capability.failed":
     case "capability.cancelled":
-      return `${data.code} at ${data.stage}${data.executedBeforeFailure ? "; it may have had effects" : ""}`;
+      return whyUnusable(event) ?? causeOfFailure(data);
     case "capability.settled_late":
       return `${data.outcome} after ${span(data.durationMs)}`;
+    case "audit.gap":
+      return `${counted(data.events, "event")} could not be stored, from ${secondOf(Date.parse(data.from))} to ${secondOf(Date.parse(data.to))}`;
     default:
       return "";
   }

@@ -1,60 +1,26 @@
-import type { Page, TrailEvent } from "../../wire.js";
-import { apiHref, LIVE_MS, useApi } from "../api.js";
-import { fullTime, secondOf } from "../clock.js";
+import { api, type TrailEvent } from "../api.js";
 import { Icon } from "../icons.js";
-import { Await, Badge, Empty, Pager, SURFACE_NAMES } from "../parts.js";
-import { href, Link, type Route } from "../router.js";
+import { gather, LIVE_MS, useLoad } from "../load.js";
+import { recall } from "../memory.js";
+import { Await, Empty, Pager, SURFACE_NAMES, Who } from "../parts.js";
+import { href, Link, type PageRoute } from "../router.js";
+import { LongText } from "../values/block.js";
 import { Text } from "../values/text.js";
-import { kindOf, summaryOf } from "./events.js";
-
-const STANCE_TONES: Record<string, "good" | "warn"> = { allow: "good", "require-approval": "warn" };
-
-function Step({ event }: { event: TrailEvent }) {
-  const { label, tone } = kindOf(event.type);
-  const stances = "policyDecisions" in event.data ? event.data.policyDecisions : [];
-  return (
-    <li class={`step ${tone}`}>
-      <span>
-        <strong>{label}</strong>{" "}
-        <span class="quiet">
-          <Text text={summaryOf(event)} />
-        </span>
-      </span>
-      <time class="quiet" title={fullTime(event.timestamp)}>
-        {secondOf(event.timestamp)}
-      </time>
-      {stances.length > 0 && (
-        <span class="badges">
-          {stances.map(({ policy, phase, decision, shadow }) => (
-            <Badge key={policy + phase} tone={shadow ? "plain" : (STANCE_TONES[decision] ?? "bad")}>
-              <Text text={`${policy}: ${decision}${shadow ? " (shadow)" : ""}`} />
-            </Badge>
-          ))}
-        </span>
-      )}
-    </li>
-  );
-}
-
-export const Steps = ({ events }: { events: TrailEvent[] }) => (
-  <ol class="steps">
-    {events.map((event) => (
-      <Step key={event.key} event={event} />
-    ))}
-  </ol>
-);
+import { Steps } from "./steps.js";
+import { LAST_TRAIL } from "./trail.js";
 
 function Execution({ events }: { events: TrailEvent[] }) {
-  const [{ capabilityId, actor, surface, executionId, correlationId }] = events as [TrailEvent];
+  const [{ capabilityId, actor, actorName, surface, executionId, correlationId }] = events as [TrailEvent];
+  const subject = events.find((event) => event.subject)?.subject;
   const approvalId = events.map(({ data }) => ("approvalId" in data ? data.approvalId : undefined)).find(Boolean);
   return (
     <section class="card execution">
       <header>
         <h2>
-          <Text text={capabilityId ?? "Discovery"} />
+          <Text text={capabilityId ?? (executionId ? "No capability found" : "Discovery")} />
         </h2>
         <span class="quiet">
-          <Text text={actor.id} /> through {SURFACE_NAMES[surface]}
+          <Who person={{ id: actor.id, displayName: actorName }} /> through {SURFACE_NAMES[surface]}
         </span>
         <span class="links">
           {approvalId && <Link to={href(`/approvals/${encodeURIComponent(approvalId)}`)}>Request</Link>}
@@ -62,6 +28,11 @@ function Execution({ events }: { events: TrailEvent[] }) {
           {correlationId && <Link to={href("/timeline", { correlationId })}>Correlation</Link>}
         </span>
       </header>
+      {subject && (
+        <code class="subject prose">
+          <LongText text={subject} />
+        </code>
+      )}
       <Steps events={events} />
     </section>
   );
@@ -76,13 +47,17 @@ function byExecution(events: TrailEvent[]): [string, TrailEvent[]][] {
   return [...groups];
 }
 
-export function Timeline({ route: { query } }: { route: Route }) {
+export function Timeline({ route: { query } }: { route: PageRoute }) {
   const { executionId, correlationId, after } = query;
   const subject = { executionId, correlationId };
-  const page = useApi<Page<TrailEvent>>(apiHref("/events", { ...subject, after, order: "oldest" }), 2 * LIVE_MS);
+  const page = useLoad(
+    { ...subject, after },
+    (signal) => gather((after) => api.trail.list({ ...subject, after, order: "oldest" }, { signal }), after),
+    2 * LIVE_MS,
+  );
   return (
     <div class="view narrow">
-      <Link class="button subtle" to={href("/audit")}>
+      <Link class="button subtle" to={recall(LAST_TRAIL) ?? href("/audit")} back>
         <Icon name="back" /> Audit trail
       </Link>
       <header>
@@ -95,7 +70,7 @@ export function Timeline({ route: { query } }: { route: Route }) {
             </code>
           </p>
         </div>
-        <a class="button" href={apiHref("/export", subject)} download>
+        <a class="button" href={href("/api/export", subject)} download>
           <Icon name="download" /> Export
         </a>
       </header>

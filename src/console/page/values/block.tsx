@@ -1,15 +1,23 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import { counted } from "../parts.js";
 import { useFold } from "./fold.js";
-import { type Line, linesOf, linesOfEdit } from "./lines.js";
+import { foldUnchanged, type LineOrFold, linesOf, linesOfEdit, type TextLine } from "./lines.js";
 import { Text } from "./text.js";
 
-export function LongText({ text }: { text: string }) {
-  const { shown, more } = useFold(text.length, "character", 2000, 50_000);
-  // A cut between the halves of a surrogate pair would be drawn as a broken character.
-  const end = (text.codePointAt(shown - 1) ?? 0) > 0xffff ? shown + 1 : shown;
+/** A cut between the halves of a surrogate pair would be drawn as a broken character. */
+const cutAt = (text: string, index: number) => ((text.codePointAt(index - 1) ?? 0) > 0xffff ? index + 1 : index);
+
+export function LongText({ text, from = 0 }: { text: string; from?: number }) {
+  const [start, setStart] = useState(cutAt(text, from));
+  const { shown, more } = useFold(text.length - from, "character", 2000, 50_000);
   return (
     <>
-      <Text text={text.slice(0, end)} />
+      {start > 0 && (
+        <button type="button" class="more" onClick={() => setStart(cutAt(text, Math.max(0, start - 50_000)))}>
+          Show {counted(Math.min(start, 50_000), "earlier character")}
+        </button>
+      )}
+      <Text text={text.slice(start, cutAt(text, from + shown))} />
       {more}
     </>
   );
@@ -17,25 +25,57 @@ export function LongText({ text }: { text: string }) {
 
 const SIGNS = { added: "+", removed: "−", same: " " };
 
-function Lines({ lines, isEdit }: { lines: Line[]; isEdit?: boolean }) {
+/** `gutterOf` gives what stands before a line, if anything does. */
+interface LinesProps {
+  lines: LineOrFold[];
+  gutterOf(line: TextLine): string | number | undefined;
+}
+
+function Unchanged({ lines, gutterOf }: LinesProps) {
+  const [isOpen, setOpen] = useState(false);
+  if (isOpen) return <Lines lines={lines} gutterOf={gutterOf} />;
+  return (
+    <button type="button" class="more" onClick={() => setOpen(true)}>
+      Show {counted(lines.length, "unchanged line")}
+    </button>
+  );
+}
+
+function Lines({ lines, gutterOf }: LinesProps) {
   const { shown, more } = useFold(lines.length, "line", 40, 2000);
   return (
-    <div class="block">
-      {lines.slice(0, shown).map(({ text, change }, index) => (
-        <div key={index} class={`line ${change ?? ""}`}>
-          {(isEdit || lines.length > 1) && <span class="gutter">{isEdit ? SIGNS[change ?? "same"] : index + 1}</span>}
-          <code>
-            <LongText text={text} />
-          </code>
-        </div>
-      ))}
+    <>
+      {lines.slice(0, shown).map((line, index) =>
+        Array.isArray(line) ? (
+          <Unchanged key={index} lines={line} gutterOf={gutterOf} />
+        ) : (
+          <div key={index} class={`line ${line.change ?? ""}`}>
+            {gutterOf(line) && <span class="gutter">{gutterOf(line)}</span>}
+            <code>
+              <LongText text={line.text} from={line.from} />
+            </code>
+          </div>
+        ),
+      )}
       {more}
+    </>
+  );
+}
+
+export function Block({ text }: { text: string }) {
+  const lines = useMemo(() => foldUnchanged(linesOf(text), true), [text]);
+  return (
+    <div class="block">
+      <Lines lines={lines} gutterOf={({ number }) => (lines.length > 1 ? number : undefined)} />
     </div>
   );
 }
 
-export const Block = ({ text }: { text: string }) => <Lines lines={useMemo(() => linesOf(text), [text])} />;
-
-export const Edit = ({ before, after }: { before: string; after: string }) => (
-  <Lines isEdit lines={useMemo(() => linesOfEdit(before, after), [before, after])} />
-);
+export function Edit({ before, after }: { before: string; after: string }) {
+  const lines = useMemo(() => foldUnchanged(linesOfEdit(before, after), false), [before, after]);
+  return (
+    <div class="block">
+      <Lines lines={lines} gutterOf={({ change }) => SIGNS[change ?? "same"]} />
+    </div>
+  );
+}

@@ -1,28 +1,82 @@
 // Turns long text, a patch, or the two sides of an edit into lines to draw.
 import { diffArrays } from "diff";
 
-export interface Line {
+export interface TextLine {
   text: string;
+  number?: number;
   change?: "added" | "removed";
+  /** Where to start showing a long line, so that its change is in view. */
+  from?: number;
+  /** Never folded: a line of a patch that is not context, such as a file's name or a command around the patch. */
+  isHeader?: boolean;
 }
 
 const PATCH = /^(@@ -\d|\*\*\* Begin Patch$)/m;
 const MAX_EDITS = 1000;
-const CHANGES: Record<string, Line["change"]> = { "+": "added", "-": "removed" };
+/** How many unchanged lines stay beside a change. */
+const CONTEXT = 3;
+const LONG_LINE = 400;
+const LEAD_IN = 80;
+const CHANGES: Record<string, TextLine["change"]> = { "+": "added", "-": "removed" };
 
-export function linesOf(text: string): Line[] {
+export function linesOf(text: string): TextLine[] {
   const isPatch = PATCH.test(text);
-  return text.split("\n").map((line) => ({ text: line, change: isPatch ? CHANGES[line.charAt(0)] : undefined }));
+  return text.split("\n").map((line, index) => ({
+    text: line,
+    number: index + 1,
+    ...(isPatch && { change: CHANGES[line.charAt(0)], isHeader: /^[^ +-]/.test(line) }),
+  }));
 }
 
-/** Every line of both sides. Sides too different to match quickly are given whole, one after the other. */
-export function linesOfEdit(before: string, after: string): Line[] {
+function sharedLength<T>(one: ArrayLike<T>, other: ArrayLike<T>): number {
+  let length = 0;
+  while (length < one.length && length < other.length && one[length] === other[length]) length++;
+  return length;
+}
+
+/** Has each removed line and the added one in its place start a little before they differ. */
+function aimAtChanges(removed: TextLine[], added: TextLine[], isPatch: boolean): void {
+  for (const [index, old] of removed.entries()) {
+    const fresh = added[index];
+    if (!fresh) return;
+    // In a patch, the first character is the sign.
+    const same = sharedLength(old.text.slice(1), fresh.text.slice(1));
+    const startsAlike = old.text[0] === fresh.text[0] || isPatch;
+    if (startsAlike && same > LONG_LINE) old.from = fresh.from = same - LEAD_IN;
+  }
+}
+
+/** Every line of both sides. Sides too different to match quickly are given whole, from where they first differ. */
+export function linesOfEdit(before: string, after: string): TextLine[] {
   const [old, fresh] = [before.split("\n"), after.split("\n")];
+  const same = sharedLength(old, fresh);
   const parts = diffArrays(old, fresh, { maxEditLength: MAX_EDITS, timeout: 200 }) ?? [
-    { value: old, added: false, removed: true },
-    { value: fresh, added: true, removed: false },
+    { value: old.slice(0, same), added: false, removed: false },
+    { value: old.slice(same), added: false, removed: true },
+    { value: fresh.slice(same), added: true, removed: false },
   ];
   return parts.flatMap(({ value, added, removed }) =>
-    value.map((text): Line => ({ text, change: added ? "added" : removed ? "removed" : undefined })),
+    value.map((text): TextLine => ({ text, change: added ? "added" : removed ? "removed" : undefined })),
   );
+}
+
+/** Lines to draw, or unchanged ones to leave folded. */
+export type LineOrFold = TextLine | TextLine[];
+
+/** Folds what is far from any change, so that the changes come first. Without changes, nothing is folded. */
+export function foldUnchanged(lines: TextLine[], isPatch: boolean): LineOrFold[] {
+  if (!lines.some(({ change }) => change)) return lines;
+  const runs: TextLine[][] = [];
+  for (const line of lines) {
+    const last = runs.at(-1);
+    if (last && last[0]?.change === line.change && !line.isHeader && !last[0]?.isHeader) last.push(line);
+    else runs.push([line]);
+  }
+  return runs.flatMap((run, index): LineOrFold[] => {
+    const next = runs[index + 1];
+    if (run[0]?.change === "removed" && next?.[0]?.change === "added") aimAtChanges(run, next, isPatch);
+    const [start, end] = [runs[index - 1]?.[0]?.change ? CONTEXT : 0, run.length - (next?.[0]?.change ? CONTEXT : 0)];
+    if (run[0]?.change || end - start <= CONTEXT) return run;
+    return [...run.slice(0, start), run.slice(start, end), ...run.slice(end)];
+  });
 }

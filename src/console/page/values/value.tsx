@@ -1,4 +1,4 @@
-import type { Shown } from "../../wire.js";
+import type { Shown } from "../../api/shown.js";
 import { Block, Edit, LongText } from "./block.js";
 import { useFold } from "./fold.js";
 import { hasInvisible } from "./invisible.js";

@@ -74,10 +74,10 @@ const refused = await call("billing_schedule", { ...payment, cents: 100_001 });
 assert.deepEqual(refused.error?.details, { code: "OVER_LIMIT", data: { most: "100000" } });
 
 const { approvalId } = await call("projects_tasks_remove", { id: "member_0" });
-const decided = await fetch(`${origin}/console/api/approvals/${approvalId}/decision`, {
+const decided = await fetch(`${origin}/console/api/approvals/decide`, {
   method: "POST",
   headers: { cookie: "manager", "content-type": "application/json" },
-  body: JSON.stringify({ status: "approved" }),
+  body: JSON.stringify({ json: { id: approvalId, status: "approved" } }),
 });
 assert.equal(decided.status, 200);
 assert.equal((await call("approvals_resume", { approvalId })).data, true);

@@ -1,31 +1,35 @@
 import type { IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
 import { type Actor, type AgentRuntime, optionRules as is, type MaybePromise, readActor } from "../core/index.js";
-import { Refused } from "./http.js";
+import { refusal } from "./http.js";
 import type { Authorize, AuthorizeArguments, ConsoleAction, ConsoleOptions, ConsoleRecords } from "./options.js";
-import type { Page, Person } from "./wire.js";
 
 const PAGE_SIZE = 50;
 /** How many records one request looks through for those that the viewer may see. */
 export const SCAN_BUDGET = 10_000;
 const BATCH = 500;
 
-export interface Site {
+/** What every request to one console shares. */
+export interface ConsoleSite {
   runtime: AgentRuntime;
   options: ConsoleOptions;
   report(what: string, cause: unknown): void;
 }
 
+export interface ResultPage<TItem> {
+  items: TItem[];
+  /** Pass it as `after` to go on. A page may be short, or empty, and still have one. */
+  next?: string;
+}
+
 /** Records in order, read a batch at a time. */
-export interface Source<TAction extends ConsoleAction, TRecord extends ConsoleRecords[TAction]> {
+export interface RecordSource<TAction extends ConsoleAction, TRecord extends ConsoleRecords[TAction]> {
   action: TAction;
   read(after: string | undefined, limit: number): Promise<TRecord[]>;
   cursorOf(record: TRecord): string;
   /** Leaves records out before `authorize` is asked. */
   wanted?(record: TRecord): boolean;
 }
-
-export const personOf = ({ id, kind, displayName }: Actor): Person => ({ id, kind, displayName });
 
 /** Some servers replace the global `Response`, so `instanceof` would miss the others. */
 const isResponse = (value: unknown): value is Response => is.isRecord(value) && typeof value.arrayBuffer === "function";
@@ -39,31 +43,33 @@ export async function within<T>(ms: number, what: string, work: MaybePromise<T>)
 }
 
 /** One request by one signed-in person. Every record reaches the page through `allowed`. */
-export class Visit {
+export class Viewer {
   readonly runtime: AgentRuntime;
   private hasReported = false;
 
   private constructor(
-    readonly site: Site,
+    readonly site: ConsoleSite,
     readonly request: Request,
     readonly actor: Actor,
   ) {
     this.runtime = site.runtime;
   }
 
-  static async begin(site: Site, request: Request, incoming?: IncomingMessage): Promise<Visit | Response> {
+  static async signIn(site: ConsoleSite, request: Request, incoming?: IncomingMessage): Promise<Viewer | Response> {
     const { timeoutMs } = site.runtime.inspect().defaults;
     const answer = await within(timeoutMs, "authenticate", site.options.authenticate(request, incoming));
     if (isResponse(answer)) return answer;
     const actor = readActor(answer);
     if (answer && !actor)
       throw new Error("authenticate gave something that is not an actor: it needs an id and a kind");
-    if (!actor || actor.kind === "anonymous") throw new Refused(401, "UNAUTHENTICATED", "Sign in to use the console.");
-    return new Visit(site, request, actor);
+    if (!actor || actor.kind === "anonymous") throw refusal("UNAUTHORIZED", "Sign in to use the console.");
+    return new Viewer(site, request, actor);
   }
 
   /** A throw hides only its own record, so that one odd input cannot take the inbox away. */
   private async ask(action: ConsoleAction, record: ConsoleRecords[ConsoleAction]): Promise<boolean> {
+    const { tenant } = this.actor;
+    if (tenant !== undefined && "actor" in record && record.actor.tenant !== tenant) return false;
     const authorize = this.site.options.authorize as Authorize;
     try {
       return (await authorize(...([this.actor, action, record] as AuthorizeArguments))) === true;
@@ -95,9 +101,9 @@ export class Visit {
 
   /** What the viewer may see of each batch, until `budget` records have been read. `next` is set if more may follow. */
   async *scan<TAction extends ConsoleAction, TRecord extends ConsoleRecords[TAction]>(
-    { action, read, cursorOf, wanted }: Source<TAction, TRecord>,
+    { action, read, cursorOf, wanted }: RecordSource<TAction, TRecord>,
     { after, budget }: { after?: string; budget: number },
-  ): AsyncGenerator<Page<TRecord>, void> {
+  ): AsyncGenerator<ResultPage<TRecord>, void> {
     for (let limit = PAGE_SIZE + 1, left = budget; left > 0; left -= limit, limit = Math.min(2 * limit, BATCH)) {
       const records = await read(after, limit);
       const last = records[limit - 1];
@@ -106,14 +112,14 @@ export class Visit {
       if (after === undefined) return;
       // SQLite answers without leaving the event loop a turn.
       await setImmediate();
-      if (this.request.signal.aborted) throw new Refused(400, "CANCELLED", "The request was abandoned.");
+      if (this.request.signal.aborted) throw refusal("CLIENT_CLOSED_REQUEST", "The request was abandoned.");
     }
   }
 
   async page<TAction extends ConsoleAction, TRecord extends ConsoleRecords[TAction]>(
-    source: Source<TAction, TRecord>,
+    source: RecordSource<TAction, TRecord>,
     { after, budget = SCAN_BUDGET }: { after?: string; budget?: number } = {},
-  ): Promise<Page<TRecord>> {
+  ): Promise<ResultPage<TRecord>> {
     const items: TRecord[] = [];
     let next: string | undefined;
     for await (const batch of this.scan(source, { after, budget })) {

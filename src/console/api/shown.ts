@@ -1,5 +1,14 @@
 // An approval's input as the page draws it. JSON alone would drop or disguise a Date, a Map, bytes or `undefined`.
-import type { Shown } from "./wire.js";
+
+/** A value made ready to read. JSON's own scalars and arrays stand for themselves. */
+export type Shown =
+  | string
+  | number
+  | boolean
+  | null
+  | Shown[]
+  | { fields: [name: string, value: Shown][] }
+  | { type: string; value: Shown };
 
 const PREVIEW_LENGTH = 120;
 
@@ -56,4 +65,11 @@ export function previewOf(input: unknown): string {
   }
   const line = text.length >= PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH).toWellFormed()}…` : text;
   return line.replace(/\r?\n/g, " ↵ ");
+}
+
+/** Every name and scalar in a value, for a search. */
+export function* textsIn(value: Shown): Generator<string> {
+  if (typeof value !== "object" || value === null) yield String(value);
+  else if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
+  else yield* textsIn("fields" in value ? value.fields : value.value);
 }

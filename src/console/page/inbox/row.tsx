@@ -1,0 +1,63 @@
+import type { ApprovalSummary } from "../api.js";
+import { ago, fullTime, now } from "../clock.js";
+import { Risk, Who } from "../parts.js";
+import { Link } from "../router.js";
+import { Text } from "../values/text.js";
+import { Standing, TimeLeft, troubleOf } from "./status.js";
+
+function Votes({ decisions }: Pick<ApprovalSummary, "decisions">) {
+  const comment = decisions.findLast((decision) => decision.comment)?.comment;
+  const last = decisions.at(-1);
+  if (!last) return null;
+  const deciders = decisions.filter(({ status }) => status === last.status);
+  return (
+    <span class="clip whole quiet">
+      {last.status === "approved" ? "Approved" : "Rejected"} by{" "}
+      {deciders.map(({ approver }, index) => [index > 0 && ", ", <Who key={approver.id} person={approver} />])}
+      {comment && [": ", <Text key="comment" text={comment.slice(0, 200).toWellFormed()} />]}
+    </span>
+  );
+}
+
+export function Row({ approval, current, to }: { approval: ApprovalSummary; current: boolean; to: string }) {
+  const { capabilityId, actor, preview, facts, risk, status, expiresAt, decisions, approvals, minApprovers } = approval;
+  const { endedAt = approval.requestedAt } = approval;
+  const trouble = troubleOf(approval);
+  return (
+    <li>
+      <Link class="row" to={to} current={current}>
+        <strong class="clip">
+          <Text text={capabilityId} />
+        </strong>
+        {status === "pending" ? <Risk risk={risk} /> : <Standing approval={approval} />}
+        <code class="clip whole preview">
+          <Text text={preview} />
+        </code>
+        {facts.map(({ name, text }) => (
+          <span key={name} class="whole">
+            <span class="quiet">{name}</span> <Text text={text} />
+          </span>
+        ))}
+        <span class="clip">
+          <Who person={actor} />
+        </span>
+        {status === "pending" ? (
+          <span class="quiet">
+            {minApprovers > 1 && `${approvals} of ${minApprovers} · `}
+            <TimeLeft until={expiresAt} />
+          </span>
+        ) : (
+          <time class="quiet" title={fullTime(endedAt)}>
+            {ago(now() - endedAt)}
+          </time>
+        )}
+        <Votes decisions={decisions} />
+        {trouble && (
+          <span class="whole trouble">
+            <Text text={trouble} />
+          </span>
+        )}
+      </Link>
+    </li>
+  );
+}
