@@ -17,6 +17,7 @@ try {
   const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
   await page.goto(`http://127.0.0.1:${server.address().port}`);
   await page.getByText("Approval asked").waitFor();
+  await page.getByRole("button", { name: "Approve", disabled: false }).waitFor();
   await page.screenshot({ path: join(root, "docs/images/console.png") });
 } finally {
   await browser.close();

@@ -66,7 +66,7 @@ const JOBS = [
   async function approval() {
     const { id } = (await runtime.invoke("refund", someInput(), someone())).approval;
     say("asked", id);
-    const decided = await site(post(`http://localhost/api/approvals/${id}/decision`, { status: "approved" }));
+    const decided = await site(post("http://localhost/api/approvals/decide", { json: { id, status: "approved" } }));
     expect("a decision", decided.status, 200);
     say("decided", id);
     const results = await Promise.all([1, 2].map(() => runtime.resume(id, { context: {} })));

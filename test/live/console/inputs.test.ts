@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openConsole, soon } from "./browser.js";
 
@@ -76,6 +77,28 @@ test("an edit and a patch read as diffs", async () => {
   });
   expect(await card.locator(".removed code").allTextContents()).toEqual(["old", "-gone"]);
   expect(await card.locator(".added code").allTextContents()).toEqual(["new", "+come"]);
+});
+
+test("any edit shows a change among its first lines, and unfolds to both of its sides", async () => {
+  const { page, visit, ask } = await openConsole();
+  const line = fc.oneof(
+    { arbitrary: fc.constant("same"), weight: 15 },
+    { arbitrary: fc.constantFrom("old", "new"), weight: 1 },
+  );
+  const texts = (selector) => page.locator(selector).allTextContents();
+  await fc.assert(
+    fc.asyncProperty(fc.array(line, { maxLength: 80, size: "max" }), async (kinds) => {
+      const without = (other) =>
+        [...kinds, "old", "new"].flatMap((kind, at) => (kind === other ? [] : `${kind} ${at}`));
+      const [before, after] = [without("new"), without("old")];
+      await visit(`/approvals/${await ask({ old: before.join("\n"), new: after.join("\n") })}`);
+      await page.locator(".line").first().waitFor();
+      expect((await texts(".line code")).slice(0, 7).join()).toMatch(/old|new/);
+      while (await page.locator(".more").count()) await page.locator(".more").first().click();
+      expect([await texts(".line:not(.added) code"), await texts(".line:not(.removed) code")]).toEqual([before, after]);
+    }),
+    { seed: 1, numRuns: 4 },
+  );
 });
 
 test("long contents fold, say how much is left, and unfold to the end", async () => {
