@@ -1,4 +1,5 @@
 // A support conversation under a real `generateText` loop. `--help` lists the options.
+import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline/promises";
 import { inspect, parseArgs } from "node:util";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
@@ -45,8 +46,9 @@ async function managerApproves({ capabilityId, input, reasons }: ApprovalRecord)
 }
 
 const trail: AuditEvent[] = [];
-const { runtime, orders, contextFor } = await createShop({ audit: (event) => trail.push(event) });
+const { runtime, contextFor } = await createShop({ audit: (event) => trail.push(event) });
 const context = contextFor(customer);
+const correlationId = `chat_${randomUUID().slice(0, 8)}`;
 const messages: ModelMessage[] = [];
 
 async function tell(model: LanguageModel, content: string): Promise<void> {
@@ -55,7 +57,7 @@ async function tell(model: LanguageModel, content: string): Promise<void> {
     model,
     system: "You are a shop's support agent. Do what the customer asks with your tools, and say what happened.",
     messages,
-    tools: await toAISDKTools(runtime, { actor: customer, context }),
+    tools: await toAISDKTools(runtime, { actor: customer, context, correlationId }),
     stopWhen: stepCountIs(10),
   });
   for (const { toolName, input, output } of steps.flatMap((step) => step.toolResults)) {
@@ -68,10 +70,10 @@ async function tell(model: LanguageModel, content: string): Promise<void> {
 async function decideAndResume(request: ApprovalRecord): Promise<string> {
   const status = (await managerApproves(request)) ? "approved" : "rejected";
   await runtime.approvals.decide(request.id, { status, approver: manager });
-  const result = await runtime.resume(request.id, { context });
+  const result = await runtime.resume(request.id, { actor: customer, context });
   if (result.status === "approval-required") return "The refund needs a further approval.";
   if (result.status !== "completed") return `The refund did not run. ${toModelError(result.error).message}`;
-  const again = await runtime.resume(request.id, { context });
+  const again = await runtime.resume(request.id, { actor: customer, context });
   console.log(
     `  The refund ran. A second try at the same approval: ${"error" in again ? again.error.code : again.status}\n`,
   );
@@ -79,7 +81,7 @@ async function decideAndResume(request: ApprovalRecord): Promise<string> {
 }
 
 function printTrail(): void {
-  console.log("\nAudit trail");
+  console.log(`\nAudit trail of ${correlationId}, in the tenant ${customer.tenant}`);
   for (const { timestamp, type, actor, capabilityId = "", data } of trail) {
     const detail =
       "approver" in data ? `by ${data.approver.id}` : "reason" in data ? data.reason : "code" in data ? data.code : "";
@@ -94,9 +96,9 @@ try {
     "My espresso machine (order_1001) arrived broken. Look it up, look up order_2001 too, and refund the machine in full.";
   console.log(`Customer: ${request}`);
   await tell(model, request);
-  for (const pending of await runtime.approvals.list({ status: "pending" }))
+  for (const pending of await runtime.approvals.list({ status: "pending", correlationId }))
     await tell(model, await decideAndResume(pending));
-  console.log(`\nRefunded on order_1001: $${orders.get("order_1001")?.refunded}`);
+  console.log(`\nRefunded on order_1001: $${context.orders.get("order_1001")?.refunded}`);
   printTrail();
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);

@@ -1,21 +1,15 @@
 // A small shop's back end: ordinary oRPC procedures with their own authentication, and `meta.agent` on top.
+import { randomUUID } from "node:crypto";
 import { ORPCError, os } from "@orpc/server";
 import { agentProcedure } from "orpc-agent";
 import { z } from "zod";
-
-export interface Order {
-  id: string;
-  customerId: string;
-  item: string;
-  total: number;
-  refunded: number;
-  cardNumber: string;
-}
+import type { Order, Orders } from "./orders.js";
 
 export interface ShopContext {
   /** The signed-in customer, if there is one. */
   customerId: string | undefined;
-  orders: Map<string, Order>;
+  /** Those of the branch that they are signed in to. */
+  orders: Orders;
 }
 
 const signedIn = os.$context<ShopContext>().use(({ context: { customerId }, next }) => {
@@ -36,11 +30,7 @@ function ownOrder({ orders, customerId }: ShopContext, id: string): Order {
 
 const list = base
   .meta({ agent: { description: "List the customer's orders.", expose: everyModel, sideEffect: "read", risk: "low" } })
-  .handler(({ context }) =>
-    [...context.orders.values()]
-      .filter((order) => order.customerId === context.customerId)
-      .map(({ id, item }) => ({ id, item })),
-  );
+  .handler(({ context }) => context.orders.ofCustomer(context.customerId).map(({ id, item }) => ({ id, item })));
 
 const get = base
   .meta({
@@ -68,17 +58,16 @@ const refund = base
   .input(z.object({ orderId: OrderId, amount: z.number().positive().describe("In dollars"), reason: z.string() }))
   .output(z.object({ orderId: z.string(), refunded: z.number() }))
   .handler(({ context, input }) => {
-    const order = ownOrder(context, input.orderId);
-    if (order.refunded + input.amount > order.total) {
+    const { id } = ownOrder(context, input.orderId);
+    if (!context.orders.refund(id, input.amount, context.agent?.idempotencyKey ?? randomUUID())) {
       throw new ORPCError("CONFLICT", { message: "That is more than is left to refund." });
     }
-    order.refunded += input.amount;
-    return { orderId: order.id, refunded: order.refunded };
+    return { orderId: id, refunded: ownOrder(context, id).refunded };
   });
 
 /** It has no `meta.agent`, so no agent can reach it. */
 const erase = base.input(z.object({ orderId: OrderId })).handler(({ context, input }) => {
-  context.orders.delete(ownOrder(context, input.orderId).id);
+  context.orders.erase(ownOrder(context, input.orderId).id);
 });
 
 export const router = { orders: { list, get, refund, erase } };

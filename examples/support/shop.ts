@@ -11,10 +11,14 @@ import {
   requireApproval,
 } from "orpc-agent";
 import { createSqliteStore } from "orpc-agent/sqlite";
-import { type Order, router, type ShopContext } from "./router.js";
+import { openOrders } from "./orders.js";
+import { router, type ShopContext } from "./router.js";
 
-export const customer: Actor = { id: "customer_1", kind: "user" };
-export const manager: Actor = { id: "manager", kind: "user", attributes: { role: "manager" } };
+// The shop has two branches. One customer buys from both, and each has its own manager.
+export const customer: Actor = { id: "customer_1", kind: "user", tenant: "north" };
+export const manager: Actor = { id: "manager", kind: "user", tenant: "north", attributes: { role: "manager" } };
+export const southCustomer: Actor = { ...customer, tenant: "south" };
+export const southManager: Actor = { ...manager, id: "south_manager", tenant: "south" };
 export const isManager = (actor: Actor) => actor.attributes?.role === "manager";
 
 const ownOrdersOnly = definePolicy<ShopContext, { orderId?: string } | undefined>(
@@ -31,35 +35,11 @@ const largeRefunds = definePolicy<ShopContext, { amount: number }>("large-refund
     : allow(),
 );
 
-const ORDERS: Order[] = [
-  {
-    id: "order_1001",
-    customerId: "customer_1",
-    item: "Espresso machine",
-    total: 480,
-    refunded: 0,
-    cardNumber: "4242424242424242",
-  },
-  {
-    id: "order_1002",
-    customerId: "customer_1",
-    item: "Coffee beans",
-    total: 18,
-    refunded: 0,
-    cardNumber: "4242424242424242",
-  },
-  {
-    id: "order_2001",
-    customerId: "customer_2",
-    item: "Grinder",
-    total: 150,
-    refunded: 0,
-    cardNumber: "5555555555554444",
-  },
-];
-
 interface ShopOptions {
-  /** The SQLite file for approvals, the audit trail and the refund budget. By default nothing outlives the process. */
+  /**
+   * The SQLite file for approvals, the audit trail and the refund budget. Orders are kept beside it.
+   * By default nothing outlives the process.
+   */
   path?: string;
   approvals?: ApprovalOptions;
   /** Also hears each audit event. */
@@ -68,14 +48,15 @@ interface ShopOptions {
 
 export async function createShop({ path = ":memory:", approvals, audit }: ShopOptions = {}) {
   const store = await createSqliteStore({ path });
-  const orders = new Map(ORDERS.map((order) => [order.id, { ...order }]));
+  const ordersOf = openOrders(path === ":memory:" ? path : `${path}.orders`);
   const runtime = createAgentRuntime({
     registry: createCapabilityRegistry(router),
     policies: [ownOrdersOnly, largeRefunds],
     approvals: { coordinator: store.approvals, authorize: (_record, approver) => isManager(approver), ...approvals },
     audit: audit ? [store.audit, audit] : store.audit,
     limits: store.limits,
+    defaults: { limits: [{ per: "tenant", max: 600, windowMs: 60_000 }] },
   });
-  const contextFor = (actor: Actor): ShopContext => ({ customerId: actor.id, orders });
-  return { runtime, store, orders, contextFor };
+  const contextFor = ({ id, tenant = "" }: Actor): ShopContext => ({ customerId: id, orders: ordersOf(tenant) });
+  return { runtime, store, contextFor };
 }

@@ -1,9 +1,13 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { createShop, customer, manager, southCustomer } from "../../examples/support/shop.js";
 import { ensureProgram } from "../../scripts/programs.mjs";
 import { root } from "../support/docs.js";
 
@@ -16,7 +20,7 @@ const start = (args, env) =>
 test("with nobody at a terminal it reads, is denied, approves as the manager and refunds once", async () => {
   const { stdout } = await start([]);
   expect(stdout).toMatch(
-    /model is scripted.*Espresso machine.*POLICY_DENIED.*approval-required.*approves as the manager.*APPROVAL_CONSUMED.*order_1001: \$480\n.*Audit trail.*capability\.approved .*by manager/s,
+    /model is scripted.*Espresso machine.*POLICY_DENIED.*approval-required.*approves as the manager.*APPROVAL_CONSUMED.*order_1001: \$480\n.*Audit trail of chat_\w+, in the tenant north.*capability\.approved .*by manager/s,
   );
   expect(stdout.match(/capability\.completed +customer_1 +orders\.refund/g)).toHaveLength(1);
   expect(stdout).not.toContain("4242424242424242");
@@ -92,4 +96,30 @@ test("half a model is refused with the usage", async () => {
     code: 1,
     stderr: expect.stringContaining("go together"),
   });
+});
+
+test("the shop keeps its two tenants apart, and its orders and their refunds through a restart", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "shop-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, "new", "shop.db");
+  const refund = { orderId: "order_1001", amount: 400, reason: "Broken" };
+  const as = (shop, actor) => ({ actor, context: shop.contextFor(actor) });
+  const ask = (shop, actor, input) =>
+    shop.runtime.invoke("orders.refund", input, { ...as(shop, actor), surface: "mcp", correlationId: "chat" });
+
+  const before = await createShop({ path });
+  const [north, south] = [await ask(before, customer, refund), await ask(before, southCustomer, refund)];
+  const approve = ({ approval }) =>
+    before.runtime.approvals.decide(approval.id, { status: "approved", approver: manager });
+  await approve(north);
+  await expect(approve(south)).rejects.toMatchObject({ code: "FORBIDDEN" });
+  await ask(before, customer, { ...refund, amount: 30 });
+  await before.store.close();
+
+  const shop = await createShop({ path });
+  onTestFinished(() => shop.store.close());
+  expect((await shop.runtime.resume(north.approval.id, as(shop, southCustomer))).error.code).toBe("APPROVAL_NOT_FOUND");
+  expect((await shop.runtime.resume(north.approval.id, as(shop, customer))).output.refunded).toBe(430);
+  expect((await ask(shop, customer, { ...refund, amount: 51 })).error.details.code).toBe("CONFLICT");
+  expect(shop.contextFor(southCustomer).orders.get("order_1001")).toMatchObject({ total: 650, refunded: 0 });
 });

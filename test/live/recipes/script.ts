@@ -18,5 +18,5 @@ export function nextMove(offered: string[], results: string[]) {
   const call = CALLS[results.length];
   if (call) return { call: { ...call, id: `call_${results.length}`, json: JSON.stringify(call.args) } };
   const outcomes = results.map((json) => JSON.parse(json)).map(({ status, error }) => error?.code ?? status);
-  return { text: JSON.stringify({ offered, outcomes, refunded: shop.orders.get("order_1001")?.refunded }) };
+  return { text: JSON.stringify({ offered, outcomes, refunded: context.orders.get("order_1001")?.refunded }) };
 }
