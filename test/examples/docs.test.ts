@@ -26,6 +26,10 @@ test("concepts", async () => {
   expect(await runExample(codeBlocks("docs/concepts.md")[0])).toBe("1\n2\ncompleted\ndenied\n");
 });
 
+test("approvals and tenants", async () => {
+  expect(await runExample(codeBlocks("docs/approvals.md")[0])).toBe("approval-required\nRefunded $480\n");
+});
+
 test("audit and tracing", async () => {
   const call = `await runtime.invoke("nothing" as string, 1, { actor: { id: "a", kind: "user" }, context: {} });`;
   expect(await runExample(codeBlocks("docs/audit.md")[0] + call)).toContain('"reason":"unknown"');

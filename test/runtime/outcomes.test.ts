@@ -145,6 +145,10 @@ describe("an expiry", () => {
     t.clock.advance("15m");
     await t.runtime.flush();
     expect(t.types().at(-1)).toBe("approval_expired");
+
+    const unflushed = setUp({ meta: { approval: { required: true, expiresInMs: 1 } }, now: undefined });
+    await unflushed.request();
+    await expect.poll(() => unflushed.types().at(-1), { timeout: 20_000 }).toBe("approval_expired");
   });
 });
 

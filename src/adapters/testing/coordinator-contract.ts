@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { type ApprovalCoordinator, approvalTransitions, type MaybePromise, type StoredApproval } from "../../core/index.js";
+import {
+  type ApprovalCoordinator,
+  approvalTransitions,
+  type MaybePromise,
+  type StoredApproval,
+} from "../../core/index.js";
 import { Bench, changes, LIFETIME_MS, race } from "./coordinator-bench.js";
 
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));

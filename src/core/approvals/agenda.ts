@@ -5,7 +5,8 @@ import type { DueApproval, StoredApproval } from "./coordinator.js";
 import { approvalTransitions } from "./transitions.js";
 
 /** A runtime that has no hooks comes this late to an expiry, so that one which has them gets there first. */
-const UNHOOKED_DELAY_MS = 2000;
+const UNHOOKED_DELAY_MS = 500;
+const SECOND_MS = 1000;
 
 export interface AgendaWork {
   /** How often to look. Without it, the runtime looks only when a request that it has seen is due. */
@@ -20,8 +21,9 @@ export interface AgendaWork {
 export class Agenda {
   private work: AgendaWork | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** The first and last expiry of the open requests that this process has seen. */
-  private expiries: { first: number; last: number } | undefined;
+  /** Without polling: the seconds in which the requests that it has seen expire, and the first time to look. */
+  private readonly expirySeconds = new Set<number>();
+  private firstExpiry = Infinity;
 
   constructor(private readonly now: () => Date) {}
 
@@ -43,34 +45,43 @@ export class Agenda {
 
   /** Takes note of a request that has just been read or changed, so that what it needs is done with no delay. */
   notice(approval: StoredApproval): void {
-    const { work, expiries } = this;
+    const { work } = this;
     const dueAt = approvalTransitions.dueAt(approval);
     if (!work || dueAt === undefined) return;
-    if (work.wants(approval) && dueAt <= this.now().getTime()) work.attend(approval);
-    if (work.pollMs !== undefined || !approvalTransitions.isOpen(approval)) return;
-    const { expiresAt } = approval;
-    const { first = Infinity, last = 0 } = expiries ?? {};
-    this.expiries = { first: Math.min(first, expiresAt), last: Math.max(last, expiresAt) };
-    if (expiresAt < first) this.schedule();
+    if (work.pollMs !== undefined) {
+      if (work.wants(approval) && dueAt <= this.now().getTime()) work.attend(approval);
+    } else if (approval.status !== "consumed") {
+      this.expirySeconds.add(Math.floor(approval.expiresAt / SECOND_MS) * SECOND_MS);
+      if (approval.expiresAt >= this.firstExpiry) return;
+      this.firstExpiry = approval.expiresAt;
+      this.schedule();
+    }
   }
 
   /** Queues whatever is due. */
   async look(): Promise<void> {
-    const { work, expiries } = this;
-    const now = this.now().getTime();
-    if (work?.pollMs !== undefined) await work.sweep();
-    else if (work && expiries && expiries.first <= now) {
-      this.expiries = expiries.last > now ? { first: now, last: expiries.last } : undefined;
-      await work.sweep();
-    }
+    if (this.work?.pollMs !== undefined || this.takeExpiries()) await this.work?.sweep();
     this.schedule();
   }
 
+  /** Whether an expiry may have come since the last look. */
+  private takeExpiries(): boolean {
+    if (this.expirySeconds.size === 0) return false;
+    const now = this.now().getTime();
+    if (now < this.firstExpiry) return false;
+    this.firstExpiry = Infinity;
+    for (const second of this.expirySeconds) {
+      if (second + SECOND_MS <= now) this.expirySeconds.delete(second);
+      else this.firstExpiry = Math.min(this.firstExpiry, second);
+    }
+    return true;
+  }
+
   private schedule(): void {
-    const { work, expiries } = this;
+    const { work, firstExpiry } = this;
     clearTimeout(this.timer);
-    const untilExpiry = expiries && Math.max(expiries.first - this.now().getTime(), 0) + UNHOOKED_DELAY_MS;
-    const ms = work && (work.pollMs ?? untilExpiry);
-    if (ms !== undefined) this.timer = unref(setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)));
+    if (!work || (work.pollMs === undefined && firstExpiry === Infinity)) return;
+    const ms = work.pollMs ?? Math.max(firstExpiry - this.now().getTime(), 0) + UNHOOKED_DELAY_MS;
+    this.timer = setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)).unref();
   }
 }

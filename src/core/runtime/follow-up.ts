@@ -10,7 +10,7 @@ import { useStore } from "./waiting.js";
 import { WorkQueue } from "./work-queue.js";
 
 const RUN_POLL_MS = 100;
-const HOOK_POLL_MS = 1000;
+const HOOK_POLL_MS = 250;
 const CONCURRENCY = 16;
 /** With this many queued there is work enough, and listing the whole backlog again would only slow it. */
 const FULL_QUEUE = 1000;

@@ -34,7 +34,7 @@ export interface Kernel {
   readonly capabilities: ReadonlyMap<string, Governed>;
   readonly exposed: Readonly<Record<Surface, readonly Governed[]>>;
   readonly policies: readonly AgentPolicy[];
-  readonly approvals: ApprovalOptions & { coordinator: ApprovalCoordinator; rejectSelfApproval: boolean };
+  readonly approvals: ApprovalOptions<unknown> & { coordinator: ApprovalCoordinator; rejectSelfApproval: boolean };
   /** Who to wake when an approval changes in this process. */
   readonly approvalWaiters: Map<string, Set<() => void>>;
   readonly agenda: Agenda;

@@ -58,7 +58,8 @@ export interface ApprovalRunOptions<TContext = object> {
   concurrency?: number | undefined;
 }
 
-export interface ApprovalOptions<TContext = object> {
+/** Without a context type it has no `run`, and so suits any runtime. */
+export interface ApprovalOptions<TContext = never> {
   /** @default in memory */
   coordinator?: ApprovalCoordinator | undefined;
   /** Casts a vote while the call waits. `undefined` leaves the request open. `signal` aborts when it is too late. */

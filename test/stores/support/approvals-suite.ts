@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { testApprovalCoordinator } from "orpc-agent/testing";
 import { describe, expect, test } from "vitest";
 import { caller, manager, runtimeOn } from "./app.mjs";
@@ -52,6 +53,78 @@ export function approvalsSuite(newTarget) {
     await expect(runtimeOn(store).approvals.decide(approval.id, approve)).rejects.toMatchObject({
       code: "APPROVAL_EXPIRED",
     });
+  });
+
+  test("paging goes on after a record that was pruned, in every order", async () => {
+    const store = await open(await newTarget());
+    const runtime = runtimeOn(store, { now: () => new Date(0) });
+    const ids = [];
+    for (const n of [0, 1, 2, 3, 4]) ids.push((await runtime.invoke("refund", n, caller)).approval.id);
+    for (const id of ids) await runtime.approvals.decide(id, approve);
+    await runtime.approvals.cancel(ids[2]);
+    for (const approvals of [1, 0]) expect(await store.prune({ before: new Date(1) })).toMatchObject({ approvals });
+    const after = async (order) => (await runtime.approvals.list({ order, after: ids[2] })).map(({ input }) => input);
+    expect([await after("oldest"), await after("newest"), await after("ended")]).toEqual([
+      [3, 4],
+      [1, 0],
+      [1, 0],
+    ]);
+  });
+
+  test("a running call is not pruned, and its outcome outlives the process", async () => {
+    const target = await newTarget();
+    const store = await open(target);
+    const runtime = runtimeOn(store, { onRun: () => store.prune({ before: new Date("2999-01-01") }) });
+    const value = { at: new Date(5), text: "a\0\ud800" };
+    const { id } = (await runtime.invoke("refund", value, caller)).approval;
+    await runtime.approvals.decide(id, approve);
+    await runtime.resume(id, { context: {} });
+    const later = runtimeOn(await open(target));
+    expect((await later.resume(id, { context: {}, orOutcome: true })).output).toEqual(value);
+  });
+
+  test("every mix of filters and orders gives what a scan gives, read-only too", async () => {
+    const target = await newTarget();
+    const store = await open(target);
+    const runtime = runtimeOn(store);
+    for (let n = 0; n < 24; n++) {
+      const actor = { id: `user${n % 2}`, kind: "user", tenant: [undefined, "a", "b"][n % 3] };
+      const call = { actor, context: {}, correlationId: `chat${n % 5}`, toolCallId: `call${n % 7}` };
+      const { id } = (await runtime.invoke("refund", n, call)).approval;
+      if (n % 4 === 1) await runtime.approvals.decide(id, approve);
+      if (n % 4 === 2) await runtime.approvals.cancel(id);
+    }
+    const all = await store.approvals.list({}, Date.now());
+    const choices = {
+      tenant: "a",
+      actorId: "user0",
+      correlationId: "chat0",
+      toolCallId: "call1",
+      capabilityId: "refund",
+    };
+    const filters = fc.record(
+      {
+        ...Object.fromEntries(Object.entries(choices).map(([name, value]) => [name, fc.constant(value)])),
+        status: fc.constantFrom("pending", "approved", "cancelled", "expired"),
+        order: fc.constantFrom("oldest", "newest", "ended"),
+      },
+      { requiredKeys: [] },
+    );
+    const readOnly = await open(target, { readOnly: true });
+    for (const { order, ...filter } of fc.sample(filters, { seed: 3, numRuns: 150 })) {
+      const meets = (approval) =>
+        Object.entries(filter).every(
+          ([name, value]) => ({ ...approval, ...approval.actor, actorId: approval.actor.id })[name] === value,
+        );
+      const found = all.filter(meets);
+      const ended = found.filter(({ endedAt }) => endedAt !== undefined);
+      const expected = { newest: found.toReversed(), ended: ended.toReversed() }[order] ?? found;
+      for (const { approvals } of [store, readOnly]) {
+        expect(await approvals.list({ ...filter, order }, Date.now())).toEqual(expected);
+        expect(await approvals.count(filter, Date.now())).toBe(found.length);
+      }
+    }
+    expect(await readOnly.approvals.count({ status: "expired" }, all.at(-1).expiresAt)).toBe(18);
   });
 
   test("pruning removes finished approvals, and nothing that is open or a limit that still holds", async () => {

@@ -16,6 +16,14 @@ export function releasedSuite(extension, restore) {
 
       const runtime = runtimeOn(store, clockAt(180));
       const [granted, pending, , used] = kept.approvals.map(({ id }) => id);
+      const history = await runtime.approvals.list({ order: "ended" });
+      expect(history.map(({ status, outcome }) => [status, outcome?.status])).toEqual([
+        ["consumed", "unknown"],
+        ["rejected", undefined],
+        ["approved", undefined],
+      ]);
+      expect(history.map(({ endedAt }) => endedAt)).toEqual(history.map(({ decisions }) => decisions[0].decidedAt));
+      expect((await store.approvals.due(Date.UTC(2999, 0))).map(({ id }) => id)).toEqual([granted, pending]);
       expect((await runtime.resume(granted, { context: {} })).output).toEqual(RICH_INPUT);
       expect((await runtime.resume(used, { context: {} })).error.code).toBe("APPROVAL_CONSUMED");
       expect((await runtime.invoke("refund", "pending", caller)).approval.id).toBe(pending);

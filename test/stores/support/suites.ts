@@ -3,6 +3,7 @@ import { approvalsSuite } from "./approvals-suite.js";
 import { auditSuite } from "./audit-suite.js";
 import { limitsSuite } from "./limits-suite.js";
 import { processesSuite } from "./processes-suite.js";
+import { runnersSuite } from "./runners-suite.js";
 import { verifySuite } from "./verify-suite.js";
 
 /** What every kind of store must do. `newTarget` gives the file or URL of a database that holds nothing yet. */
@@ -12,4 +13,5 @@ export function storeSuites(newTarget) {
   describe("audit", () => auditSuite(newTarget));
   describe("verification", () => verifySuite(newTarget));
   describe("processes", () => processesSuite(newTarget));
+  describe("runners", () => runnersSuite(newTarget));
 }

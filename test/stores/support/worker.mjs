@@ -1,5 +1,6 @@
 // One process of several on a database. Each line that it prints is written before it goes on.
 import { writeSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { caller, manager, openStore, runtimeOn } from "./app.mjs";
 
 const [target, job, calls, drainMs = 60_000] = process.argv.slice(2);
@@ -11,6 +12,20 @@ const runtime = runtimeOn(store, {
   audit: { strict: job !== "leave" && job !== "strand", onSinkError: (error) => say("dropped", error.name) },
 });
 const inLanes = (lanes, work) => Promise.all(Array.from({ length: lanes }, work));
+
+const runnerOptions = (isLast) => ({
+  async onRun(input, { approval }) {
+    say("ran", approval.id);
+    if (input % 250 === 0 && !isLast) process.kill(process.pid, "SIGKILL");
+    await setTimeout(input % 10);
+  },
+  approvals: {
+    coordinator: store.approvals,
+    run: { context: () => ({}), concurrency: 4 },
+    onOutcome: ({ id, outcome }) => say("told", id, outcome.status),
+  },
+  onError: (error) => say("reported", error.message),
+});
 
 const jobs = {
   async ask() {
@@ -42,6 +57,15 @@ const jobs = {
         await runtime.resume(id, { context: {} });
       }
     }),
+  /** Runs whatever is approved until it is killed. Every 250th handler is the death of its process. */
+  async run() {
+    runtimeOn(store, runnerOptions());
+    for await (const _ of process.stdin);
+  },
+  /** Comes a minute after the others have died, and does what they left. */
+  async runLast() {
+    await runtimeOn(store, { ...runnerOptions(true), now: () => new Date(Date.now() + 60_000) }).flush();
+  },
   /** Ends with neither `flush` nor `close`. */
   async leave() {
     for (let n = 0; n < Number(calls); n++) await runtime.invoke("echo", n, caller);
