@@ -15,7 +15,8 @@ test("npm run serve: a large refund waits for the manager, and then runs once", 
   const { approvalId } = await call("orders_refund", { orderId: "order_1001", amount: 400, reason: "Broken" });
   expect([await approve("guess"), await approve(token), await approve()]).toEqual([401, 404, 200]);
   expect((await call("approvals_resume", { approvalId })).data).toEqual({ orderId: "order_1001", refunded: 400 });
-  expect((await call("approvals_resume", { approvalId })).error.code).toBe("APPROVAL_CONSUMED");
+  expect((await call("approvals_resume", { approvalId })).data).toEqual({ orderId: "order_1001", refunded: 400 });
+  expect((await call("orders_get", { orderId: "order_1001" })).data.refunded).toBe(400);
 });
 
 test("the shop over stdio", async () => {

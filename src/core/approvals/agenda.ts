@@ -82,6 +82,6 @@ export class Agenda {
     clearTimeout(this.timer);
     if (!work || (work.pollMs === undefined && firstExpiry === Infinity)) return;
     const ms = work.pollMs ?? Math.max(firstExpiry - this.now().getTime(), 0) + UNHOOKED_DELAY_MS;
-    this.timer = setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)).unref();
+    this.timer = unref(setTimeout(() => this.look(), Math.min(ms, MAX_TIMER_MS)));
   }
 }

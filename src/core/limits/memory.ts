@@ -1,4 +1,5 @@
 import { MAX_TIMER_MS } from "../config/rules.js";
+import { unref } from "../timers.js";
 import { type LimitCharge, type LimitStore, withinLimit } from "./store.js";
 
 interface Counter {
@@ -86,11 +87,12 @@ class Window {
   private forgetLater(): void {
     if (this.timer || !this.oldest) return;
     const dueInMs = Math.min(Math.max(this.oldest.endsAt - this.now(), 100), MAX_TIMER_MS);
-    this.timer = setTimeout(() => {
+    const forgetDue = () => {
       this.timer = undefined;
       this.forget(this.now());
       this.forgetLater();
-    }, dueInMs).unref();
+    };
+    this.timer = unref(setTimeout(forgetDue, dueInMs));
   }
 }
 

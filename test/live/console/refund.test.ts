@@ -48,7 +48,7 @@ test("a refund goes from an MCP client's request, through approval in the consol
     "Started",
     "Completed",
   ]);
-  expect((await call("approvals_resume", { approvalId })).error.code).toBe("APPROVAL_CONSUMED");
+  expect((await call("approvals_resume", { approvalId })).data.refunded).toBe(400);
   expect(await refunded()).toBe(400);
 });
 

@@ -7,12 +7,14 @@ const REQUESTS = 1000;
 const SLOWLY = { ...PATIENTLY, timeout: 150_000, interval: 20 };
 
 export function runnersSuite(newTarget) {
-  test("eight runners under SIGKILL run each of 1,000 requests at most once, and tell of each", {
+  test("eight runners under SIGKILL run each of 1,000 requests at most once, and announce and tell of each", {
     timeout: 240_000,
   }, async () => {
     const target = await newTarget();
     const store = await open(target);
-    const runtime = runtimeOn(store);
+    // Its requests are owed an announcement, and being closed it leaves that to the others.
+    const runtime = runtimeOn(store, { approvals: { coordinator: store.approvals, notify: [() => {}] } });
+    await runtime.close();
     await Promise.all(
       Array.from({ length: REQUESTS }, async (_, n) => {
         const { approval } = await runtime.invoke("refund", n, caller);
@@ -60,6 +62,7 @@ export function runnersSuite(newTarget) {
     expect(ended("unknown").map(({ input }) => input)).toEqual(expect.arrayContaining([0, 250, 500]));
     expect(ended("unknown").length).toBeLessThanOrEqual(workers.length * 4);
     expect(records.filter(({ id, outcome }) => !told.has(`${id} ${outcome.status}`))).toEqual([]);
+    expect(new Set(said("announced").map(([id]) => id)).size).toBe(REQUESTS);
     expect(said("reported")).toEqual([]);
   });
 }

@@ -22,6 +22,7 @@ const runnerOptions = (isLast) => ({
   approvals: {
     coordinator: store.approvals,
     run: { context: () => ({}), concurrency: 4 },
+    notify: [({ id }) => setTimeout(2).then(() => say("announced", id))],
     onOutcome: ({ id, outcome }) => say("told", id, outcome.status),
   },
   onError: (error) => say("reported", error.message),
