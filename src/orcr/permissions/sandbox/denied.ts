@@ -2,9 +2,9 @@
 import { dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import type { Env } from "../../contract/protocol.js";
-import { isWithin, realPath } from "../../system/files.js";
+import { isWithin } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
-import { unique } from "./disk.js";
+import { resolved, unique } from "./disk.js";
 import type { DeniedPath, Policy } from "./policy.js";
 import type { Repository } from "./repository.js";
 import { userHome } from "./secrets.js";
@@ -18,7 +18,7 @@ function hiddenBy(pattern: string, cwd: string, env: Env): DeniedPath {
   const { base, glob } = text.includes("/")
     ? picomatch.scan(text, { unescape: true })
     : { base: "/", glob: `**/${text}` };
-  return { access: "read", root: realPath(resolve(cwd, base)), glob };
+  return { access: "read", root: resolved(resolve(cwd, base)), glob };
 }
 
 const matcherOf = (globs: string[]) => picomatch(globs, { dot: true, nocase: true });
@@ -65,7 +65,7 @@ export function deniedNow(policy: Policy, access: DeniedPath["access"], reposito
 
   return unique(patterns.map(({ root }) => root)).flatMap((root) => {
     const globs = patterns.filter((pattern) => pattern.root === root).map(({ glob }) => glob);
-    if (globs.some(isWhole)) return [{ path: realPath(root), fixed: true }];
+    if (globs.some(isWhole)) return [{ path: resolved(root), fixed: true }];
     const floating = root === "/" ? globs.filter((glob) => glob.startsWith("**/")) : [];
     const rooted = globs.filter((glob) => !floating.includes(glob));
     // The whole disk cannot be searched, so "anywhere" is the agent's project and the top of the user's home.
@@ -81,6 +81,6 @@ export function deniedNow(policy: Policy, access: DeniedPath["access"], reposito
     return [
       ...[...anywhere, ...named.map((name) => join(cwd, name))].map((path) => ({ path, fixed: false })),
       ...(rooted.length > 0 ? find(root, rooted, root) : []).map((path) => ({ path, fixed: true })),
-    ].map(({ path, fixed }) => ({ path: realPath(path), fixed: fixed || realPath(path) !== path }));
+    ].map(({ path, fixed }) => ({ path: resolved(path), fixed: fixed || resolved(path) !== path }));
   });
 }

@@ -10,7 +10,8 @@ import {
   type Stats,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { realPath } from "../../system/files.js";
 
 export function attempt<T>(action: () => T): T | undefined {
   try {
@@ -21,6 +22,10 @@ export function attempt<T>(action: () => T): T | undefined {
 }
 
 export const entryAt = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** `realPath`, but quick for the many guarded paths that do not exist. */
+export const resolved = (path: string): string =>
+  entryAt(path) || dirname(path) === path ? realPath(path) : join(resolved(dirname(path)), basename(path));
 
 export const entriesIn = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
@@ -33,6 +38,7 @@ export const jsonAt = <T>(path: string): T | undefined => attempt(() => JSON.par
 
 /** No reader sees half of it. */
 export function replaceFile(path: string, text: string): void {
+  if (textAt(path) === text) return;
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, path);

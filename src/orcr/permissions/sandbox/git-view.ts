@@ -1,9 +1,8 @@
 // Keeps `git add -A` and `git clean` working where the sandbox covers files, and keeps them from recording the covers.
-import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../../system/files.js";
 import { gitSync } from "../../system/git.js";
-import { attempt, textAt } from "./disk.js";
+import { attempt, replaceFile, textAt } from "./disk.js";
 import type { Repository } from "./repository.js";
 
 const within = (top: string, paths: string[]) =>
@@ -16,7 +15,7 @@ export function writeExcludes(file: string, repository: Repository, covered: str
   const patterns = within(repository.top, covered).map(
     (path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`,
   );
-  writeFileSync(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
+  replaceFile(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
 }
 
 const git = (top: string, args: string[]) => attempt(() => gitSync(top, ["--literal-pathspecs", ...args], process.env));
@@ -28,7 +27,10 @@ const git = (top: string, args: string[]) => attempt(() => gitSync(top, ["--lite
 export function trackedAmong({ top }: Repository, hidden: string[]): { path: string; marked: boolean }[] {
   const paths = within(top, hidden).filter((path) => !/^\.git(\/|$)/.test(path));
   const listing = paths.length > 0 ? (git(top, ["ls-files", "-v", "-z", "--", ...paths]) ?? "") : "";
-  return [...listing.matchAll(/([Hh]) ([^\0]+)\0/g)].map(([, tag, path = ""]) => ({ path, marked: tag === "h" }));
+  return [...listing.matchAll(/([Hh]) ([^\0]+)\0/g)].map(([, tag, path = ""]) => ({
+    path: join(top, path),
+    marked: tag === "h",
+  }));
 }
 
 /** Tells git to pass over tracked files, or to look at them again. False if the index is in use. */

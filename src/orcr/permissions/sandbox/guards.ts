@@ -1,27 +1,38 @@
 // The changes to the real disk that a layout needs while commands run, and their undoing. They are written down first,
-// so that any later process can undo them.
+// so that any later process can undo them. Agents may share a folder, and then the last one to leave does.
 import { readlinkSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
 import { disarmRepository, restoreLink } from "./disarm.js";
-import { entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
+import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
 import { controlsWithin, isReadable, type Layout, writableRoots } from "./layout.js";
-import { giveUpLease, isPlaceholder, releasePlaceholder, takeLease, takePlaceholder } from "./placeholders.js";
+import { makePlaceholder, removePlaceholder } from "./placeholders.js";
 import { filesOf, type Policy } from "./policy.js";
 
-interface Held {
+interface Guards {
   placeholders: string[];
   /** Hidden files that git has been told to pass over, in the working tree at `top`. */
   marked: string[];
-  top?: string;
+  top: string;
+  /** Where each guarded link led. */
   links: Record<string, string>;
   /** The repositories that were there before the commands. */
   repositories: string[];
 }
 
-const heldBy = (dir: string) => jsonAt<Held>(filesOf(dir).held);
-const markLease = (top: string, path: string) => `${join(top, path)}\0marked`;
+const guardsOf = (dir: string) => jsonAt<Guards>(filesOf(dir).held);
+const saveGuards = (dir: string, guards: Guards) => replaceFile(filesOf(dir).held, JSON.stringify(guards));
+
+/** What all the sandboxes beside the one in `dir` hold between them. */
+function heldByAny(dir: string) {
+  const folder = dirname(filesOf(dir).held);
+  const all = entriesIn(folder).flatMap(({ name }) => jsonAt<Guards>(join(folder, name)) ?? []);
+  return {
+    placeholders: new Set(all.flatMap(({ placeholders }) => placeholders)),
+    marked: new Set(all.flatMap(({ marked }) => marked)),
+  };
+}
 
 const repositoriesIn = (policy: Policy) =>
   writableRoots(policy)
@@ -29,10 +40,10 @@ const repositoriesIn = (policy: Policy) =>
     .filter((path) => /^(\.git|HEAD)$/.test(basename(path)));
 
 /** Where placeholders must stand: for each guarded path that a command could make, its first part that is missing. */
-function placeholdersFor(layout: Layout, dir: string): string[] {
+function placeholdersFor(layout: Layout, isMissing: (path: string) => boolean): string[] {
   const needed = layout.changes.filter(([path, access]) => access === "read" && layout.at(dirname(path)) === "write");
   return needed.flatMap(([path]) => {
-    const first = [path, ...foldersAbove(path)].findLast((step) => !entryAt(step) || isPlaceholder(dir, step));
+    const first = [path, ...foldersAbove(path)].findLast(isMissing);
     return first && layout.at(dirname(first)) === "write" ? [first] : [];
   });
 }
@@ -41,31 +52,31 @@ function placeholdersFor(layout: Layout, dir: string): string[] {
 export function raiseGuards(policy: Policy, layout: Layout): string | undefined {
   const { dir, mode } = policy;
   const { repository } = layout;
-  const before = heldBy(dir);
+  const top = repository?.top ?? "";
+  const before = guardsOf(dir);
+  const held = heldByAny(dir);
+  const isMissing = (path: string) => held.placeholders.has(path) || !entryAt(path);
   // Seatbelt guards paths whether or not they exist.
   const mounts = process.platform === "linux";
-  const placeholders = mounts ? unique(placeholdersFor(layout, dir)) : [];
+  const standIns = mounts ? unique(placeholdersFor(layout, isMissing)) : [];
   const hidden = layout.changes.filter(([path, access]) => !isReadable(access) && entryAt(path)).map(([path]) => path);
-  const covered = [...placeholders, ...hidden].filter((path) => repository && isWithin(repository.top, path));
+  const covered = [...standIns, ...hidden].filter((path) => isWithin(top, path));
   const exclude = mounts && repository && covered.length > 0 ? excludeFileOf(repository) : undefined;
-  const needsExclude = exclude && (!entryAt(exclude) || isPlaceholder(dir, exclude));
-  const top = repository?.top ?? "";
+  const placeholders = exclude && isMissing(exclude) ? [...standIns, exclude] : standIns;
   // A mark of the owner's own is left alone.
   const tracked = (repository ? trackedAmong(repository, hidden) : []).filter(
-    ({ path, marked }) => !marked || isPlaceholder(dir, markLease(top, path)),
+    ({ path, marked }) => !marked || held.marked.has(path),
   );
-  const held: Held = {
-    placeholders: unique([...(before?.placeholders ?? []), ...placeholders, ...(needsExclude ? [exclude] : [])]),
+  saveGuards(dir, {
+    placeholders: unique([...(before?.placeholders ?? []), ...placeholders]),
     marked: unique([...(before?.marked ?? []), ...tracked.map(({ path }) => path)]),
     top,
     links: { ...Object.fromEntries([...layout.links].map((link) => [link, readlinkSync(link)])), ...before?.links },
     repositories: before?.repositories ?? repositoriesIn(policy),
-  };
-  replaceFile(filesOf(dir).held, JSON.stringify(held));
+  });
 
-  for (const path of [...placeholders, ...(needsExclude ? [exclude] : [])]) takePlaceholder(dir, path);
-  for (const path of placeholders) layout.restrict(path, "read");
-  for (const { path } of tracked) takeLease(dir, markLease(top, path));
+  for (const path of placeholders) makePlaceholder(path);
+  for (const path of standIns) layout.restrict(path, "read");
   const unmarked = tracked.filter(({ marked }) => !marked).map(({ path }) => path);
   if (!markUnchanged(top, unmarked, true) && mode !== "read-only")
     throw new Error(`git's index in ${top} is in use, so hidden files cannot be kept out of commits. Try again.`);
@@ -75,31 +86,30 @@ export function raiseGuards(policy: Policy, layout: Layout): string | undefined 
 
 /** Puts right what the commands so far could do in spite of the mounts. */
 export function inspectGuards(policy: Policy): void {
-  const held = heldBy(policy.dir);
-  if (!held) return;
-  for (const [link, target] of Object.entries(held.links)) restoreLink(link, target);
+  const guards = guardsOf(policy.dir);
+  if (!guards) return;
+  for (const [link, target] of Object.entries(guards.links)) restoreLink(link, target);
   const roots = writableRoots(policy);
   const repositories = repositoriesIn(policy);
   const fresh = repositories.filter(
-    (marker) => !held.repositories.includes(marker) && !held.placeholders.includes(marker),
+    (marker) => !guards.repositories.includes(marker) && !guards.placeholders.includes(marker),
   );
   // The repositories that were there all along are guarded, and their worktrees are the owner's.
   const isOpen = (path: string) =>
-    roots.some((root) => isWithin(root, path)) && !held.repositories.some((known) => isWithin(known, path));
+    roots.some((root) => isWithin(root, path)) && !guards.repositories.some((known) => isWithin(known, path));
   for (const marker of fresh) disarmRepository(marker, isOpen);
-  if (fresh.length > 0) replaceFile(filesOf(policy.dir).held, JSON.stringify({ ...held, repositories }));
+  if (fresh.length > 0) saveGuards(policy.dir, { ...guards, repositories });
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */
 export function lowerGuards(dir: string): void {
-  const held = heldBy(dir);
-  if (!held) return;
-  const { top = "" } = held;
-  for (const path of held.placeholders) releasePlaceholder(dir, path);
-  const last = held.marked.filter((path) => giveUpLease(dir, markLease(top, path)));
+  const guards = guardsOf(dir);
+  if (!guards) return;
   rmSync(filesOf(dir).held, { force: true });
-  if (markUnchanged(top, last, false) || !entryAt(top)) return;
-  // The index is in use. The next command's end tries again.
-  for (const path of last) takeLease(dir, markLease(top, path));
-  replaceFile(filesOf(dir).held, JSON.stringify({ ...held, placeholders: [], marked: last, links: {} }));
+  const others = heldByAny(dir);
+  for (const path of guards.placeholders) if (!others.placeholders.has(path)) removePlaceholder(path);
+  const marked = guards.marked.filter((path) => !others.marked.has(path));
+  // If the index is in use, the next command's end tries again.
+  if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))
+    saveGuards(dir, { ...guards, placeholders: [], marked, links: {} });
 }

@@ -11,5 +11,6 @@ export {
 } from "./policy.js";
 export { sandboxFault } from "./proof.js";
 export { runInSandbox } from "./run.js";
-export { amendSandbox, createSandbox, inSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
+export { amendSandbox, createSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
+export { inSandbox } from "./scripts.js";
 export { isSecret } from "./secrets.js";

@@ -1,10 +1,10 @@
 // What a command may do with each part of the disk, for the disk as it now is. Both kinds of sandbox start from this.
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isWithin, realPath } from "../../system/files.js";
+import { isWithin } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
 import { deniedNow } from "./denied.js";
-import { attempt, entryAt, foldersAbove, unique } from "./disk.js";
+import { attempt, entryAt, foldersAbove, resolved, unique } from "./disk.js";
 import { isSettingsName, linksTo, PROJECT_SETTINGS, userControls, withInnerLinks } from "./never-written.js";
 import { filesOf, type Policy } from "./policy.js";
 import { findRepository, gitControls, type Repository, repositoryAt, writtenByCommits } from "./repository.js";
@@ -67,15 +67,15 @@ export const controlsWithin = (root: string): string[] =>
 export function writableRoots({ mode, folders, rules, places }: Policy): string[] {
   if (mode !== "ask") return [];
   const extra = rules.write.map((path) => resolve(folders[0] ?? "/", expandHome(path.replace(/\*\*$/, ""), places)));
-  const all = [...folders, ...extra.map((path) => realPath(path))];
+  const all = [...folders, ...extra.map((path) => resolved(path))];
   const isSteerable = (path: string) => linksTo(path).some((link) => all.some((root) => isWithin(root, link)));
-  return unique([...folders, ...extra.filter((path) => !isSteerable(path)).map((path) => realPath(path))]);
+  return unique([...folders, ...extra.filter((path) => !isSteerable(path)).map((path) => resolved(path))]);
 }
 
 function grantWrites(layout: Layout, policy: Policy): void {
   const { repository } = layout;
   const git = repository && policy.mode === "ask" ? writtenByCommits(repository) : [];
-  const paths = [...writableRoots(policy), ...git.filter((path) => realPath(path) === path)];
+  const paths = [...writableRoots(policy), ...git.filter((path) => resolved(path) === path)];
   for (const path of paths) if (!entryAt(path)) attempt(() => mkdirSync(path, { recursive: true }));
   layout.set(policy.folders, "read");
   layout.set(paths, "write");
@@ -115,7 +115,7 @@ function guardControls(layout: Layout, policy: Policy): void {
     ...protect,
   ];
   for (const path of withInnerLinks(controls)) {
-    const real = realPath(path);
+    const real = resolved(path);
     layout.restrict(real, "read");
     for (const link of real === path ? [] : linksTo(path))
       if (layout.at(dirname(link)) === "write") layout.links.add(link);
@@ -140,7 +140,7 @@ function holdDenials(layout: Layout, policy: Policy): void {
 
 export function layOut(policy: Policy): Layout {
   const { mode, folders, dir, places, state = [], login = [] } = policy;
-  const moved = folders.find((folder) => realPath(folder) !== folder);
+  const moved = folders.find((folder) => resolved(folder) !== folder);
   if (moved) throw new Error(`The agent's folder ${moved} has been replaced by a link.`);
   const layout = new Layout(mode === "bypass" ? "write" : "read", findRepository(folders[0] ?? "/"));
   if (mode === "bypass") {
@@ -153,7 +153,7 @@ export function layOut(policy: Policy): Layout {
     [login, "read"],
     [state, "write"],
   ] as const)
-    layout.set(paths.map((path) => realPath(path)).filter(entryAt), access);
+    layout.set(paths.map((path) => resolved(path)).filter(entryAt), access);
   guardControls(layout, policy);
   holdDenials(layout, policy);
   if (process.platform === "linux") for (const socket of boundSockets(places)) layout.restrict(socket, "closed", false);

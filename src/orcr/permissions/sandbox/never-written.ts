@@ -2,8 +2,8 @@
 import { readlinkSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { isWithin, realPath } from "../../system/files.js";
-import { attempt, entriesIn, entryAt, foldersAbove, unique } from "./disk.js";
+import { isWithin } from "../../system/files.js";
+import { attempt, entriesIn, entryAt, foldersAbove, resolved, unique } from "./disk.js";
 import { findRepository, gitControls, userGitFiles } from "./repository.js";
 import { configHome, pathsNamedBy, programFolders, userHome } from "./secrets.js";
 
@@ -80,6 +80,6 @@ export function isNeverWritten(path: string, { folders, env }: { folders: string
     return [...settings.filter(entryAt), ...(repository ? gitControls(repository, env) : [])];
   });
   return withInnerLinks([...controls, ...userControls(env)])
-    .map((control) => realPath(control))
+    .map((control) => resolved(control))
     .some((control) => isWithin(control, path) && (control === folder || !isWithin(control, folder)));
 }

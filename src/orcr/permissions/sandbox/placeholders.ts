@@ -1,8 +1,7 @@
 // A mount can guard only what exists. So while commands run, a harmless placeholder stands at each guarded path that
-// does not. Agents may share a folder, so each sandbox takes a lease, and the last one to leave removes it.
-import { hash } from "node:crypto";
+// does not.
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import { attempt, entryAt, textAt } from "./disk.js";
 import { SHELL_FILES } from "./never-written.js";
 
@@ -23,31 +22,15 @@ function contentFor(path: string): string | undefined {
   return SHELL_FILES.includes(name) || READ_AS_FILES.test(name) ? NOTE : undefined;
 }
 
-const leasesOn = (dir: string, path: string) => join(dirname(dir), "leases", hash("sha256", path).slice(0, 24));
-
-export const isPlaceholder = (dir: string, path: string): boolean => entryAt(leasesOn(dir, path)) !== undefined;
-
-export function takeLease(dir: string, path: string): void {
-  mkdirSync(join(leasesOn(dir, path), basename(dir)), { recursive: true });
-}
-
-/** Makes the placeholder if need be, for the sandbox in `dir`. */
-export function takePlaceholder(dir: string, path: string): void {
-  takeLease(dir, path);
+export function makePlaceholder(path: string): void {
   const content = contentFor(path);
   // Where we cannot make it, neither can a command.
-  attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
-}
-
-/** Whether this was the last lease on `path`. */
-export function giveUpLease(dir: string, path: string): boolean {
-  attempt(() => rmdirSync(join(leasesOn(dir, path), basename(dir))));
-  return attempt(() => rmdirSync(leasesOn(dir, path)) ?? true) ?? false;
+  if (!entryAt(path))
+    attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
 }
 
 /** A placeholder that someone has since filled is theirs, and stays. */
-export function releasePlaceholder(dir: string, path: string): void {
-  if (!giveUpLease(dir, path)) return;
+export function removePlaceholder(path: string): void {
   const content = contentFor(path);
   if (content === undefined) attempt(() => rmdirSync(path));
   else if (textAt(path) === content) rmSync(path, { force: true });

@@ -76,6 +76,8 @@ export const findPrograms = (): Policy["programs"] => {
   return { bwrap: findExecutable("bwrap", path), nsenter: findExecutable("nsenter", path) };
 };
 
+export const HELD = "held";
+
 export const sandboxesIn = (home: string): string => join(home, "sandbox");
 
 /** Short, because tools put sockets in `TMPDIR`, and a socket's path has about 100 bytes. */
@@ -102,8 +104,8 @@ export const filesOf = (dir: string) => ({
   /** A file for each command, named by the process that runs it. */
   running: join(dir, "running"),
   holder: join(dir, "holder.json"),
-  /** What is to be undone or checked once commands end. */
-  held: join(dir, "held.json"),
+  /** What is to be undone or checked once commands end. It lies beside the other sandboxes', which may share some. */
+  held: join(dirname(dir), HELD, `${basename(dir)}.json`),
   empty: join(dir, "empty"),
   exclude: join(dir, "exclude"),
   /** The hosts that a person has allowed. */

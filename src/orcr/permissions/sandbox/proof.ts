@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { messageOf } from "../../contract/errors.js";
 import { holderFor, writePlan } from "./plan.js";
 import { findPrograms, loadPolicy } from "./policy.js";
-import { createSandbox, inSandbox, removeSandbox } from "./sandbox.js";
+import { createSandbox, removeSandbox } from "./sandbox.js";
+import { inSandbox } from "./scripts.js";
 
 const INSTALL = "Install bubblewrap and util-linux with your package manager, as in `sudo apt install bubblewrap`.";
 const PERMIT =

@@ -2,9 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { realPath } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
-import { attempt, entriesIn, entryAt, foldersAbove, textAt, unique } from "./disk.js";
+import { attempt, entriesIn, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
 import { configHome, pathsNamedBy, userHome } from "./secrets.js";
 
 export interface Repository {
@@ -17,7 +16,7 @@ export interface Repository {
 }
 
 const pathIn = (file: string) =>
-  realPath(resolve(dirname(file), (textAt(file) ?? "").replace(/^gitdir: |\r?\n$/g, "")));
+  resolved(resolve(dirname(file), (textAt(file) ?? "").replace(/^gitdir: |\r?\n$/g, "")));
 
 /** A `.git` file can name any repository, so it counts only if that repository names this folder in turn. */
 export function repositoryAt(top: string): Repository | undefined {
@@ -75,7 +74,7 @@ export function readGitSettings(cwd: string, options: string[], env: Env): GitSe
 
 const KEPT_READINGS = 1000;
 const readings = new Map<string, { files: string[]; stamp: string; named: string[] }>();
-const stampOf = (files: string[]) => files.map((file) => entryAt(realPath(file))?.ctimeMs).join();
+const stampOf = (files: string[]) => files.map((file) => entryAt(resolved(file))?.ctimeMs).join();
 
 /** The files that the settings come from or may come from, and the hooks that they name. */
 function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[] {

@@ -4,7 +4,8 @@ import { findHome } from "../../system/home.js";
 import { attempt } from "./disk.js";
 import type { AskHost } from "./network.js";
 import { type SandboxRequest, sandboxDir } from "./policy.js";
-import { createSandbox, inSandbox, removeSandbox, Sandbox } from "./sandbox.js";
+import { createSandbox, removeSandbox, Sandbox } from "./sandbox.js";
+import { inSandbox } from "./scripts.js";
 
 const KEPT_CHARACTERS = 2 ** 20;
 

@@ -1,7 +1,7 @@
 import { chmodSync, type FSWatcher, mkdirSync, watch, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import type { Server } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "../../system/processes.js";
 import { attempt, entriesIn, entryAt, replaceFile } from "./disk.js";
@@ -12,6 +12,7 @@ import { type AskHost, Network } from "./network.js";
 import { countCommands, holderFor, withdrawPlan, writePlan } from "./plan.js";
 import {
   filesOf,
+  HELD,
   loadPolicy,
   makePolicy,
   type Policy,
@@ -27,7 +28,8 @@ const refuseHost: AskHost = async () => ({ allow: false, reason: "Nobody can be 
 export function createSandbox(request: SandboxRequest): string {
   const policy = makePolicy(request);
   const files = filesOf(policy.dir);
-  for (const folder of [files.tmp, files.door, files.running]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [files.tmp, files.door, files.running, dirname(files.held)])
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(files.empty, "");
   return save(policy);
 }
@@ -44,9 +46,6 @@ export function amendSandbox(dir: string, changes: Partial<Omit<SandboxRequest, 
   const amended = { ...policy, ...changes };
   if (JSON.stringify(amended) !== JSON.stringify(policy)) save(amended);
 }
-
-/** A command line that runs `argv` in the sandbox. It may be started at any time, by any process. */
-export const inSandbox = (dir: string, argv: string[]): string[] => ["/bin/sh", filesOf(dir).run, ...argv];
 
 /** Serves the sandbox in `dir` from this process: its network, its way to orcr, and the tidying after each command. */
 export class Sandbox {
@@ -158,6 +157,6 @@ export async function removeAbandonedSandboxes(home: string): Promise<void> {
   for (const { name } of entriesIn(sandboxesIn(home))) {
     const dir = join(sandboxesIn(home), name);
     const lifetime = attempt(() => loadPolicy(dir).lifetime);
-    if (name !== "leases" && !(lifetime && entryAt(lifetime))) await removeSandbox(dir);
+    if (name !== HELD && !(lifetime && entryAt(lifetime))) await removeSandbox(dir);
   }
 }

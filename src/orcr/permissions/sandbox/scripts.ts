@@ -45,6 +45,9 @@ finish 126
 `;
 }
 
+/** A command line that runs `argv` in the sandbox. It may be started at any time, by any process. */
+export const inSandbox = (dir: string, argv: string[]): string[] => ["/bin/sh", filesOf(dir).run, ...argv];
+
 /** The first thing to run inside. It reports that, and gives the command its own error stream and folder back. */
 const INSIDE = ["/bin/sh", "-c", 'echo >&6; exec 2>&7 5<&- 6>&- 7>&-; cd -- "$0" && exec "$@"'];
 

@@ -2,7 +2,8 @@
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { isWithin, realPath } from "../../system/files.js";
+import { isWithin } from "../../system/files.js";
+import { resolved } from "./disk.js";
 
 const IN_HOME = [
   ...[".ssh", ".gnupg", ".netrc", ".git-credentials", ".password-store", ".pgpass", ".my.cnf", ".vault-token"],
@@ -46,7 +47,7 @@ export const programFolders = (env: Env): string[] => [
 
 /** `shared` lies within `hidden`, and is readable all the same. */
 export function secretsOf(env: Env): { hidden: string[]; shared: string[] } {
-  const programs = programFolders(env).map((folder) => realPath(folder));
+  const programs = programFolders(env).map((folder) => resolved(folder));
   const credentials = [
     ...IN_HOME.map((name) => join(userHome(env), name)),
     ...IN_CONFIG.map((name) => join(configHome(env), name)),
@@ -55,7 +56,7 @@ export function secretsOf(env: Env): { hidden: string[]; shared: string[] } {
     ...[join(dataHome(env), "keyrings"), "/run/secrets", "/etc/shadow"],
   ];
   return {
-    hidden: [...credentials.map((path) => realPath(path)), ...programs],
+    hidden: [...credentials.map((path) => resolved(path)), ...programs],
     shared: programs.flatMap((folder) => SHARED.map((name) => join(folder, name))),
   };
 }

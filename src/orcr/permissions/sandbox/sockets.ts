@@ -2,8 +2,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { realPath } from "../../system/files.js";
-import { attempt, entriesIn, entryAt, unique } from "./disk.js";
+import { attempt, entriesIn, entryAt, resolved, unique } from "./disk.js";
 import { pathsNamedBy } from "./secrets.js";
 
 /** In a container these are often mounted from outside, and then the kernel does not list them. */
@@ -20,7 +19,7 @@ const locate = (name: string): string[] =>
     .filter((entry) => /^\d/.test(entry.name))
     .map((entry) => `/proc/${entry.name}/cwd/${name}`)
     .filter(isSocket)
-    .map((path) => realPath(path));
+    .map((path) => resolved(path));
 
 /** Every socket on disk that is bound outside the sandboxes. */
 export function boundSockets(env: Env): string[] {
@@ -38,7 +37,7 @@ export function boundSockets(env: Env): string[] {
   ];
   const paths = [...rows.map(([, , , name]) => name), ...named, ...[...located.values()].flat()];
   return unique(paths.filter((path) => path !== undefined && isAbsolute(path)) as string[])
-    .map((path) => realPath(path))
+    .map((path) => resolved(path))
     .filter(isSocket);
 }
 
@@ -47,5 +46,5 @@ export function socketFolders(env: Env): string[] {
   const uid = process.getuid?.();
   const tmux = unique(["/tmp", ...pathsNamedBy(["TMUX_TMPDIR"], env)]).map((folder) => join(folder, `tmux-${uid}`));
   for (const folder of tmux) if (!entryAt(folder)) attempt(() => mkdirSync(folder, { mode: 0o700 }));
-  return [...tmux, `/run/user/${uid}`, ...pathsNamedBy(["XDG_RUNTIME_DIR"], env)].map((folder) => realPath(folder));
+  return [...tmux, `/run/user/${uid}`, ...pathsNamedBy(["XDG_RUNTIME_DIR"], env)].map((folder) => resolved(folder));
 }
