@@ -66,18 +66,22 @@ export class Viewer {
     return new Viewer(site, request, actor);
   }
 
-  /** A throw hides only its own record, so that one odd input cannot take the inbox away. */
+  /** Calls the host about one record. A throw costs only that record, so that one odd input cannot take a page away. */
+  async askHost<TAnswer>(failure: string, ask: () => MaybePromise<TAnswer>): Promise<TAnswer | undefined> {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!this.hasReported) this.site.report(failure, error);
+      this.hasReported = true;
+    }
+  }
+
   private async ask(action: ConsoleAction, record: ConsoleRecords[ConsoleAction]): Promise<boolean> {
     const { tenant } = this.actor;
     if (tenant !== undefined && "actor" in record && record.actor.tenant !== tenant) return false;
     const authorize = this.site.options.authorize as Authorize;
-    try {
-      return (await authorize(...([this.actor, action, record] as AuthorizeArguments))) === true;
-    } catch (error) {
-      if (!this.hasReported) this.site.report(`authorize failed on ${action}`, error);
-      this.hasReported = true;
-      return false;
-    }
+    const question = [this.actor, action, record] as AuthorizeArguments;
+    return (await this.askHost(`authorize failed on ${action}`, () => authorize(...question))) === true;
   }
 
   async allowed<TAction extends ConsoleAction, TRecord extends ConsoleRecords[TAction]>(

@@ -257,3 +257,20 @@ test("a request that only its requester can confirm is theirs alone to decide", 
   await decide(id, undefined, { as: "ann" });
   expect(await get("approvals/get", { id })).toMatchObject({ status: "approved", approvals: 0, isConfirmed: true });
 });
+
+test("the host words a request and an event, and one that it fails on is shown plainly", async () => {
+  const wording = {
+    request: ({ input }) => ({ preview: input.command, facts: { Folder: input.cwd, Target: undefined } }),
+    event: ({ actor }) => (actor.id === "odd" ? Promise.reject(new Error("Who?")) : { actorName: "Builder" }),
+  };
+  const { ask, get, errors } = await openSite({ wording });
+  await ask({ command: "make", cwd: "/srv" });
+  await ask(null, "odd");
+  expect((await get("approvals/list")).items).toMatchObject([
+    { preview: "make", facts: [{ name: "Folder", text: "/srv" }] },
+    { preview: "null", facts: [] },
+  ]);
+  const { items } = await get("trail/list", { type: "capability.requested" });
+  expect(items.map(({ actor, actorName }) => actorName ?? actor.id)).toEqual(["odd", "Builder"]);
+  expect(errors.map(({ message }) => message)).toEqual(["wording.request failed", "wording.event failed"]);
+});

@@ -61,7 +61,8 @@ export type TrailEvent = EventFacts &
 
 async function toTrailEvent(viewer: Viewer, event: StoredAuditEvent): Promise<TrailEvent> {
   const { cursor, timestamp, type, data, surface, actor, capabilityId, executionId, correlationId } = event;
-  const { actorName, subject = event.data.label } = (await viewer.site.options.wording?.event?.(event)) ?? {};
+  const { actorName, subject = event.data.label } =
+    (await viewer.askHost("wording.event failed", () => viewer.site.options.wording?.event?.(event))) ?? {};
   return {
     ...({ type, data } as EventFacts),
     ...{ surface, actor, actorName, subject, capabilityId, executionId, correlationId },

@@ -55,7 +55,8 @@ export async function obstacleOf(viewer: Viewer, record: ApprovalRecord) {
 
 export async function summaryOf(viewer: Viewer, record: ApprovalRecord) {
   const { id, capabilityId, surface, risk, sideEffect, status, minApprovers, needsConfirmation } = record;
-  const { preview = record.input, facts = {} } = viewer.site.options.wording?.request?.(record) ?? {};
+  const { preview = record.input, facts = {} } =
+    (await viewer.askHost("wording.request failed", () => viewer.site.options.wording?.request?.(record))) ?? {};
   return {
     ...{ id, capabilityId, surface, risk, sideEffect, status, minApprovers, needsConfirmation },
     actor: personOf(record.actor),

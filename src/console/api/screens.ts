@@ -7,13 +7,10 @@ import { procedure, reported } from "./base.js";
 
 const declaredFor = ({ site }: Viewer) => Object.entries(site.options.screens ?? {});
 
-async function isOpenTo({ actor, runtime, site }: Viewer, screen: ConsoleScreen): Promise<boolean> {
-  try {
-    return (await within(runtime.inspect().defaults.policyTimeoutMs, "authorize", screen.authorize(actor))) === true;
-  } catch (error) {
-    site.report(`authorize failed on the screen ${screen.label}`, error);
-    return false;
-  }
+async function isOpenTo(viewer: Viewer, screen: ConsoleScreen): Promise<boolean> {
+  const { policyTimeoutMs } = viewer.runtime.inspect().defaults;
+  const ask = () => within(policyTimeoutMs, "authorize", screen.authorize(viewer.actor));
+  return (await viewer.askHost(`authorize failed on the screen ${screen.label}`, ask)) === true;
 }
 
 export async function screensOf(viewer: Viewer) {
