@@ -141,3 +141,4 @@ export { unref } from "./timers.js";
 export type { SpanAttributes, SpanName, SpanOptions, TracingAdapter, TracingSpan } from "./tracing.js";
 export { decodeValue, encodeValue } from "./values/codec.js";
 export type { MaybePromise } from "./values/kinds.js";
+export { sameValue } from "./values/same.js";

@@ -1,11 +1,12 @@
 import { jsonSchema, type Schema, type Tool } from "ai";
 import type { AgentRuntime, CapabilityId, RouterContext, UnknownRouter } from "../../core/index.js";
 import { bindTools } from "../tools/bound.js";
-import type { ToolsOptions } from "../tools/options.js";
+import { type ToolsOptions, toolsRuleWith } from "../tools/options.js";
 import type { ToolProgress, ToolResult } from "../tools/results.js";
 import type { ToolInput } from "../tools/schema.js";
-import { eitherSignal } from "../tools/toolbox.js";
 import type { ToolArguments, ToolName, ToolOutput } from "../tools/typed.js";
+import type { ChatHistory } from "./answers.js";
+import { ChatCalls } from "./chat-calls.js";
 import { toModelOutput } from "./model-output.js";
 
 export type {
@@ -16,7 +17,17 @@ export type {
   ToolFile,
   ToolsOptions,
 } from "../tools/index.js";
+export { outcomeMessage } from "./outcome-message.js";
 export type { ToolProgress, ToolResult };
+
+export interface AISDKToolsOptions<TContext = object> extends ToolsOptions<TContext> {
+  /** The chat so far, as UI or model messages. The SDK tells a tool nothing of a user's "no", so it is read here. */
+  messages?: ChatHistory | undefined;
+}
+
+const optionsRule = toolsRuleWith({
+  messages: (value, at) => (Array.isArray(value) ? [] : [`${at} must be an array`]),
+});
 
 /**
  * A router's tools by their default names, for `InferUITools`. Types do not know of exposure or policies, so a tool
@@ -47,20 +58,22 @@ function schemaOf(input: ToolInput): Schema {
 /** The capabilities that one caller may know of, as tools for `generateText` and `streamText`. Build them for each request. */
 export function toAISDKTools<TRouter>(
   runtime: AgentRuntime<TRouter>,
-  options: ToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined; schemaProfile?: undefined },
+  options: AISDKToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined; schemaProfile?: undefined },
 ): Promise<AISDKTools<TRouter>>;
 /** A profile changes the form of the arguments, so they are `unknown`. */
 export function toAISDKTools<TRouter>(
   runtime: AgentRuntime<TRouter>,
-  options: ToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined },
+  options: AISDKToolsOptions<RouterContext<TRouter>> & { toolNaming?: undefined },
 ): Promise<AISDKTools<TRouter, true>>;
 /** With a naming of your own, any name is taken. */
 export function toAISDKTools<TRouter>(
   runtime: AgentRuntime<TRouter>,
-  options: ToolsOptions<RouterContext<TRouter>>,
+  options: AISDKToolsOptions<RouterContext<TRouter>>,
 ): Promise<AISDKTools<UnknownRouter>>;
-export async function toAISDKTools(runtime: AgentRuntime, options: ToolsOptions): Promise<object> {
-  const { toolbox, caller, signal, entries } = await bindTools(runtime, options);
+export async function toAISDKTools(runtime: AgentRuntime, options: AISDKToolsOptions): Promise<object> {
+  const { toolbox, caller, signal, entries } = await bindTools(runtime, options, optionsRule);
+  const calls = new ChatCalls(toolbox, caller, signal);
+  if (options.messages) await calls.recordDeclines(options.messages);
   const strict = options.schemaProfile === "openai-strict" ? true : undefined;
   // With no prototype, a model that calls "constructor" finds no tool.
   const tools: AISDKTools<UnknownRouter> = Object.create(null);
@@ -70,12 +83,10 @@ export async function toAISDKTools(runtime: AgentRuntime, options: ToolsOptions)
       inputSchema: schemaOf(entry.input),
       strict,
       toModelOutput: toModelOutput as never,
-      execute: (args, call) => {
-        const either = eitherSignal(signal, call?.abortSignal);
-        return entry.capability?.meta.stream
-          ? toolbox.stream(entry, args, caller, either)
-          : toolbox.call(entry, args, caller, either);
-      },
+      needsApproval: toolbox.mayAskRequester(entry)
+        ? (args, call) => calls.needsApproval(entry, args, call)
+        : undefined,
+      execute: (args, call) => calls.execute(entry, args, call),
     };
   }
   return tools;

@@ -7,12 +7,26 @@ import {
   type Server,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
+import type { Era } from "./channel.js";
 import { acceptingBoth, answerBody, answerRequest } from "./exchange.js";
 import { accepts, type HttpReply, type Incoming, serverClosed } from "./incoming.js";
+import { OpenForms } from "./open-forms.js";
 import type { MCPCaller } from "./options.js";
-import type { Era, ServerFactory } from "./protocol.js";
+import type { ServerFactory } from "./protocol.js";
+import { takesForms } from "./questions.js";
 
 const SESSION = "mcp-session-id";
+/** Ends the session id of a client that takes forms. An older client says so only once, and nothing here remembers. */
+const TAKES_FORMS = ".forms";
+
+const accepted = (): HttpReply => ({ status: 202, headers: {}, text: undefined });
+
+/** What a call of the named tool may do, for which it needs an event stream. */
+export interface ToolTraits {
+  /** Stay silent for so long that proxies would hang up. */
+  isSlow(name: unknown): boolean;
+  mayAskRequester(name: unknown): boolean;
+}
 
 /** What the SDK makes of a body and its headers. */
 const classify = ({ header }: Incoming, body: unknown) =>
@@ -26,13 +40,14 @@ const classify = ({ header }: Incoming, body: unknown) =>
 
 /**
  * Hands an admitted message to a server of its own, with no state but the calls in flight. Older clients cancel a
- * call with a second request, so they are given a session id, which tells one client's request ids from another's
+ * call, or answer a form, with a second request, so they are given a session id, which tells one client's request ids from another's
  * and carries no identity.
  */
 export class Dispatcher {
   isClosed = false;
   private readonly running = new Set<Server>();
   private readonly cancellable = new Map<string, Server>();
+  private readonly forms = new OpenForms();
   private readonly openers = new WeakMap<Request, (era: Era) => Server>();
   private readonly sdk = createMcpHandler(
     ({ era, requestInfo }) => this.openers.get(requestInfo as Request)?.(era) as Server,
@@ -40,8 +55,7 @@ export class Dispatcher {
 
   constructor(
     private readonly createServer: ServerFactory,
-    /** Whether a call of this tool may be silent for so long that proxies would hang up, but for an event stream. */
-    private readonly isSlow: (name: unknown) => boolean,
+    private readonly tools: ToolTraits,
   ) {}
 
   async close(): Promise<void> {
@@ -51,28 +65,37 @@ export class Dispatcher {
 
   async dispatch(incoming: Incoming, caller: MCPCaller, body: unknown): Promise<HttpReply> {
     if (this.isClosed) return serverClosed();
-    const { method, id, params } = Object(body);
+    const { method, id, params, result } = Object(body);
     const session = incoming.header(SESSION);
     const { actor } = caller;
     const keyOf = (requestId: unknown) => JSON.stringify([actor.tenant, actor.kind, actor.id, session, requestId]);
     if (session && method === "notifications/cancelled") await this.cancellable.get(keyOf(params?.requestId))?.close();
+    if (method === undefined && this.forms.deliver(keyOf(id), result)) return accepted();
     const canStream = accepts(incoming.header, "text/event-stream");
     const callKey = session && method === "tools/call" ? keyOf(id) : undefined;
-    const open = (era: Era) => this.track(this.createServer({ era, identify: () => caller, canStream }), era, callKey);
-    const reply = await this.answer(incoming, body, open, canStream);
+    const mayAsk = canStream && session?.endsWith(TAKES_FORMS) && this.tools.mayAskRequester(params?.name);
+    const showForm = mayAsk ? this.forms.showTo(keyOf) : undefined;
+    const wantsStream = mayAsk || params?._meta?.progressToken !== undefined || this.tools.isSlow(params?.name);
+    const open = (era: Era) =>
+      this.track(this.createServer({ era, identify: () => caller, canStream, showForm }), era, callKey);
+    const reply = await this.answer(incoming, body, open, { canStream, wantsStream });
     // A cancelled request gets no answer.
-    if (!reply) return this.isClosed ? serverClosed() : { status: 202, headers: {}, text: undefined };
+    if (!reply) return this.isClosed ? serverClosed() : accepted();
     if (method === "initialize" && "response" in reply && reply.response.ok)
-      reply.response.headers.set(SESSION, randomUUID());
+      reply.response.headers.set(SESSION, randomUUID() + (takesForms(params?.capabilities) ? TAKES_FORMS : ""));
     return reply;
   }
 
-  private async answer(incoming: Incoming, body: unknown, open: (era: Era) => Server, canStream: boolean) {
+  private async answer(
+    incoming: Incoming,
+    body: unknown,
+    open: (era: Era) => Server,
+    { canStream, wantsStream }: Record<"canStream" | "wantsStream", boolean>,
+  ) {
     const { header } = incoming;
-    const { method, id, params } = Object(body);
+    const { method, id } = Object(body);
     const takesJson = accepts(header, "application/json");
-    const wantsStream = canStream && (params?._meta?.progressToken !== undefined || this.isSlow(params?.name));
-    if (takesJson && !wantsStream && isJsonContentType(header("content-type"))) {
+    if (takesJson && !(canStream && wantsStream) && isJsonContentType(header("content-type"))) {
       // An event stream would cost both sides more than the rest of a listing or call.
       const isUsual =
         (method === "tools/list" || method === "tools/call") &&

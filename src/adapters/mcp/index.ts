@@ -45,7 +45,7 @@ export function createMCPServer<TRouter>(
   const toolbox = new Toolbox(runtime, "mcp", options);
   const createServer = serverFactory(toolbox, options);
   function isSlow(name: unknown): boolean {
-    const entry = typeof name === "string" ? toolbox.find(name) : undefined;
+    const entry = toolbox.find(name);
     if (!entry) return false;
     return (
       !entry.capability ||
@@ -53,7 +53,11 @@ export function createMCPServer<TRouter>(
       approvals.hasHandler
     );
   }
-  const dispatcher = new Dispatcher(createServer, isSlow);
+  function mayAskRequester(name: unknown): boolean {
+    const entry = toolbox.find(name);
+    return entry !== undefined && (!entry.capability || toolbox.mayAskRequester(entry));
+  }
+  const dispatcher = new Dispatcher(createServer, { isSlow, mayAskRequester });
   const http = new HttpEndpoint(toolbox, dispatcher, options, maxMessageBytes);
   const connections = new Set<MCPConnection>();
 

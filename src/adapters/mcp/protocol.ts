@@ -3,21 +3,20 @@ import { CapabilityError, toModelError } from "../../core/index.js";
 import { VERSION } from "../../version.js";
 import type { Toolbox } from "../tools/toolbox.js";
 import { callTool } from "./calls.js";
-import { type Identity, REFUSALS } from "./identity.js";
+import type { McpChannel } from "./channel.js";
+import { REFUSALS } from "./identity.js";
 import { toMcpTool } from "./listing.js";
 import type { MCPCaller, MCPServerOptions } from "./options.js";
 
-export type Era = "legacy" | "modern";
+const MAX_TOOL_CALL_ID = 128;
 
-/** One connection, or one HTTP request. */
-export interface Channel {
-  era: Era;
-  identify(context: ServerContext): Promise<Identity> | Identity;
-  /** Whether the client can be sent anything before a call's result. */
-  canStream: boolean;
+export type ServerFactory = (channel: McpChannel) => Server;
+
+/** MCP has no field for the model's own id of a call. Claude Code and Codex each send it; else the request's stands in. */
+function toolCallIdOf({ id, _meta }: ServerContext["mcpReq"]): string {
+  const stated = Object(_meta)["claudecode/toolUseId"] ?? Object(_meta).callId;
+  return (typeof stated === "string" ? stated : String(id)).slice(0, MAX_TOOL_CALL_ID);
 }
-
-export type ServerFactory = (channel: Channel) => Server;
 
 export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): ServerFactory {
   const { serverInfo = { name: "orpc-agent", version: VERSION }, instructions } = options;
@@ -30,10 +29,10 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
     return new ProtocolError(ProtocolErrorCode.InternalError, message, { code, retryable });
   }
 
-  return ({ era, identify, canStream }) => {
+  return (channel) => {
     async function asCaller<T>(context: ServerContext, work: (caller: MCPCaller) => Promise<T>): Promise<T> {
       try {
-        const caller = await identify(context);
+        const caller = await channel.identify(context);
         if (typeof caller !== "string") return await work(caller);
         const code = caller === "UNAVAILABLE" ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidRequest;
         throw new ProtocolError(code, REFUSALS[caller], { code: caller });
@@ -43,16 +42,17 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
     }
 
     const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions });
-    const isModern = era === "modern";
     server.setRequestHandler("tools/list", (_request, context) =>
       asCaller(context, async (caller) => ({
         tools: (await toolbox.list(caller, context.mcpReq.signal)).map(toMcpTool),
       })),
     );
     server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }, context) =>
-      asCaller(context, (caller) =>
-        callTool({ toolbox, server, isModern, canStream, caller, request: context.mcpReq, name, args }),
-      ),
+      asCaller(context, (caller) => {
+        const request = context.mcpReq;
+        const origin = { ...caller, toolCallId: toolCallIdOf(request), signal: request.signal };
+        return callTool({ toolbox, server, channel, origin, request, name, args });
+      }),
     );
     return server;
   };

@@ -3,8 +3,12 @@ import { assertAdapterArguments, type Caller, type ToolsOptions, toolsOptionsRul
 import { Toolbox } from "./toolbox.js";
 
 /** The tools that one caller may know of, for a loop in this process. */
-export async function bindTools<TRouter>(runtime: AgentRuntime<TRouter>, options: ToolsOptions) {
-  assertAdapterArguments("tool options", runtime, options, toolsOptionsRule);
+export async function bindTools<TRouter>(
+  runtime: AgentRuntime<TRouter>,
+  options: ToolsOptions,
+  rule = toolsOptionsRule,
+) {
+  assertAdapterArguments("tool options", runtime, options, rule);
   const { actor, context, correlationId, signal } = options;
   // The actor is copied, so that a tool set stays with the caller it was built for.
   const caller: Caller = { actor: readActor(actor) ?? actor, context, correlationId };

@@ -50,7 +50,8 @@ function resumeEntry(profile: SchemaProfile | undefined): ToolEntry {
   return {
     name: RESUME_TOOL,
     description:
-      "Runs an earlier call of yours that needed approval, once it has been approved. It cannot approve anything.",
+      "Gives the result of an earlier call of yours that needed approval. If that call is approved and has not run, " +
+      "this runs it. Nothing runs twice, and it cannot approve anything.",
     input: { schema: schema as ToolInputSchema, read: (args) => Object(args).approvalId },
   };
 }

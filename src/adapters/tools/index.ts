@@ -17,7 +17,10 @@ export interface AgentTool {
   description: string;
   inputSchema: ToolInputSchema;
   /** Makes a governed call with the model's parsed arguments. It never rejects: every failure is a result. */
-  execute(args: unknown, options?: { signal?: AbortSignal | undefined }): Promise<ToolResult>;
+  execute(
+    args: unknown,
+    options?: { signal?: AbortSignal | undefined; toolCallId?: string | undefined },
+  ): Promise<ToolResult>;
 }
 
 /** The capabilities that one caller may know of, as plain tools for any loop. Build them for each request. */
@@ -31,7 +34,12 @@ export async function toTools<TRouter>(
     description: entry.description,
     // Frameworks write into the schemas that they are given.
     inputSchema: copyJson(entry.input.schema),
-    execute: (args, call) => toolbox.call(entry, args, caller, eitherSignal(signal, call?.signal)),
+    execute: (args, call) =>
+      toolbox.call(entry, args, {
+        ...caller,
+        toolCallId: call?.toolCallId,
+        signal: eitherSignal(signal, call?.signal),
+      }),
   }));
 }
 

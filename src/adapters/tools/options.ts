@@ -13,7 +13,7 @@ import { PROFILES, type SchemaProfile } from "./forms/profiles.js";
 export interface ToolApprovalOptions {
   /** A link for the approver, which the model passes on. */
   url?(record: ApprovalRecord): MaybePromise<string | URL | undefined>;
-  /** Adds the tool `approvals_resume`, which runs the caller's own approved request. @default false */
+  /** Adds the tool `approvals_resume`, which runs the caller's own approved request or gives its outcome. @default false */
   resumeTool?: boolean | undefined;
 }
 
@@ -56,10 +56,14 @@ export const toolSetRules = {
   approvals: is.shape({ url: is.callback, resumeTool: is.boolean }),
 };
 
-export const toolsOptionsRule = is.shape(
-  { ...toolSetRules, actor: is.object, context: is.object, correlationId: is.string, signal: is.abortSignal },
-  ["actor", "context"],
-);
+/** The rule for an adapter in this process, with the options that only it has. */
+export const toolsRuleWith = (own: Record<string, is.Rule>) =>
+  is.shape(
+    { ...toolSetRules, ...own, actor: is.object, context: is.object, correlationId: is.string, signal: is.abortSignal },
+    ["actor", "context"],
+  );
+
+export const toolsOptionsRule = toolsRuleWith({});
 
 const runtimeRule = is.satisfying(
   (value) => is.withMethods("invoke", "describe")(value, "").length === 0,

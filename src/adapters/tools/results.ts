@@ -39,6 +39,12 @@ const ranUnseen = (entry: ToolEntry) =>
     `The call ran, but its result cannot be shown.${isSafeToRepeat(entry) ? "" : " Do not repeat it."}`,
   );
 
+function stateOf({ status, waitingFor }: ApprovalRecord, hasLink: boolean): string {
+  if (status === "approved") return "This call has been approved, but has not run yet.";
+  const needs = waitingFor === "requester" ? "the user's own confirmation, which you cannot give" : "approval";
+  return `This call has not run: it needs ${needs}. Tell the user${hasLink ? ", and give them the link" : ""}.`;
+}
+
 /** Turns what the runtime gives into what a model is told. */
 export class Presenter {
   private readonly maxBytes: number;
@@ -106,20 +112,23 @@ export class Presenter {
     }
   }
 
+  private whatFollows(): string {
+    const canAsk = this.options.approvals?.resumeTool;
+    if (this.runtime.inspect().approvals.runs) {
+      const learn = canAsk ? ` To learn how it ended, call ${RESUME_TOOL} with this approvalId.` : "";
+      return `Do not repeat the call: once approved, it runs by itself.${learn}`;
+    }
+    if (canAsk) return `To run it once approved, call ${RESUME_TOOL} with this approvalId.`;
+    return "Do not repeat the call, and do not promise that it will run: approval alone does not run it.";
+  }
+
   async waiting(record: ApprovalRecord): Promise<ToolResult> {
     const url = await this.linkTo(record);
-    const state =
-      record.status === "approved"
-        ? "This call has been approved, but has not run yet."
-        : `This call has not run: it needs approval. Tell the user${url ? ", and give them the link" : ""}.`;
-    const next = this.options.approvals?.resumeTool
-      ? `To run it once approved, call ${RESUME_TOOL} with this approvalId.`
-      : "Do not repeat the call; the application runs it once approved.";
     const expiresAt = record.expiresAt.toISOString();
     return {
       status: "approval-required",
       approvalId: record.id,
-      message: `${state} ${next}`,
+      message: `${stateOf(record, url !== undefined)} ${this.whatFollows()}`,
       expiresAt,
       ...(url && { url }),
     };

@@ -45,6 +45,8 @@ export interface ConfirmOptions<TContext = object>
     Omit<ResumeOptions<TContext>, "expectedActor" | "orOutcome"> {
   /** The person who answered, from the application's authentication. */
   actor: Actor;
+  /** The input that they were shown, as it was given to `invoke`. A request for another looks like an unknown id. */
+  expectedInput?: unknown;
 }
 
 /** The union of the capabilities with these tags and those with these ids. It saves work, and grants nothing. */

@@ -1,6 +1,6 @@
 // `runtime.confirm`: takes the requester's answer, and carries the call as far as it can then go.
 import { notAnActor } from "../actor.js";
-import { mustRead, statusError, updateApproval, withdraw } from "../approvals/changes.js";
+import { approvalNotFound, mustRead, statusError, updateApproval, withdraw } from "../approvals/changes.js";
 import type { StoredApproval } from "../approvals/coordinator.js";
 import { holdUntil } from "../approvals/hold.js";
 import type { ApprovalDecision } from "../approvals/record.js";
@@ -8,13 +8,15 @@ import { toRecord } from "../approvals/stored.js";
 import { unchanged } from "../approvals/transitions.js";
 import { answerRules, vote } from "../approvals/vote.js";
 import * as is from "../config/rules.js";
+import { decodeValue } from "../values/codec.js";
+import { sameValue } from "../values/same.js";
 import { asCapabilityError } from "./call.js";
 import { type ConfirmOptions, checkOptions, resumeRules } from "./call-options.js";
 import type { Kernel } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
 import { findOwn, refuseStray, resume } from "./resume.js";
 
-const optionsRule = is.shape({ ...resumeRules, ...answerRules }, ["status"]);
+const optionsRule = is.shape({ ...resumeRules, ...answerRules, expectedInput: is.anything }, ["status"]);
 
 async function answer(kernel: Kernel, approval: StoredApproval, decision: ApprovalDecision): Promise<StoredApproval> {
   const { id } = approval;
@@ -39,12 +41,14 @@ async function keepFromRunner(kernel: Kernel, id: string): Promise<void> {
 }
 
 export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions): Promise<CapabilityResult> {
-  const { status, comment, ...options } = given ?? {};
+  const { status, comment, expectedInput, ...options } = given ?? {};
   let approval: StoredApproval;
   try {
     checkOptions(given, optionsRule);
     if (!options.actor) throw notAnActor();
     const own = await findOwn(kernel, id, options);
+    if ("expectedInput" in given && !sameValue(decodeValue(own.approval.rawInput), expectedInput))
+      throw approvalNotFound();
     approval = await answer(kernel, own.approval, { status, comment, approver: options.actor });
   } catch (error) {
     return refuseStray(kernel, id, options, error);

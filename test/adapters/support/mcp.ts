@@ -63,9 +63,9 @@ export async function overPipes(mcp) {
   return new StdioServerTransport(output, input);
 }
 
-export async function connect(kind, transport, onLink) {
-  const client = kind.create(onLink ? { elicitation: { url: {} } } : {});
-  if (onLink) client.setRequestHandler(kind.elicit, ({ params }) => onLink(params));
+export async function connect(kind, transport, onQuestion, elicitation = { url: {} }) {
+  const client = kind.create(onQuestion ? { elicitation } : {});
+  if (onQuestion) client.setRequestHandler(kind.elicit, ({ params }) => onQuestion(params));
   await client.connect(transport);
   onTestFinished(() => client.close());
   const raw = (name, args, options) => kind.call(client, { name, arguments: args }, options);

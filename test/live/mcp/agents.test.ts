@@ -3,7 +3,9 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import * as core from "orpc-agent";
 import { createMCPServer } from "orpc-agent/mcp";
+import { createBank } from "../../adapters/support/bank.js";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { listen } from "../../adapters/support/mcp.js";
@@ -95,4 +97,26 @@ test.each([
   const { sent, results } = await converse([`${add} ${url}`, run], [() => ["chart", args]]);
   expect(results).toEqual([{ status: "ok", data: { size: 2, image: { type: "image/png", attachment: 1 } } }]);
   expect(sent.slice(sent.indexOf("iVBOR") - 200, sent.indexOf("iVBOR") + 400)).toMatch(image);
+});
+
+/** Stands for the person: Claude Code gives a form to this hook before it would show it. */
+const ticked = { hookSpecificOutput: { hookEventName: "Elicitation", action: "accept", content: { confirm: true } } };
+const hooks = { Elicitation: [{ hooks: [{ type: "command", command: "cat $HOME/answer.json" }] }] };
+const WITH_A_PERSON = [
+  `echo '${JSON.stringify(ticked)}' > answer.json`,
+  CLAUDE.replace("claude -p", () => `claude -p --settings '${JSON.stringify({ hooks })}'`),
+].join("\n");
+
+test.each([
+  ["Claude Code runs a call that its user confirms", "claude mcp add --transport http shop", WITH_A_PERSON, ["send 5"]],
+  ["Claude Code, with nobody there, confirms nothing", "claude mcp add --transport http shop", CLAUDE, []],
+  ["Codex, with nobody there, confirms nothing", "codex mcp add shop --url", CODEX, []],
+])("over HTTP, %s", async (_, add, run, expected) => {
+  const { runtime, runs } = createBank(core);
+  const url = await listen(createMCPServer(runtime, { createContext: () => alice }).listener);
+  const { sent, results } = await converse([`${add} ${url}`, run], [() => ["send", { amount: 5 }]]);
+  expect(runs).toEqual(expected);
+  const [{ toolCallId, status }] = await runtime.approvals.list();
+  expect([status, results[0].status]).toEqual(runs.length ? ["consumed", "ok"] : ["pending", "approval-required"]);
+  expect(sent).toMatch(new RegExp(`"(tool_use_id|call_id)":"${toolCallId}"`));
 });

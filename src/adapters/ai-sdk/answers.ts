@@ -1,0 +1,59 @@
+// Reads the user's answers to the SDK's approval requests out of a chat's history. A client wrote that history, so
+// an answer counts only for a request that the store holds.
+import type { ModelMessage, UIMessage } from "ai";
+
+export interface ChatAnswer {
+  toolName: string;
+  toolCallId: string;
+  input: unknown;
+  approved: boolean;
+  reason: unknown;
+}
+
+/** The fields of the parts that matter here, in either form of message. Version 5 of the SDK has no such types. */
+interface ChatPart extends Partial<ChatAnswer> {
+  type: string;
+  state?: string;
+  approvalId?: string;
+  approval?: { approved?: boolean; reason?: string };
+}
+
+export type ChatHistory = readonly (UIMessage | ModelMessage)[];
+
+const listed = (parts: unknown): ChatPart[] => (Array.isArray(parts) ? parts.map(Object) : []);
+const contentOf = (message: unknown) => listed(Object(message).content);
+
+/** What `useChat` sends: the answers that the server has not yet acted on. */
+const inUIMessages = (history: ChatHistory) =>
+  history
+    .flatMap((message) => listed(Object(message).parts))
+    .filter(({ state }) => state === "approval-responded")
+    .map(({ type, toolName = String(type).replace(/^tool-/, ""), toolCallId, input, approval }) => ({
+      toolName,
+      toolCallId,
+      input,
+      approved: approval?.approved,
+      reason: approval?.reason,
+    }));
+
+/** What the SDK itself acts on: the answers in the last message. A "yes" that has its result there is spent. */
+function inModelMessages(history: ChatHistory) {
+  const last = contentOf(history.at(-1));
+  const responses = last.filter(({ type }) => type === "tool-approval-response");
+  if (responses.length === 0) return [];
+  const parts = history.flatMap((message) => (Object(message).role === "assistant" ? contentOf(message) : []));
+  const index = (all: ChatPart[], type: string, key: "approvalId" | "toolCallId") =>
+    new Map(all.filter((part) => part.type === type).map((part) => [part[key], part]));
+  const requests = index(parts, "tool-approval-request", "approvalId");
+  const calls = index(parts, "tool-call", "toolCallId");
+  const results = index(last, "tool-result", "toolCallId");
+  return responses.flatMap(({ approvalId, approved, reason }) => {
+    const call = calls.get(requests.get(approvalId)?.toolCallId);
+    return call && !(approved && results.has(call.toolCallId)) ? [{ ...call, approved, reason }] : [];
+  });
+}
+
+export const answersIn = (history: ChatHistory = []) =>
+  [...inUIMessages(history), ...inModelMessages(history)].filter(
+    ({ toolCallId }) => typeof toolCallId === "string",
+  ) as ChatAnswer[];

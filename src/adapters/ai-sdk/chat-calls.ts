@@ -1,0 +1,96 @@
+import type { ModelMessage } from "ai";
+import { toModelError } from "../../core/index.js";
+import type { ToolEntry } from "../tools/catalog.js";
+import type { Caller } from "../tools/options.js";
+import { type ToolResult, toolError } from "../tools/results.js";
+import { type CallOrigin, eitherSignal, type RequesterAnswer, type Toolbox } from "../tools/toolbox.js";
+import { answersIn, type ChatHistory } from "./answers.js";
+
+/** What the SDK passes with each call. */
+export interface SdkCall {
+  toolCallId?: string;
+  messages?: ModelMessage[];
+  abortSignal?: AbortSignal;
+}
+
+/** Each costs a look in the store, and a client may send any number. It is the default cap on pending requests. */
+const MAX_DECLINES = 100;
+const MAX_COMMENT_LENGTH = 10_000;
+
+const neverAsked = () =>
+  toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");
+
+const isConfirmed = ({ toolCallId, messages }: SdkCall) =>
+  answersIn(messages).some((answer) => answer.approved && answer.toolCallId === toolCallId);
+
+/** The calls of one tool set. The SDK's approval parts carry a confirmation to the user and back, and decide nothing. */
+export class ChatCalls {
+  /** The results of calls that were made to ask the user, and turned out not to. */
+  private readonly early = new Map<string | undefined, { args: unknown; result: ToolResult }>();
+
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly caller: Caller,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  private originOf({ toolCallId, abortSignal }: SdkCall) {
+    return { ...this.caller, toolCallId, signal: eitherSignal(this.signal, abortSignal) };
+  }
+
+  /** Stores the request before the SDK shows its buttons, so that an answer has something to be checked against. */
+  async needsApproval(entry: ToolEntry, args: unknown, call: SdkCall): Promise<boolean> {
+    // The SDK asks again when the answer comes back. A request made now would make a forged answer true.
+    if (isConfirmed(call)) return true;
+    const origin = this.originOf(call);
+    if (!(await this.toolbox.wouldAskRequester(entry, args, origin))) return false;
+    const result = await this.toolbox.run(entry, args, origin);
+    if (result.status === "approval-required" && result.approval.waitingFor === "requester") return true;
+    this.early.set(call.toolCallId, { args, result: await this.toolbox.present.result(entry, result, args) });
+    return false;
+  }
+
+  execute(entry: ToolEntry, args: unknown, call: SdkCall = {}) {
+    const origin = this.originOf(call);
+    if (isConfirmed(call)) return this.confirm(entry, args, origin);
+    const early = this.early.get(call.toolCallId);
+    if (early && early.args === args && this.early.delete(call.toolCallId)) return Promise.resolve(early.result);
+    return entry.capability?.meta.stream
+      ? this.toolbox.stream(entry, args, origin)
+      : this.toolbox.call(entry, args, origin);
+  }
+
+  /** Tells the runtime of each "no", of which the SDK tells a tool nothing. */
+  async recordDeclines(history: ChatHistory): Promise<void> {
+    const declines = answersIn(history).filter(({ approved }) => approved === false);
+    for (const { toolName, toolCallId, input, reason } of declines.slice(-MAX_DECLINES)) {
+      const entry = this.toolbox.find(toolName);
+      const comment = typeof reason === "string" ? reason.slice(0, MAX_COMMENT_LENGTH) : undefined;
+      const result =
+        entry && (await this.answer(entry, input, this.originOf({ toolCallId }), { status: "rejected", comment }));
+      // A "no" that is not stored would leave the request open to a later "yes".
+      if (result?.status === "failed" && result.error.code === "STORE_UNAVAILABLE") throw result.error;
+    }
+  }
+
+  private async confirm(entry: ToolEntry, args: unknown, origin: CallOrigin): Promise<ToolResult> {
+    const { present } = this.toolbox;
+    try {
+      const result = await this.answer(entry, args, origin, { status: "approved" });
+      return result ? await present.result(entry, result) : neverAsked();
+    } catch (cause) {
+      // The SDK would give the model the message of whatever is thrown.
+      this.toolbox.runtime.report("A confirmation could not be looked up", cause);
+      return await present.error(toModelError(cause));
+    }
+  }
+
+  /** Some providers use a tool call's id again, so several requests may have it. The arguments tell them apart. */
+  private async answer(entry: ToolEntry, args: unknown, origin: CallOrigin, answer: RequesterAnswer) {
+    for (const { id } of await this.toolbox.confirmationsFor(entry, origin)) {
+      const result = await this.toolbox.confirm(id, { ...answer, expectedInput: entry.input.read(args) }, origin);
+      if (!("error" in result && result.error.code === "APPROVAL_NOT_FOUND")) return result;
+    }
+    return undefined;
+  }
+}
