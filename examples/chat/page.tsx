@@ -1,0 +1,117 @@
+// A plain `useChat` page. From orpc-agent it takes only types.
+import { useChat } from "@ai-sdk/react";
+import {
+  DefaultChatTransport,
+  type InferUITools,
+  isStaticToolUIPart,
+  lastAssistantMessageIsCompleteWithApprovalResponses,
+  type ToolUIPart,
+  type UIDataTypes,
+  type UIMessage,
+} from "ai";
+import type { AISDKTools } from "orpc-agent/ai-sdk";
+import { useEffect, useState } from "react";
+import { createRoot } from "react-dom/client";
+import type { router } from "./shop.js";
+
+type ShopTools = InferUITools<AISDKTools<typeof router>>;
+type ShopMessage = UIMessage<unknown, UIDataTypes, ShopTools>;
+type Call = ToolUIPart<ShopTools>;
+
+const SUGGESTIONS = ["Cancel order_1002", "Refund $400 of order_1001"];
+const RESULTS = { ok: "Done", "approval-required": "Sent to a manager", error: "Not done" };
+
+location.hash ||= crypto.randomUUID();
+const api = `/chats/${location.hash.slice(1)}`;
+// The server keeps the history, so only the last message is sent.
+const transport = new DefaultChatTransport<ShopMessage>({
+  api,
+  prepareSendMessagesRequest: ({ messages }) => ({ body: messages.at(-1) ?? {} }),
+});
+
+function titleOf(call: Call): string {
+  if (call.type === "tool-orders_cancel") return `Cancel ${call.input?.orderId}`;
+  if (call.type === "tool-orders_refund") return `Refund $${call.input?.amount} of ${call.input?.orderId}`;
+  return "The request to the manager";
+}
+
+function stateOf(call: Call): string {
+  if (call.state === "output-available") return RESULTS[call.output.status];
+  if (call.state === "output-denied") return "Declined";
+  return call.state === "output-error" ? RESULTS.error : "Working…";
+}
+
+function CallCard({ call, answer }: { call: Call; answer(response: { id: string; approved: boolean }): unknown }) {
+  return (
+    <div className="call">
+      <strong>{titleOf(call)}</strong>
+      {call.state === "approval-requested" ? (
+        <menu>
+          <button type="button" onClick={() => answer({ id: call.approval.id, approved: true })}>
+            Confirm
+          </button>
+          <button type="button" onClick={() => answer({ id: call.approval.id, approved: false })}>
+            Decline
+          </button>
+        </menu>
+      ) : (
+        <p>{stateOf(call)}</p>
+      )}
+    </div>
+  );
+}
+
+function ChatPage() {
+  const { messages, setMessages, sendMessage, addToolApprovalResponse, status, error } = useChat<ShopMessage>({
+    transport,
+    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+  });
+
+  // The server adds to the chat by itself when a manager answers.
+  const [saved, setSaved] = useState<ShopMessage[]>();
+  const isBusy = !saved || status === "submitted" || status === "streaming";
+  useEffect(() => {
+    const events = new EventSource(api);
+    events.onmessage = ({ data }) => setSaved(JSON.parse(data));
+    return () => events.close();
+  }, []);
+  useEffect(() => {
+    if (!isBusy && saved.some(({ id }) => !messages.some((shown) => shown.id === id))) setMessages(saved);
+  }, [saved, messages, isBusy, setMessages]);
+
+  return (
+    <>
+      <h1>Shop chat</h1>
+      <div role="log">
+        {messages.map(({ id, role, parts }) => (
+          <div key={id} className={role}>
+            {parts.map((part) => {
+              if (part.type === "text") return <p key={part.text}>{part.text}</p>;
+              return (
+                isStaticToolUIPart(part) && (
+                  <CallCard key={part.toolCallId} call={part} answer={addToolApprovalResponse} />
+                )
+              );
+            })}
+          </div>
+        ))}
+      </div>
+      {error && <p role="alert">That was not sent: {error.message}</p>}
+      <form action={(form) => void sendMessage({ text: String(form.get("text")) })}>
+        <input name="text" aria-label="Message" autoComplete="off" required />
+        <button type="submit" disabled={isBusy}>
+          Send
+        </button>
+      </form>
+      <menu>
+        {SUGGESTIONS.map((text) => (
+          <button key={text} type="button" disabled={isBusy} onClick={() => sendMessage({ text })}>
+            {text}
+          </button>
+        ))}
+      </menu>
+    </>
+  );
+}
+
+createRoot(document.getElementById("chat") as HTMLElement).render(<ChatPage />);
