@@ -1,6 +1,6 @@
 import * as ai from "ai";
-import { detachFiles, type ToolFile } from "../tools/files.js";
-import type { JsonValue } from "../tools/json.js";
+import { detachFiles } from "../tools/files.js";
+import type { JsonValue, ToolFile } from "../tools/json.js";
 
 /** Version 7 has a new part for files, and warns of the older ones. It also brought this export. */
 const hasFileParts = "isStepCount" in ai;

@@ -1,6 +1,7 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
 import type { ToolEntry } from "../tools/catalog.js";
-import { detachFiles, type ToolFile } from "../tools/files.js";
+import { detachFiles } from "../tools/files.js";
+import type { ToolFile } from "../tools/json.js";
 import type { ToolResult } from "../tools/results.js";
 import { type OutputContract, outputContractOf } from "./output-schema.js";
 

@@ -5,9 +5,8 @@ import type { ToolResult } from "./results.js";
 import type { ToolInputSchema } from "./schema.js";
 import { eitherSignal } from "./toolbox.js";
 
-export type { ToolFile } from "./files.js";
 export type { SchemaProfile } from "./forms/profiles.js";
-export type { JsonValue } from "./json.js";
+export type { JsonValue, ToolFile } from "./json.js";
 export type { ToolApprovalOptions, ToolsOptions } from "./options.js";
 export type { ToolErrorCode, ToolResult } from "./results.js";
 export type { ToolInputSchema } from "./schema.js";

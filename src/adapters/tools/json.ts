@@ -1,6 +1,9 @@
-import { type ToolFile, typeOfBytes, typeOfFile } from "./files.js";
+import { typeOfBytes, typeOfFile } from "./media-types.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
+
+/** A file, as it stands in a result's `data`. */
+export type ToolFile = { name?: string; type: string; base64: string };
 
 /** What one result may cost. Files are counted apart from the rest. */
 export interface Budget {

@@ -1,7 +1,6 @@
 // The types of a router's tools, as a model and a page see them: JSON.
 import type { CapabilityChunk, CapabilityInput, CapabilityOutput } from "../../core/index.js";
-import type { ToolFile } from "./files.js";
-import type { JsonValue } from "./json.js";
+import type { JsonValue, ToolFile } from "./json.js";
 import type { ToolProgress, ToolResult } from "./results.js";
 
 /** A capability's id as its default tool name. */
