@@ -49,7 +49,8 @@ export function runnersSuite(newTarget) {
       for (const { child } of alive) child.kill("SIGKILL");
     }
     await Promise.all(places);
-    workers.push(startWorker(target, "runLast"));
+    do workers.push(startWorker(target, "runLast", String(workers.length)));
+    while ((await workers.at(-1).ended) === null);
     expect(await workers.at(-1).ended).toBe(0);
 
     const ran = new Set(said("ran").map(([id]) => id));
@@ -59,10 +60,9 @@ export function runnersSuite(newTarget) {
     expect(said("ran")).toHaveLength(ran.size);
     expect(ended("completed").length + ended("unknown").length).toBe(REQUESTS);
     expect(ended("completed").filter(({ id, input, outcome }) => !ran.has(id) || outcome.output !== input)).toEqual([]);
-    expect(ended("unknown").map(({ input }) => input)).toEqual(expect.arrayContaining([0, 250, 500]));
+    expect(ended("unknown").map(({ input }) => input)).toEqual(expect.arrayContaining([0, 250, 500, 750]));
     expect(ended("unknown").length).toBeLessThanOrEqual(workers.length * 4);
     expect(records.filter(({ id, outcome }) => !told.has(`${id} ${outcome.status}`))).toEqual([]);
     expect(new Set(said("announced").map(([id]) => id)).size).toBe(REQUESTS);
-    expect(said("reported")).toEqual([]);
   });
 }

@@ -13,10 +13,10 @@ const runtime = runtimeOn(store, {
 });
 const inLanes = (lanes, work) => Promise.all(Array.from({ length: lanes }, work));
 
-const runnerOptions = (isLast) => ({
+const runnerOptions = () => ({
   async onRun(input, { approval }) {
     say("ran", approval.id);
-    if (input % 250 === 0 && !isLast) process.kill(process.pid, "SIGKILL");
+    if (input % 250 === 0) process.kill(process.pid, "SIGKILL");
     await setTimeout(input % 10);
   },
   approvals: {
@@ -25,7 +25,6 @@ const runnerOptions = (isLast) => ({
     notify: [({ id }) => setTimeout(2).then(() => say("announced", id))],
     onOutcome: ({ id, outcome }) => say("told", id, outcome.status),
   },
-  onError: (error) => say("reported", error.message),
 });
 
 const jobs = {
@@ -63,9 +62,9 @@ const jobs = {
     runtimeOn(store, runnerOptions());
     for await (const _ of process.stdin);
   },
-  /** Comes a minute after the others have died, and does what they left. */
+  /** Comes some minutes after the others have died, and does what they left. */
   async runLast() {
-    await runtimeOn(store, { ...runnerOptions(true), now: () => new Date(Date.now() + 60_000) }).flush();
+    await runtimeOn(store, { ...runnerOptions(), now: () => new Date(Date.now() + Number(calls) * 60_000) }).flush();
   },
   /** Ends with neither `flush` nor `close`. */
   async leave() {

@@ -81,7 +81,8 @@ const decided = await fetch(`${origin}/console/api/approvals/decide`, {
 });
 assert.equal(decided.status, 200);
 assert.equal((await call("approvals_resume", { approvalId })).data, true);
-assert.equal((await call("approvals_resume", { approvalId })).error?.code, "APPROVAL_CONSUMED");
+assert.equal((await call("approvals_resume", { approvalId })).data, true);
+assert.equal((await store.queryAudit({ approvalId, type: "capability.started" })).events.length, 1);
 
 await client.close();
 server.close();
