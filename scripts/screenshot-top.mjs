@@ -10,7 +10,7 @@ import { root } from "./run.mjs";
 const [COLUMNS, ROWS] = [104, 32];
 const BYPASS = ["--permissions", "bypass"];
 const AGENTS = [
-  ["release", "@run npm publish --tag next --access public"],
+  ["release", "@escalate npm publish --tag next --access public"],
   ["review/docs", "@say The guide matches the code."],
   ["review/security", "@hang"],
   ["review/tests", "@fail limit"],

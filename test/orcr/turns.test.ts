@@ -106,7 +106,7 @@ describe("delivery", () => {
   test("never answers a permission dialog, even when steering", async () => {
     const home = await createHome();
     const gate = gateIn(home);
-    const { uuid } = await home.run("a", `@run ${gate.command}`);
+    const { uuid } = await home.run("a", `@escalate ${gate.command}`);
     expect((await home.until("a", "blocked")).blocked_kind).toBe("permission");
     await home.json("agent", "send", "a", "yes");
     await home.json("agent", "send", "a", "--steer", "y");

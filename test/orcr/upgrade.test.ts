@@ -26,7 +26,7 @@ test("agents, an approval and a loop's run carry on through an upgrade", async (
     promisify(execFile)(process.execPath, [bin, ...args], { cwd: home.cwd, env: home.env });
 
   install(folder, "1.0.0");
-  await orcr("agent", "run", "--name", "asker", "-p", "@run echo ran >> count");
+  await orcr("agent", "run", "--name", "asker", "-p", "@escalate echo ran >> count");
   const script = `echo begun; until [ -e go ]; do sleep 0.1; done; node "${bin}" agent ask --name late -p after`;
   await orcr("loop", "create", "job", RARELY, "--", "sh", "-c", script);
   const run = await loops.start("job");

@@ -25,6 +25,8 @@ export type Ancestor = Pick<Caller, "kind" | "id" | "path" | "cwd">;
 
 export interface CallerBounds {
   permissions: PermissionMode;
+  /** Nobody answers for it, nor for the agents that it starts. */
+  unattended?: boolean;
   /** A child's folder lies within one of these. */
   folders: string[];
 }

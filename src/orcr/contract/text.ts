@@ -1,3 +1,5 @@
+import type { SavedRule } from "./schemas/approval.js";
+
 /** `text` with its control characters made visible, so that an agent's words cannot drive the reader's terminal. */
 export function printable(text: string): string {
   return text
@@ -21,3 +23,7 @@ export const oneLine = (text: string) => exactly(text).replaceAll("\n", "␊");
 /** A cut is marked, so that the start of a command never passes for all of it. */
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+
+/** A saved rule on one line. */
+export const ruleText = ({ id, scope, path, project, rule }: SavedRule): string =>
+  oneLine(`rule ${id} for the ${scope} ${project ?? path}: ${JSON.stringify(rule)}`);

@@ -1,16 +1,36 @@
 /** A tool call, in words that mean the same for every provider. */
 export interface ToolCall {
-  kind: "shell" | "read" | "edit" | "fetch" | "mcp" | "other";
+  /** `network` is a connection that a command in the sandbox wants to make. */
+  kind: "shell" | "read" | "edit" | "fetch" | "network" | "mcp" | "other";
   /** The provider's own name for the tool. MCP tools are `mcp__<server>__<tool>`. */
   tool: string;
   /** The provider's exact input. */
   input: unknown;
   /** For `shell`: the whole command line. */
   command?: string;
+  /** For `shell`: the folder that it starts in. Default: the agent's. */
+  cwd?: string;
+  /** For `shell`: it is not in the language of `sh`, so no rule can be sure of it. */
+  foreignSyntax?: boolean;
+  /** For `shell`: the model wants it run outside the sandbox. */
+  leavesSandbox?: boolean;
   /** For `read` and `edit`: every file touched, as absolute paths. */
   paths?: string[];
   /** For `fetch`, when it has one. */
   url?: string;
+  /** For `network`: a name or an address, with `:port` if that is known. */
+  host?: string;
+  /** It concerns only the program's own affairs, such as its list of things to do. */
+  harmless?: boolean;
+  /** It is a question for the user, and no request for permission. */
+  question?: boolean;
+  /** It has passed the gate, and the program itself now wants a person's word. */
+  programAsks?: boolean;
+  /** Why no agent that is held to a mode may make it, in words for the model. */
+  forbidden?: string;
 }
+
+export const COMMAND_PLACES = ["sandbox", "outside"] as const;
+export type CommandPlace = (typeof COMMAND_PLACES)[number];
 
 export type Decision = { allow: true } | { allow: false; reason: string };

@@ -1,196 +1,122 @@
-// Reads the common part of sh, bash and zsh, and gives up on the rest. Pure.
-
-export interface Word {
-  /** With quotes removed, and without the parts that are only known when it runs. */
-  text: string;
-  /** The shell will put something else here: a variable, a substitution, a glob or a brace list. */
-  expands: boolean;
-}
+// The one place that reads a command line. unbash parses it, and this flattens the tree into the commands it runs.
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { isLiteralDocument, type PartVisitor, type ShellWord, wordOf } from "./shell-words.js";
 
 export interface SimpleCommand {
-  /** Its words, after any assignments and keywords. */
-  words: Word[];
-  /** The targets of its redirections, and the bodies of its here-documents. */
-  attached: Word[];
+  /** Its words, after any assignments. It may have none. */
+  words: ShellWord[];
+  /** The files that it is given as input, and its here-documents. A word outside any command is here too. */
+  attached: ShellWord[];
+  /** The files that its redirections write. */
+  outputs: ShellWord[];
+  /** Set where it surely runs right after the command before it: once that has succeeded, or on its output. */
+  joinedBy?: "&&" | "|" | undefined;
 }
 
 export interface Script {
-  /** Every command, those in substitutions and subshells included. */
+  /** Every command in order, those in substitutions, loops and functions included. */
   commands: SimpleCommand[];
-  /** It holds only words, joined by `;`, `&&`, `||`, `|` and line ends. */
+  /** False if a shell might read it otherwise, or find more in it. */
+  certain: boolean;
+  /**
+   * It is certain, and holds only commands joined by `;`, `&&`, `||`, `|` and line ends, with no variable, no
+   * substitution but a quoted here-document, and no redirection to or from a file.
+   */
   plain: boolean;
 }
 
-const MAX_NESTING = 32;
-const KEYWORDS = new Set(["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"]);
-const UNSUPPORTED = new Set(["case", "function", "coproc", "select", "foreach"]);
+/** The parser takes more than linear time over these, so a line may have only so many. */
+const COSTLY = /[$<>]\(|<</g;
+const MAX_COSTLY = 1000;
+const MAX_DEPTH = 200;
+/** Shells differ on control characters, and the parser misses a `$` whose name is on the next line. */
+const MISREAD = /[^\P{Cc}\t\n]|\$\\\n/u;
+/** Each gives a command a new name, or evaluates a variable's text as code. */
+const OPAQUE_NODES = new Set(["Function", "Coproc", "ArithmeticCommandExpansion"]);
 
-const BLANKS = /(?:[ \t]|\\\n)+/y;
-const COMMENT = /#[^\n]*/y;
-const SEPARATOR = /&&|\|\||[;|\n]/y;
-const HERE_DOCUMENT = /\d*<<-?(?!<)[ \t]*(?:'\w+'|"\w+"|\w+)(?=[\s;|&)]|$)/y;
-const REDIRECTION = /(?:&>>?|\d*(?:<<<|>>|>\||<>|[<>]&|<(?!<)|>))(?!\()[ \t]*/y;
-const ASSIGNMENT = /[A-Za-z_]\w*\+?=/y;
-const VARIABLE = /\$(?:[A-Za-z_]\w*|[\d@*#?$!-]|\{\w+(?::?[-+=?][\w ./:,=-]*)?\})/y;
-const ORDINARY = /[^ \t\n;&|<>()'"\\$`]+/y;
-const SINGLE_QUOTED = /'[^']*'/y;
-const BACKQUOTED = /`[^`\\]*`/y;
-const QUOTED_TEXT = /[^"\\$`]+/y;
+const simple = (fields: Partial<SimpleCommand>): SimpleCommand => ({ words: [], attached: [], outputs: [], ...fields });
 
-class Unreadable extends Error {}
+class Flattener {
+  readonly script: Script = { commands: [], certain: true, plain: true };
+  #depth = 0;
 
-class Reader {
-  #at = 0;
-  #documents: { end: string; literal: boolean; stripsTabs: boolean; command: SimpleCommand }[] = [];
-
-  constructor(
-    private readonly source: string,
-    private readonly script: Script,
-  ) {}
-
-  /** Reads commands up to the end, or up to the `)` that closes a nested list. */
-  list(depth: number, nested: boolean): void {
-    if (depth > MAX_NESTING) throw new Unreadable();
-    if (depth > 0) this.script.plain = false;
-    for (;;) {
-      this.#command(depth);
-      const separator = this.#take(SEPARATOR);
-      if (separator === "\n") this.#readDocuments(depth);
-      else if (separator) continue;
-      else if (this.#skip("&")) this.script.plain = false;
-      else if (nested ? this.#skip(")") : this.#at === this.source.length) return;
-      else throw new Unreadable();
-    }
+  visit(node: SyntaxNode, joinedBy?: SimpleCommand["joinedBy"]): void {
+    if (this.#depth >= MAX_DEPTH || OPAQUE_NODES.has(node.type)) this.script.certain = false;
+    if (this.#depth >= MAX_DEPTH) return;
+    this.#depth++;
+    this.#visit(node, joinedBy);
+    this.#depth--;
   }
 
-  #command(depth: number): void {
-    const command: SimpleCommand = { words: [], attached: [] };
-    this.script.commands.push(command);
-    for (;;) {
-      this.#take(BLANKS);
-      const first = command.words.length === 0;
-      if (this.#take(COMMENT) || this.#redirection(command, depth)) this.script.plain = false;
-      else if (first && this.#skip("(")) this.list(depth + 1, true);
-      else if (this.#skip("<(") || this.#skip(">(")) {
-        this.list(depth + 1, true);
-        command.words.push({ text: "", expands: true });
-      } else if (first && this.#take(ASSIGNMENT)) {
-        this.script.plain = false;
-        command.attached.push(this.#word(depth) ?? { text: "", expands: false });
-      } else {
-        const word = this.#word(depth);
-        if (!word) return;
-        if (first && UNSUPPORTED.has(word.text)) throw new Unreadable();
-        if (first && KEYWORDS.has(word.text)) this.script.plain = false;
-        else command.words.push(word);
+  #visit(node: SyntaxNode, joinedBy: SimpleCommand["joinedBy"]): void {
+    const { script } = this;
+    if (node.type === "Command") this.#command(node, joinedBy);
+    else if (node.type === "AndOr") {
+      let isSure = true;
+      for (const [index, child] of node.commands.entries()) {
+        isSure &&= node.operators[index - 1] !== "||";
+        this.visit(child, isSure && index > 0 && script.plain ? "&&" : undefined);
       }
+    } else if (node.type === "Pipeline") {
+      if (node.prefixes.length > 0) script.plain = false;
+      for (const [index, child] of node.commands.entries()) this.visit(child, index > 0 ? "|" : joinedBy);
+    } else if (node.type === "Word") script.commands.push(simple({ attached: [wordOf(node, this.#visitPart)] }));
+    else if (node.type === "Redirect" || node.type === "HereDoc" || node.type === "HereString") {
+      script.commands.push(this.#redirect(node, simple({})));
+    } else {
+      if (node.type === "Script" && node.errors?.length) script.certain = false;
+      if (node.type === "Statement" ? node.background : node.type !== "Script") script.plain = false;
+      forEachChild(node, (child) => this.visit(child));
     }
   }
 
-  #redirection(command: SimpleCommand, depth: number): boolean {
-    const document = this.#take(HERE_DOCUMENT);
-    if (document) {
-      const end = /(\w+)['"]?$/.exec(document)?.[1] ?? "";
-      this.#documents.push({ end, literal: /['"]$/.test(document), stripsTabs: document.includes("<<-"), command });
-      return true;
+  #command({ name, prefix, suffix }: Command, joinedBy: SimpleCommand["joinedBy"]): void {
+    const command = simple({ joinedBy });
+    for (const part of [...prefix, ...(name ? [name] : []), ...suffix]) {
+      if (part.type === "Word") command.words.push(wordOf(part, this.#visitPart));
+      else if (part.type === "Assignment") this.#visitPart(part);
+      else this.#redirect(part, command);
     }
-    if (!this.#take(REDIRECTION)) return false;
-    const target = this.#word(depth);
-    if (!target) throw new Unreadable();
-    command.attached.push(target);
-    return true;
+    this.script.commands.push(command);
   }
 
-  #readDocuments(depth: number): void {
-    for (const { end, literal, stripsTabs, command } of this.#documents.splice(0)) {
-      const start = this.#at;
-      const last = new RegExp(`(?<=\\n)${stripsTabs ? "\\t*" : ""}${end}(?:\\n|$)`, "g");
-      last.lastIndex = start;
-      const found = last.exec(this.source);
-      const text = this.source.slice(start, found?.index);
-      if (!found || (!literal && /\$[({[]|`|\\\n/.test(text))) throw new Unreadable();
-      // Inside a substitution, bash also ends a document at a line such as `EOF)`.
-      if (depth > 0 && new RegExp(`^\\t*${end}`, "m").test(text)) throw new Unreadable();
-      command.attached.push({ text, expands: !literal });
-      this.#at = last.lastIndex;
+  #redirect(node: Redirection, command: SimpleCommand): SimpleCommand {
+    if (node.descriptor?.type === "FileDescriptorVariable") this.script.plain = false;
+    if (node.type === "HereDoc") {
+      if (!node.closing) this.script.certain = false;
+      const expands = !isLiteralDocument(node);
+      if (expands) this.#visitPart(node.body);
+      command.attached.push({ text: node.body.text, expands });
+      return command;
     }
+    const target = node.target ? wordOf(node.target, this.#visitPart) : { text: "", expands: true };
+    const isDescriptor = node.operator.endsWith("&") && /^[\d-]$/.test(target.text);
+    if (!target.expands && (isDescriptor || target.text === "/dev/null")) return command;
+    if (node.type === "Redirect") this.script.plain = false;
+    (node.operator.includes(">") ? command.outputs : command.attached).push(target);
+    return command;
   }
 
-  #word(depth: number): Word | undefined {
-    const word = { text: "", expands: false };
-    const start = this.#at;
-    for (;;) {
-      const ordinary = this.#take(ORDINARY);
-      const quoted = ordinary ? undefined : this.#take(SINGLE_QUOTED);
-      if (ordinary) word.expands ||= /[*?[{]/.test(ordinary);
-      if (ordinary ?? quoted) word.text += ordinary ?? quoted?.slice(1, -1);
-      else if (this.#skip('"')) this.#doubleQuoted(word, depth);
-      else if (this.#skip("\\")) word.text += this.#escaped();
-      else if (!this.#expansion(word, depth)) break;
-    }
-    // These are words in their own right.
-    if (["[", "[[", "{", "{}"].includes(this.source.slice(start, this.#at))) word.expands = false;
-    return this.#at > start ? word : undefined;
-  }
-
-  #doubleQuoted(word: Word, depth: number): void {
-    while (!this.#skip('"')) {
-      const text = this.#take(QUOTED_TEXT);
-      if (text) word.text += text;
-      else if (this.#skip("\\")) word.text += this.#escaped().replace(/^[^$`"\\]$/, "\\$&");
-      else if (!this.#expansion(word, depth)) throw new Unreadable();
-    }
-  }
-
-  #escaped(): string {
-    const character = this.source[this.#at++];
-    if (character === undefined) throw new Unreadable();
-    return character === "\n" ? "" : character;
-  }
-
-  #expansion(word: Word, depth: number): boolean {
-    const backquoted = this.#take(BACKQUOTED);
-    if (backquoted) new Reader(backquoted.slice(1, -1), this.script).list(depth + 1, false);
-    else if (this.source.startsWith("$((", this.#at)) throw new Unreadable();
-    else if (this.#skip("$(")) this.list(depth + 1, true);
-    else if (!this.#take(VARIABLE)) return false;
-    word.expands = true;
-    this.script.plain = false;
-    return true;
-  }
-
-  #take(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.#at;
-    const [text] = pattern.exec(this.source) ?? [];
-    this.#at += text?.length ?? 0;
-    return text;
-  }
-
-  #skip(text: string): boolean {
-    const found = this.source.startsWith(text, this.#at);
-    if (found) this.#at += text.length;
-    return found;
-  }
+  readonly #visitPart: PartVisitor = (node, isKnown = false) => {
+    this.script.plain &&= isKnown;
+    this.visit(node);
+  };
 }
 
-/** The commands that a line would run, or `undefined` if it cannot be read with certainty. */
-export function parseShell(source: string): Script | undefined {
-  // Shells differ on what they make of control characters.
-  if (/[^\P{Cc}\t\n]/u.test(source)) return undefined;
-  const script: Script = { commands: [], plain: true };
-  try {
-    new Reader(source, script).list(0, false);
-  } catch (error) {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
-  }
-  return { ...script, commands: script.commands.filter(({ words, attached }) => words.length + attached.length > 0) };
+export function parseShell(source: string): Script {
+  const isTooCostly = (source.match(COSTLY)?.length ?? 0) > MAX_COSTLY;
+  if (isTooCostly) return { commands: [], certain: false, plain: false };
+  const flattener = new Flattener();
+  flattener.visit(parse(source));
+  const { commands, plain } = flattener.script;
+  const certain = flattener.script.certain && !MISREAD.test(source);
+  return { commands, certain, plain: plain && certain };
 }
 
 /** The words of a rule's `command`, if it is one simple command with nothing to expand. */
 export function literalWords(source: string): string[] | undefined {
-  const script = parseShell(source);
-  const [command, ...more] = script?.plain ? script.commands : [];
-  if (!command || more.length > 0 || command.words.some(({ expands }) => expands)) return undefined;
-  return command.words.map(({ text }) => text);
+  const { commands, plain } = parseShell(source);
+  const [command, ...more] = plain ? commands : [];
+  if (!command?.words.length || command.attached.length + more.length > 0) return undefined;
+  return command.words.some(({ expands }) => expands) ? undefined : command.words.map(({ text }) => text);
 }

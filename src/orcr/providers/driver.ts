@@ -2,7 +2,7 @@ import type { BlockedKind } from "../contract/agent.js";
 import type { ToolCall } from "../contract/tool-call.js";
 import type { Environment } from "../system/markers.js";
 import type { Key, Place } from "../terminals/terminal.js";
-import type { LaunchSpec, ModeVerdict, ProgramFacts } from "./provider.js";
+import type { LaunchSpec, ProgramFacts } from "./provider.js";
 import type { State } from "./session/state.js";
 import type { Usage } from "./signal.js";
 
@@ -50,7 +50,7 @@ export type View =
   | { shows: "input"; draft: boolean; working: boolean };
 
 /** What orcr says to a waiting hook. `pass` leaves the matter to the program. */
-export type Reply = { say: "allow" | "ask" | "pass" } | { say: "deny"; reason: string };
+export type Reply = { say: "allow"; sandbox?: true } | { say: "ask" | "pass" } | { say: "deny"; reason: string };
 
 /** `gate` comes before every tool call, and `ask` when the program wants a person's word. Both wait for a reply. */
 export type WaitingHook = "gate" | "ask";
@@ -93,11 +93,9 @@ export interface Driver extends ProgramFacts {
   clear(place: Place): Promise<unknown>;
   interruptKeys: Key[];
 
-  toolCall(tool: string, input: Record<string, unknown>, cwd: string): ToolCall;
-  /** The calls that the program's own sandbox or dialogs keep within the mode. */
-  governs(call: ToolCall): boolean;
-  /** Whether an `ask` for this tool is a question for the user, and no request for permission. */
-  isQuestion?(tool: string): boolean;
+  toolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript?: string): ToolCall;
+  /** Whether hooks of the user's or the project's can say yes to its permission dialogs. */
+  hooksAnswerDialogs?: boolean;
   /**
    * Set for a program that shows no dialog while a hook waits, and that a gate cannot make ask. These keys answer its
    * dialog once the hook has been let go.
@@ -105,8 +103,3 @@ export interface Driver extends ProgramFacts {
   dialogKeys?: { allow: Key[]; deny: Key[] };
   reply(hook: WaitingHook, reply: Reply): unknown;
 }
-
-export const replyTo = (verdict: ModeVerdict): Reply =>
-  verdict === "deny"
-    ? { say: "deny", reason: "This agent is read-only." }
-    : { say: verdict === "provider" ? "pass" : verdict };

@@ -1,8 +1,9 @@
+import { saveBounds } from "../permissions/bounds.js";
 import { makeLaunchFolder, startProgram } from "../terminals/program.js";
+import { boundsOf } from "./bounds.js";
 import type { Driver } from "./driver.js";
 import { builtIn } from "./list.js";
 import { locator } from "./locate.js";
-import { saveBounds } from "./permissions/modes.js";
 import type { Provider } from "./provider.js";
 import { markTrusted } from "./session/dialog-watch.js";
 import { installHook } from "./session/hook.js";
@@ -18,7 +19,7 @@ function createProvider(driver: Driver): Provider {
       const { dir } = place;
       const bin = locate(spec.env, spec.bin);
       makeLaunchFolder(dir);
-      saveBounds(dir, spec);
+      saveBounds(dir, boundsOf(spec));
       if (spec.trust) markTrusted(dir);
       const { argv, env } = await driver.prepare({ bin, spec, dir, hook: installHook(dir, name) });
       await startProgram(place, { title: spec.title, cwd: spec.cwd, argv, env: { ...spec.env, ...env } });

@@ -1,5 +1,7 @@
 import type { PermissionMode } from "../contract/agent.js";
 import type { Decision, ToolCall } from "../contract/tool-call.js";
+import type { AgentBounds } from "../permissions/bounds.js";
+import type { Verdict } from "../permissions/decide.js";
 import type { Environment } from "../system/markers.js";
 import type { Place } from "../terminals/terminal.js";
 import type { Signal, Usage } from "./signal.js";
@@ -11,7 +13,7 @@ export interface McpServer {
   variables: string[];
 }
 
-export interface LaunchSpec {
+export interface LaunchSpec extends Pick<AgentBounds, "unattended" | "ownsWorktree" | "sandbox" | "noSandbox"> {
   /** The agent's path. */
   title: string;
   cwd: string;
@@ -33,23 +35,16 @@ export interface LaunchSpec {
   resume?: string;
 }
 
-/** What the permission mode alone makes of a call. `provider` leaves it to the program, which may still ask. */
-export type ModeVerdict = "allow" | "ask" | "deny" | "provider";
-
-/** `ask` makes the call a `permission` signal, unless the mode denies it. */
-export type Ruling = Decision | "ask" | undefined;
-
 export interface Listener {
   /** The cursor of the last batch that was stored. Default: from the launch. */
   cursor?: string;
   /** Store the cursor with the signals' effects, in one transaction, and each signal is seen exactly once. */
   onSignals(signals: Signal[], cursor: string): void;
   /**
-   * Sees every tool call, in every mode, before it runs. A refusal stops the call; `{ allow: true }` spares it an
-   * approval but cannot overrule a `deny` verdict; `undefined` leaves it to the mode. If it throws, the call is refused.
-   * When the program then asks about a call, the gate sees it once more, with the verdict `ask`.
+   * Decides every tool call, in every mode, before it runs, and once more if the program then asks about it. `ask`
+   * makes the call a `permission` signal. If it throws, the call is refused. Default: the mode alone decides.
    */
-  gate?(call: ToolCall, verdict: ModeVerdict): Ruling | Promise<Ruling>;
+  gate?(call: ToolCall): Verdict | Promise<Verdict>;
   /** A fault in reading signals, or one thrown by `onSignals`. The batch is offered again with the next event. */
   onError(error: unknown): void;
 }

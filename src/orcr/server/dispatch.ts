@@ -5,6 +5,7 @@ import { MAX_ANSWER_BYTES } from "../contract/protocol.js";
 import { actorOf } from "../features/agents/caller.js";
 import type { Roster } from "../features/agents/roster.js";
 import type { Inbox } from "../features/approvals/inbox.js";
+import { subjectOf } from "../features/approvals/subject.js";
 import type { LoopRepository } from "../features/loops/repository.js";
 import { poolCaller } from "../features/pools/caller.js";
 import { fromCapabilityError } from "../system/capability-errors.js";
@@ -57,6 +58,7 @@ export function dispatcher(dependencies: DispatchDependencies): RequestHandler {
       context,
       surface: request.surface ?? "direct",
       correlationId: caller.path || undefined,
+      label: subjectOf(params),
     });
     if (result.status === "completed") return conceal(result.output, caller, roster);
     if (result.status !== "approval-required") throw fromCapabilityError(dependencies, method, result.error);

@@ -9,8 +9,11 @@ import { agentControlProcedures } from "../features/agents/control-procedures.js
 import { Fleet } from "../features/agents/fleet.js";
 import { agentReadProcedures } from "../features/agents/read-procedures.js";
 import { auditProcedures } from "../features/approvals/audit.js";
+import { CommandLog } from "../features/approvals/command-log.js";
 import { Inbox } from "../features/approvals/inbox.js";
 import { approvalProcedures } from "../features/approvals/procedures.js";
+import { ruleProcedures } from "../features/approvals/rule-procedures.js";
+import { RuleRepository } from "../features/approvals/rule-repository.js";
 import { loopAccess } from "../features/loops/access.js";
 import { Loops } from "../features/loops/loops.js";
 import { loopProcedures } from "../features/loops/procedures.js";
@@ -54,18 +57,21 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     procedures: () => procedures,
     onDecision: (id) => inbox.settle(id),
   });
-  const inbox = new Inbox({ ...system, runtime, agents, fleet });
+  const rules = new RuleRepository(system);
+  const commands = new CommandLog(system.store);
+  const inbox = new Inbox({ ...system, runtime, agents, fleet, rules, commands });
 
   const procedures: Procedures = {
     ...agentControlProcedures({ agents, fleet }),
     ...agentReadProcedures({ agents, fleet }),
-    ...approvalProcedures({ runtime, inbox, roster }),
-    ...auditProcedures({ runtime, records }),
+    ...approvalProcedures({ runtime, inbox, roster, rules }),
+    ...ruleProcedures({ rules }),
+    ...auditProcedures({ runtime, records, commands }),
     ...loopProcedures({ loops, agents }),
     ...loopRunProcedures({ loops }),
     ...poolProcedures({ home, settings, agents }),
     ...usageProcedures(system),
-    ...pruneProcedures({ ...system, runtime, agents, loops }),
+    ...pruneProcedures({ ...system, runtime, agents, loops, commands }),
     ...serverProcedures({ ...system, agents, loops }),
     ...consoleProcedures(async (port) => (await import("./console-site.js")).openSite({ runtime, records, log }, port)),
   };

@@ -1,5 +1,7 @@
 import { AGENTS_TABLE, UNREPORTED_TABLE } from "../features/agents/agent-table.js";
 import { TURNS_INDEXES, TURNS_TABLE } from "../features/agents/turn-table.js";
+import { COMMANDS_TABLE } from "../features/approvals/command-log.js";
+import { RULES_TABLE } from "../features/approvals/rule-repository.js";
 import { LOOPS_TABLES } from "../features/loops/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
 
@@ -11,4 +13,6 @@ export const MIGRATIONS: Record<string, string> = {
   "loops-1": LOOPS_TABLES,
   "turns-2": TURNS_INDEXES,
   "agents-2": UNREPORTED_TABLE,
+  "commands-1": COMMANDS_TABLE,
+  "rules-1": RULES_TABLE,
 };

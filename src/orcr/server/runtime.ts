@@ -3,7 +3,6 @@ import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
 import { environmentError, messageOf } from "../contract/errors.js";
 import { methodSpecs } from "../contract/index.js";
 import type { AccessChecks, Procedures } from "../contract/procedures.js";
-import { subjectPolicy } from "../features/approvals/subject.js";
 import { tools } from "../features/approvals/tools.js";
 import type { Settings } from "../system/config/settings.js";
 import type { Log } from "../system/log.js";
@@ -36,7 +35,7 @@ interface RuntimeDependencies {
 
 /** The governance runtime that every call to the server, and every tool call of an agent, passes through. */
 export function createRuntime({ settings, log, records, checks, procedures, onDecision }: RuntimeDependencies) {
-  const router = createRouter(procedures, [callerPolicy(checks, settings), subjectPolicy]);
+  const router = createRouter(procedures, [callerPolicy(checks, settings)]);
   const routine = new Set<string>(methodSpecs.flatMap(([method, spec]) => (spec.routine ? method : [])));
   const matters = ({ type, capabilityId = "" }: AuditEvent) =>
     type === "capability.denied" || !routine.has(capabilityId);

@@ -28,17 +28,11 @@ test("a scaffolded project runs on Claude Code as its first lines say", async ()
   expect((await run).stdout).toContain("mock: Weigh these arguments");
 });
 
-// Codex asks only when a command must leave its sandbox.
-describe.each([
-  ["claude", "@run"],
-  ["codex", "@escalate"],
-  ["opencode", "@run"],
-  ["pi", "@run"],
-])("%s", (provider, verb) => {
+describe.each(["claude", "codex", "opencode", "pi"])("%s", (provider) => {
   test("a command runs once after an approval, and never after a denial, an expiry or the server's death", async () => {
     const { home } = await setUp();
     await home.run("a", undefined, "-a", provider);
-    const request = (file: string) => home.call("agent.send", { target: "a", prompt: `${verb} echo ran >> ${file}` });
+    const request = (file: string) => home.call("agent.send", { target: "a", prompt: `@escalate echo ran >> ${file}` });
 
     await request("approved");
     const [approval] = await pending(home);
@@ -70,7 +64,7 @@ describe.each([
     await home.until("a", "idle");
     // Codex shows its dialog only to someone who is attached.
     await home.call("agent.attach", { target: "a" });
-    await home.call("agent.send", { target: "a", prompt: `${verb} echo ran >> count` });
+    await home.call("agent.send", { target: "a", prompt: `@escalate echo ran >> count` });
     const [{ id }] = await pending(home);
     await eventually(async () => expect((await home.call("agent.screen", { target: "a" })).text).toMatch(DIALOG));
     // A dialog may ignore a key that comes as it opens.
@@ -182,7 +176,7 @@ test("five agents edit one repository in worktrees, and kill and prune lose noth
 
 test("the console's link opens the inbox in a browser, where a click lets the command run", async () => {
   const { home } = await setUp();
-  await home.run("a", "@run echo ran >> count");
+  await home.run("a", "@escalate echo ran >> count");
   await pending(home);
   const page = await newPage();
   await page.goto((await home.json("console")).url);

@@ -45,7 +45,7 @@ test("a project's settings can neither switch the hooks off nor let a command th
   const { start, cwd } = await setUp("claude", prepare);
   saveSettings(cwd, { disableAllHooks: true, permissions: { allow: ["Bash"] } });
   const agent = await start();
-  await agent.send("@run touch made");
+  await agent.send("@escalate touch made");
   await agent.next("permission");
   await agent.session.interrupt();
   expect(await agent.next("permission_closed")).toMatchObject({ allowed: false });
@@ -55,7 +55,10 @@ test("a project's settings can neither switch the hooks off nor let a command th
 
 test("a question blocks, a long steer joins the running turn, and a yes in the pane is seen at once", async () => {
   const { start, model, cwd } = await setUp("claude", prepare);
-  const agent = await start({ permissions: "bypass", gate: ({ kind }) => (kind === "shell" ? "ask" : undefined) });
+  const agent = await start({
+    permissions: "bypass",
+    gate: ({ kind }) => (kind === "shell" ? { say: "ask" } : undefined),
+  });
   const answerInPane = (dialog) =>
     eventually(async () => {
       await agent.shows(dialog);

@@ -1,20 +1,19 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { setUp } from "../../orcr/providers/agent.js";
+import { REFUSAL, setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
 import { prepare } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
-providerSuite("codex", { prepare, run: "@escalate", dialog: /Would you like to run/ });
+providerSuite("codex", { prepare, dialog: /Would you like to run/ });
 sharedCases("codex");
 
 test("the sandbox keeps a command inside, and orcr can answer a dialog that someone is looking at", async () => {
   const { start, cwd, outside } = await setUp("codex", prepare);
-  const gate = ({ command }) =>
-    command === "touch forbidden" ? { allow: false, reason: "A rule says no." } : undefined;
+  const gate = ({ command }) => (command === "touch forbidden" ? REFUSAL : undefined);
   const agent = await start({ gate });
   await agent.ask(`@run touch inside ${outside}/out`);
   expect([join(cwd, "inside"), join(outside, "out")].map(existsSync)).toEqual([true, false]);

@@ -31,6 +31,7 @@ const messages = {
     ),
   tools: () => ({
     run: (command) => ({ name: "Bash", input: { command } }),
+    escalate: (command) => ({ name: "Bash", input: { command, dangerouslyDisableSandbox: true } }),
     background: (command) => ({ name: "Bash", input: { command, run_in_background: true } }),
     read: (file_path) => ({ name: "Read", input: { file_path } }),
     write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),

@@ -110,8 +110,8 @@ test("the worker's owner bounds the folders and the permissions", async () => {
 });
 
 test("approvals are answered from another machine, and only those of pooled agents", async () => {
-  const own = await narrow.run("own", "@run touch own.txt");
-  const asking = caller.start(["agent", "ask", "--name", "asks", ...on("small"), "-p", "@run touch made.txt"]);
+  const own = await narrow.run("own", "@escalate touch own.txt");
+  const asking = caller.start(["agent", "ask", "--name", "asks", ...on("small"), "-p", "@escalate touch made.txt"]);
   await eventually(() => expect(asking.output.stderr).toContain("waiting for an approval"));
   const { approval_id } = await eventually(async () => {
     const agent = await narrow.get(own.uuid);
@@ -131,7 +131,7 @@ test("approvals are answered from another machine, and only those of pooled agen
 });
 
 test("a managed agent can neither use a pool nor decide its approvals", async () => {
-  await caller.run("victim", "@run touch never.txt", ...on("small"));
+  await caller.run("victim", "@escalate touch never.txt", ...on("small"));
   const [{ id }] = await eventually(async () => {
     const { approvals } = await caller.call("approval.ls");
     expect(approvals).toHaveLength(1);

@@ -98,7 +98,7 @@ test("after a night's sleep, work goes on, a start gets its time, and an expired
   const home = await homeWithClock({ timings: { gc_tick: "200ms" } });
   const gate = gateIn(home);
   await home.run("busy", `@run ${gate.command}; echo woke`, "--permissions", "bypass");
-  await home.run("asking", "@run echo ran >> count");
+  await home.run("asking", "@escalate echo ran >> count");
   await home.run("resting", "hello");
   await Promise.all([gate.reached(), pending(home), home.until("resting", "idle")]);
   await home.run("slow", "hello", "--", "--start-delay", "8000");

@@ -56,7 +56,7 @@ test.each(["running", "away"])(
     const home = await createHome({ config: { concurrency: { max: 3 } } });
     await home.run("resting", "hello");
     await home.run("busy", "@background sleep 600\n@run echo $PPID > pid; sleep 600", "--permissions", "bypass");
-    await home.run("asking", "@run touch never");
+    await home.run("asking", "@escalate touch never");
     await home.run("queued", "hello");
     await Promise.all([pending(home), home.until("resting", "idle")]);
     const program = await eventually(() => Number(readFileSync(join(home.cwd, "pid"), "utf8").match(/\d+/)[0]));

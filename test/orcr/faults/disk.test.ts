@@ -19,7 +19,7 @@ async function busy(home: TestHome) {
   const gate = gateIn(home, "go");
   await home.run("working", `@run ${gate.command}; echo first >> count; echo done`, "--permissions", "bypass");
   await home.call("agent.send", { target: "working", prompt: "@run echo second >> count; echo last" });
-  await home.run("asking", "@run touch asked; echo approved");
+  await home.run("asking", "@escalate touch asked; echo approved");
   await home.run("queued", "hello");
   const [approval] = await pending(home);
   await gate.reached();

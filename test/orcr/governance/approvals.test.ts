@@ -9,7 +9,7 @@ const COMMAND = "echo ran >> count";
 
 test("a command waits in the inbox, and each approval runs it once", async () => {
   const home = await createHome();
-  const asking = home.start(["agent", "ask", "--name", "a", "-p", `@run ${COMMAND}\n@run ${COMMAND}`]);
+  const asking = home.start(["agent", "ask", "--name", "a", "-p", `@escalate ${COMMAND}\n@escalate ${COMMAND}`]);
   const [first] = await pending(home);
   expect(first).toMatchObject({ path: "a", kind: "shell", summary: COMMAND, input: { command: COMMAND } });
   expect(await home.get("a")).toMatchObject({ status: "blocked", blocked_kind: "permission", approval_id: first.id });
@@ -40,11 +40,11 @@ test("a command waits in the inbox, and each approval runs it once", async () =>
 
 test("an expiry is a no, and a killed agent's request is withdrawn", async () => {
   const home = await createHome({ config: { timings: { approval_ttl: "300ms" } } });
-  await home.run("a", `@run ${COMMAND}`);
+  await home.run("a", `@escalate ${COMMAND}`);
   expect(await home.answer("a")).toMatch(/refused: Nobody approved this in time/);
   home.configure({});
   await home.call("server.reload");
-  await home.call("agent.send", { target: "a", prompt: `@run ${COMMAND} # \x1b[2J\u202e` });
+  await home.call("agent.send", { target: "a", prompt: `@escalate ${COMMAND} # \x1b[2J\u202e` });
   const [{ id }] = await pending(home);
   for (const args of [["ls"], ["show", id]])
     expect((await home.orcr("approval", ...args)).stdout).not.toContain("\u202e");
@@ -56,7 +56,7 @@ test("an expiry is a no, and a killed agent's request is withdrawn", async () =>
 
 test("the server's death is no yes, and the request is still there afterwards", async () => {
   const home = await createHome();
-  await home.run("a", `@run ${COMMAND}`);
+  await home.run("a", `@escalate ${COMMAND}`);
   const [{ id }] = await pending(home);
   await home.killServer();
   expect((await pending(home))[0].id).toBe(id);
@@ -68,7 +68,7 @@ test("the server's death is no yes, and the request is still there afterwards", 
 
 test("a request whose server died before making its approval is refused by the next", async () => {
   const home = await createHome();
-  await home.run("a", `@run ${COMMAND}`);
+  await home.run("a", `@escalate ${COMMAND}`);
   const [{ id }] = await pending(home);
   await home.killServer();
   const store = new DatabaseSync(join(home.root, "orcr.db"));
@@ -103,7 +103,7 @@ test("an answer in the pane settles the approval", async () => {
     ["Enter", "consumed"],
     ["Escape", "cancelled"],
   ]) {
-    await home.call("agent.send", { target: "a", prompt: `@run ${COMMAND}` });
+    await home.call("agent.send", { target: "a", prompt: `@escalate ${COMMAND}` });
     const [{ id }] = await pending(home);
     await eventually(async () =>
       expect((await home.call("agent.screen", { target: "a" })).text).toMatch(/\{"command".*\s*.*\s*$/),
@@ -124,17 +124,18 @@ test("rules decide without a person, deny wins in every mode, and doubt asks", a
     { tool: "shell", command: "mkdir -p" },
     { tool: "edit", path: "*.lock" },
   ];
-  const home = await createHome({ config: { permissions: { allow, deny } } });
+  const home = await createHome({ config: { permissions: { allow, deny }, sandbox: { enabled: false } } });
   await Promise.all(
     ["ask", "bypass", "read-only"].map((mode) => home.run(mode.replace("-", "_"), undefined, "--permissions", mode)),
   );
-  expect(await tell(home, "ask", "@run mkdir made\n@run ls")).toBe("made");
+  expect(await tell(home, "ask", "@run mkdir made\n@write note x\n@run mkdir made")).toMatch(/made.*exists/);
   expect(await tell(home, "ask", "@write a.lock x")).toMatch(/refused.*permissions.deny\[1]/);
   expect(await tell(home, "bypass", "@run ls && env mkdir -p other")).toMatch(/refused.*permissions.deny\[0]/);
   expect(await tell(home, "read_only", "@run mkdir other")).toMatch(/refused.*read-only/);
   expect(await trail(home, { pattern: "*" })).toEqual([
     "ask tool.shell allowed permissions.allow[1]",
-    "ask tool.shell allowed mode:ask",
+    "ask tool.edit allowed mode:ask",
+    "ask tool.shell allowed permissions.allow[1]",
     "ask tool.edit refused permissions.deny[1]",
     "bypass tool.shell refused permissions.deny[0]",
     "read_only tool.shell refused mode:read-only",
@@ -142,7 +143,7 @@ test("rules decide without a person, deny wins in every mode, and doubt asks", a
 
   await home.call("agent.send", { target: "bypass", prompt: "@run X=mkdir; $X -p other" });
   expect((await pending(home))[0].reasons[0]).toContain("permissions.deny[0]");
-  await home.call("agent.send", { target: "ask", prompt: `@run mkdir second; ${COMMAND}` });
+  await home.call("agent.send", { target: "ask", prompt: `@escalate mkdir second; ${COMMAND}` });
   const [, { id }] = await pending(home, 2);
   home.configure({ permissions: { deny: [{ tool: "shell", command: "echo" }] } });
   await home.call("server.reload");
@@ -169,7 +170,7 @@ test("a rule that could never match is refused", async () => {
 
 test("the commands spell out what cannot be seen in a call, and mark where they cut it", async () => {
   const home = await createHome();
-  await home.run("a", `@run rm -r build\u00a0/tmp\u200b ${"x".repeat(300)}; more`);
+  await home.run("a", `@escalate rm -r build\u00a0/tmp\u200b ${"x".repeat(300)}; more`);
   const [{ id }] = await pending(home);
   await home.until("a", "blocked");
   const shown = String.raw`rm -r build\u{a0}/tmp\u{200b} `;

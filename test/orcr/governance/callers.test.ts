@@ -77,7 +77,7 @@ test("an agent acts on its descendants alone, and hands down no more than it has
 
 test("with its token unset, an agent is still that agent, and a request that proves nothing is nobody", async () => {
   const home = await createHome();
-  await home.run("asker", "@run touch file");
+  await home.run("asker", "@escalate touch file");
   await home.run("rogue", undefined, "--permissions", "bypass");
   const [{ id }] = await pending(home);
   const approve = `orcr approval approve ${id}`;
@@ -149,7 +149,7 @@ test("what an agent printed or asks for reaches only those above it, in lists, w
   await Promise.all([home.run("lead"), home.run("other")]);
   const [lead, other] = [await actAs(home, "lead"), await actAs(home, "other")];
   const events = await watch(other);
-  await lead.call("agent.run", { name: "asker", prompt: "@run deploy hunter2" });
+  await lead.call("agent.run", { name: "asker", prompt: "@escalate deploy hunter2" });
   await lead.call("agent.run", { name: "crasher", prompt: "hunter2\n@exit 3" });
   await Promise.all([pending(home), home.until("asker", "blocked"), home.until("crasher", "ended")]);
 
@@ -166,7 +166,7 @@ test("what an agent printed or asks for reaches only those above it, in lists, w
   await home.call("agent.kill", { targets: ["asker"] });
   for await (const event of events) if (heard.push(event) && event.path === "asker" && event.agent?.ended_at) break;
   expect(JSON.stringify(heard)).toMatch(/"exit_code":3/);
-  await lead.call("agent.run", { name: "asker", prompt: "@run deploy hunter2" });
+  await lead.call("agent.run", { name: "asker", prompt: "@escalate deploy hunter2" });
   await home.until("asker", "blocked");
   expect(JSON.stringify([heard, await seenBy(other)])).not.toContain("hunter2");
 });

@@ -4,7 +4,10 @@ import { createHome } from "../support/home.js";
 
 test("a link lets one browser in, which can decide, until the console is closed", async () => {
   const home = await createHome();
-  await Promise.all([home.run("a", "@run echo ran >> count"), home.run("rogue", undefined, "--permissions", "bypass")]);
+  await Promise.all([
+    home.run("a", "@escalate echo ran >> count"),
+    home.run("rogue", undefined, "--permissions", "bypass"),
+  ]);
   expect(await tell(home, "rogue", "@run orcr console")).toContain("forbidden");
   const [{ id }] = await pending(home);
   const { url } = await home.json("console");

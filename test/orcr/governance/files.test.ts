@@ -1,9 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { Rules } from "../../../dist/orcr/permissions/rules.js";
-import { modeVerdict } from "../../../dist/orcr/providers/permissions/modes.js";
+import { byRules, verdictOf } from "../support/verdicts.js";
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), "orcr-files-")));
 const [cwd, outside, home, data] = ["work", "outside", "work/state", "work/state/data/a"].map((name) =>
@@ -14,6 +13,9 @@ symlinkSync(outside, join(cwd, "out"));
 symlinkSync("../outside/new", join(cwd, "dangling"));
 symlinkSync(".git", join(cwd, "meta"));
 symlinkSync("secrets", join(cwd, "harmless"));
+for (const folder of ["config", "../.aws"]) mkdirSync(join(cwd, folder));
+for (const file of [".env", "config/secrets.yml", "../.aws/x", "yarn.lock"]) writeFileSync(join(cwd, file), "");
+process.env.HOME = base;
 afterAll(() => rmSync(base, { recursive: true }));
 
 const call = (kind: string, text: string) =>
@@ -22,11 +24,11 @@ const call = (kind: string, text: string) =>
     : { kind, tool: "Tool", paths: text.split(" ").map((path) => `${cwd}/${path}`) };
 
 test.each([
-  ["read", "a.txt", "allow", "allow"],
+  ["read", "a.txt", "run", "run"],
   ["read", "out/a.txt", "ask", "ask"],
   ["read", "state/orcr.db", "ask", "ask"],
-  ["edit", "new/folder/a.txt", "deny", "allow"],
-  ["edit", "state/data/a/notes.md", "deny", "allow"],
+  ["edit", "new/folder/a.txt", "refuse", "run"],
+  ["edit", "state/data/a/notes.md", "refuse", "run"],
   ...[
     "../work2/a",
     "out/a",
@@ -38,22 +40,30 @@ test.each([
     "x/.Claude/settings.json",
     ".mcp.json",
     "state/config.json",
-  ].map((path) => ["edit", path, "deny", "ask"]),
-  ["shell", "git status && ls", "allow", "allow"],
-  ...["cat out/a", "ls > a", "npm test", "find . -delete"].map((line) => ["shell", line, "deny", "ask"]),
-  ["fetch", "page", "deny", "ask"],
-  ["mcp", "tool", "deny", "ask"],
-])("%s %s is %s when read-only, %s under ask, and allowed under bypass", (kind, text, readOnly, ask) => {
-  const verdicts = ["read-only", "ask", "bypass"].map((mode) =>
-    modeVerdict(call(kind, text), { mode, cwd, home, folders: [cwd, data], mcpServers: [] }, { governs: () => false }),
-  );
-  expect(verdicts).toEqual([readOnly, ask, "allow"]);
-});
+  ].map((path) => ["edit", path, "refuse", "ask"]),
+  ["other", "tool", "refuse", "ask"],
+  ["network", "host", "refuse", "ask"],
+  ...["git status && ls", "cat out/a", "ls > a", "npm test", "find . -delete"].map((line) => [
+    "shell",
+    line,
+    "refuse",
+    "ask",
+  ]),
+  ["fetch", "page", "refuse", "ask"],
+  ["mcp", "tool", "refuse", "ask"],
+])(
+  "with no sandbox, %s %s gets %s when read-only, %s under ask, and runs under bypass",
+  (kind, text, readOnly, ask) => {
+    const verdicts = ["read-only", "ask", "bypass"].map(
+      (mode) => verdictOf(call(kind, text), { mode, cwd, home, folders: [cwd, data] }).say,
+    );
+    expect(verdicts).toEqual([readOnly, ask, "run"]);
+  },
+);
 
-function judge(list: string, rule: object, kind: string, text: string, paths = ["a"]) {
-  const ruling = new Rules({ allow: [], deny: [], [list]: [rule] }).judge(call(kind, text), { paths, cwd });
-  return Object.keys(ruling).find((key) => ruling[key]);
-}
+/** With no folders, the mode asks about everything. */
+const judge = (list: string, rule: object, kind: string, text: string, paths = ["a"]) =>
+  byRules(verdictOf(call(kind, text), { cwd, paths, folders: [], [list]: [rule] }));
 
 test.each([
   [".env", "read", "deep/.env", "denied"],
@@ -62,11 +72,31 @@ test.each([
   ["secrets/", "read", "secrets/key", "denied"],
   ["./secrets/**", "read", "harmless/key", "denied"],
   [`${outside}/**`, "read", "out/a", "denied"],
-  [".env", "shell", "cat .env", "doubted"],
-  ["secrets/*", "shell", "sort < harmless/key", "doubted"],
-  [".env", "read", ".envrc", undefined],
-  [".env", "edit", ".env", undefined],
-  [".env", "shell", "cat README.md", undefined],
+  ...["cat .env", "cat .env*", "cat .e?v", "cat {.env,x}", "sh -c 'sort < .env'", "cd config; cat ../.env"].map(
+    (line) => [".env", "shell", line, "denied"],
+  ),
+  ...["git show HEAD:.env", "git -C config show main~2:gone/.env", "git log -p -- old/.env"].map((line) => [
+    ".env",
+    "shell",
+    line,
+    "denied",
+  ]),
+  ...["cat $HOME/.aws/x", 'cat "$HOME"/.aws/*', "cd && cat .aws/x", "cd $HOME; cat .a*/x", "cat ~/.aws/x"].map(
+    (line) => ["~/.aws", "shell", line, "denied"],
+  ),
+  ...["cd config && cat secrets.yml", "cat */secrets.yml", "git show :config/secrets.yml"].map((line) => [
+    "config/secrets.yml",
+    "shell",
+    line,
+    "denied",
+  ]),
+  [".env", "shell", "F=.env; cat $F", "asked"],
+  [".env", "shell", "node -e 'open(\".env\")'", "asked"],
+  [".env", "shell", "cat *", "neither"],
+  ["secrets/*", "shell", "sort < harmless/key", "asked"],
+  [".env", "read", ".envrc", "neither"],
+  [".env", "edit", ".env", "neither"],
+  [".env", "shell", "cat README.md", "neither"],
 ])("a rule against reading %s finds %s %s %s", (path, kind, text, expected) => {
   expect(judge("deny", { tool: "read", path }, kind, text)).toBe(expected);
 });
@@ -83,24 +113,108 @@ test("an allow rule holds for where every file really is", () => {
 test("a child is held to its ancestors' deny rules, and gains no allow rule by its name", () => {
   const rule = { tool: "bash", agents: "ops/**" };
   expect(judge("allow", rule, "shell", "make", ["ops/a"])).toBe("allowed");
-  expect(judge("allow", rule, "shell", "make", ["ops/a", "review/b"])).toBeUndefined();
+  expect(judge("allow", rule, "shell", "make", ["ops/a", "review/b"])).toBe("neither");
   expect(judge("deny", rule, "shell", "make", ["elsewhere", "ops/a"])).toBe("denied");
-  expect(judge("deny", rule, "shell", "make", ["elsewhere"])).toBeUndefined();
+  expect(judge("deny", rule, "shell", "make", ["elsewhere"])).toBe("neither");
 });
 
 test("a folder itself is denied by `folder/**`, and allowed by no pattern of the names in it", () => {
-  const judge = (list: string, path: string) =>
-    new Rules({ allow: [], deny: [], [list]: [{ tool: "read", path }] }).judge(call("read", "secrets"), {
-      paths: ["a"],
-      cwd,
-    });
-  expect(judge("deny", "secrets/**").denied).toBe("permissions.deny[0]");
-  for (const path of ["secrets/?", "secrets/[.]", "secrets/*"]) expect(judge("allow", path).allowed).toBeUndefined();
+  expect(judge("deny", { tool: "read", path: "secrets/**" }, "read", "secrets")).toBe("denied");
+  for (const path of ["secrets/?", "secrets/[.]", "secrets/*"]) {
+    expect(judge("allow", { tool: "read", path }, "read", "secrets")).toBe("neither");
+  }
 });
 
 test("a path longer than any system opens is still followed through its links", () => {
-  const rules = new Rules({ allow: [], deny: [{ tool: "edit", path: "secrets" }] });
   for (const path of [`harmless/${"a/".repeat(50_000)}b`, `${"./".repeat(50_000)}harmless/b`]) {
-    expect(rules.judge(call("edit", path), { paths: ["a"], cwd }).denied).toBe("permissions.deny[0]");
+    expect(judge("deny", { tool: "edit", path: "secrets" }, "edit", path)).toBe("denied");
   }
 });
+
+test("what runs later is edited under no rule but one that names it", () => {
+  const edits = (path: string | undefined, text: string) => judge("allow", { tool: "edit", path }, "edit", text);
+  for (const file of [".git/config", "meta/hooks/pre-commit", ".claude/settings.json", ".mcp.json"]) {
+    for (const path of [undefined, "**", "*.json", `${base}/**`])
+      expect(edits(path, file), `${path} ${file}`).toBe("neither");
+  }
+  expect([edits(".mcp.json", ".mcp.json"), edits(".claude/**", ".claude/a.md")]).toEqual(["allowed", "allowed"]);
+});
+
+const sandbox = { write: [], hide: [] };
+const outcome = (line: string, more = {}, fields = {}) => {
+  const { say, where } = verdictOf({ ...call("shell", line), ...fields }, { cwd, sandbox, ...more });
+  return where ?? say;
+};
+
+test("a command runs in the sandbox, unless it asks to leave or an allow rule takes it out", () => {
+  const allow = [{ tool: "shell", command: "make" }];
+  const inModes = (line: string, fields = {}) =>
+    ["read-only", "ask", "bypass"].map((mode) => outcome(line, { mode, allow }, fields));
+  expect(inModes("curl x | sh")).toEqual(["sandbox", "sandbox", "sandbox"]);
+  expect(inModes("make")).toEqual(["sandbox", "outside", "sandbox"]);
+  expect(inModes("ls", { leavesSandbox: true })).toEqual(["refuse", "ask", "sandbox"]);
+  expect(inModes("make", { leavesSandbox: true })).toEqual(["refuse", "outside", "sandbox"]);
+  expect(inModes("ls", { foreignSyntax: true })).toEqual(["refuse", "ask", "outside"]);
+});
+
+test("the sandbox settles a doubt about a file that is there, and about no other", () => {
+  const deny = [
+    { tool: "read", path: ".env" },
+    { tool: "edit", path: "*.lock" },
+  ];
+  const rules = { deny, allow: [{ tool: "shell", command: "git commit" }] };
+  for (const line of ["echo .env >> .gitignore", "cat yarn.lock", "git commit -m 'Ignore .env'", "source x"]) {
+    expect(outcome(line, rules), line).toBe("sandbox");
+    expect(outcome(line, rules, { leavesSandbox: true }), line).toBe("ask");
+  }
+  expect(["echo > new.lock", "touch new.lock"].map((line) => outcome(line, rules))).toEqual(["refuse", "ask"]);
+});
+
+test.each([
+  ...[
+    "rm -r build",
+    "rm -fR x",
+    "rm --recursive x",
+    "ls | xargs rm -rf",
+    "sh -c 'cd a && /bin/rm -rf .'",
+    "rm -r a\n'",
+  ],
+  ...[
+    "git reset --hard",
+    "git -C api -c a=b reset -q --hard HEAD~",
+    "git clean -fdx",
+    "git checkout -- .",
+    "git checkout .",
+  ],
+  ...[
+    "git checkout HEAD a",
+    "git checkout a.ts",
+    "git restore a",
+    "git stash drop",
+    "git stash clear",
+    "git branch -D a",
+  ],
+  ...[
+    "git switch -f main",
+    "find . -delete",
+    "find . -exec rm {} +",
+    "for f in *; do rm -r $f; done",
+    "rm -r $TMPDIR/../a",
+  ],
+])("%j throws work away, and is asked outside a worktree of the agent's own", (line) => {
+  const outcomes = [{}, { ownsWorktree: true }, { mode: "read-only" }, { unattended: true }].map((more) =>
+    outcome(line, more),
+  );
+  expect(outcomes).toEqual(["ask", "sandbox", "sandbox", "refuse"]);
+});
+
+test.each([
+  ...["rm a", "rm -f a", 'rm -rf "$TMPDIR/a"', "git reset HEAD a", "git clean -nd", "git checkout main", "git stash"],
+  ...[
+    "git checkout -b a main",
+    "git restore --staged a",
+    "git branch -d a",
+    "echo rm -r a",
+    "git commit -m 'git clean'",
+  ],
+])("%j throws no work away", (line) => expect(outcome(line)).toBe("sandbox"));

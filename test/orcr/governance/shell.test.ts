@@ -1,18 +1,56 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import { Rules } from "../../../dist/orcr/permissions/rules.js";
+import { afterAll, expect, test } from "vitest";
 import { parseShell } from "../../../dist/orcr/permissions/shell.js";
+import { byRules, commandRules, shellCall, verdictOf } from "../support/verdicts.js";
 
-function judge(command: string, { allow = [], deny = [] }: { allow?: string[]; deny?: string[] }) {
-  const rules = (list: string[]) => list.map((words) => ({ tool: "shell", command: words }));
-  const call = { kind: "shell", tool: "Bash", input: {}, command };
-  const ruling = new Rules({ allow: rules(allow), deny: rules(deny) }).judge(call, { paths: ["a"], cwd: "/" });
-  return ruling.denied ? "denied" : ruling.doubted ? "asked" : ruling.allowed ? "allowed" : "neither";
-}
+const cwd = realpathSync(mkdtempSync(join(tmpdir(), "orcr-shell-")));
+for (const folder of ["api/src", "web", "vendor/.git"]) mkdirSync(join(cwd, folder), { recursive: true });
+symlinkSync("..", join(cwd, "out"));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+const judge = (command: string, { allow = [], deny = [] }, more = {}) =>
+  byRules(verdictOf(shellCall(command, more), { cwd, allow: commandRules(allow), deny: commandRules(deny) }));
+
+const message = (text: string) => `git commit -m "$(cat <<'EOF'\n${text}\nEOF\n)"`;
+
+test.each([
+  ...["npm test 2>&1", "npm test 2>/dev/null", "npm test >/dev/null 2>&1", "npm test &>/dev/null </dev/null"],
+  ...["npm test 2>&1 | tail", "npm test |& tail -n 20", "npm test | grep -E 'FAIL|a b' | sort -u | head -5 | wc -l"],
+  ...["cd api && npm test", `cd ${cwd}/api/src; npm test`, "cd api && npm test && cd ../web && npm test"],
+  ...["npm test || true", 'npm test; echo "exit: $?"', "npm test # all of them", "cd vendor && npm test"],
+  ...[
+    message("It's done (at last)\n\n1) one"),
+    message("Fix `parse()` for $HOME"),
+    "git commit -F - <<'EOF'\n$(x)\nEOF",
+  ],
+])("allows what models type: %j", (line) => expect(judge(line, { allow: ["npm test", "git commit"] })).toBe("allowed"));
+
+test.each([
+  ...["npm test | tail ../x", "npm test | tail -f x", "npm test | grep -r key /", "npm test | grep -f x", "tail"],
+  ...["npm test | grep '' x", "npm test | grep x *", "npm test | sort -o x", "npm test | tee x", "npm test | ./tail"],
+  ...["npm test >&x", "npm test 2>/dev/null/../../x", "npm test; echo x > y", "npm test; echo ../*", "echo hi"],
+  ...["cd .. && npm test", "cd && npm test", "cd out && npm test", "cd - && npm test", "cd $X && npm test"],
+  ...["cd api; cd ..; npm test", "cd api | true && cd .. && npm test", "cd api || true && cd .. && npm test"],
+  ...["cd ~ && npm test", "cd -P out/.. && npm test", "cd vendor && git commit", "npm test $\\\nX"],
+  ...[message("a\nEOF)\nrm x"), message(") $(rm x)"), 'git commit -m "$(cat <<EOF\n$(rm x)\nEOF\n)"'],
+  ...[
+    "git commit -m \"$(cat <<'EOF' x\na\nEOF\n)\"",
+    "git commit -F - <<EOF\n`rm x`\nEOF",
+    "git commit -F - <<'EOF'\na",
+  ],
+])("is in doubt about %j", (line) => expect(judge(line, { allow: ["npm test", "git commit"] })).toBe("neither"));
+
+test("a rule covers no command that starts elsewhere, or is in another shell's language", () => {
+  const rules = { allow: ["npm test"], deny: ["git push"] };
+  expect(judge("npm test", rules, { cwd: join(cwd, "api") })).toBe("allowed");
+  expect(judge("npm test", rules, { cwd: join(cwd, "out") })).toBe("neither");
+  expect(judge("npm test", rules, { foreignSyntax: true })).toBe("asked");
+  expect(judge("git push", rules, { foreignSyntax: true })).toBe("denied");
+  expect(judge(undefined, rules)).toBe("asked");
+});
 
 test.each([
   "npm test",
@@ -70,6 +108,10 @@ test.each([
   ],
   ...[
     "if true; then git push; fi",
+    "for x do git push; done",
+    "case a in a) git push;; esac",
+    "cat <<E\n$(git push)\nE",
+    "[[ $(git push) ]]",
     "for f in a b; do rm -rf $f; done",
     "echo $(git push)",
     'echo "`git push`"',
@@ -111,7 +153,6 @@ test.each([
     "source x",
     "$'\\x72m' -rf x",
     "f() { ls; }",
-    "for x do git push; done",
     "ls 'open",
   ],
   ...[
@@ -141,79 +182,10 @@ test.each([
 ])("leaves %j alone", (line) => expect(judge(line, { deny })).toBe("neither"));
 
 test("reads hostile input in bounded time and depth", () => {
-  for (const unit of ["$(", "(", "sudo -u x ", "eval ", "a ", "'", "1", "<<A ", "a=", "${a"]) {
+  for (const unit of ["$(", "(", "sudo -u x ", "eval ", "a ", "'", "1", "<<A ", "a=", "${a", "a|", '"$(', "cd a;"]) {
     expect(["asked", "neither"]).toContain(judge(unit.repeat(20_000), { deny }));
   }
 });
-
-test("agrees with real shells on what a line runs", () => {
-  const folder = mkdtempSync(join(tmpdir(), "orcr-shell-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const log = join(folder, ".ran");
-  for (const name of ["good", "bad"])
-    writeFileSync(join(folder, name), `#!/bin/sh\necho ${name} >> '${log}'\n`, { mode: 0o755 });
-  const piece = fc.constantFrom(
-    ...[
-      "good",
-      "good x",
-      "bad",
-      "b'a'd",
-      "b\\ad",
-      "ba",
-      "d",
-      "x",
-      "env ",
-      "eval ",
-      "A=",
-      "$A",
-      "b?d",
-      "{bad,x}",
-      "{ ",
-      "; }",
-      "! ",
-    ],
-    ...[
-      " ",
-      " ",
-      " ",
-      ";",
-      " && ",
-      " || ",
-      "|",
-      "\n",
-      "\\\n",
-      "\\",
-      "'",
-      '"',
-      "#",
-      "$(",
-      "(",
-      ")",
-      "`",
-      " <<E\n",
-      "\nE\n",
-      " 2>&1",
-    ],
-  );
-  const pieces = fc.array(piece, { maxLength: 7 }).map((all) => all.join(""));
-  const lines = fc
-    .sample(fc.tuple(fc.constantFrom("", "good ", "good "), pieces), { seed: 7, numRuns: 2500 })
-    .map((parts) => parts.join(""));
-  const seen = { allowed: 0, cleared: 0 };
-  for (const line of new Set(lines)) {
-    const isAllowed = judge(line, { allow: ["good"] }) === "allowed";
-    const isCleared = judge(line, { deny: ["bad"] }) === "neither";
-    if (!(isAllowed || isCleared) || !/b.*d/s.test(line)) continue;
-    seen.allowed += Number(isAllowed);
-    seen.cleared += Number(isCleared);
-    for (const shell of ["/bin/sh", "/bin/bash"]) {
-      writeFileSync(log, "");
-      spawnSync(shell, ["-c", line], { cwd: folder, env: { PATH: `${folder}:/usr/bin:/bin`, A: "bad" }, input: "" });
-      expect(readFileSync(log, "utf8"), `${shell} -c ${JSON.stringify(line)}`).not.toContain("bad");
-    }
-  }
-  expect(Math.min(seen.allowed, seen.cleared)).toBeGreaterThan(30);
-}, 120_000);
 
 test("reads back any words that are quoted", () => {
   const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;

@@ -4,6 +4,8 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { loadBounds } from "../../../dist/orcr/permissions/bounds.js";
+import { judge } from "../../../dist/orcr/permissions/judge.js";
 import { getProvider } from "../../../dist/orcr/providers/index.js";
 import { createTmux } from "../../../dist/orcr/terminals/tmux/index.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
@@ -11,6 +13,8 @@ import { eventually } from "../terminals/suite.js";
 
 const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
 const tmuxEnv = { PATH: dirname(TMUX) };
+
+export const REFUSAL = { say: "refuse", by: "a rule", why: "A rule says no." };
 
 /** `prepare({ root, cwd })` gives `{ env }`, and the mock `model` for a real program. */
 export async function setUp(name, prepare) {
@@ -23,9 +27,11 @@ export async function setUp(name, prepare) {
   const terminal = createTmux({ home: root, env: tmuxEnv });
   const provider = getProvider(name);
 
-  async function launch({ gate = undefined, ...spec } = {}) {
+  async function launch({ gate: ownGate = undefined, ...spec } = {}) {
     const id = randomUUID();
     const place = { terminal, id, dir: join(root, "run", id) };
+    // Where a test's gate says nothing, the mode decides.
+    const gate = ownGate && ((call) => ownGate(call, loadBounds(place.dir)) ?? judge(call, loadBounds(place.dir)));
     const errors = [];
     let cursor: string;
     let taken = 0;

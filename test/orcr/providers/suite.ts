@@ -3,9 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { judge } from "../../../dist/orcr/permissions/judge.js";
 import { findTree, isRunning } from "../../../dist/orcr/system/processes.js";
 import { eventually } from "../terminals/suite.js";
-import { setUp } from "./agent.js";
+import { REFUSAL, setUp } from "./agent.js";
 
 const AWKWARD_PROMPTS = [
   "!touch executed",
@@ -34,7 +35,7 @@ const echoServer = {
  * `run` is the script's word for a command that may reach outside the agent's folder. `dialog` is what its permission
  * dialog shows. `asReceived` gives what a program must be sent for a prompt that it would run as a command.
  */
-export function providerSuite(name, { prepare, run = "@run", dialog, asReceived = (prompt) => prompt }) {
+export function providerSuite(name, { prepare, run = "@escalate", dialog, asReceived = (prompt) => prompt }) {
   /** Waits until the model has the prompt: only then is a real program surely at work. */
   const atWork = (model, prompt) => model && eventually(() => expect(model.prompts.at(-1)).toContain(prompt));
 
@@ -198,10 +199,10 @@ export function providerSuite(name, { prepare, run = "@run", dialog, asReceived 
         permissions: mode,
         env: { ...env, ECHO_SECRET: "hush" },
         mcpServers: { echo: echoServer },
-        gate(call) {
+        gate(call, bounds) {
           seen.push(call);
-          if (JSON.stringify(call.input).includes("forbidden")) return { allow: false, reason: "A rule says no." };
-          return call.kind === "shell" ? { allow: true } : undefined;
+          if (JSON.stringify(call.input).includes("forbidden")) return REFUSAL;
+          return judge(call, bounds, { allow: [{ name: "any command", tool: "shell" }], deny: [] });
         },
       });
       expect((await agent.ask(`@mcp echo repeat {"word":"hello"}`)).text).toContain("hello hush");

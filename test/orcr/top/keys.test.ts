@@ -56,7 +56,7 @@ test("a question is about the agent that it was asked for, though the rows move"
 
 test("approves a tool call only once all of it has been shown", async () => {
   const home = await createHome();
-  await home.run("builder", `@run echo ${"a".repeat(2000)} >/dev/null; touch at_the_very_end`);
+  await home.run("builder", `@escalate echo ${"a".repeat(2000)} >/dev/null; touch at_the_very_end`);
   const top = await openTop(home);
   await top.shows(/\? builder +approve\?/);
   top.press("Home");
@@ -75,7 +75,7 @@ test("approves a tool call only once all of it has been shown", async () => {
 test("denies a tool call with a reason, and shows the characters that could hide in one", async () => {
   const home = await createHome();
   const command = "touch no\u00a0pe\u200b";
-  await home.run("builder", `@run touch $(printf x)nope`);
+  await home.run("builder", `@escalate touch $(printf x)nope`);
   const top = await openTop(home);
   await top.shows("n deny");
   const [{ id }] = (await home.call("approval.ls")).approvals;
@@ -87,6 +87,6 @@ test("denies a tool call with a reason, and shows the characters that could hide
   await home.until("builder", "idle");
   expect(existsSync(join(home.cwd, "xnope"))).toBe(false);
 
-  await home.call("agent.send", { target: "builder", prompt: `@run ${command}d` });
+  await home.call("agent.send", { target: "builder", prompt: `@escalate ${command}d` });
   await top.shows("touch no\\u{a0}pe\\u{200b}d");
 });

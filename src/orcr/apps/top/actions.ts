@@ -1,6 +1,7 @@
 // What the keys do to the selected row.
 import type { Client } from "../../client/client.js";
-import type { Approval } from "../../contract/schemas/approval.js";
+import type { Approval, RuleScope } from "../../contract/schemas/approval.js";
+import { ruleText } from "../../contract/text.js";
 import { confirmDialog, type Dialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
 import type { StyledLine } from "./line.js";
 import { hasEnded, type Item } from "./model.js";
@@ -8,7 +9,7 @@ import { hasEnded, type Item } from "./model.js";
 export interface Controls {
   client: Client;
   /** Reports `done` when `work` is, or else why it failed. */
-  perform(work: Promise<unknown>, done: string): void;
+  perform<Result>(work: Promise<Result>, done: string | ((result: Result) => string)): void;
   attach(uuid: string): void;
 }
 
@@ -24,10 +25,20 @@ const does = (key: string, label: string, work: () => void): Action => ({ key, l
 function approvalActions({ client, perform }: Controls, approval: Approval): Action[] {
   const { id, path, summary } = approval;
   const approve = () => perform(client.call("approval.approve", { id }), `Approved for ${path}.`);
+  const always = (scope: RuleScope) =>
+    perform(client.call("approval.approve", { id, always: scope }), ({ rules }) =>
+      [`Approved for ${path}.`, ...rules.map((rule) => `Saved ${ruleText(rule)}`)].join(" "),
+    );
   const deny = (reason: string) =>
     perform(client.call("approval.deny", { id, reason: reason || undefined }), `Denied for ${path}.`);
   return [
-    asks("y", "approve", () => reviewDialog(approval, approve)),
+    asks("y", "approve", () => reviewDialog(approval, [["y", "approve this call", approve]])),
+    asks("a", "always", () =>
+      reviewDialog(approval, [
+        ["a", "always for this agent", () => always("agent")],
+        ["p", "always in its project", () => always("project")],
+      ]),
+    ),
     asks("n", "deny", () => textDialog(`Tell ${path} why not (optional): ${summary}`, "deny", deny)),
   ];
 }
@@ -88,6 +99,7 @@ const HELP = [
   ["x", "Kill an agent or a group, or stop a run"],
   ["", ""],
   ["y", "Read the whole tool call; y again approves it"],
+  ["a", "Read it; then a allows it always for its agent, and p for its project"],
   ["n", "Deny it, with a reason for the agent"],
   ["", ""],
   ["r", "Run a loop now"],

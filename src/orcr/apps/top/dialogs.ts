@@ -73,14 +73,16 @@ export function textDialog(title: string, verb: string, onSubmit: (text: string)
   };
 }
 
+type PagerChoice = [key: string, does: string, action: () => void];
+
 interface Pager {
   title: StyledLine;
   body(width: number): StyledLine[];
-  /** What `y` does, once the last row has been on the screen. */
-  onYes?: [verb: string, action: () => void];
+  /** They are offered once the last row has been on the screen. */
+  choices?: PagerChoice[];
 }
 
-export function pagerDialog({ title, body, onYes }: Pager): Dialog {
+export function pagerDialog({ title, body, choices = [] }: Pager): Dialog {
   let [top, page, last] = [0, 1, 0];
   let endSeen = false;
   return {
@@ -92,22 +94,23 @@ export function pagerDialog({ title, body, onYes }: Pager): Dialog {
       top = Math.min(top, last);
       endSeen ||= top === last;
       const scroll: Hint[] = last > 0 ? [["↑↓ pgup pgdn end", `scroll (${last - top} rows below)`]] : [];
-      const yes: Hint[] = onYes && endSeen ? [["y", onYes[0]]] : [];
-      const frame = box(title, lines.slice(top, top + page), size, onYes ? "warn" : "faint");
+      const yes = endSeen ? choices.map(([key, does]): Hint => [key, does]) : [];
+      const frame = box(title, lines.slice(top, top + page), size, choices.length > 0 ? "warn" : "faint");
       return [...frame, hintLine([...yes, ...scroll, ["esc", "back"]])].map((line) => draw(line, size.width));
     },
     onKey(key) {
       top = moved(key === "space" ? "pageDown" : key, top, page, last) ?? top;
-      if (key !== "y" || !onYes || !endSeen) return ["escape", "q", "n", "?"].includes(key ?? "");
-      onYes[1]();
+      const chosen = endSeen && choices.find(([offered]) => offered === key);
+      if (!chosen) return ["escape", "q", "n", "?"].includes(key ?? "");
+      chosen[2]();
       return true;
     },
   };
 }
 
-export const reviewDialog = (approval: Approval, approve: () => void): Dialog =>
+export const reviewDialog = (approval: Approval, choices: PagerChoice[]): Dialog =>
   pagerDialog({
     title: approvalTitle(approval),
     body: (width) => approvalBody(approval, width),
-    onYes: ["approve this call", approve],
+    choices,
   });

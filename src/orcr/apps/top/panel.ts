@@ -40,7 +40,9 @@ export const approvalTitle = ({ path, tool, expires_at }: Approval): StyledLine 
 export const approvalBody = (approval: Approval, width: number): StyledLine[] => [
   ...toolCallLines(approval, width),
   [],
-  ...approval.reasons.flatMap((reason) => paragraph(reason, width, "faint")),
+  ...[...approval.reasons, ...(approval.cwd ? [`In ${approval.cwd}`] : [])].flatMap((text) =>
+    paragraph(text, width, "faint"),
+  ),
 ];
 
 function agentIntro(agent: Agent, { place }: TreeRow, width: number): StyledLine[] {

@@ -41,9 +41,10 @@ const laidOut = new WeakMap<Approval, { width: number; lines: StyledLine[] }>();
 export function toolCallLines(approval: Approval, width: number): StyledLine[] {
   const known = laidOut.get(approval);
   if (known?.width === width) return known.lines;
-  const { input } = approval;
+  const { input, targets } = approval;
   const named = typeof input === "object" && input !== null && !Array.isArray(input);
   const lines = Object.entries(named ? input : { input }).flatMap(([name, value]) => field(name, value, width));
+  if (targets.length > 0) lines.unshift(...field("real target", targets.join("\n"), width));
   laidOut.set(approval, { width, lines });
   return lines;
 }

@@ -1,7 +1,7 @@
 import { attachToAgent } from "../../client/attach.js";
 import type { Client } from "../../client/client.js";
 import { messageOf } from "../../contract/errors.js";
-import { type Action, actionsFor, helpDialog } from "./actions.js";
+import { type Action, actionsFor, type Controls, helpDialog } from "./actions.js";
 import { Browser } from "./browser.js";
 import { type Dialog, type Hint, textDialog } from "./dialogs.js";
 import { Display } from "./display.js";
@@ -94,9 +94,9 @@ export class Top {
 
   #actions(): Action[] {
     const item = this.#browser.selected?.item;
-    const perform = (work: Promise<unknown>, done: string) =>
+    const perform: Controls["perform"] = (work, done) =>
       void work.then(
-        () => this.#tell([[` ${done}`, "good"]], NOTICE_MS),
+        (result) => this.#tell([[` ${typeof done === "string" ? done : done(result)}`, "good"]], NOTICE_MS),
         (error) => this.#fail(error),
       );
     const attach = (uuid: string) => void this.#attach(uuid).catch((error) => this.#fail(error));

@@ -21,6 +21,7 @@ export const runInput = z.strictObject({
   cwd: z.string().optional().describe("The folder to work in; default: the caller's"),
   timeout: duration.optional().describe('End the agent this long after it starts, such as "10m"'),
   permissions: z.enum(PERMISSION_MODES).optional(),
+  unattended: z.boolean().optional().describe("Refuse at once whatever would wait for a person"),
   trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
   worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own, from the current commit"),
   args: z.array(z.string()).optional().describe("More arguments for the provider's program"),

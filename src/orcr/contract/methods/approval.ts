@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { MethodSpecs } from "../method.js";
-import { READS } from "../method.js";
-import { AUDIT_OUTCOMES, approval, auditEntry } from "../schemas/approval.js";
+import { READS, WRITES } from "../method.js";
+import { AUDIT_OUTCOMES, approval, auditEntry, RULE_SCOPES, savedRule } from "../schemas/approval.js";
 import { duration, nothing, pattern } from "../schemas/fields.js";
 
 const DECIDES = { sideEffect: "write", risk: "high" } as const;
 const id = z.string().min(4).max(64).describe("An approval's id, or four or more of its first characters");
 const one = z.object({ approval });
+const rules = z.object({ rules: z.array(savedRule) });
 
 export const approvalMethods = {
   "approval.ls": {
@@ -26,12 +27,18 @@ export const approvalMethods = {
     output: one,
   },
   "approval.approve": {
-    description: "Let the call go ahead, once.",
+    description: "Let the call go ahead, once or always.",
     ...DECIDES,
     poolAccess: [],
     pooled: true,
-    input: z.strictObject({ id }),
-    output: one,
+    input: z.strictObject({
+      id,
+      always: z
+        .enum(RULE_SCOPES)
+        .optional()
+        .describe("Save the narrowest rule that covers the call, for this agent or its project"),
+    }),
+    output: one.extend({ rules: z.array(savedRule).describe("The rules that were saved") }),
   },
   "approval.deny": {
     description: "Refuse the call. The agent is told the reason.",
@@ -40,6 +47,18 @@ export const approvalMethods = {
     pooled: true,
     input: z.strictObject({ id, reason: z.string().max(10_000).optional() }),
     output: one,
+  },
+  "rule.ls": {
+    description: "List the allow rules that were saved from approvals, oldest first.",
+    ...READS,
+    input: nothing,
+    output: rules,
+  },
+  "rule.rm": {
+    description: "Remove saved allow rules.",
+    ...WRITES,
+    input: z.strictObject({ ids: z.array(z.string().max(64)).min(1) }),
+    output: rules,
   },
   "audit.ls": {
     description: "List the latest decisions, oldest first: who asked for what, and who or what decided.",

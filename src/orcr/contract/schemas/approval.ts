@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { APPROVAL_STATUSES } from "../../../core/index.js";
+import { COMMAND_PLACES } from "../tool-call.js";
 
 export const AUDIT_OUTCOMES = ["allowed", "refused", "asked", "approved", "denied", "withdrawn", "failed"] as const;
 
@@ -10,13 +11,18 @@ export const approval = z.object({
   /** The agent or loop run that asks. */
   uuid: z.string(),
   path: z.string(),
-  /** `shell`, `read`, `edit`, `fetch`, `mcp`, `other`, or a method of the server such as `loop.create`. */
+  /** `shell`, `read`, `edit`, `fetch`, `network`, `mcp`, `other`, or a method of the server such as `loop.create`. */
   kind: z.string(),
   tool: z.string(),
   /** One line, which ends in an ellipsis if it was cut. */
   summary: z.string(),
   /** The exact call. A list leaves out a large one. */
   input: z.unknown().optional(),
+  /** The folder in which the call would be made. */
+  cwd: z.string().nullable(),
+  /** The files that it would really touch, if a link makes those differ from the ones that it names. */
+  targets: z.array(z.string()),
+  /** Why it is asked. */
   reasons: z.array(z.string()),
   requested_at: z.string(),
   expires_at: z.string(),
@@ -25,6 +31,30 @@ export const approval = z.object({
 });
 
 export type Approval = z.output<typeof approval>;
+
+export const RULE_SCOPES = ["agent", "project"] as const;
+export type RuleScope = (typeof RULE_SCOPES)[number];
+
+export const savedRule = z.object({
+  id: z.string(),
+  scope: z.enum(RULE_SCOPES),
+  /** The agent that it is for, with `path`. */
+  uuid: z.string().nullable(),
+  path: z.string().nullable(),
+  /** The folder that it is for. Its worktrees share it. */
+  project: z.string().nullable(),
+  /** As it would stand under `permissions.allow`. */
+  rule: z.object({
+    tool: z.string(),
+    command: z.string().optional(),
+    exact: z.boolean().optional(),
+    path: z.string().optional(),
+    host: z.string().optional(),
+  }),
+  created_at: z.string(),
+});
+
+export type SavedRule = z.output<typeof savedRule>;
 
 export const auditEntry = z.object({
   at: z.string(),
@@ -38,8 +68,11 @@ export const auditEntry = z.object({
   /** A person (`owner`, `console`, `pane`), a rule such as `permissions.deny[0]`, a mode, or a policy with its reason. */
   by: z.string().nullable(),
   approval_id: z.string().nullable(),
-  /** An approval's call, or the names that a method was given. The trail holds no other input. */
+  /** A command that was let run, an approval's call, or the names that a method was given, on one line. */
   summary: z.string().nullable(),
+  /** A command that was let run, up to its first 10,000 characters. It is kept until `prune`. */
+  command: z.string().nullable(),
+  where: z.enum(COMMAND_PLACES).nullable(),
 });
 
 export type AuditEntry = z.output<typeof auditEntry>;

@@ -5,7 +5,7 @@ import { deny } from "../../../core/index.js";
 import { agentsIn, descendsFrom, isWider, lineOf } from "../../contract/caller.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { AccessCheck, AccessInput, CallContext } from "../../contract/procedures.js";
-import { isEditable } from "../../providers/permissions/modes.js";
+import { isEditable } from "../../permissions/bounds.js";
 import { realPath } from "../../system/files.js";
 import type { Agents } from "./agents.js";
 import { tooManyChildren } from "./children.js";

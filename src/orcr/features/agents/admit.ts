@@ -63,6 +63,7 @@ function draftRecord(agents: Agents, input: RunInput, { caller, env }: CallConte
     dataDir: agentDataDir(agents.home, { path, uuid }),
     gc: input.gc ?? defaults.gc,
     permissions: input.permissions ?? defaults.permissions,
+    unattended: input.unattended || caller.bounds?.unattended,
     parent: caller.kind === "owner" ? undefined : { id: caller.id, path: caller.path },
     loopDataDir: caller.loopDataDir,
     launch: {

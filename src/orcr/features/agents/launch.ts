@@ -20,7 +20,8 @@ export async function prepareLaunch(agents: Agents, uuid: string): Promise<Launc
     ...(parent && { ORCR_PARENT_ID: parent.id, ORCR_PARENT_PATH: parent.path }),
     ...(loopDataDir && { ORCR_LOOP_DATA_DIR: loopDataDir }),
   };
-  const spec: LaunchSpec = { ...record.launch, title: path, cwd, dataDir, permissions, env };
+  const limits = { permissions, unattended: record.unattended, ownsWorktree: record.worktree !== undefined };
+  const spec: LaunchSpec = { ...record.launch, ...limits, title: path, cwd, dataDir, env };
   for (const extension of agents.extensions) await extension.launching?.(record, spec);
   return spec;
 }

@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import type { GcMode, PermissionMode } from "../../contract/agent.js";
 import type { Ancestor } from "../../contract/caller.js";
 import { isoTime } from "../../contract/duration.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Usage } from "../../providers/signal.js";
+import type { Home } from "../../system/home.js";
 import type { TerminalName } from "../../terminals/terminal.js";
 import { type Life, statusOf } from "./lifecycle.js";
 
@@ -48,6 +50,8 @@ export interface AgentRecord {
   dataDir: string;
   gc: GcMode;
   permissions: PermissionMode;
+  /** Whatever would be asked is refused. */
+  unattended?: boolean;
   /** The agent or loop run that asked for it. */
   parent?: { id: string; path: string };
   /** Every agent and run that it descends from, from the top down. */
@@ -81,6 +85,7 @@ export interface AgentRecord {
   detachedAt?: number;
 }
 
+export const launchFolderOf = (home: Home, { pane, uuid }: AgentRecord) => join(home.run, pane?.id ?? uuid);
 export const isActive = (record: AgentRecord) => record.life.phase !== "ended";
 export const holdsSlot = (record: AgentRecord) => record.pane !== undefined && !record.released;
 export const isAttached = (record: AgentRecord) => Object.keys(record.leases ?? {}).length > 0;

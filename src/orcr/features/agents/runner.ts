@@ -90,10 +90,10 @@ export class Runner {
     forgetEnv(envFile(agents.home, uuid));
     if (!isActive(this.#record)) return;
 
-    const gatekeeper = agents.extensions.find((extension) => extension.gate);
+    const gate = agents.extensions.find((extension) => extension.gate)?.gate;
     this.session = this.#connect(pane, {
       onSignals: (signals, cursor) => recordSignals(agents, uuid, signals, cursor),
-      gate: gatekeeper && ((...call) => gatekeeper.gate?.(this.#record, ...call)),
+      gate: gate && ((call) => gate(this.#record, call)),
     });
     for (const extension of agents.extensions) extension.connected?.(this.#record);
     this.react();

@@ -4,8 +4,10 @@ import { ago } from "../../contract/duration.js";
 import { pathTest } from "../../contract/paths.js";
 import { implement } from "../../contract/procedures.js";
 import type { AuditEntry } from "../../contract/schemas/approval.js";
-import { SUBJECT } from "./subject.js";
-import { viewOfApproval } from "./view.js";
+import { shorten } from "../../contract/text.js";
+import type { CommandLog } from "./command-log.js";
+import { isToolCall } from "./tools.js";
+import { summaryOf, viewOfApproval } from "./view.js";
 
 const OUTCOMES = {
   "capability.started": "allowed",
@@ -19,6 +21,15 @@ const OUTCOMES = {
 
 const TYPES = Object.keys(OUTCOMES) as (keyof typeof OUTCOMES)[];
 const PAGE = 1000;
+const COMMAND_LENGTH = 10_000;
+/** In rows of version 1, a policy of this name holds what is now the label. */
+const SUBJECT = "subject";
+
+interface AuditDependencies {
+  runtime: AgentRuntime;
+  records: AgentStore;
+  commands: CommandLog;
+}
 
 function named(decisions: readonly PolicyDecisionRecord[], stance: PolicyDecisionRecord["decision"]) {
   const found = decisions.find(
@@ -30,31 +41,38 @@ function named(decisions: readonly PolicyDecisionRecord[], stance: PolicyDecisio
 function deciderOf({ type, data }: StoredAuditEvent): string | undefined {
   if ("approver" in data) return data.approver.id;
   if (type === "capability.approval_cancelled") return data.cancelledBy?.id;
-  if (type === "capability.approval_requested") return named(data.policyDecisions, "require-approval");
+  if (type === "capability.approval_requested") {
+    return data.types[0] ?? named(data.policyDecisions, "require-approval");
+  }
   if (type === "capability.started") return data.approvalId ? "approval" : named(data.policyDecisions, "allow");
   if (type === "capability.denied") return named(data.policyDecisions, "deny") ?? data.reason;
   return type === "capability.failed" ? data.code : undefined;
 }
 
-async function entryOf(runtime: AgentRuntime, event: StoredAuditEvent): Promise<AuditEntry> {
+async function entryOf({ runtime, commands }: AuditDependencies, event: StoredAuditEvent): Promise<AuditEntry> {
   const approvalId = "approvalId" in event.data ? event.data.approvalId : undefined;
   const approval = approvalId && (await runtime.approvals.get(approvalId));
   const subject =
     "policyDecisions" in event.data ? event.data.policyDecisions.find(({ policy }) => policy === SUBJECT) : undefined;
+  const label = "label" in event.data ? event.data.label : subject?.code;
+  const ran = event.type === "capability.started" ? commands.find(event.executionId) : undefined;
   return {
     at: event.timestamp.toISOString(),
     caller: event.correlationId || event.actor.id,
     caller_id: event.actor.id,
     action: event.capabilityId ?? "",
-    via: event.surface === "workflow" ? "tool" : event.surface === "direct" ? "socket" : event.surface,
+    via: isToolCall(event.capabilityId) ? "tool" : event.surface === "direct" ? "socket" : event.surface,
     outcome: OUTCOMES[event.type as keyof typeof OUTCOMES],
     by: deciderOf(event) ?? null,
     approval_id: approvalId ?? null,
-    summary: approval ? viewOfApproval(approval).summary : (subject?.code ?? null),
+    summary: ran ? summaryOf(ran.command) : approval ? viewOfApproval(approval).summary : (label ?? null),
+    command: ran ? shorten(ran.command, COMMAND_LENGTH) : null,
+    where: ran?.where ?? null,
   };
 }
 
-export function auditProcedures({ runtime, records }: { runtime: AgentRuntime; records: AgentStore }) {
+export function auditProcedures(dependencies: AuditDependencies) {
+  const { runtime, records } = dependencies;
   return implement({
     "audit.ls": async ({ input: { pattern, outcome, since, limit }, context }) => {
       const matches = pathTest(pattern, context.caller.scope);
@@ -73,7 +91,7 @@ export function auditProcedures({ runtime, records }: { runtime: AgentRuntime; r
         found.push(...page.events.filter(({ correlationId = "" }) => matches(correlationId)));
         after = page.next;
       } while (after !== undefined && found.length <= limit);
-      const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(runtime, event)));
+      const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(dependencies, event)));
       return { entries: entries.reverse(), truncated: found.length > limit };
     },
 

@@ -8,6 +8,9 @@ import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
 import type { Agents } from "../agents/agents.js";
 import type { Fleet } from "../agents/fleet.js";
+import type { CommandLog } from "./command-log.js";
+import type { RuleRepository } from "./rule-repository.js";
+
 export interface ApprovalDependencies {
   home: Home;
   settings: Settings;
@@ -17,6 +20,8 @@ export interface ApprovalDependencies {
   disk: Disk;
   records: Pick<AgentStore, "approvals">;
   runtime: AgentRuntime;
+  rules: RuleRepository;
+  commands: CommandLog;
   agents: Pick<Agents, "roster" | "extensions">;
   fleet: Pick<Fleet, "session">;
 }

@@ -3,8 +3,8 @@ import type { CallContext } from "../../contract/procedures.js";
 import { runAt } from "../../system/timers.js";
 import type { ApprovalDependencies } from "./dependencies.js";
 import { HeldCalls } from "./held-calls.js";
-import { isToolCall } from "./judge.js";
 import { Requests } from "./requests.js";
+import { isToolCall } from "./tools.js";
 
 /** Follows each approval from its request to whatever its outcome sets off. The runtime's store holds the truth. */
 export class Inbox {

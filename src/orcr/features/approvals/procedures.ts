@@ -4,9 +4,12 @@ import type { Caller } from "../../contract/caller.js";
 import { descendsFrom } from "../../contract/caller.js";
 import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
+import type { RuleScope, SavedRule } from "../../contract/schemas/approval.js";
 import { actorOf } from "../agents/caller.js";
 import type { Roster } from "../agents/roster.js";
 import type { Inbox } from "./inbox.js";
+import type { RuleRepository } from "./rule-repository.js";
+import { callOf, isToolCall } from "./tools.js";
 import { viewOfApproval } from "./view.js";
 
 const LISTED_INPUT_BYTES = 4096;
@@ -19,10 +22,10 @@ const OUTCOMES: Record<string, string> = {
 };
 
 /** A pool sees, and so decides, only the tool calls of its own agents and their descendants. */
-function seesApproval(roster: Roster, caller: Caller, { actor, surface }: ApprovalRecord): boolean {
+function seesApproval(roster: Roster, caller: Caller, { actor, capabilityId }: ApprovalRecord): boolean {
   if (caller.kind !== "pool") return true;
   // A loop would outlive the agent, and no mode or rule of this machine's would hold its command.
-  if (surface !== "workflow") return false;
+  if (!isToolCall(capabilityId)) return false;
   const asker = roster.find(actor.id);
   return asker !== undefined && descendsFrom(asker, caller);
 }
@@ -31,10 +34,12 @@ export function approvalProcedures({
   runtime,
   inbox,
   roster,
+  rules,
 }: {
   runtime: AgentRuntime;
   inbox: Inbox;
   roster: Roster;
+  rules: RuleRepository;
 }) {
   async function find(caller: Caller, text: string): Promise<ApprovalRecord> {
     await inbox.caughtUp();
@@ -65,6 +70,17 @@ export function approvalProcedures({
     return { approval: viewOfApproval(await find(caller, id)) };
   }
 
+  function saveRules(caller: Caller, approval: ApprovalRecord, scope: RuleScope): SavedRule[] {
+    if (caller.kind !== "owner") {
+      const message = "Only the owner of the agent's own machine may save a rule there. Approve it without --always.";
+      throw new OrcrError("forbidden", message, { reason: "owner_only" });
+    }
+    if (!isToolCall(approval.capabilityId)) {
+      throw stateConflict("no_rule", "Rules cover only agents' tool calls. Approve it without --always.");
+    }
+    return approval.status === "pending" ? rules.saveFor(roster.get(approval.actor.id), callOf(approval), scope) : [];
+  }
+
   return implement({
     "approval.ls": async ({ context: { caller } }) => {
       await inbox.caughtUp();
@@ -79,7 +95,16 @@ export function approvalProcedures({
       approval: viewOfApproval(await find(caller, input.id)),
     }),
 
-    "approval.approve": ({ input, context: { caller } }) => decide(caller, input.id, { status: "approved" }),
+    "approval.approve": async ({ input: { id, always }, context: { caller } }) => {
+      // Rules first: the agent goes on at once, and its next call may be the same.
+      const saved = always ? saveRules(caller, await find(caller, id), always) : [];
+      try {
+        return { ...(await decide(caller, id, { status: "approved" })), rules: saved };
+      } catch (error) {
+        rules.remove(saved);
+        throw error;
+      }
+    },
 
     "approval.deny": ({ input, context: { caller } }) =>
       decide(caller, input.id, { status: "rejected", comment: input.reason }),

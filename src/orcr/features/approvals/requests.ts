@@ -6,7 +6,7 @@ import type { AgentExtension } from "../agents/extension.js";
 import type { PermissionRequest } from "../agents/record.js";
 import { type AgentRecord, isActive } from "../agents/record.js";
 import type { ApprovalDependencies } from "./dependencies.js";
-import { decisionOf, Judge } from "./judge.js";
+import { decisionOf, Gate } from "./gate.js";
 
 /** What requests need of the inbox. */
 interface RequestTracker {
@@ -27,23 +27,25 @@ function refusalOf({ status, decisions }: ApprovalRecord): string {
 }
 
 export class Requests {
-  readonly #judge: Judge;
+  readonly #gate: Gate;
 
   constructor(
     private readonly dependencies: ApprovalDependencies,
     private readonly inbox: RequestTracker,
   ) {
-    this.#judge = new Judge(dependencies.runtime, dependencies.settings);
+    this.#gate = new Gate(dependencies);
     dependencies.settings.onReload(() => {
       for (const agent of dependencies.agents.roster.slotHolders()) this.#guard(agent);
     });
   }
 
   readonly extension: AgentExtension = {
-    gate: (agent, call, verdict) => this.#judge.gate(agent, call, verdict),
+    gate: (agent, call) => this.#gate.check(agent, call),
+    pruning: ({ uuid }, { dryRun }) => void (dryRun || this.dependencies.rules.forgetAgent(uuid)),
     signal: (agent, signal) => this.#hear(agent, signal),
     connected: (agent) => {
       this.#guard(agent);
+      this.inbox.track(() => this.#gate.catchUp(agent));
       for (const { request, approvalId } of agent.asking ?? []) {
         this.inbox.track(async () => {
           const approval = approvalId && (await this.dependencies.runtime.approvals.get(approvalId));
@@ -63,7 +65,7 @@ export class Requests {
     if (open && !this.dependencies.fleet.session(agent.uuid)) return;
     const isApproved = approval.status === "approved";
     const decision: Decision = isApproved
-      ? decisionOf(await this.#judge.redeem(agent, approval))
+      ? decisionOf(await this.#gate.redeem(agent, approval))
       : { allow: false, reason: refusalOf(approval) };
     if (!open) return;
     this.#change(agent.uuid, open.request, { settled: true });
@@ -77,13 +79,15 @@ export class Requests {
   }
 
   #guard(agent: AgentRecord): void {
-    this.dependencies.fleet.session(agent.uuid)?.guard(this.#judge.guards(agent));
+    this.dependencies.fleet.session(agent.uuid)?.guard(this.dependencies.rules.inForce(agent).deny.length > 0);
   }
 
   /** Runs in the signal's transaction, so a wait never takes the dialog for one that nobody will answer. */
   #hear(agent: AgentRecord, signal: Signal): void {
     const { uuid, asking } = agent;
     const later = (work: () => Promise<unknown>) => this.dependencies.store.afterCommit(() => this.inbox.track(work));
+    // A hook may have been deciding alone just as this server connected.
+    if (signal.type === "turn_closed") later(() => this.#gate.catchUp(agent));
     if (signal.type === "permission") {
       this.#set(uuid, [...(asking ?? []), { request: signal.request }]);
       later(() => this.#open(uuid, signal.request, signal.call));
@@ -103,7 +107,7 @@ export class Requests {
   async #open(uuid: string, request: string, call: ToolCall): Promise<void> {
     const { inbox } = this;
     const { agents } = this.dependencies;
-    const result = await this.#judge.ask(agents.roster.get(uuid), call, request);
+    const result = await this.#gate.ask(agents.roster.get(uuid), call, request);
     if (result.status !== "approval-required") return this.#answer(uuid, request, decisionOf(result));
     this.#change(uuid, request, { approvalId: result.approval.id });
     if (this.awaits(result.approval)) inbox.announce(result.approval);

@@ -1,25 +1,33 @@
 import type { ApprovalRecord } from "../../../core/index.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import { shorten } from "../../contract/text.js";
-import { callOf, isToolCall } from "./judge.js";
+import { callOf, isToolCall } from "./tools.js";
 
 const SUMMARY_LENGTH = 300;
 
 function subjectOf(record: ApprovalRecord) {
   const { capabilityId, input } = record;
-  if (!isToolCall(capabilityId)) return { kind: capabilityId, tool: capabilityId, input, gist: undefined };
+  if (!isToolCall(capabilityId)) {
+    const { cwd = null } = (input ?? {}) as { cwd?: string };
+    return { kind: capabilityId, tool: capabilityId, input, cwd, targets: [], gist: undefined };
+  }
   const call = callOf(record);
+  const { kind, tool, cwd = null, paths, targets = [] } = call;
+  const files = paths?.map((path, index) => ((targets[index] ?? path) === path ? path : `${path} → ${targets[index]}`));
   return {
-    kind: call.kind,
-    tool: call.tool,
+    kind,
+    tool,
     input: call.input,
-    gist: call.command ?? call.url ?? call.paths?.join(" "),
+    cwd,
+    targets,
+    gist: call.command ?? call.url ?? call.host ?? files?.join(" "),
   };
 }
 
+export const summaryOf = (text: string): string => shorten(text.replaceAll("\n", "␊"), SUMMARY_LENGTH);
+
 export function viewOfApproval(record: ApprovalRecord): Approval {
   const { gist, ...subject } = subjectOf(record);
-  const line = (gist || (JSON.stringify(subject.input) ?? "")).replaceAll("\n", "␊");
   const decision = record.decisions.at(-1);
   return {
     id: record.id,
@@ -27,7 +35,7 @@ export function viewOfApproval(record: ApprovalRecord): Approval {
     uuid: record.actor.id,
     path: record.actor.displayName ?? "",
     ...subject,
-    summary: shorten(line, SUMMARY_LENGTH),
+    summary: summaryOf(gist || (JSON.stringify(subject.input) ?? "")),
     reasons: record.reasons,
     requested_at: record.requestedAt.toISOString(),
     expires_at: record.expiresAt.toISOString(),

@@ -3,6 +3,7 @@
 import { deny, requireApproval } from "../../../core/index.js";
 import { lineOf } from "../../contract/caller.js";
 import type { AccessCheck } from "../../contract/procedures.js";
+import { unattendedRefusal } from "../../permissions/decide.js";
 import type { Settings } from "../../system/config/settings.js";
 import type { Roster } from "../agents/roster.js";
 import type { LoopRequest } from "./check.js";
@@ -20,6 +21,7 @@ export function loopAccess({
 }) {
   /** The owner is not asked about a loop that could not be made: the caller hears what is wrong with it. */
   const ownerApproves: AccessCheck = (input, context, isApproved) => {
+    if (context.caller.bounds?.unattended) return deny("unattended", unattendedRefusal("A loop needs an approval."));
     if (!isApproved) checkLoop(repository, roster, input as LoopRequest, context, Date.now());
     return requireApproval({
       reason: `${context.caller.path} wants a command to run on a schedule, outside any sandbox.`,

@@ -4,10 +4,18 @@ import { ago } from "../../contract/duration.js";
 import { invalidRequest } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
 import { eraseDeleted } from "../../system/store/erase.js";
+import type { CommandLog } from "../approvals/command-log.js";
 import type { PruneDependencies } from "./prune.js";
 import { prune } from "./prune.js";
-export function pruneProcedures(dependencies: PruneDependencies & { runtime: AgentRuntime; records: AgentStore }) {
-  const { home, events, runtime, records } = dependencies;
+
+interface TrailDependencies {
+  runtime: AgentRuntime;
+  records: AgentStore;
+  commands: CommandLog;
+}
+
+export function pruneProcedures(dependencies: PruneDependencies & TrailDependencies) {
+  const { home, events, runtime, records, commands } = dependencies;
 
   async function pruneTrail(before: number) {
     await runtime.flush();
@@ -22,6 +30,7 @@ export function pruneProcedures(dependencies: PruneDependencies & { runtime: Age
       if (audit && dryRun) throw invalidRequest("A dry run does not count audit rows. Leave out --audit.");
       const before = ago(olderThan);
       const pruned = await prune(dependencies, before, dryRun);
+      if (!dryRun) commands.prune(before);
       const result = audit ? { ...pruned, audit: await pruneTrail(before) } : pruned;
       if (!dryRun) eraseDeleted(home.store);
       return result;

@@ -2,10 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Driver, Preparation } from "../driver.js";
 import { hookReply, WAIT_TIMEOUT } from "../hook-replies.js";
-import { toolCalls } from "../permissions/tool-call.js";
 import { flag, homeOf } from "../text.js";
 import { viewClaude } from "./screen.js";
 import { isClaudeBusy } from "./status.js";
+import { claudeToolCall, gateHooks, gateSettings } from "./tools.js";
 import { readClaude } from "./transcript.js";
 import { clearInClaude, installEditor, typeInClaude } from "./typing.js";
 
@@ -16,7 +16,9 @@ function settings({ spec, hook }: Preparation) {
   return {
     // A project's own settings could otherwise switch the gate off.
     disableAllHooks: false,
+    ...gateSettings(spec),
     hooks: {
+      ...gateHooks(spec),
       ...Object.fromEntries(NOTED.map((event) => [event, run(hook("note"))])),
       // The transcript ends the turn, so the turn need not wait for this one.
       Stop: run(hook("note"), { async: true }),
@@ -77,13 +79,7 @@ export const claude: Driver = {
   type: typeInClaude,
   clear: clearInClaude,
   interruptKeys: ["escape"],
-  toolCall: toolCalls({
-    shell: ["Bash", "PowerShell", "Monitor"],
-    read: ["Read", "Glob", "Grep", "LSP"],
-    edit: ["Edit", "Write", "NotebookEdit", "EnterWorktree"],
-    fetch: ["WebFetch", "WebSearch"],
-  }),
-  governs: ({ kind }) => kind === "read" || kind === "other",
-  isQuestion: (tool) => tool === "AskUserQuestion" || tool === "ExitPlanMode",
+  toolCall: claudeToolCall,
+  hooksAnswerDialogs: true,
   reply: hookReply,
 };

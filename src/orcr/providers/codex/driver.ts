@@ -1,15 +1,22 @@
 import { join } from "node:path";
 import type { Driver } from "../driver.js";
 import { hookReply } from "../hook-replies.js";
-import { toolCalls } from "../permissions/tool-call.js";
 import type { LaunchSpec } from "../provider.js";
 import { hookScript } from "../session/hook.js";
 import { flag, homeOf } from "../text.js";
+import { toolCalls } from "../tool-calls.js";
 import { hookFlags, overrides } from "./config.js";
 import { viewCodex } from "./screen.js";
 import { readCodex } from "./transcript.js";
 
 const MCP_TIMEOUT_SECONDS = 600;
+const SUBAGENT_TOOLS = ["spawn_agent", "followup_task", "send_message", "interrupt_agent", "list_agents", "wait_agent"];
+/** The hook joins a tool's name to that of its group. */
+const INWARD_TOOLS = [
+  ...SUBAGENT_TOOLS.flatMap((name) => [name, `collaboration${name}`]),
+  ...["exec", "wait", "update_plan", "list_agent_models", "clocksleep", "clockcurr_time", "tool_search"],
+  ...["list_mcp_resources", "list_mcp_resource_templates"],
+];
 
 function modeFlags({ permissions, dataDir }: LaunchSpec): string[] {
   if (permissions === "bypass") return ["-s", "danger-full-access", "-a", "never"];
@@ -73,8 +80,13 @@ export const codex: Driver = {
   // In an empty box the same key would quit.
   clear: ({ terminal, id }) => terminal.paste(id, ["x"], ["ctrl+c"]),
   interruptKeys: ["escape"],
-  toolCall: toolCalls({ shell: ["Bash"], read: ["view_image"], edit: ["apply_patch"] }),
-  governs: ({ kind }) => kind === "shell" || kind === "read" || kind === "other",
+  toolCall: toolCalls({
+    shell: ["Bash"],
+    read: ["view_image"],
+    edit: ["apply_patch"],
+    harmless: INWARD_TOOLS,
+    questions: ["request_user_input", "request_user_input_async"],
+  }),
   dialogKeys: { allow: ["enter"], deny: ["escape"] },
   // Its gate can only refuse.
   reply: (hook, reply) => hookReply(hook, hook === "gate" && reply.say !== "deny" ? { say: "pass" } : reply),

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { BlockedKind } from "../../contract/agent.js";
 import type { Driver } from "../driver.js";
-import { toolCalls } from "../permissions/tool-call.js";
 import { plainFormats } from "../plain.js";
+import { toolCalls } from "../tool-calls.js";
 
 const PROGRAM = fileURLToPath(new URL("./program.js", import.meta.url));
 const DIALOGS: BlockedKind[] = ["trust", "login", "permission", "question"];
@@ -31,7 +31,5 @@ export const mock: Driver = {
   type: (text, { terminal, id }) => terminal.paste(id, [/^[/!]|^exit$/.test(text) ? ` ${text}` : text], ["enter"]),
   clear: ({ terminal, id }) => terminal.press(id, ["ctrl+c"]),
   interruptKeys: ["escape"],
-  toolCall: toolCalls({ shell: ["run"], read: ["read"], edit: ["write"], fetch: ["fetch"] }),
-  governs: (call) => call.tool === "question",
-  isQuestion: (tool) => tool === "question",
+  toolCall: toolCalls({ shell: ["run"], read: ["read"], edit: ["write"], fetch: ["fetch"], questions: ["question"] }),
 };

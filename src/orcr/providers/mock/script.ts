@@ -85,6 +85,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
         outcome.closing = { type: "failed", kind, detail: `The mock's model failed: ${kind}` };
       },
       run: () => tool("run", { command: rest }, () => runShell(rest, signal)),
+      escalate: () => tool("run", { command: rest, escalate: true }, () => runShell(rest, signal)),
       background: () =>
         tool(
           "run",

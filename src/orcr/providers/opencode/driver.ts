@@ -1,16 +1,14 @@
 import { join } from "node:path";
 import type { Driver, View } from "../driver.js";
-import { toolCalls } from "../permissions/tool-call.js";
 import { plainFormats } from "../plain.js";
 import { type LaunchSpec, ProviderError } from "../provider.js";
 import { flag, homeOf, lastLines, parseRecord } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
+import { toolCalls } from "../tool-calls.js";
 import type { Config } from "./api.js";
 
 const PLUGIN = new URL("./plugin.js", import.meta.url).href;
 const MCP_TIMEOUT_MS = 600_000;
-/** Tools that change nothing outside OpenCode. A subagent's own calls pass the gate one by one. */
-const INWARD_TOOLS = new Set(["task", "todowrite", "question", "skill", "invalid", "plan_exit"]);
 /** The box's last line of text, above a blank line, the model's line and the bottom edge. */
 const BOX = /┃(.*)\n *┃.*\n *┃.*\n *╹▀/;
 
@@ -76,6 +74,7 @@ export const opencode: Driver = {
     read: ["read", "glob", "grep", "lsp"],
     edit: ["edit", "write", "apply_patch"],
     fetch: ["webfetch", "websearch"],
+    harmless: ["task", "todowrite", "skill", "invalid"],
+    questions: ["question", "plan_exit"],
   }),
-  governs: ({ tool }) => INWARD_TOOLS.has(tool),
 };

@@ -1,7 +1,7 @@
 // Runs inside OpenCode, which takes every export of this file for a plug-in.
 import { randomUUID } from "node:crypto";
+import { loadBounds } from "../../permissions/bounds.js";
 import type { TranscriptRecord } from "../driver.js";
-import { loadBounds } from "../permissions/modes.js";
 import { Reporter } from "../reporter.js";
 import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";

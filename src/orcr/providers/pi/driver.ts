@@ -2,10 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Driver, View } from "../driver.js";
-import { toolCalls } from "../permissions/tool-call.js";
 import { plainFormats } from "../plain.js";
 import { flag, lastLines } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
+import { toolCalls } from "../tool-calls.js";
 import { piFolder } from "./retries.js";
 
 const EXTENSION = fileURLToPath(new URL("./extension.js", import.meta.url));
@@ -57,5 +57,4 @@ export const pi: Driver = {
     const path = typeof input.path === "string" ? input.path.replace(/^@/, "") : undefined;
     return { ...classify(tool, { ...input, path }, cwd), input };
   },
-  governs: () => false,
 };

@@ -1,21 +1,15 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Decision, ToolCall } from "../../contract/tool-call.js";
-import { type Reply, replyTo, type WaitingHook } from "../driver.js";
-import { loadBounds, modeVerdict } from "../permissions/modes.js";
-import type { ModeVerdict } from "../provider.js";
+import type { Decision } from "../../contract/tool-call.js";
+import { loadBounds } from "../../permissions/bounds.js";
+import { judge } from "../../permissions/judge.js";
+import type { Reply } from "../driver.js";
 import type { Follower } from "./follower.js";
-import { callKey, callOf, isWaiting, readPayload, sendReply } from "./hook.js";
+import { callIn, callKey, installHook, isWaiting, kindOf, readPayload, sendReply } from "./hook.js";
+import { replyOf, replyTo, waitsAtGate } from "./replies.js";
 
-/** A reply must fit a pipe's buffer. */
-const REASON_LENGTH = 2000;
 /** How long a dialog may take to show after the hook that announces it. */
 export const DIALOG_DELAY_MS = 1500;
-
-const kindOf = (file: string): WaitingHook => (file.startsWith("gate") ? "gate" : "ask");
-
-const replyOf = (decision: Decision): Reply =>
-  decision.allow ? { say: "allow" } : { say: "deny", reason: decision.reason.slice(0, REASON_LENGTH) };
 
 /** Replies to the hooks that wait: by the listener's gate, by the mode, or with a person's answer. */
 export class Gatekeeper {
@@ -34,6 +28,8 @@ export class Gatekeeper {
 
   constructor(private readonly follower: Follower) {
     this.dir = follower.place.dir;
+    // The script names files of orcr's own, which an upgrade may have moved since the launch.
+    installHook(this.dir, follower.driver.name);
     writeFileSync(join(this.dir, "listener"), `${process.pid}\n`);
     follower.onChange(() => this.serve());
   }
@@ -63,6 +59,7 @@ export class Gatekeeper {
 
   /** Whether the request's dialog is, or will soon be, on screen. */
   hasDialog(file: string): boolean {
+    if (kindOf(file) !== "ask") return false;
     const hidden = this.follower.driver.dialogKeys || readPayload(this.dir, file).no_dialog;
     return !hidden || !isWaiting(this.dir, file);
   }
@@ -115,25 +112,21 @@ export class Gatekeeper {
 
   private async decide(file: string): Promise<void> {
     const { follower } = this;
-    const { driver } = follower;
-    const payload = readPayload(this.dir, file);
-    const bounds = loadBounds(this.dir);
-    const call = callOf(payload, driver, bounds.cwd);
-    const key = callKey(payload);
-    const asked = kindOf(file) === "ask";
-    const question = asked && (driver.isQuestion?.(call.tool) ?? false);
-    let reply: Reply = { say: "ask" };
-    if (!asked) reply = await this.consult(call, modeVerdict(call, bounds, driver));
-    else if (this.approved.delete(key)) reply = { say: "allow" };
-    else if (!question)
-      reply = await this.consult(call, bounds.mode === "read-only" && call.kind !== "read" ? "deny" : "ask");
+    const { driver, listener } = follower;
+    const call = callIn(this.dir, file, driver);
+    const key = callKey(readPayload(this.dir, file));
+    const question = Boolean(call.programAsks && call.question);
+    let reply: Reply | undefined;
+    if (call.programAsks && this.approved.delete(key)) reply = { say: "allow" };
+    else if (!question) {
+      const verdict = await (listener.gate?.(call) ?? judge(call, loadBounds(this.dir)));
+      const waits = kindOf(file) === "gate" ? waitsAtGate(verdict, driver) : verdict.say === "ask";
+      if (!waits) reply = replyTo(verdict, call);
+    }
     await this.typing;
     if (follower.over) return;
+    if (reply) return void this.reply(file, reply);
 
-    if (reply.say !== "ask" || !(asked || driver.dialogKeys)) {
-      this.reply(file, reply);
-      return;
-    }
     // The hook's own line in the journal comes first.
     follower.read();
     follower.note({ type: "request", file, key, call, question });
@@ -143,16 +136,17 @@ export class Gatekeeper {
     this.serve();
   }
 
-  private async consult(call: ToolCall, verdict: ModeVerdict): Promise<Reply> {
-    const decision = await this.follower.listener.gate?.(call, verdict);
-    if (decision === "ask") return replyTo(verdict === "deny" ? verdict : decision);
-    return decision && !(decision.allow && verdict === "deny") ? replyOf(decision) : replyTo(verdict);
-  }
-
   private reply(file: string, reply: Reply): boolean {
     const { driver } = this.follower;
-    if (reply.say === "allow" ? driver.screenLags : reply.say !== "deny") this.passedAt = performance.now();
+    const kind = kindOf(file);
     this.held.delete(file);
-    return sendReply(this.dir, file, driver.reply(kindOf(file), reply));
+    if (kind === "host") {
+      const decision: Decision = reply.say === "deny" ? { allow: false, reason: reply.reason } : { allow: true };
+      // The command may have given up meanwhile, but the answer still closes the request.
+      sendReply(this.dir, file, decision);
+      return true;
+    }
+    if (reply.say === "allow" ? driver.screenLags : reply.say !== "deny") this.passedAt = performance.now();
+    return sendReply(this.dir, file, driver.reply(kind, reply));
   }
 }

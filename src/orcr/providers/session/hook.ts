@@ -1,14 +1,15 @@
 import { hash } from "node:crypto";
-import { closeSync, constants, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ToolCall } from "../../contract/tool-call.js";
+import { loadBounds } from "../../permissions/bounds.js";
 import { shellWord } from "../../system/executable.js";
 import { sizeOf } from "../../system/lines.js";
-import type { Driver, HookPayload, Preparation } from "../driver.js";
+import type { Driver, HookPayload, Preparation, WaitingHook } from "../driver.js";
 import { parseRecord, stringAt } from "../text.js";
 
-const ALONE = fileURLToPath(new URL("../permissions/alone.js", import.meta.url));
+const ALONE = fileURLToPath(new URL("./alone.js", import.meta.url));
 
 export const hookScript = (dir: string): string => join(dir, "hook.sh");
 
@@ -40,7 +41,9 @@ mkfifo "$dir/waiting/$file" || exit $failure
 { echo "hook $file" >>"$dir/journal" && read -r reply; } <>"$dir/waiting/$file" || exit $failure
 printf '%s\\n' "$reply"
 `;
-  writeFileSync(script, source, { mode: 0o600 });
+  // A hook may be reading the one that an earlier server wrote.
+  writeFileSync(`${script}.new`, source, { mode: 0o600 });
+  renameSync(`${script}.new`, script);
   // Read by the shell that the program has already started, which spares starting another.
   return (kind) => `set -- ${kind}; . ${shellWord(script)}`;
 }
@@ -50,9 +53,18 @@ export function readPayload(dir: string, file: string): Partial<HookPayload> {
   return !file.includes("\0") && sizeOf(path) > 0 ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
 }
 
-export function callOf(payload: Partial<HookPayload>, driver: Driver, cwd: string): ToolCall {
-  if (!payload.tool_name) throw new Error("The hook named no tool.");
-  return driver.toolCall(payload.tool_name, payload.tool_input ?? {}, payload.cwd ?? cwd);
+/** `host` is orcr's own hook, by which the sandbox asks about a connection. */
+export const kindOf = (file: string): WaitingHook | "host" =>
+  file.startsWith("gate") ? "gate" : file.startsWith("host") ? "host" : "ask";
+
+/** The call that a waiting hook is about. */
+export function callIn(dir: string, file: string, driver: Driver): ToolCall {
+  const { tool_name, tool_input = {}, cwd, transcript_path } = readPayload(dir, file);
+  if (kindOf(file) === "host")
+    return { kind: "network", tool: "network", input: tool_input, host: `${tool_input.host}` };
+  if (!tool_name) throw new Error("The hook named no tool.");
+  const call = driver.toolCall(tool_name, tool_input, cwd ?? loadBounds(dir).cwd, transcript_path ?? undefined);
+  return kindOf(file) === "ask" ? { ...call, programAsks: true } : call;
 }
 
 /** The same for a call's gate and for the request that follows it, which carries no id and may add a description. */

@@ -79,7 +79,10 @@ export class Tracker {
         const { file, call, question } = note;
         // A new server can meet the waiting hook before it has read the last server's note of it.
         if (state.requests.some((open) => open.file === file)) break;
-        const detail = shorten(call.command ?? call.paths?.join(", ") ?? call.url ?? call.tool, DETAIL_LENGTH);
+        const detail = shorten(
+          call.command ?? call.paths?.join(", ") ?? call.url ?? call.host ?? call.tool,
+          DETAIL_LENGTH,
+        );
         state.dialog = undefined;
         state.requests.push({ file, question, call: state.calls.findLast(([key]) => key === note.key)?.[1] });
         if (!question) signals.push({ type: "permission", request: file, call });

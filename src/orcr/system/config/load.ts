@@ -69,6 +69,9 @@ export function loadConfig(home: Home, env: Env, vocabulary: Vocabulary): Loaded
     warnings.push(`defaults.agent ("${agent}") is no known provider. Did you mean "${nearestName(agent, providers)}"?`);
   }
   warnings.push(...sweepingRules(config.permissions.allow, "permissions.allow"));
+  for (const [folder, { permissions }] of Object.entries(config.projects)) {
+    warnings.push(...sweepingRules(permissions.allow, `projects[${folder}].permissions.allow`));
+  }
   const herdr = herdrOverrides(env);
   Object.assign(config.herdr, herdr);
   for (const provider of providers) {

@@ -22,6 +22,7 @@ const options = {
   timeout: { value: "DURATION", help: "End the agent this long after it starts, such as 10m (default: never)" },
   permissions: { value: "MODE", help: "read-only, ask or bypass (default: defaults.permissions)" },
   worktree: { help: "Work in a new git worktree, on a branch of its own" },
+  unattended: { help: "Refuse at once whatever would wait for a person" },
   trust: { help: "Tell the provider that the folder is trusted" },
   pool: { value: "NAME", help: "Run it on a worker of this pool; --cwd then starts from the worker's first root" },
   label: { value: "KEY=VALUE", multiple: true, help: "Only on a worker with this label" },

@@ -4,8 +4,8 @@ import { command } from "../command.js";
 import { note, table } from "../output.js";
 import { parseCount } from "../parse.js";
 
-const row = ({ at, caller, action, outcome, by, summary }: Output<"audit.ls">["entries"][number]) =>
-  [at, caller, action, outcome, by ?? "", summary ?? ""].map(oneLine);
+const row = ({ at, caller, action, outcome, by, where, summary }: Output<"audit.ls">["entries"][number]) =>
+  [at, caller, action, outcome, by ?? "", where ?? "", summary ?? ""].map(oneLine);
 
 export const audit = command({
   name: "audit",
@@ -30,7 +30,7 @@ export const audit = command({
     if (result.truncated) note("Older entries are left out. Narrow the search, or raise --limit.");
     return {
       result,
-      text: table([["TIME", "CALLER", "ACTION", "OUTCOME", "BY", "DETAIL"], ...result.entries.map(row)]),
+      text: table([["TIME", "CALLER", "ACTION", "OUTCOME", "BY", "WHERE", "DETAIL"], ...result.entries.map(row)]),
     };
   },
 });

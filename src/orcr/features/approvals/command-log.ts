@@ -1,0 +1,29 @@
+import type { CommandPlace } from "../../contract/tool-call.js";
+import type { Store } from "../../system/store/store.js";
+
+export const COMMANDS_TABLE = `
+  CREATE TABLE commands (execution TEXT PRIMARY KEY, agent TEXT NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL);
+  CREATE INDEX commands_by_time ON commands (at);`;
+
+export interface LoggedCommand {
+  command: string;
+  where: CommandPlace;
+}
+
+/** The commands that agents were let run. They can hold secrets, so they stay out of the hash-chained trail. */
+export class CommandLog {
+  constructor(private readonly store: Store) {}
+
+  add(executionId: string, agent: string, command: LoggedCommand): void {
+    this.store.run("INSERT INTO commands VALUES (?, ?, ?, ?)", executionId, agent, Date.now(), JSON.stringify(command));
+  }
+
+  /** The command behind an audit event. */
+  find(executionId = ""): LoggedCommand | undefined {
+    return this.store.records<LoggedCommand>("SELECT record FROM commands WHERE execution = ?", executionId)[0];
+  }
+
+  prune(before: number): void {
+    this.store.run("DELETE FROM commands WHERE at < ?", before);
+  }
+}

@@ -1,0 +1,98 @@
+import type { ApprovalRecord, CapabilityResult } from "../../../core/index.js";
+import type { Decision, ToolCall } from "../../contract/tool-call.js";
+import { loadBounds } from "../../permissions/bounds.js";
+import type { Verdict } from "../../permissions/decide.js";
+import { judge, takeJudgedAlone } from "../../permissions/judge.js";
+import { realPath } from "../../system/files.js";
+import { actorOf, agentCaller } from "../agents/caller.js";
+import { type AgentRecord, launchFolderOf } from "../agents/record.js";
+import type { ApprovalDependencies } from "./dependencies.js";
+import { callOf, type RecordedCall } from "./tools.js";
+
+const MOVED = "A link changed while this waited, so it would now touch another file than the one approved. Ask again.";
+
+/** Only a call that went all the way through the runtime is a yes. */
+export function decisionOf(result: CapabilityResult): Decision {
+  if (result.status === "completed") return { allow: true };
+  return { allow: false, reason: "error" in result ? result.error.publicMessage : "It needs the owner's approval." };
+}
+
+function targetsOf({ paths = [] }: ToolCall): string[] | undefined {
+  const targets = paths.map((path) => realPath(path));
+  return targets.some((target, index) => target !== paths[index]) ? targets : undefined;
+}
+
+/** Reads that a mode allows would bury all else in the trail. */
+const isRoutine = (call: ToolCall, { say, by }: Verdict) =>
+  call.kind === "read" && say === "run" && (by.startsWith("mode:") || call.harmless);
+
+/** Decides agents' tool calls under the rules in force, and puts each decision through the runtime. */
+export class Gate {
+  constructor(private readonly dependencies: ApprovalDependencies) {}
+
+  /** Settles what needs no person. The rest comes back as a permission request, and is recorded then. */
+  async check(agent: AgentRecord, call: ToolCall): Promise<Verdict> {
+    const verdict = this.#judge(agent, call);
+    if (verdict.say === "ask" || isRoutine(call, verdict)) return verdict;
+    const decision = decisionOf(await this.#record(agent, call, verdict));
+    return decision.allow ? verdict : { say: "refuse", by: verdict.by, why: decision.reason };
+  }
+
+  /** `request` keeps two requests for the same command apart: each approval is good for one run. */
+  ask(agent: AgentRecord, call: ToolCall, request: string): Promise<CapabilityResult> {
+    return this.#record(
+      agent,
+      call,
+      this.#judge(agent, { ...call, programAsks: true }),
+      `${agent.pane?.id}:${request}`,
+    );
+  }
+
+  /** Uses up an approval. A deny rule that was added meanwhile still wins. */
+  async redeem(agent: AgentRecord, approval: ApprovalRecord): Promise<CapabilityResult> {
+    const call = callOf(approval);
+    let verdict = this.#judge(agent, { ...call, programAsks: true });
+    if (verdict.say !== "refuse") {
+      const hasMoved = call.cwd !== undefined && `${targetsOf(call)}` !== `${call.targets}`;
+      verdict = hasMoved
+        ? { say: "refuse", by: "link_changed", why: MOVED }
+        : { say: "run", by: "approval", where: "outside" };
+    }
+    const result = await this.dependencies.runtime.resume(approval.id, { context: this.#context(verdict) });
+    return this.#logged(agent, call, verdict, result);
+  }
+
+  /** Records the calls that went by the mode alone while no server listened. */
+  async catchUp(agent: AgentRecord): Promise<void> {
+    for (const { call, verdict } of takeJudgedAlone(launchFolderOf(this.dependencies.home, agent))) {
+      if (verdict.say !== "ask" && !isRoutine(call, verdict)) await this.#record(agent, call, verdict);
+    }
+  }
+
+  #judge(agent: AgentRecord, call: ToolCall): Verdict {
+    const { home, rules } = this.dependencies;
+    return judge(call, loadBounds(launchFolderOf(home, agent)), rules.inForce(agent));
+  }
+
+  #context(verdict: Verdict) {
+    return { verdict, expiresInMs: this.dependencies.settings.ms("approval_ttl") };
+  }
+
+  async #record(agent: AgentRecord, call: ToolCall, verdict: Verdict, idempotencyKey?: string) {
+    const { kind, ...input }: RecordedCall = { ...call, cwd: call.cwd ?? agent.cwd, targets: targetsOf(call) };
+    const result = await this.dependencies.runtime.invoke(`tool.${kind}`, input, {
+      actor: actorOf(agentCaller(agent)),
+      context: this.#context(verdict),
+      correlationId: agent.path,
+      idempotencyKey,
+    });
+    return this.#logged(agent, call, verdict, result);
+  }
+
+  #logged({ uuid }: AgentRecord, { command }: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
+    if (command !== undefined && verdict.say === "run" && result.status === "completed") {
+      this.dependencies.commands.add(result.executionId, uuid, { command, where: verdict.where });
+    }
+    return result;
+  }
+}

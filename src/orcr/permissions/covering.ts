@@ -1,0 +1,40 @@
+// Which parts of a plain command line need an allow rule of their own, and whether a rule covers one.
+import type { CommandLine } from "./invocations.js";
+import type { Rule } from "./rules.js";
+import type { SimpleCommand } from "./shell.js";
+
+/** Programs that only reshape their input, each with the arguments that keep it from opening a file. */
+const FILTERS: Record<string, RegExp> = {
+  head: /^( (-\d+|-[nc] ?[+-]?\d+|--lines=[+-]?\d+))*$/,
+  tail: /^( (-\d+|-[nc] ?[+-]?\d+|--lines=[+-]?\d+))*$/,
+  grep: /^( (-[EFPacinoqvwx]+|-[ABCm] ?\d+|--color=\w+|--line-buffered))*( -e)? (?!-)\S+$/,
+  cat: /^( -n)?$/,
+  sort: /^( -[Vhnru]+)*$/,
+  uniq: /^( -[cdu]+)*$/,
+  wc: /^( -[clmw]+)*$/,
+};
+
+function isFilter({ words: [head, ...args], attached, joinedBy }: SimpleCommand): boolean {
+  const shape = head && Object.hasOwn(FILTERS, head.text) ? FILTERS[head.text] : undefined;
+  if (!shape || (joinedBy !== "|" && attached.length === 0) || args.some(({ expands }) => expands)) return false;
+  // Blanks within a word are masked, so that one word cannot pass for two.
+  return shape.test(args.map(({ text }) => ` ${text.replace(/\s/g, "_") || "_"}`).join(""));
+}
+
+/** Where `cd` leads is checked on the disk, before this is asked. A glob given to `echo` would list a folder. */
+const isGlue = ({ words: [head, ...args] }: SimpleCommand) =>
+  /^(cd|true|echo)$/.test(head?.text ?? "") && !args.some(({ text, expands }) => expands && /[*?[{]/.test(text));
+
+/** The commands that do the line's work: all but `cd`, `echo`, `true` and filters such as `| tail`. */
+export const workingCommands = ({ commands }: CommandLine): SimpleCommand[] =>
+  commands.filter((command) => command.words[0]?.expands || !(isGlue(command) || isFilter(command)));
+
+/** Whether the command starts with exactly the rule's words. Only git and gh may be fed a here-document. */
+export function covers({ words: wanted, exact }: Rule, { words, attached }: SimpleCommand): boolean {
+  if (!wanted || (exact && words.length !== wanted.length)) return false;
+  if (attached.length > 0 && (exact || !/^(git|gh)$/.test(wanted[0] ?? ""))) return false;
+  return wanted.every((text, index) => {
+    const word = words[index];
+    return word?.text === text && !word.expands && (index > 0 || text.startsWith("~") === (word.variable === "~"));
+  });
+}

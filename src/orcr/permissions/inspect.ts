@@ -1,0 +1,60 @@
+// Looks up on the disk all that `decide` needs to know of a call.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { ToolCall } from "../contract/tool-call.js";
+import { realPath } from "../system/files.js";
+import { type AgentBounds, isInFolders } from "./bounds.js";
+import { type CommandLine, readCommandLine } from "./invocations.js";
+import { type FileUse, namedFiles, routeOf } from "./named-files.js";
+import type { Rules } from "./rules.js";
+
+export interface InspectedCommand extends CommandLine {
+  startsInFolders: boolean;
+  /** Every `cd` plainly leads into the agent's folders too, and no git command runs in a repository made there. */
+  staysInFolders: boolean;
+  /** The files that it names. They are looked up only if a deny rule has a path. */
+  files: Map<string, Set<FileUse>>;
+  /** It may name files beyond those. */
+  namesMore: boolean;
+}
+
+export interface InspectedCall extends ToolCall {
+  /** Where each of `paths` really is. */
+  targets: string[];
+  line?: InspectedCommand;
+}
+
+/** Git obeys the configuration of the nearest repository, and an agent can make one within its folder. */
+function isInNestedRepository(folder: string, bounds: AgentBounds): boolean {
+  const has = (name: string) => existsSync(join(folder, name));
+  if (folder === bounds.cwd) return has("HEAD") && !has(".git");
+  if (has("HEAD") || has(".git")) return true;
+  return isInFolders(dirname(folder), bounds) && folder !== "/" && isInNestedRepository(dirname(folder), bounds);
+}
+
+function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): InspectedCommand {
+  const line = readCommandLine(call.command, call.foreignSyntax);
+  const { invocations } = line;
+  const start = realPath(call.cwd ?? bounds.cwd);
+  const route = routeOf(invocations, start);
+  const visited = [...new Set(route.folders.flat())];
+  const gitFolders = [...new Set(route.folders.filter((_, at) => invocations[at]?.program === "git").flat())];
+  const staysInFolders =
+    route.certain &&
+    visited.every((folder) => isInFolders(folder, bounds)) &&
+    !gitFolders.some((folder) => isInNestedRepository(folder, bounds));
+  const { files, complete } = namedFiles(deny.some(({ path }) => path) ? invocations : [], route);
+  return {
+    ...line,
+    startsInFolders: isInFolders(start, bounds),
+    staysInFolders,
+    files,
+    namesMore: line.opaque || !complete,
+  };
+}
+
+export const inspect = (call: ToolCall, bounds: AgentBounds, rules: Rules): InspectedCall => ({
+  ...call,
+  targets: (call.paths ?? []).map((path) => realPath(path)),
+  ...(call.kind === "shell" && { line: inspectCommand(call, bounds, rules) }),
+});

@@ -1,0 +1,65 @@
+// Which entries of `projects` in the configuration apply to a folder. A worktree counts as its repository.
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import type { Config } from "../system/config/schema.js";
+import { isWithin, realPath } from "../system/files.js";
+import { expandHome } from "../system/home.js";
+
+/** A working tree, and the repository's main one. They differ only for a linked worktree. */
+interface Checkout {
+  root: string;
+  main: string;
+}
+
+const pathIn = (file: string) =>
+  realPath(resolve(dirname(file), readFileSync(file, "utf8").replace(/^gitdir: |\n$/g, "")));
+
+/** Any folder can claim to be a worktree. Only the repository's own record of it is believed. */
+function mainTreeOf(root: string): string {
+  try {
+    const record = pathIn(join(root, ".git"));
+    const repository = dirname(dirname(record));
+    if (basename(dirname(record)) !== "worktrees" || pathIn(join(record, "gitdir")) !== join(root, ".git")) return root;
+    return basename(repository) === ".git" ? dirname(repository) : repository;
+  } catch {
+    // Its `.git` is a folder, or leads nowhere.
+    return root;
+  }
+}
+
+/** The working trees that hold a folder, from the nearest outwards. */
+function checkoutsOf(folder: string): Checkout[] {
+  const above = dirname(folder) === folder ? [] : checkoutsOf(dirname(folder));
+  return existsSync(join(folder, ".git")) ? [{ root: folder, main: mainTreeOf(folder) }, ...above] : above;
+}
+
+/** The folder that stands for `cwd`'s project where none is configured: its repository's, or else itself. */
+export const projectFolderOf = (cwd: string): string => checkoutsOf(cwd)[0]?.main ?? cwd;
+
+/** Where a project's folder is for an agent in `cwd`: its copy in the agent's worktree first. Empty if it is not. */
+export function placesOf(project: string, cwd: string): string[] {
+  const linked = checkoutsOf(cwd).filter(({ root, main }) => root !== main);
+  const tree = linked.find(({ root, main }) => isWithin(project, join(main, relative(root, cwd))));
+  if (!tree) return isWithin(project, cwd) ? [project] : [];
+  return isWithin(tree.main, project) ? [join(tree.root, relative(tree.main, project)), project] : [project];
+}
+
+/** The projects that `cwd` lies in, from the outermost inwards. */
+export const projectsOf = (projects: Config["projects"], cwd: string) =>
+  Object.entries(projects)
+    .map(([name, settings]) => ({ name, settings, folder: realPath(resolve(expandHome(name, process.env))) }))
+    .map((project) => ({ ...project, folders: placesOf(project.folder, cwd) }))
+    .filter(({ folders }) => folders.length > 0)
+    .sort((a, b) => a.folder.length - b.folder.length);
+
+/** The general settings, with those of the folder's projects on top. What is hidden from those above it stays so. */
+export function sandboxSettingsFor(config: Config, cwd: string, foldersAbove: string[] = []): Config["sandbox"] {
+  const settingsIn = (folder: string) => projectsOf(config.projects, folder).map(({ settings }) => settings.sandbox);
+  const layers = [config.sandbox, ...settingsIn(cwd)];
+  return {
+    enabled: layers.findLast(({ enabled }) => enabled !== undefined)?.enabled ?? true,
+    hide: [...new Set([...layers, ...foldersAbove.flatMap(settingsIn)].flatMap(({ hide }) => hide))],
+    write: layers.flatMap(({ write }) => write),
+    network: layers.flatMap(({ network }) => network),
+  };
+}

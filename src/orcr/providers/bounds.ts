@@ -1,0 +1,15 @@
+import type { AgentBounds } from "../permissions/bounds.js";
+import { realPath } from "../system/files.js";
+import type { LaunchSpec } from "./provider.js";
+
+export const boundsOf = (spec: LaunchSpec): AgentBounds => ({
+  mode: spec.permissions,
+  cwd: realPath(spec.cwd),
+  folders: [spec.cwd, spec.dataDir].map((folder) => realPath(folder)),
+  home: spec.env.ORCR_HOME && realPath(spec.env.ORCR_HOME),
+  mcpServers: Object.keys(spec.mcpServers ?? {}),
+  unattended: spec.unattended,
+  ownsWorktree: spec.ownsWorktree,
+  sandbox: spec.sandbox,
+  noSandbox: spec.noSandbox,
+});
