@@ -3,32 +3,32 @@ import { validate as isUuid } from "uuid";
 import type { ConsoleWording } from "../../console/index.js";
 import type { AgentRuntime, AuditEvent } from "../../core/index.js";
 import type { AgentStore } from "../../stores/types.js";
-import { isToolCall } from "../features/approvals/judge.js";
-import { SUBJECT } from "../features/approvals/subject.js";
+import type { CommandLog } from "../features/approvals/command-log.js";
+import { isToolCall } from "../features/approvals/tools.js";
 import { viewOfApproval } from "../features/approvals/view.js";
 
 export interface WordingDependencies {
   runtime: AgentRuntime;
   records: AgentStore;
+  commands: CommandLog;
 }
 
-export function consoleWording({ runtime, records }: WordingDependencies): ConsoleWording {
-  /** Only some of an execution's events name its request or its targets. */
+export function consoleWording({ runtime, records, commands }: WordingDependencies): ConsoleWording {
+  /** Only some of an execution's events name its request. Without one, the console shows the call's label. */
   async function subjectOf({ executionId }: AuditEvent): Promise<string | undefined> {
     if (executionId === undefined) return undefined;
+    const ran = commands.find(executionId);
+    if (ran) return ran.command;
     for (const { data } of (await records.queryAudit({ executionId })).events) {
       const approval = "approvalId" in data && data.approvalId && (await runtime.approvals.get(data.approvalId));
       if (approval) return viewOfApproval(approval).summary;
-      const named = "policyDecisions" in data && data.policyDecisions.find(({ policy }) => policy === SUBJECT)?.code;
-      if (named) return named;
     }
   }
 
   return {
     request(record) {
-      if (!isToolCall(record.capabilityId)) return undefined;
-      const { cwd, targets } = record.input as { cwd?: string; targets?: string[] };
-      return { preview: viewOfApproval(record).summary, facts: { Folder: cwd, "Real target": targets?.join(", ") } };
+      const { summary, cwd, targets } = viewOfApproval(record);
+      return { preview: summary, facts: { Folder: cwd ?? undefined, "Real target": targets.join(", ") } };
     },
     // A caller's path is the correlation id of all that it does.
     event: async (event) => ({ actorName: event.correlationId, subject: await subjectOf(event) }),

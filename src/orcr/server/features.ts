@@ -73,7 +73,9 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     ...usageProcedures(system),
     ...pruneProcedures({ ...system, runtime, agents, loops, commands }),
     ...serverProcedures({ ...system, agents, loops }),
-    ...consoleProcedures(async (port) => (await import("./console-site.js")).openSite({ runtime, records, log }, port)),
+    ...consoleProcedures(async (port) =>
+      (await import("./console-site.js")).openSite({ runtime, records, commands, log }, port),
+    ),
   };
 
   return {

@@ -162,6 +162,10 @@ const chat = {
     const pathKey = keyOf(read, "path", "filePath", "file_path");
     return {
       run: (command) => ({ name: named("bash", "run_shell_command"), input: { command, description: "A command" } }),
+      escalate: (command) => ({
+        name: named("bash", "run_shell_command"),
+        input: { command: `# orcr:escalate\n${command}`, description: "A command" },
+      }),
       read: (path) => ({ name: read, input: { [pathKey]: path } }),
       write: (path, text) => ({
         name: write,
