@@ -23,5 +23,6 @@ test("the built files import just the packages that an install brings", async ()
     .map((path) => /^(@[^/]+\/)?[^/]+/.exec(path)[0]);
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   expect(imported.filter((name) => !(name in dependencies || name in peerDependencies))).toEqual([]);
-  expect(Object.keys(dependencies).filter((name) => !imported.includes(name))).toEqual([]);
+  // The declarations import this one, which holds only types.
+  expect(Object.keys(dependencies).filter((name) => !imported.includes(name))).toEqual(["@standard-schema/spec"]);
 });

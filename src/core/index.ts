@@ -38,6 +38,7 @@ export { AUDIT_EVENT_TYPES } from "./audit/events.js";
 export { AuditDroppedError, type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
 export {
   type AgentContext,
+  agentMeta,
   agentProcedure,
   type WithAgentContext,
   type WithAgentMeta,
@@ -75,7 +76,6 @@ export {
   overrideHandlers,
   type RegistryInspection,
 } from "./capabilities/registry.js";
-export type { StandardSchema } from "./capabilities/standard-schema.js";
 export { type ToolNaming, type ToolSurface, toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
 export { nearestName } from "./config/nearest.js";
 export * as optionRules from "./config/rules.js";

@@ -1,4 +1,5 @@
 // What agents can reach, and behind which gates, as plain JSON.
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import {
   type AgentPolicy,
   type AgentRuntime,
@@ -15,7 +16,6 @@ import {
   type Risk,
   type RuntimeInspection,
   type SideEffect,
-  type StandardSchema,
   SURFACES,
   type Surface,
   toolNameOf,
@@ -114,7 +114,7 @@ export const withSortedKeys = <T>(value: T): T =>
 const inOrder = (key: string, value: unknown) =>
   Array.isArray(value) && (key === "required" || key === "enum") ? value.toSorted() : withSortedKeys(value);
 
-function schemaEntry(declared: StandardSchema | undefined): SchemaEntry {
+function schemaEntry(declared: StandardSchemaV1 | undefined): SchemaEntry {
   if (!declared) return undefined;
   const { schema } = declaredJsonSchema(declared);
   return schema ? JSON.parse(JSON.stringify({ ...schema, $schema: undefined }, inOrder)) : "opaque";

@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.js";
+import { common } from "../../vitest.config.js";
 
 export default defineConfig({
   test: {
-    ...base.test,
+    ...common,
     include: ["test/live/**/*.test.ts"],
     exclude: ["**/node_modules/**"],
     testTimeout: 180_000,

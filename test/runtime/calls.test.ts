@@ -4,7 +4,7 @@ import { allow, CapabilityError, definePolicy, toModelError, unwrap } from "orpc
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
-import { gated, never, outcome, requester, setUp } from "../support/runtime.js";
+import { gated, isOrpc2, never, outcome, requester, setUp } from "../support/runtime.js";
 
 describe("the procedure runs as it does on a plain oRPC call", () => {
   test("each middleware sees the same input, context and path, and the input is parsed once", async () => {
@@ -46,11 +46,18 @@ describe("the procedure runs as it does on a plain oRPC call", () => {
     expect(seen.map(({ input }) => input)).toEqual([{ amount: 5, extra: 1 }, { amount: 500 }]);
   });
 
+  test("oRPC itself is given the handler's signal, and so reads a real one", async () => {
+    // oRPC's own options are spread into the handler's, and an inherited or computed signal would not be an own value.
+    const t = setUp({ handler: (options) => Object.getOwnPropertyDescriptor(options, "signal").value });
+    expect((await t.invoke()).output).toBeInstanceOf(AbortSignal);
+  });
+
   test("joined and mapped middleware get the signal, and a schema that mutates harms nothing", async () => {
     const seen = [];
     const spy = os.middleware(({ signal, next }, input) => seen.push([signal instanceof AbortSignal, input]) && next());
     const input = z.preprocess((value) => Object.assign(value, { n: value.n * 2 }), z.object({ n: z.number() }));
-    const t = setUp({ meta: gated, base: os.use(spy.concat(spy.mapInput(({ n }) => n))), input });
+    const joined = isOrpc2 ? spy.use(spy.adaptInput(({ n }) => n)) : spy.concat(spy.mapInput(({ n }) => n));
+    const t = setUp({ meta: gated, base: os.use(joined), input });
     expect((await t.resume(await t.approved({ n: 1 }))).output).toEqual({ n: 2 });
     expect(seen).toEqual([
       [true, { n: 1 }],

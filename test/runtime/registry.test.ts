@@ -1,9 +1,16 @@
 import { oc } from "@orpc/contract";
-import { call, eventIterator, implement, lazy, os, unlazyRouter } from "@orpc/server";
-import { agentProcedure, allow, createAgentRuntime, createCapabilityRegistry, definePolicy } from "orpc-agent";
+import { call, eventIterator, implement, os, unlazyRouter } from "@orpc/server";
+import {
+  agentMeta,
+  agentProcedure,
+  allow,
+  createAgentRuntime,
+  createCapabilityRegistry,
+  definePolicy,
+} from "orpc-agent";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { agent, problemsOf, requester, setUp } from "../support/runtime.js";
+import { agent, isOrpc2, problemsOf, requester, setUp } from "../support/runtime.js";
 
 const make = (meta) => os.meta(agent(meta)).handler(() => "done");
 const registryProblems = (router) => problemsOf(() => createCapabilityRegistry(router));
@@ -62,8 +69,11 @@ test("a procedure whose meta.agent is not its contract's is refused by name", as
   const refused = [expect.stringMatching(/orders\.refund: meta\.agent differs from its contract's in approval;/)];
   expect(registryProblems(server.router({ orders }))).toEqual(refused);
   expect(registryProblems({ shop: { orders: server.orders.router(orders) } })).toEqual(refused);
-  const overridden = server.orders.refund.handler(() => 1).meta(agent());
-  expect(registryProblems(server.router({ orders: { ...orders, refund: overridden } }))).toEqual(refused);
+  // In oRPC 2 an implemented procedure has no `meta` method.
+  if (!isOrpc2) {
+    const overridden = server.orders.refund.handler(() => 1).meta(agent());
+    expect(registryProblems(server.router({ orders: { ...orders, refund: overridden } }))).toEqual(refused);
+  }
   // Resolving a router makes it forget its contract.
   const resolved = await unlazyRouter(server.router({ orders }));
   expect(problemsOf(() => createCapabilityRegistry(resolved, { contract }))).toEqual(refused);
@@ -82,7 +92,7 @@ test("one error lists every problem", () => {
       .output(eventIterator(z.number()))
       .handler(() => {}),
     generator: os.meta(agent()).handler(async function* () {}),
-    later: lazy(async () => ({ default: {} })),
+    later: os.lazy(async () => ({ default: {} })),
     a: { b: make() },
     a_b: make(),
   };
@@ -103,8 +113,13 @@ test("one error lists every problem", () => {
   ]);
 });
 
+test("agentMeta puts nothing but `agent` in a procedure's meta", () => {
+  const op = os.meta(agentMeta(agent().agent)).handler(() => 1);
+  expect([op["~orpc"].meta, createCapabilityRegistry({ op }).ids()]).toEqual([agent(), ["op"]]);
+});
+
 test("a lazy router works once it is resolved as the error says", async () => {
-  const router = await unlazyRouter({ later: lazy(async () => ({ default: { op: make() } })) });
+  const router = await unlazyRouter({ later: os.lazy(async () => ({ default: { op: make() } })) });
   expect(createCapabilityRegistry(router).ids()).toEqual(["later.op"]);
 });
 
@@ -147,7 +162,9 @@ test("things that are not routers are named", () => {
   expect(registryProblems(make())[0]).toContain("lone procedure");
   expect(registryProblems(Promise.resolve({}))[0]).toContain("await it");
   expect(registryProblems(cyclic)[0]).toContain("contains itself");
-  expect(registryProblems({ op: { "~orpc": { orderedMiddlewares: [] } } })[0]).toContain("not an oRPC 1.x procedure");
+  expect(registryProblems({ op: { "~orpc": { orderedMiddlewares: [] } } })[0]).toContain(
+    `not an oRPC ${isOrpc2 ? 2 : 1}.x procedure`,
+  );
   expect(registryProblems({ op: os.meta({ agent: null }).handler(() => 1) })[0]).toContain("must be an object");
   expect(registryProblems({ "a.b": direct(), a: { b: direct() } })[0]).toContain("two procedures have this id");
 });

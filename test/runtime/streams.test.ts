@@ -1,4 +1,5 @@
-import { EventPublisher, eventIterator, ORPCError } from "@orpc/server";
+import { EventEmitter, on } from "node:events";
+import { eventIterator, ORPCError } from "@orpc/server";
 import { CapabilityError, definePolicy, deny } from "orpc-agent";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -86,10 +87,10 @@ test("a producer that never waits is still timed out or cancelled", async () => 
 });
 
 test("a subscription that is waiting for its next event is released", async () => {
-  const publisher = new EventPublisher();
-  const t = streaming({ meta: { timeoutMs: 20 }, handler: () => publisher.subscribe("change") });
+  const publisher = new EventEmitter();
+  const t = streaming({ meta: { timeoutMs: 20 }, handler: () => on(publisher, "change") });
   expect(await t.read()).toEqual(["TIMEOUT"]);
-  await expect.poll(() => publisher.size).toBe(0);
+  await expect.poll(() => publisher.listenerCount("change")).toBe(0);
 });
 
 test("too many chunks, an error part way, and an undeclared iterator each end it", async () => {

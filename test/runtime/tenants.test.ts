@@ -2,7 +2,7 @@ import { ORPCError, os } from "@orpc/server";
 import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, deny, requireApproval } from "orpc-agent";
 import { toAISDKTools } from "orpc-agent/ai-sdk";
 import { describe, expect, test } from "vitest";
-import { agent, deferred, gated, manager, outcome, requester, setUp } from "../support/runtime.js";
+import { agent, deferred, gated, isOrpc2, manager, outcome, requester, setUp } from "../support/runtime.js";
 
 const inTenant = (actor, tenant, attributes) => ({ ...actor, tenant, ...(attributes && { attributes }) });
 const inWorkspace = (workspace) => ({ ...requester, attributes: { workspace } });
@@ -121,7 +121,10 @@ describe("resuming", () => {
   });
 
   test("middleware that answers in the handler's place spends the approval", async () => {
-    const t = setUp({ base: os.use((_options, _input, output) => output("cached")), meta: gated });
+    const t = setUp({
+      base: os.use((_options, _input, output) => output(isOrpc2 ? { output: "cached" } : "cached")),
+      meta: gated,
+    });
     const id = await t.approved();
     expect([(await t.resume(id)).output, outcome(await t.resume(id))]).toEqual(["cached", "APPROVAL_CONSUMED"]);
   });

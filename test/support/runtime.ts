@@ -3,6 +3,9 @@ import { createAgentRuntime, createCapabilityRegistry } from "orpc-agent";
 import { capturedAudit, testClock } from "orpc-agent/testing";
 import { expect } from "vitest";
 
+/** The runtime's tests run on both versions of oRPC. */
+export const isOrpc2 = "orderedMiddlewares" in os["~orpc"];
+
 export const requester = { id: "requester", kind: "user" };
 export const manager = { id: "manager", kind: "user" };
 export const director = { id: "director", kind: "user" };

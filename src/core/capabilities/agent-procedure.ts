@@ -1,4 +1,6 @@
-import type { Builder, BuilderWithMiddlewares, Context, ErrorMap, Meta, Schema } from "@orpc/server";
+// biome-ignore-all lint/suspicious/noTsIgnore: which lines fail depends on the oRPC that is installed
+// biome-ignore-all format: a comment excuses only the one line after it
+import type { Builder, BuilderWithMiddlewares } from "@orpc/server";
 import type { Actor } from "../actor.js";
 import type { AgentMeta, Surface } from "./meta.js";
 
@@ -18,27 +20,36 @@ export interface AgentContext {
 export type WithAgentContext<TContext> = TContext & { agent?: AgentContext };
 export type WithAgentMeta<TMeta> = TMeta & { agent?: AgentMeta };
 
+// oRPC's builders take six type arguments in 1.x, and fewer in 2.x. Whichever is installed, half of these lines do not
+// compile, and are never used. The comments that excuse them are of the kind that is kept in the declarations.
+
+/** @ts-ignore */
+type Builder1<T> = T extends Builder<infer I, infer C, infer In, infer Out, infer E, infer M> ? Builder<I, WithAgentContext<C>, In, Out, E, WithAgentMeta<M>> : Chain1<T>;
+/** @ts-ignore */
+type Chain1<T> = T extends BuilderWithMiddlewares<infer I, infer C, infer In, infer Out, infer E, infer M> ? BuilderWithMiddlewares<I, WithAgentContext<C>, In, Out, E, WithAgentMeta<M>> : never;
+/** @ts-ignore */
+type Builder2<T> = T extends Builder<infer I, infer E> ? BuilderWithMiddlewares<I, WithAgentContext<object>, E> : Chain2<T>;
+/** @ts-ignore */
+type Chain2<T> = T extends BuilderWithMiddlewares<infer I, infer C, infer E> ? BuilderWithMiddlewares<I, WithAgentContext<C>, E> : never;
+
+export type AgentBuilder<T> = T extends { "~orpc": { orderedMiddlewares: unknown } }
+  ? Builder2<T> & { meta(meta: { agent: AgentMeta }): AgentBuilder<T> }
+  : Builder1<T>;
+
+/** Settings for `.meta(…)` that suit both versions: a field for oRPC 1.x, and a meta plugin for 2.x. */
+export interface AgentMetaPlugin {
+  agent: AgentMeta;
+  name: "agent";
+}
+
+/** Makes a procedure a capability, as in `os.meta(agentMeta({ … }))`. */
+export function agentMeta(agent: AgentMeta): AgentMetaPlugin {
+  // Not enumerable, or 1.x would copy them into the procedure's meta.
+  const plugin = { name: { value: "agent" }, init: { value: (meta: object) => ({ ...meta, agent }) } };
+  return Object.defineProperties({ agent }, plugin) as AgentMetaPlugin;
+}
+
 /** Types `meta.agent` and `context.agent` on an oRPC builder. It returns the builder itself. */
-export function agentProcedure<
-  TInitial extends Context,
-  TCurrent extends Context,
-  TInput extends Schema<unknown, unknown>,
-  TOutput extends Schema<unknown, unknown>,
-  TErrors extends ErrorMap,
-  TMeta extends Meta,
->(
-  builder: Builder<TInitial, TCurrent, TInput, TOutput, TErrors, TMeta>,
-): Builder<TInitial, WithAgentContext<TCurrent>, TInput, TOutput, TErrors, WithAgentMeta<TMeta>>;
-export function agentProcedure<
-  TInitial extends Context,
-  TCurrent extends Context,
-  TInput extends Schema<unknown, unknown>,
-  TOutput extends Schema<unknown, unknown>,
-  TErrors extends ErrorMap,
-  TMeta extends Meta,
->(
-  builder: BuilderWithMiddlewares<TInitial, TCurrent, TInput, TOutput, TErrors, TMeta>,
-): BuilderWithMiddlewares<TInitial, WithAgentContext<TCurrent>, TInput, TOutput, TErrors, WithAgentMeta<TMeta>>;
-export function agentProcedure(builder: object): object {
-  return builder;
+export function agentProcedure<TBuilder extends { "~orpc": object; use: unknown }>(builder: TBuilder) {
+  return builder as unknown as AgentBuilder<TBuilder>;
 }

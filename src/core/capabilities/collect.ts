@@ -1,18 +1,18 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { ConfigurationError, isRecord } from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
 import { sameValue } from "../values/same.js";
 import { type AgentMeta, type CapabilityMeta, metaRule } from "./meta.js";
-import { type AnyProcedure, contractedMeta, contractOf, type ProcedureFacts, readRouterNode } from "./orpc.js";
-import type { StandardSchema } from "./standard-schema.js";
+import { type AnyProcedure, agentMetaOf, contractOf, type ProcedureFacts, readRouterNode } from "./orpc.js";
 import { TOOL_SURFACES, toolNameProblems } from "./tool-names.js";
 
 export interface Capability {
   readonly id: string;
   readonly path: readonly string[];
   readonly meta: CapabilityMeta;
-  readonly inputSchema: StandardSchema | undefined;
+  readonly inputSchema: StandardSchemaV1 | undefined;
   /** For a stream, the schema of one chunk. */
-  readonly outputSchema: StandardSchema | undefined;
+  readonly outputSchema: StandardSchemaV1 | undefined;
   readonly procedure: AnyProcedure;
 }
 
@@ -61,7 +61,7 @@ function findProcedures(router: object, contract: unknown, problems: string[]): 
 
 /** Only the procedure's own settings are enforced, so whoever reviews the contract must be reading the same ones. */
 function contractProblems({ id, facts: { agentMeta }, contracts }: Found): string[] {
-  const other = contracts.map(contractedMeta).find((meta) => meta !== undefined && !sameValue(meta, agentMeta));
+  const other = contracts.map(agentMetaOf).find((meta) => meta !== undefined && !sameValue(meta, agentMeta));
   if (other === undefined) return [];
   const [promised, own] = [Object(other), Object(agentMeta)];
   const fields = Object.keys({ ...promised, ...own }).filter((field) => !sameValue(promised[field], own[field]));

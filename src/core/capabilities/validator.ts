@@ -1,19 +1,20 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isRecord } from "../config/rules.js";
 import { copyValue } from "../values/copy.js";
 import type { MaybePromise } from "../values/kinds.js";
-import type { SchemaIssue, SchemaResult, StandardSchema } from "./standard-schema.js";
 
 /** With `stopEarly` the first faults are enough: a list of them all can be a thousand times the input's size. */
-export type Validator = (value: unknown, stopEarly: boolean) => MaybePromise<SchemaResult>;
+export type Validator = (value: unknown, stopEarly: boolean) => MaybePromise<StandardSchemaV1.Result<unknown>>;
 
-type ZodResult = { data?: unknown; error?: { issues: SchemaIssue[] } };
+type ZodResult = { data?: unknown; error?: { issues: StandardSchemaV1.Issue[] } };
 
 interface ZodSchema {
   safeParse(value: unknown, context: object): ZodResult;
   safeParseAsync(value: unknown, context: object): Promise<ZodResult>;
 }
 
-const fromZod = ({ data, error }: ZodResult): SchemaResult => (error ? { issues: error.issues } : { value: data });
+const fromZod = ({ data, error }: ZodResult): StandardSchemaV1.Result<unknown> =>
+  error ? { issues: error.issues } : { value: data };
 
 /** The kinds of Zod definition that call the application's own code, or hide what they hold. */
 const OPEN_ENDED = new Set<unknown>(["transform", "custom", "promise", "lazy"]);
@@ -34,7 +35,7 @@ function holds(kinds: Set<unknown>, node: unknown, seen = new Set<unknown>()): b
  * Zod's Standard Schema method parses synchronously first, and starts again if it meets a promise. An asynchronous
  * check then runs twice, and a rejection from the first run is unhandled. Such schemas are parsed asynchronously.
  */
-function chooseValidator(schema: StandardSchema): Validator {
+function chooseValidator(schema: StandardSchemaV1): Validator {
   const standard = schema["~standard"];
   if (standard.vendor !== "zod" || !("safeParseAsync" in schema)) return (value) => standard.validate(copyValue(value));
   const zod = schema as unknown as ZodSchema;
@@ -47,10 +48,10 @@ function chooseValidator(schema: StandardSchema): Validator {
     abortEarly ? fromZod(zod.safeParse(lend(value), { abortEarly })) : standard.validate(lend(value));
 }
 
-const validators = new WeakMap<StandardSchema, Validator>();
+const validators = new WeakMap<StandardSchemaV1, Validator>();
 
 /** Parses a value exactly once, and leaves it as it was. */
-export function validatorOf(schema: StandardSchema): Validator {
+export function validatorOf(schema: StandardSchemaV1): Validator {
   let validator = validators.get(schema);
   if (!validator) {
     validator = chooseValidator(schema);

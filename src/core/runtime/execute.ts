@@ -31,8 +31,12 @@ interface Execution {
 /** Gives each attempt inputs of its own, so that nothing one changes reaches the next. */
 class Attempt implements ProcedureRun {
   private lentRaw: { value: unknown } | undefined;
+  private parsed: unknown;
+  readonly signal: AbortSignal;
 
-  constructor(private readonly execution: Execution) {}
+  constructor(private readonly execution: Execution) {
+    this.signal = execution.controller.signal;
+  }
 
   rawInput(isDeclared: boolean): unknown {
     const { raw } = this.execution.input;
@@ -41,7 +45,12 @@ class Attempt implements ProcedureRun {
     return this.lentRaw.value;
   }
 
-  parsedInput(): unknown {
+  parsedInput(isFirst: boolean): unknown {
+    if (isFirst) this.parsed = this.copyParsed();
+    return this.parsed;
+  }
+
+  private copyParsed(): unknown {
     const { raw, value } = this.execution.input;
     if (!this.lentRaw || sameValue(this.lentRaw.value, raw.value)) return copyValue(value);
     const message = "Middleware changed the input before validation, so it is not what policies saw.";
@@ -51,12 +60,8 @@ class Attempt implements ProcedureRun {
   beforeHandler(): void {
     const { call } = this.execution;
     // Slow middleware must not start the handler of a call that has already ended.
-    if (call.abandoned !== undefined) throw this.signal().reason;
+    if (call.abandoned !== undefined) throw this.signal.reason;
     call.handlerStarted = true;
-  }
-
-  signal(): AbortSignal {
-    return this.execution.controller.signal;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { SchemaIssue, SchemaResult } from "../capabilities/standard-schema.js";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { validatorOf } from "../capabilities/validator.js";
 import { type CapabilityError, failure } from "../errors.js";
 import { Copier, frozenCopy } from "../values/copy.js";
@@ -68,7 +68,7 @@ export class CheckedInput {
 const clip = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 
-function toPublicIssue({ message, path = [] }: SchemaIssue) {
+function toPublicIssue({ message, path = [] }: StandardSchemaV1.Issue) {
   const keys = Array.from(path, (segment) => (typeof segment === "object" ? segment.key : segment));
   return {
     path: keys
@@ -78,9 +78,9 @@ function toPublicIssue({ message, path = [] }: SchemaIssue) {
   };
 }
 
-function invalid(all: readonly SchemaIssue[]): CapabilityError {
+function invalid(all: readonly StandardSchemaV1.Issue[]): CapabilityError {
   const issues = Array.from({ length: Math.min(all.length, MAX_ISSUES) }, (_, i) =>
-    toPublicIssue(all[i] as SchemaIssue),
+    toPublicIssue(all[i] as StandardSchemaV1.Issue),
   );
   while (issues.length > 1 && JSON.stringify(issues).length > MAX_ISSUES_JSON) issues.pop();
   const omitted = all.length - issues.length;
@@ -89,14 +89,14 @@ function invalid(all: readonly SchemaIssue[]): CapabilityError {
 
 const schemaBroke = (cause: unknown) => failure("INTERNAL_ERROR", "validation", { cause });
 
-function parsedValue(result: SchemaResult): unknown {
+function parsedValue(result: StandardSchemaV1.Result<unknown>): unknown {
   if (result.issues) throw invalid(result.issues);
   return result.value;
 }
 
 export function checkInput(call: Call, { inputSchema }: Governed, raw: RawInput): MaybePromise<CheckedInput> {
   if (!inputSchema) return new CheckedInput(raw, raw.value);
-  let result: MaybePromise<SchemaResult>;
+  let result: MaybePromise<StandardSchemaV1.Result<unknown>>;
   try {
     result = validatorOf(inputSchema)(raw.value, raw.isVast);
   } catch (cause) {

@@ -1,11 +1,13 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Capability } from "../capabilities/collect.js";
-import type { StandardSchema } from "../capabilities/standard-schema.js";
+import { SchemaPipe } from "../capabilities/schema-pipe.js";
 import * as is from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
 import { withoutGeneratedDefaults } from "./defaults.js";
 import { type JsonSchema, NATIVE_KEYWORD, UNSENDABLE_KEYWORD } from "./natives.js";
 import { outputShape, takesAnything } from "./output-shape.js";
 import { makePatternPortable } from "./patterns.js";
+import { joinPiped } from "./pipes.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
 import { type Conversion, LIBRARY_OPTIONS } from "./vendors.js";
 import { schemasIn } from "./walk.js";
@@ -14,7 +16,7 @@ export { type JsonSchema, NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD 
 export { resolveRef, schemasIn } from "./walk.js";
 
 /** Declared as a method, so that a converter may name its library's own schema type. */
-export type SchemaConverter = { convert(schema: StandardSchema): object }["convert"];
+export type SchemaConverter = { convert(schema: StandardSchemaV1): object }["convert"];
 
 interface WithJsonSchema {
   jsonSchema?: Record<"input" | "output", (options: { target: string; libraryOptions?: object }) => JsonSchema>;
@@ -24,7 +26,7 @@ type Purpose = Omit<Conversion, "convert">;
 
 export const ANY_INPUT: JsonSchema = Object.freeze({});
 const converters = new Map<string, SchemaConverter>();
-const converted = new WeakMap<StandardSchema, JsonSchema>();
+const converted = new WeakMap<StandardSchemaV1, JsonSchema>();
 
 /** Says how the schemas of a library become JSON Schema, where they lack Standard JSON Schema. */
 export function registerSchemaConverter(vendor: string, convert: SchemaConverter): void {
@@ -36,10 +38,14 @@ export function registerSchemaConverter(vendor: string, convert: SchemaConverter
   converters.set(vendor, convert);
 }
 
-const standardOf = (schema: unknown) => (schema as StandardSchema)["~standard"] as { vendor: string } & WithJsonSchema;
+const standardOf = (schema: unknown) =>
+  (schema as StandardSchemaV1)["~standard"] as { vendor: string } & WithJsonSchema;
 
 /** `above` holds the sets and maps being converted, whose members may refer back to them. */
-function convert(schema: StandardSchema, purpose: Purpose, above: readonly unknown[] = []): JsonSchema {
+function convert(schema: StandardSchemaV1, purpose: Purpose, above: readonly unknown[] = []): JsonSchema {
+  if (schema instanceof SchemaPipe) {
+    return schema.parts.map((part) => convert(part, purpose)).reduce(joinPiped);
+  }
   const { vendor, jsonSchema } = standardOf(schema);
   if (jsonSchema) {
     const libraryOptions = LIBRARY_OPTIONS.get(vendor)?.({
@@ -63,17 +69,17 @@ function convert(schema: StandardSchema, purpose: Purpose, above: readonly unkno
 /** The members of a set or map. Where they cannot stand alone they are left open, and validation still checks them. */
 function convertPart(part: unknown, purpose: Purpose, above: readonly unknown[]): JsonSchema {
   if (above.includes(part) || !standardOf(part).jsonSchema) return ANY_INPUT;
-  const { $schema: _, ...schema } = convert(part as StandardSchema, purpose, [...above, part]);
+  const { $schema: _, ...schema } = convert(part as StandardSchemaV1, purpose, [...above, part]);
   return JSON.stringify(schema).includes('"$ref":') ? ANY_INPUT : schema;
 }
 
-function sendable(schema: StandardSchema, purpose: Purpose): JsonSchema {
+function sendable(schema: StandardSchemaV1, purpose: Purpose): JsonSchema {
   const result = withoutGeneratedDefaults(() => convert(schema, purpose));
   leaveOutUnsendable(result);
   return result;
 }
 
-function forModels(schema: StandardSchema): JsonSchema {
+function forModels(schema: StandardSchemaV1): JsonSchema {
   const flags = new Map<string, string[]>();
   const notePattern = ({ source, flags: own }: RegExp) => flags.set(source, [...new Set(flags.get(source)).add(own)]);
   const result = sendable(schema, { side: "input", notePattern });
@@ -97,7 +103,7 @@ export function inputJsonSchema({ id, inputSchema }: Capability): JsonSchema {
 }
 
 /** A schema with every check as its library states it, for comparing one release with the next; or why it has none. */
-export function declaredJsonSchema(schema: StandardSchema): { schema?: JsonSchema; unsendable?: string } {
+export function declaredJsonSchema(schema: StandardSchemaV1): { schema?: JsonSchema; unsendable?: string } {
   try {
     return { schema: sendable(schema, { side: "input" }) };
   } catch (error) {
