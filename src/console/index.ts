@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { RPCHandler } from "@orpc/server/fetch";
-import { type AgentRuntime, optionRules as is, untyped } from "../core/index.js";
+import type { AgentRuntime } from "../core/index.js";
+import { optionRules as is, untyped } from "../core/internal.js";
 import { reported } from "./api/base.js";
 import { exportEvents } from "./api/export.js";
 import { router } from "./api/router.js";

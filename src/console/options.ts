@@ -1,13 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { AnyRouter } from "@orpc/server";
-import {
-  type Actor,
-  type ApprovalRecord,
-  type AuditEvent,
-  type Capability,
-  optionRules as is,
-  type MaybePromise,
-} from "../core/index.js";
+import type { Actor, ApprovalRecord, AuditEvent, Capability, MaybePromise } from "../core/index.js";
+import { optionRules as is } from "../core/internal.js";
 import type { AgentStore, AuditFilter } from "../stores/types.js";
 import { OWN_PAGES } from "./shared/http.js";
 

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
-import { type Actor, type AgentRuntime, optionRules as is, type MaybePromise, readActor } from "../core/index.js";
+import type { Actor, AgentRuntime, MaybePromise } from "../core/index.js";
+import { optionRules as is, readActor } from "../core/internal.js";
 import { refusal } from "./http.js";
 import type { Authorize, AuthorizeArguments, ConsoleAction, ConsoleOptions, ConsoleRecords } from "./options.js";
 

@@ -1,4 +1,4 @@
-export { type Actor, type ActorKind, type ActorRef, readActor } from "./actor.js";
+export type { Actor, ActorKind, ActorRef } from "./actor.js";
 export type {
   ApprovalChange,
   ApprovalCoordinator,
@@ -14,7 +14,6 @@ export type { ApprovalDemand } from "./approvals/demand.js";
 export type { ApprovalDesk } from "./approvals/desk.js";
 export { createInMemoryApprovalCoordinator } from "./approvals/memory.js";
 export type { ApprovalNotifier } from "./approvals/notifier.js";
-export { resultOfOutcome } from "./approvals/outcome.js";
 export {
   APPROVAL_STATUSES,
   type ApprovalCountFilter,
@@ -35,7 +34,7 @@ export type {
   PolicyDecisionRecord,
 } from "./audit/events.js";
 export { AUDIT_EVENT_TYPES } from "./audit/events.js";
-export { AuditDroppedError, type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
+export { AuditDroppedError } from "./audit/gap.js";
 export {
   type AgentContext,
   agentMeta,
@@ -58,9 +57,7 @@ export {
   type AgentMeta,
   type CapabilityLimit,
   type CapabilityMeta,
-  isRepeatable,
   type McpAnnotations,
-  oauthScopesRule,
   RISKS,
   type Risk,
   SIDE_EFFECTS,
@@ -68,17 +65,13 @@ export {
   SURFACES,
   type Surface,
 } from "./capabilities/meta.js";
-export { middlewareCount } from "./capabilities/orpc.js";
 export {
   type CapabilityQuery,
   type CapabilityRegistry,
   createCapabilityRegistry,
-  overrideHandlers,
   type RegistryInspection,
 } from "./capabilities/registry.js";
-export { type ToolNaming, type ToolSurface, toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
-export { nearestName } from "./config/nearest.js";
-export * as optionRules from "./config/rules.js";
+export type { ToolNaming, ToolSurface } from "./capabilities/tool-names.js";
 export { ConfigurationError } from "./config/rules.js";
 export {
   CapabilityError,
@@ -89,7 +82,7 @@ export {
   toModelError,
 } from "./errors.js";
 export { createInMemoryLimitStore } from "./limits/memory.js";
-export { type ChargeOutcome, ceilingOf, type LimitCharge, type LimitStore, withinLimit } from "./limits/store.js";
+export type { ChargeOutcome, LimitCharge, LimitStore } from "./limits/store.js";
 export {
   type ApprovalDemandOptions,
   type ApprovalParty,
@@ -105,40 +98,22 @@ export {
   composePolicies,
   type DiscoveryPolicyRequest,
   definePolicy,
-  flattenPolicies,
   type PolicyPhase,
   type PolicyRequest,
   shadow,
 } from "./policies/policy.js";
-export {
-  type ConfirmOptions,
-  type DescribeOptions,
-  type DiscoveryScope,
-  type InvokeOptions,
-  type ResumeOptions,
-  scopeRule,
+export type {
+  ConfirmOptions,
+  DescribeOptions,
+  DiscoveryScope,
+  InvokeOptions,
+  ResumeOptions,
 } from "./runtime/call-options.js";
 export type { CapabilityDescriptor } from "./runtime/describe.js";
 export type { Explanation } from "./runtime/explain.js";
 export type { AgentRuntimeOptions, ApprovalOptions, ApprovalRunOptions, RuntimeDefaults } from "./runtime/options.js";
-export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
 export { type CapabilityResult, type StreamEvent, unwrap } from "./runtime/results.js";
-export { type AgentRuntime, createAgentRuntime, type RuntimeInspection, untyped } from "./runtime/runtime.js";
-export {
-  declaredJsonSchema,
-  inputJsonSchema,
-  type JsonSchema,
-  NATIVE_KEYWORD,
-  type NativeType,
-  outputJsonSchema,
-  PREPROCESSED_KEYWORD,
-  registerSchemaConverter,
-  resolveRef,
-  type SchemaConverter,
-  schemasIn,
-} from "./schemas/json-schema.js";
-export { unref } from "./timers.js";
+export { type AgentRuntime, createAgentRuntime, type RuntimeInspection } from "./runtime/runtime.js";
+export { type JsonSchema, registerSchemaConverter, type SchemaConverter } from "./schemas/json-schema.js";
 export type { SpanAttributes, SpanName, SpanOptions, TracingAdapter, TracingSpan } from "./tracing.js";
-export { decodeValue, encodeValue } from "./values/codec.js";
 export type { MaybePromise } from "./values/kinds.js";
-export { sameValue } from "./values/same.js";

@@ -1,5 +1,6 @@
 // A snapshot is a file that people merge and edit, so it is checked like any other input.
-import { optionRules as is, RISKS, RUNTIME_DEFAULTS, SIDE_EFFECTS, SURFACES } from "../core/index.js";
+import { RISKS, SIDE_EFFECTS, SURFACES } from "../core/index.js";
+import { optionRules as is, RUNTIME_DEFAULTS } from "../core/internal.js";
 import type { CapabilityEntry } from "./snapshot.js";
 
 /** An object with all of these fields, and perhaps those. */

@@ -6,20 +6,22 @@ import {
   type Capability,
   type CapabilityLimit,
   type CapabilityRegistry,
-  declaredJsonSchema,
-  flattenPolicies,
-  optionRules as is,
   type JsonSchema,
   type McpAnnotations,
-  middlewareCount,
   type PolicyPhase,
   type Risk,
   type RuntimeInspection,
   type SideEffect,
   SURFACES,
   type Surface,
-  toolNameOf,
 } from "../core/index.js";
+import {
+  declaredJsonSchema,
+  flattenPolicies,
+  optionRules as is,
+  middlewareCount,
+  toolNameOf,
+} from "../core/internal.js";
 import { codeDigest } from "./code-digest.js";
 
 export const SNAPSHOT_VERSION = 1;

@@ -1,5 +1,6 @@
 // A counter's row holds the sum of its charges, so that a call costs the same however many came before it.
-import { type ChargeOutcome, ceilingOf, type LimitCharge, type LimitStore } from "../core/index.js";
+import type { ChargeOutcome, LimitCharge, LimitStore } from "../core/index.js";
+import { ceilingOf } from "../core/internal.js";
 import { type Database, type Dialect, type Routine, tuples } from "./sql/database.js";
 import { keyOf } from "./sql/keys.js";
 

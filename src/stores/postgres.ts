@@ -1,4 +1,4 @@
-import { optionRules as is } from "../core/index.js";
+import { optionRules as is } from "../core/internal.js";
 import { openPostgres, type PostgresQuery } from "./sql/postgres-database.js";
 import { allRoutines, createStore, storeOptionRules } from "./store.js";
 import type { AgentStore, StoreOptions } from "./types.js";

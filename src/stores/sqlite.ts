@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { optionRules as is } from "../core/index.js";
+import { optionRules as is } from "../core/internal.js";
 import { GapNotes } from "./audit/gap-note.js";
 import { openSqlite } from "./sql/sqlite-database.js";
 import { createStore, storeOptionRules } from "./store.js";

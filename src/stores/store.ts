@@ -1,4 +1,4 @@
-import { optionRules as is } from "../core/index.js";
+import { optionRules as is } from "../core/internal.js";
 import { approvalRoutines } from "./approval-routines.js";
 import { SqlApprovals } from "./approvals.js";
 import { ChainWriter } from "./audit/chain-writer.js";

@@ -34,7 +34,8 @@ test("docs/schemas.md", async () => {
   const use = `
     import * as v from "valibot";
     const bare = core.createCapabilityRegistry({ bare: os.meta({ agent: meta }).input(v.string()).handler(() => {}) });
-    console.log(core.inputJsonSchema(bare.capabilities()[0]).type);`;
+    const [listed] = await core.createAgentRuntime({ registry: bare }).describe("aiSdk", { actor: { id: "a", kind: "user" }, context: {} });
+    console.log(listed?.inputSchema.type);`;
   expect(await runExample(GIVEN + codeBlocks("docs/schemas.md")[0] + use)).toBe("string\n");
 });
 

@@ -1,5 +1,6 @@
 import type { UIMessage } from "ai";
-import { type AgentRuntime, type ApprovalRecord, resultOfOutcome, untyped } from "../../core/index.js";
+import type { AgentRuntime, ApprovalRecord } from "../../core/index.js";
+import { resultOfOutcome, untyped } from "../../core/internal.js";
 import { RESUME_TOOL } from "../tools/catalog.js";
 import type { ToolSetOptions } from "../tools/options.js";
 import { type ToolResult, toolError } from "../tools/results.js";

@@ -1,5 +1,6 @@
 import { type AuthInfo, OAuthErrorCode } from "@modelcontextprotocol/server";
-import { type AgentRuntime, readActor } from "../../core/index.js";
+import type { AgentRuntime } from "../../core/index.js";
+import { readActor } from "../../core/internal.js";
 import type { Incoming } from "./incoming.js";
 import type { MCPCaller, MCPServerOptions, MCPSession } from "./options.js";
 

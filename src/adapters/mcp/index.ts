@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/server";
-import { type AgentRuntime, type RouterContext, untyped } from "../../core/index.js";
+import type { AgentRuntime, RouterContext } from "../../core/index.js";
+import { untyped } from "../../core/internal.js";
 import { assertAdapterArguments } from "../tools/options.js";
 import { Toolbox } from "../tools/toolbox.js";
 import { type MCPConnection, serveConnection } from "./connection.js";

@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import { type AgentMeta, isRepeatable, type McpAnnotations } from "../../core/index.js";
+import type { AgentMeta, McpAnnotations } from "../../core/index.js";
+import { isRepeatable } from "../../core/internal.js";
 import type { ToolEntry } from "../tools/catalog.js";
 import { outputContractOf } from "./output-schema.js";
 

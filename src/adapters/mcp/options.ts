@@ -1,5 +1,6 @@
 import { type AuthInfo, localhostAllowedHostnames } from "@modelcontextprotocol/server";
-import { optionRules as is, type MaybePromise, oauthScopesRule } from "../../core/index.js";
+import type { MaybePromise } from "../../core/index.js";
+import { optionRules as is, oauthScopesRule } from "../../core/internal.js";
 import { type Caller, type ToolSetOptions, toolSetRules } from "../tools/options.js";
 
 /** What is known of who sent one request. Over stdio it is empty: whoever started the process is the caller. */

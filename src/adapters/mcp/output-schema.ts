@@ -1,5 +1,6 @@
 import { fromJsonSchema, type Tool } from "@modelcontextprotocol/server";
-import { type Capability, outputJsonSchema } from "../../core/index.js";
+import type { Capability } from "../../core/index.js";
+import { outputJsonSchema } from "../../core/internal.js";
 
 export interface OutputContract {
   schema: NonNullable<Tool["outputSchema"]>;

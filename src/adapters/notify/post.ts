@@ -1,4 +1,4 @@
-import type { optionRules as is } from "../../core/index.js";
+import type { optionRules as is } from "../../core/internal.js";
 
 /** The message leaves the value out, since a webhook's address is often its secret. */
 export const httpUrl: is.Rule = (value, at) => {

@@ -1,5 +1,6 @@
 // A message for Slack's incoming webhooks. Whatever a model or a user wrote goes in `plain_text`, and nowhere else.
-import { type ApprovalNotifier, optionRules as is } from "../../core/index.js";
+import type { ApprovalNotifier } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 import { type ApprovalNotice, type NotifierOptions, noticeOf } from "./notice.js";
 import { httpUrl, postJson } from "./post.js";
 

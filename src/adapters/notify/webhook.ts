@@ -1,6 +1,7 @@
 // A webhook that is signed as Standard Webhooks (standardwebhooks.com) lays down.
 import { createHmac } from "node:crypto";
-import { type ApprovalNotifier, optionRules as is } from "../../core/index.js";
+import type { ApprovalNotifier } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 import { type ApprovalNotice, type NotifierOptions, noticeOf } from "./notice.js";
 import { httpUrl, postJson } from "./post.js";
 

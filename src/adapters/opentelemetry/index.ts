@@ -1,11 +1,6 @@
 import { context, type Span, SpanStatusCode, type Tracer, trace } from "@opentelemetry/api";
-import {
-  type ErrorCode,
-  optionRules as is,
-  type SpanAttributes,
-  type TracingAdapter,
-  type TracingSpan,
-} from "../../core/index.js";
+import type { ErrorCode, SpanAttributes, TracingAdapter, TracingSpan } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 
 export interface OpenTelemetryTracingOptions {
   /** @default trace.getTracer("orpc-agent") */

@@ -5,13 +5,10 @@ import {
   type ApprovalRecord,
   CapabilityError,
   type CapabilityResult,
-  optionRules as is,
-  isRepeatable,
   type MaybePromise,
   type RouterContext,
-  resultOfOutcome,
-  untyped,
 } from "../../core/index.js";
+import { optionRules as is, isRepeatable, resultOfOutcome, untyped } from "../../core/internal.js";
 import { followsDoubt, markHarmless, withUnknownOutcome } from "./attempts.js";
 import { beating } from "./heartbeat.js";
 import { failedEarly, failureOf, toReply, wasCutOff } from "./replies.js";

@@ -14,14 +14,12 @@ import {
   createAgentRuntime,
   type DescribeOptions,
   type InvokeOptions,
-  optionRules as is,
   type KnownId,
-  overrideHandlers,
   type ResumeOptions,
   type RouterContext,
   type Surface,
-  untyped,
 } from "../../core/index.js";
+import { optionRules as is, overrideHandlers, untyped } from "../../core/internal.js";
 import { type ApprovalProbe, approvalProbe, testApprover } from "./approval-probe.js";
 import { type CapturedAudit, capturedAudit, fakeActor, type TestClock, testClock } from "./fakes.js";
 

@@ -1,4 +1,5 @@
-import { type AgentRuntime, readActor, untyped } from "../../core/index.js";
+import type { AgentRuntime } from "../../core/index.js";
+import { readActor, untyped } from "../../core/internal.js";
 import { assertAdapterArguments, type Caller, type ToolsOptions, toolsOptionsRule } from "./options.js";
 import { Toolbox } from "./toolbox.js";
 

@@ -1,11 +1,5 @@
-import {
-  type Capability,
-  type CapabilityRegistry,
-  ConfigurationError,
-  type ToolSurface,
-  toolNameOf,
-  toolNameProblems,
-} from "../../core/index.js";
+import { type Capability, type CapabilityRegistry, ConfigurationError, type ToolSurface } from "../../core/index.js";
+import { toolNameOf, toolNameProblems } from "../../core/internal.js";
 import { PLAIN, PROFILES, type SchemaProfile } from "./forms/profiles.js";
 import type { ToolSetOptions } from "./options.js";
 import { type ToolInput, type ToolInputSchema, toolInput } from "./schema.js";

@@ -1,13 +1,12 @@
-import {
-  type Actor,
-  type ApprovalRecord,
-  type CapabilityDescriptor,
-  type DiscoveryScope,
-  optionRules as is,
-  type MaybePromise,
-  scopeRule,
-  type ToolNaming,
+import type {
+  Actor,
+  ApprovalRecord,
+  CapabilityDescriptor,
+  DiscoveryScope,
+  MaybePromise,
+  ToolNaming,
 } from "../../core/index.js";
+import { optionRules as is, scopeRule } from "../../core/internal.js";
 import { PROFILES, type SchemaProfile } from "./forms/profiles.js";
 
 export interface ToolApprovalOptions {

@@ -3,10 +3,10 @@ import {
   type ApprovalRecord,
   type CapabilityResult,
   type ErrorCode,
-  isRepeatable,
   type ModelError,
   toModelError,
 } from "../../core/index.js";
+import { isRepeatable } from "../../core/internal.js";
 import { RESUME_TOOL, type ToolEntry } from "./catalog.js";
 import { type Budget, type JsonValue, TooLargeError, toJson } from "./json.js";
 import type { ToolSetOptions } from "./options.js";

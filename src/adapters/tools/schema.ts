@@ -1,10 +1,5 @@
-import {
-  type Capability,
-  ConfigurationError,
-  inputJsonSchema,
-  type JsonSchema,
-  NATIVE_KEYWORD,
-} from "../../core/index.js";
+import { type Capability, ConfigurationError, type JsonSchema } from "../../core/index.js";
+import { inputJsonSchema, NATIVE_KEYWORD } from "../../core/internal.js";
 import { FormBuilder } from "./forms/builder.js";
 import { type Form, Reading } from "./forms/form.js";
 import { isEmpty, isRecord, type Node } from "./forms/nodes.js";

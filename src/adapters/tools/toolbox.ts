@@ -1,15 +1,14 @@
-import {
-  type Actor,
-  type AgentPolicy,
-  type AgentRuntime,
-  type ApprovalRecord,
-  type Capability,
-  type CapabilityResult,
-  type ConfirmOptions,
-  sameValue,
-  type ToolSurface,
-  toolNameOf,
+import type {
+  Actor,
+  AgentPolicy,
+  AgentRuntime,
+  ApprovalRecord,
+  Capability,
+  CapabilityResult,
+  ConfirmOptions,
+  ToolSurface,
 } from "../../core/index.js";
+import { sameValue, toolNameOf } from "../../core/internal.js";
 import { type Catalog, catalogOf, gated, type ToolEntry } from "./catalog.js";
 import { type JsonValue, toJson } from "./json.js";
 import type { Caller, ToolSetOptions } from "./options.js";

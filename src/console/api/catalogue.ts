@@ -1,4 +1,5 @@
-import { type AgentPolicy, type Capability, flattenPolicies } from "../../core/index.js";
+import type { AgentPolicy, Capability } from "../../core/index.js";
+import { flattenPolicies } from "../../core/internal.js";
 import { type Gate, gatesOf } from "../../inventory/gates.js";
 import { capabilityEntry, runtimeEntry } from "../../inventory/snapshot.js";
 import type { Viewer } from "../viewer.js";

@@ -1,5 +1,6 @@
 // `inspect`, `snapshot` and `check`. Each gives the exit code.
-import { type AgentRuntime, type CapabilityRegistry, declaredJsonSchema, optionRules as is } from "../../core/index.js";
+import type { AgentRuntime, CapabilityRegistry } from "../../core/index.js";
+import { declaredJsonSchema, optionRules as is } from "../../core/internal.js";
 import { type Change, compareSnapshots } from "../drift/compare.js";
 import { SNAPSHOT_VERSION, type Snapshot, takeSnapshot } from "../snapshot.js";
 import { snapshotRule } from "../snapshot-rule.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createJiti } from "jiti";
-import { optionRules as is } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 import { CommandError } from "./terminal.js";
 
 /** Runs a TypeScript or JavaScript module. Whatever it prints goes to standard error, then and later. */

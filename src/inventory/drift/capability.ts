@@ -1,4 +1,5 @@
-import { type McpAnnotations, RISKS, RUNTIME_DEFAULTS } from "../../core/index.js";
+import { type McpAnnotations, RISKS } from "../../core/index.js";
+import { RUNTIME_DEFAULTS } from "../../core/internal.js";
 import type { CapabilityEntry, RuntimeEntry } from "../snapshot.js";
 import { changed, type Finding, finding, lessIsWider, members, moreIsWider, wideningIf } from "./findings.js";
 import { compareGuard, compareLimits, comparePolicies } from "./gates.js";

@@ -1,5 +1,6 @@
 // Reads a JSON Schema as a list of alternatives, with references followed.
-import { optionRules as is, type JsonSchema } from "../../core/index.js";
+import type { JsonSchema } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 import { canonical, same } from "./findings.js";
 
 export type Schema = JsonSchema | boolean;

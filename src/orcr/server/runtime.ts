@@ -1,4 +1,5 @@
-import { type AuditEvent, createAgentRuntime, createCapabilityRegistry, untyped } from "../../core/index.js";
+import { type AuditEvent, createAgentRuntime, createCapabilityRegistry } from "../../core/index.js";
+import { untyped } from "../../core/internal.js";
 import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
 import { environmentError, messageOf } from "../contract/errors.js";
 import { methodSpecs } from "../contract/index.js";

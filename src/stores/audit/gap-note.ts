@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type AuditGap, gapEvent } from "../../core/index.js";
+import { type AuditGap, gapEvent } from "../../core/internal.js";
 import type { Database } from "../sql/database.js";
 import { ChainWriter } from "./chain-writer.js";
 import { encodeEvent } from "./rows.js";

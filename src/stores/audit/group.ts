@@ -1,4 +1,4 @@
-import type { AuditGap } from "../../core/index.js";
+import type { AuditGap } from "../../core/internal.js";
 
 const MAX_EVENTS = 1000;
 /** A burst starts with a small group, so that the database and its callers then work at the same time. */

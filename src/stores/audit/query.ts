@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { AUDIT_EVENT_TYPES, optionRules as is, SURFACES } from "../../core/index.js";
+import { AUDIT_EVENT_TYPES, SURFACES } from "../../core/index.js";
+import { optionRules as is } from "../../core/internal.js";
 import type { Database } from "../sql/database.js";
 import type { AuditFilter, AuditPage, AuditQuery, StoredAuditEvent } from "../types.js";
 import { decodeRow } from "./rows.js";

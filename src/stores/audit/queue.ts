@@ -1,14 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import {
-  AuditDroppedError,
-  type AuditEvent,
-  type AuditGap,
-  type AuditSink,
-  gapEvent,
-  gapOf,
-  joinGaps,
-  unref,
-} from "../../core/index.js";
+import { AuditDroppedError, type AuditEvent, type AuditSink } from "../../core/index.js";
+import { type AuditGap, gapEvent, gapOf, joinGaps, unref } from "../../core/internal.js";
 import type { ChainWriter } from "./chain-writer.js";
 import type { GapNotes } from "./gap-note.js";
 import { Deferred, Group } from "./group.js";

@@ -1,4 +1,5 @@
-import { type AuditData, gapEvent, optionRules as is } from "../../core/index.js";
+import type { AuditData } from "../../core/index.js";
+import { gapEvent, optionRules as is } from "../../core/internal.js";
 import type { Database } from "../sql/database.js";
 import type { AuditProblem, AuditVerification, ChainLink, VerifyOptions } from "../types.js";
 import { type Chain, chainsAfter, missing, problem, unprunedWriters, walk } from "./chain-reader.js";

@@ -1,4 +1,4 @@
-import { schemasIn } from "../../../core/index.js";
+import { schemasIn } from "../../../core/internal.js";
 import type { Profile } from "./form.js";
 import type { Node } from "./nodes.js";
 

@@ -1,4 +1,4 @@
-import type { NativeType } from "../../../core/index.js";
+import type { NativeType } from "../../../core/internal.js";
 
 // A time needs its offset: without one it would mean whatever zone the server happens to be in.
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d))?$/i;

@@ -1,4 +1,5 @@
-import { type JsonSchema, NATIVE_KEYWORD, optionRules, PREPROCESSED_KEYWORD, resolveRef } from "../../../core/index.js";
+import type { JsonSchema } from "../../../core/index.js";
+import { NATIVE_KEYWORD, optionRules, PREPROCESSED_KEYWORD, resolveRef } from "../../../core/internal.js";
 
 /** A JSON Schema, with the keywords that give it its shape. */
 export interface Node extends JsonSchema {

@@ -1,4 +1,4 @@
-import { NATIVE_KEYWORD, PREPROCESSED_KEYWORD } from "../../../core/index.js";
+import { NATIVE_KEYWORD, PREPROCESSED_KEYWORD } from "../../../core/internal.js";
 import type { Profile } from "./form.js";
 import { isRecord, type Node, noting, without } from "./nodes.js";
 

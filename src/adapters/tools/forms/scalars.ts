@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "../../../core/index.js";
+import { NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "../../../core/internal.js";
 import type { Form, Profile } from "./form.js";
 import { FROM_JSON } from "./natives.js";
 import { type Node, typeOf } from "./nodes.js";

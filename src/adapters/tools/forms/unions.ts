@@ -1,4 +1,4 @@
-import { PREPROCESSED_KEYWORD } from "../../../core/index.js";
+import { PREPROCESSED_KEYWORD } from "../../../core/internal.js";
 import type { Builder, Form, Profile, Reading } from "./form.js";
 import { annotationsOf, isEmpty, isRecord, type Node } from "./nodes.js";
 import { scalarForm } from "./scalars.js";

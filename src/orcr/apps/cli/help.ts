@@ -45,7 +45,7 @@ export function commandHelp(command: Command): string {
 }
 
 export async function unknownCommand(words: string[]): Promise<string> {
-  const { nearestName } = await import("../../../core/index.js");
+  const { nearestName } = await import("../../../core/internal.js");
   const typed = words.slice(0, commandsUnder(words[0] ?? "").length > 0 ? 2 : 1).join(" ");
   const names = Object.keys(CATALOGUE);
   const groups = names.map((name) => name.split(" ")[0] ?? name);

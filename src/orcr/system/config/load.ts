@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { nearestName } from "../../../core/index.js";
+import { nearestName } from "../../../core/internal.js";
 import { type ErrorDetails, environmentError } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
 import type { Home } from "../home.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nearestName } from "../../../core/index.js";
+import { nearestName } from "../../../core/internal.js";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

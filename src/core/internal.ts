@@ -1,0 +1,27 @@
+// What the package's other layers share with the core. No entry point exports it, so it may change freely.
+export { readActor } from "./actor.js";
+export { resultOfOutcome } from "./approvals/outcome.js";
+export { type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
+export { isRepeatable, oauthScopesRule } from "./capabilities/meta.js";
+export { middlewareCount } from "./capabilities/orpc.js";
+export { overrideHandlers } from "./capabilities/registry.js";
+export { toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
+export { nearestName } from "./config/nearest.js";
+export * as optionRules from "./config/rules.js";
+export { ceilingOf } from "./limits/store.js";
+export { flattenPolicies } from "./policies/policy.js";
+export { scopeRule } from "./runtime/call-options.js";
+export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
+export { untyped } from "./runtime/runtime.js";
+export {
+  declaredJsonSchema,
+  inputJsonSchema,
+  NATIVE_KEYWORD,
+  type NativeType,
+  outputJsonSchema,
+  PREPROCESSED_KEYWORD,
+  resolveRef,
+  schemasIn,
+} from "./schemas/json-schema.js";
+export { unref } from "./timers.js";
+export { sameValue } from "./values/same.js";
