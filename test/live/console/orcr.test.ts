@@ -19,9 +19,9 @@ async function openFromElsewhere(home) {
 
 test("orcr's console says what was allowed, what was refused and by which rule, and who asked", async () => {
   const home = await createHome();
-  await home.run("builder", "@run echo ran >> count; exit 3");
+  await home.run("builder", "@escalate echo ran >> count; exit 3");
   await pending(home);
-  await home.run("cleaner", "@run rm -r build");
+  await home.run("cleaner", "@escalate rm -r build");
   await pending(home, 2);
   const page = await openFromElsewhere(home);
   const texts = (selector) => () => page.locator(selector).allTextContents();
