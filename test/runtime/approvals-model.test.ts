@@ -1,3 +1,4 @@
+import { os } from "@orpc/server";
 import fc from "fast-check";
 import { allow, createInMemoryApprovalCoordinator, definePolicy } from "orpc-agent";
 import { expect, test } from "vitest";
@@ -156,4 +157,51 @@ test("no interleaving of invoke, decide, cancel, expiry and resume runs an unapp
     "APPROVAL_REJECTED",
     "completed",
   ]);
+});
+
+test("whatever is done at once to requests that run by themselves, each runs at most once, with all its votes", async () => {
+  let ran = 0;
+  const acts = ["invoke", "confirm", "confirm", "decline", "approve", "approve", "resume", "refused", "advance"];
+  const batch = fc.array(fc.record({ act: fc.constantFrom(...acts), target }), { minLength: 1, maxLength: 4 });
+  const property = fc.asyncProperty(
+    fc.nat(1),
+    fc.array(batch, { minLength: 10, maxLength: 25 }),
+    async (votes, batches) => {
+      const told = [];
+      const tell = ({ id }) => told.push(id);
+      const t = world(votes, {
+        base: os.use(({ context, next }) => (context.isRefused ? Promise.reject(new Error("No")) : next())),
+        meta: { approval: { by: "requester", minApprovers: votes || undefined, expiresInMs: TTL } },
+        approvals: { run: { context: () => ({}) }, onOutcome: tell, onExpire: tell },
+      });
+      const ids = [];
+      const answer = (status, context) => (id) => t.runtime.confirm(id, { status, actor: PEOPLE[0], context });
+      const perform = {
+        invoke: async () => ids.push((await t.request(ids.length, { actor: PEOPLE[0] })).id),
+        confirm: answer("approved", {}),
+        refused: answer("approved", { isRefused: true }),
+        decline: answer("rejected", {}),
+        approve: (id) => t.approve(id).catch(() => {}),
+        resume: (id) => t.resume(id, { orOutcome: true }),
+        advance: () => t.clock.advance(TTL / 2),
+      };
+      for (const steps of batches)
+        await Promise.all(steps.map(({ act, target }) => perform[act](ids.at(-1 - (target % 2)))));
+      await t.runtime.flush();
+      t.clock.advance("1m");
+      await t.runtime.flush();
+      await t.runtime.close();
+
+      for (const record of await t.runtime.approvals.list()) {
+        const isUsed = record.status === "consumed";
+        expect(t.executions.filter(({ id }) => id === record.id)).toHaveLength(Number(isUsed));
+        expect(record.outcome?.status).toBe(isUsed ? "completed" : undefined);
+        expect(told.filter((id) => id === record.id)).toHaveLength(Number(isUsed || record.status === "expired"));
+        if (isUsed) expect(record.decisions.map(({ status }) => status)).toEqual(Array(votes + 1).fill("approved"));
+      }
+      ran += t.executions.length;
+    },
+  );
+  await fc.assert(property, { seed: 18, numRuns: 150 });
+  expect(ran).toBeGreaterThan(50);
 });

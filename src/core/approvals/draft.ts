@@ -114,6 +114,9 @@ export function draft(need: ApprovalNeed, encoded: EncodedCall, demand: Approval
       requestedAt + Math.ceil(demand.expiresInMs ?? meta.approval?.expiresInMs ?? defaults.approvalExpiresInMs),
     status: "pending" as const,
     decisions: [],
+    // Present from the start, since copying an object is far slower when that adds a field.
+    endedAt: undefined,
+    progress: undefined,
     seal: "",
   };
   approval.seal = sealOf(approval);

@@ -19,7 +19,6 @@ export class ApprovalOrder {
 
   keep({ id, requestedAt, endedAt }: StoredApproval): void {
     const known = this.places.get(id);
-    if (known && known.endedAt === endedAt) return;
     this.places.set(id, { id, requestedAt, endedAt, serial: known?.serial ?? this.serial++ });
     this.sorted = known ? { requestedAt: this.sorted.requestedAt } : {};
   }

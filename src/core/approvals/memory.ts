@@ -53,14 +53,16 @@ export function createInMemoryApprovalCoordinator(): ApprovalCoordinator {
 
   function store(approval: StoredApproval): StoredApproval {
     const { id, requestKey, status } = approval;
-    if (approval === byId.get(id)) return approval;
+    const before = byId.get(id);
+    if (approval === before) return approval;
     byId.set(id, approval);
-    order.keep(approval);
+    if (!before || before.endedAt !== approval.endedAt) order.keep(approval);
     const dueAt = transitions.dueAt(approval);
     if (dueAt === undefined) dueTimes.delete(id);
     else dueTimes.set(id, dueAt);
 
-    const pending = status === "pending" ? undefined : pendingByActor.get(actorKey(approval));
+    const pending =
+      before?.status === "pending" && status !== "pending" ? pendingByActor.get(actorKey(approval)) : undefined;
     if (pending?.delete(id) && pending.size === 0) pendingByActor.delete(actorKey(approval));
     if (transitions.isOpen(approval)) {
       if (!openByRequest.has(requestKey)) openByRequest.set(requestKey, id);

@@ -6,8 +6,11 @@ const isOpen = ({ status }: StoredApproval): boolean => status === "pending" || 
 export const unchanged = (approval: StoredApproval): ApprovalChange => ({ changed: false, approval });
 const changed = (approval: StoredApproval): ApprovalChange => ({ changed: true, approval });
 
+const merged = (approval: StoredApproval, progress: ApprovalProgress): ApprovalProgress =>
+  Object.assign({}, approval.progress, progress);
+
 export const progressed = (approval: StoredApproval, progress: ApprovalProgress): ApprovalChange =>
-  changed({ ...approval, progress: { ...approval.progress, ...progress } });
+  changed({ ...approval, progress: merged(approval, progress) });
 
 /** An approval that is not used in time expires, whether or not it was granted. A run that nobody holds has died. */
 function at(approval: StoredApproval, now: number): StoredApproval {
@@ -19,13 +22,17 @@ function at(approval: StoredApproval, now: number): StoredApproval {
 }
 
 /** Whose approval is still missing. The requester is asked first, so that nobody else is troubled in vain. */
-function missingVote({ needsConfirmation, minApprovers, decisions }: StoredApproval): ApprovalRecord["waitingFor"] {
+function missingVote(
+  { needsConfirmation, minApprovers }: StoredApproval,
+  decisions: readonly StoredDecision[],
+): ApprovalRecord["waitingFor"] {
   const confirmations = decisions.filter(({ by }) => by === "requester").length;
   if (needsConfirmation && confirmations === 0) return "requester";
   return decisions.length - confirmations < minApprovers ? "approver" : undefined;
 }
 
-const waitingFor = (approval: StoredApproval) => (approval.status === "pending" ? missingVote(approval) : undefined);
+const waitingFor = (approval: StoredApproval) =>
+  approval.status === "pending" ? missingVote(approval, approval.decisions) : undefined;
 
 /** When to run it, or to tell of its expiry or outcome. */
 export function followUpAt({ status, surface, requestedAt, expiresAt, progress }: StoredApproval): number | undefined {
@@ -53,11 +60,12 @@ function dueAt(approval: StoredApproval): number | undefined {
 function decide(stored: StoredApproval, decision: StoredDecision): ApprovalChange {
   const approval = at(stored, decision.decidedAt);
   if (approval.status !== "pending") return unchanged(approval);
-  const voted = { ...approval, decisions: [...approval.decisions, decision] };
+  const decisions = [...approval.decisions, decision];
   const endedAt = decision.decidedAt;
-  if (decision.status === "rejected") return changed({ ...voted, status: "rejected", endedAt });
+  if (decision.status === "rejected") return changed({ ...approval, decisions, status: "rejected", endedAt });
   if (approval.decisions.some(({ approver }) => approver.id === decision.approver.id)) return unchanged(approval);
-  return changed(missingVote(voted) ? voted : { ...voted, status: "approved", endedAt });
+  if (missingVote(approval, decisions)) return changed({ ...approval, decisions });
+  return changed({ ...approval, decisions, status: "approved", endedAt });
 }
 
 function cancel(stored: StoredApproval, now: number): ApprovalChange {
@@ -69,7 +77,7 @@ function cancel(stored: StoredApproval, now: number): ApprovalChange {
 function consume(stored: StoredApproval, now: number, progress: ApprovalProgress = {}): ApprovalChange {
   const approval = at(stored, now);
   if (approval.status !== "approved") return unchanged(approval);
-  return progressed({ ...approval, status: "consumed" }, progress);
+  return changed({ ...approval, status: "consumed", progress: merged(approval, progress) });
 }
 
 /** The life of an approval as pure functions. A coordinator only has to apply them atomically. */

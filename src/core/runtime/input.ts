@@ -4,7 +4,7 @@ import { type CapabilityError, failure } from "../errors.js";
 import { Copier, frozenCopy } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
-import { assertWithinLimits, type SizeLimits, TooLargeError } from "../values/size.js";
+import { assertWithinLimits, InputTooLargeError, type SizeLimits } from "../values/size.js";
 import type { Call } from "./call.js";
 import type { Governed } from "./kernel.js";
 
@@ -37,7 +37,7 @@ export function takeInput(input: unknown, limits: SizeLimits): RawInput | Capabi
     assertWithinLimits(input, limits);
     return new RawInput(input);
   } catch (cause) {
-    const message = cause instanceof TooLargeError ? cause.message : "The input cannot be read.";
+    const message = cause instanceof InputTooLargeError ? cause.message : "The input cannot be read.";
     const details = { issues: [{ path: [], message }] };
     return failure("INPUT_INVALID", "validation", { publicMessage: message, details, cause });
   }

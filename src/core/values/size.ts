@@ -6,7 +6,7 @@ export interface SizeLimits {
   maxInputDepth: number;
 }
 
-export class TooLargeError extends Error {}
+export class InputTooLargeError extends Error {}
 
 /** The most that one character or one number can weigh. */
 const MAX_CHARACTER_BYTES = 3;
@@ -33,7 +33,7 @@ class Scale {
   private add(bytes: number): boolean {
     const { maxInputValues } = this.limits;
     if (this.values > maxInputValues) {
-      throw new TooLargeError(
+      throw new InputTooLargeError(
         `The input holds more than ${maxInputValues} values, counting each object as at least ${MIN_OBJECT_VALUES}.`,
       );
     }
@@ -51,7 +51,7 @@ class Scale {
     const { maxInputDepth } = this.limits;
     if (Array.isArray(value) || isPlainObject(value) || value instanceof Map || value instanceof Set) {
       if (depth <= maxInputDepth) return this.contentsFit(value, depth);
-      throw new TooLargeError(`The input is nested more than ${maxInputDepth} levels deep, or contains itself.`);
+      throw new InputTooLargeError(`The input is nested more than ${maxInputDepth} levels deep, or contains itself.`);
     }
     return this.add(isBytes(value) ? value.byteLength : value instanceof Blob ? value.size : MAX_NUMBER_BYTES);
   }
@@ -77,5 +77,5 @@ class Scale {
 
 export function assertWithinLimits(value: unknown, limits: SizeLimits): void {
   if (new Scale(limits, false).fits(value, 0) || new Scale(limits, true).fits(value, 0)) return;
-  throw new TooLargeError(`The input is larger than ${limits.maxInputBytes} bytes.`);
+  throw new InputTooLargeError(`The input is larger than ${limits.maxInputBytes} bytes.`);
 }

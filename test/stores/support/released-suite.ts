@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { caller, runtimeOn } from "./app.mjs";
-import { open } from "./harness.js";
+import { caller, manager, runtimeOn } from "./app.mjs";
+import { open, runSql } from "./harness.js";
 import { clockAt, contentsOf, RELEASED, RICH_INPUT } from "./released.mjs";
 
 /** `restore(file)` gives a database that holds a copy of it. */
@@ -34,4 +34,14 @@ export function releasedSuite(extension, restore) {
       expect(await store.verifyAudit({ heads: kept.verification.heads })).toMatchObject({ ok: true, pruned: 3 });
     },
   );
+
+  test("version 1 migrates whatever a comment holds", async () => {
+    const target = await restore(join(RELEASED, `1${extension}`));
+    const comment = 'nul \0, lone \ud800, \\u0000, \\\\, "decidedAt":1';
+    const decisions = JSON.stringify([{ status: "rejected", approver: manager, decidedAt: 5, comment }]);
+    await runSql(target, `UPDATE orpc_agent_approvals SET decisions = '${decisions}' WHERE status = 'rejected'`);
+    expect(await runtimeOn(await open(target)).approvals.list({ status: "rejected" })).toMatchObject([
+      { endedAt: new Date(5), decisions: [{ comment }] },
+    ]);
+  });
 }
