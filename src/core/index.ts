@@ -53,18 +53,8 @@ export type {
   RouterContext,
   UnknownRouter,
 } from "./capabilities/inference.js";
-export {
-  type AgentMeta,
-  type CapabilityLimit,
-  type CapabilityMeta,
-  type McpAnnotations,
-  RISKS,
-  type Risk,
-  SIDE_EFFECTS,
-  type SideEffect,
-  SURFACES,
-  type Surface,
-} from "./capabilities/meta.js";
+export type { AgentMeta, CapabilityLimit, CapabilityMeta } from "./capabilities/meta.js";
+export type { McpAnnotations } from "./capabilities/meta-fields.js";
 export {
   type CapabilityQuery,
   type CapabilityRegistry,
@@ -72,6 +62,7 @@ export {
   type RegistryInspection,
 } from "./capabilities/registry.js";
 export type { ToolNaming, ToolSurface } from "./capabilities/tool-names.js";
+export { RISKS, type Risk, SIDE_EFFECTS, type SideEffect, SURFACES, type Surface } from "./capabilities/traits.js";
 export { ConfigurationError } from "./config/rules.js";
 export {
   CapabilityError,

@@ -1,5 +1,5 @@
 import type { ActorRef } from "../actor.js";
-import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
+import type { Risk, SideEffect, Surface } from "../capabilities/traits.js";
 import type { ErrorCode, Stage } from "../errors.js";
 import type { Stance } from "../policies/decisions.js";
 import type { PolicyPhase } from "../policies/policy.js";

@@ -2,7 +2,8 @@
 // biome-ignore-all format: a comment excuses only the one line after it
 import type { Builder, BuilderWithMiddlewares } from "@orpc/server";
 import type { Actor } from "../actor.js";
-import type { AgentMeta, Surface } from "./meta.js";
+import type { AgentMeta } from "./meta.js";
+import type { Surface } from "./traits.js";
 
 /** `context.agent`, present on governed calls and absent on plain oRPC ones. */
 export interface AgentContext {

@@ -4,9 +4,6 @@ import { type AgentPolicy, type CallPolicyRequest, policyRule } from "../policie
 import type { LimitFields, MetaFields } from "./meta-fields.js";
 import { RISKS, SIDE_EFFECTS, SURFACES } from "./traits.js";
 
-export type { McpAnnotations } from "./meta-fields.js";
-export { RISKS, type Risk, SIDE_EFFECTS, type SideEffect, SURFACES, type Surface } from "./traits.js";
-
 export interface CapabilityLimit extends LimitFields<CallPolicyRequest> {}
 
 /** The `meta.agent` of a procedure. */

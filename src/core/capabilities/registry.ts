@@ -1,8 +1,8 @@
 import * as is from "../config/rules.js";
 import { type Capability, type Collected, collectCapabilities } from "./collect.js";
 import type { UnknownRouter } from "./inference.js";
-import { RISKS, type Risk, SIDE_EFFECTS, type SideEffect, SURFACES, type Surface } from "./meta.js";
 import { type ProcedureHandler, withHandler } from "./orpc.js";
+import { RISKS, type Risk, SIDE_EFFECTS, type SideEffect, SURFACES, type Surface } from "./traits.js";
 
 /** A capability must meet every field given, and any one value of a list. */
 export interface CapabilityQuery {

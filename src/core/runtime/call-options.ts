@@ -1,6 +1,6 @@
 import type { Actor } from "../actor.js";
 import type { ApprovalDecision } from "../approvals/record.js";
-import { SURFACES, type Surface } from "../capabilities/meta.js";
+import { SURFACES, type Surface } from "../capabilities/traits.js";
 import * as is from "../config/rules.js";
 import { failure } from "../errors.js";
 

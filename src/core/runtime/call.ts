@@ -7,7 +7,8 @@ import type {
   DenialReason,
   PolicyDecisionRecord,
 } from "../audit/events.js";
-import { isWrite, type Surface } from "../capabilities/meta.js";
+import { isWrite } from "../capabilities/meta.js";
+import type { Surface } from "../capabilities/traits.js";
 import { CapabilityError, type ErrorCode, failure, type Stage } from "../errors.js";
 import type { Span } from "../tracing.js";
 import type { MaybePromise } from "../values/kinds.js";

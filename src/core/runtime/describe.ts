@@ -1,6 +1,6 @@
 import { type Actor, actorRef, notAnActor, readActor } from "../actor.js";
-import type { Risk, SideEffect, Surface } from "../capabilities/meta.js";
 import { TOOL_SURFACES } from "../capabilities/tool-names.js";
+import type { Risk, SideEffect, Surface } from "../capabilities/traits.js";
 import { assertValid } from "../config/rules.js";
 import { failure } from "../errors.js";
 import { ALLOW, type Stance } from "../policies/decisions.js";

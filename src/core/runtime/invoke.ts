@@ -1,5 +1,5 @@
 import { NOBODY, notAnActor, readActor } from "../actor.js";
-import { SURFACES } from "../capabilities/meta.js";
+import { SURFACES } from "../capabilities/traits.js";
 import type { CapabilityError } from "../errors.js";
 import { asCapabilityError, Call, type CallRequest } from "./call.js";
 import { checkOptions, type InvokeOptions, invokeOptionsRule } from "./call-options.js";

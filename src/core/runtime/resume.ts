@@ -4,7 +4,7 @@ import type { StoredApproval } from "../approvals/coordinator.js";
 import { loadOutcome, resultOfOutcome } from "../approvals/outcome.js";
 import { loadActor } from "../approvals/stored.js";
 import { waitWhile } from "../approvals/wait.js";
-import { SURFACES } from "../capabilities/meta.js";
+import { SURFACES } from "../capabilities/traits.js";
 import { sameValue } from "../values/same.js";
 import { Call, type CallRequest } from "./call.js";
 import { checkOptions, type ResumeOptions, resumeOptionsRule } from "./call-options.js";

@@ -8,8 +8,8 @@ import type {
   RouterContext,
   UnknownRouter,
 } from "../capabilities/inference.js";
-import type { Surface } from "../capabilities/meta.js";
 import type { CapabilityRegistry } from "../capabilities/registry.js";
+import type { Surface } from "../capabilities/traits.js";
 import type { AgentPolicy } from "../policies/policy.js";
 import type { ConfirmOptions, DescribeOptions, InvokeOptions, ResumeOptions } from "./call-options.js";
 import { confirm } from "./confirm.js";
