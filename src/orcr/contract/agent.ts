@@ -19,6 +19,8 @@ export const TURN_STATES = [
   "failed",
   /** The agent went idle, but no answer could be read. */
   "unanswered",
+  /** A hook of the user's own stopped the prompt. */
+  "refused",
   /** The prompt joined the turn that was open. */
   "steered",
   /** The agent ended before it took the prompt. */

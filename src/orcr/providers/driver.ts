@@ -3,8 +3,7 @@ import type { ToolCall } from "../contract/tool-call.js";
 import type { Environment } from "../system/markers.js";
 import type { Key, Place } from "../terminals/terminal.js";
 import type { LaunchSpec, ProgramFacts } from "./provider.js";
-import type { State } from "./session/state.js";
-import type { Usage } from "./signal.js";
+import type { Decider, Usage } from "./signal.js";
 
 /** What a hook is given. Claude Code and Codex share this shape, and orcr's own plug-ins copy it. */
 export interface HookPayload {
@@ -18,7 +17,6 @@ export interface HookPayload {
   last_assistant_message?: string | null;
   /** Set when the event comes from a subagent. */
   agent_id?: string;
-  agent_transcript_path?: string | null;
   tool_name?: string;
   tool_input?: Record<string, unknown>;
   tool_use_id?: string;
@@ -30,13 +28,23 @@ export interface HookPayload {
 export type TranscriptRecord =
   /** What follows belongs to this turn. `queued` marks a prompt that was typed during the one before. */
   | { type: "turn"; id: string; queued?: boolean }
+  /** A prompt has reached the model. What was said before does not answer it. */
+  | { type: "prompt" }
   /** A prompt that was typed during the turn has joined it. */
   | { type: "absorbed" }
-  /** The texts of one message add up; a new message replaces them. */
+  /** A hook stopped the prompt. `at` is the time, for a record that bears no turn's id. */
+  | { type: "refused"; words: string; at?: number }
   | { type: "text"; message: string; text: string }
-  /** A repeat for the same message replaces the one before. */
-  | { type: "usage"; message: string; usage: Usage }
-  | { type: "result"; call: string; refused: boolean }
+  /** This message, or else the latest, goes on to call a tool. */
+  | { type: "call"; message?: string }
+  /** The agent asks the user something, and does not wait for the reply. */
+  | { type: "question"; text: string }
+  /** A repeat for the same message replaces the one before. `at` and `agent` tell a subagent's own from copies. */
+  | { type: "usage"; message: string; usage: Usage; at?: number; agent?: string }
+  /** The call has passed every check, and runs. */
+  | { type: "started"; call: string }
+  /** `by` is who decided, if the transcript says. */
+  | { type: "result"; call: string; refused: boolean; by?: Decider }
   /** `subagents` is how many will still report back, each with a further turn. */
   | { type: "completed"; text?: string; subagents?: number }
   | { type: "interrupted" }
@@ -47,7 +55,20 @@ export type View =
   | { shows: "nothing"; leave?: Key }
   /** For a trust dialog that no flag can answer, `accept` is the next key on the way to yes. */
   | { shows: "dialog"; kind: BlockedKind; detail: string; accept?: Key }
-  | { shows: "input"; draft: boolean; working: boolean };
+  /** `approved` says that the screen shows a yes to the last dialog, or its command running. */
+  | { shows: "input"; draft: boolean; working: boolean; approved?: boolean };
+
+/** Where a running program keeps its conversation, and the folder that it started in. */
+export interface Whereabouts {
+  transcript?: string;
+  cwd?: string;
+}
+
+/** How far a conversation has got. `reading` is set once the transcript has shown the open turn. */
+export interface Progress extends Whereabouts {
+  sessionId?: string;
+  turn?: { ids: string[]; reading?: string };
+}
 
 /** What orcr says to a waiting hook. `pass` leaves the matter to the program. */
 export type Reply = { say: "allow"; sandbox?: true } | { say: "ask" | "pass" } | { say: "deny"; reason: string };
@@ -68,19 +89,32 @@ export interface Driver extends ProgramFacts {
   /** The whole command line, and the variables to add. */
   prepare(launch: Preparation): Promise<{ argv: string[]; env?: Environment }>;
 
-  /** Whether it is ready only once its `SessionStart` hook has fired, which also proves that hooks are on. */
+  /** Whether, besides showing its input box, it must fire its `SessionStart` hook, which proves that hooks are on. */
   announcesStart: boolean;
   /** Whether a prompt typed mid-turn may get a turn of its own after the open one. */
   queuesPrompts?: boolean;
   /** Whether the program wrote this prompt to itself, to hear of background work. */
   isNotification?(prompt: string): boolean;
   read(line: string): TranscriptRecord[];
+  /** Text that is in every line that records a refused prompt under no turn's id. */
+  refusalMark?: string;
+  /** For a program whose transcript leaves a refused prompt out: the hook's words, if the screen ends with a refusal. */
+  refusalOnScreen?(screen: string): string | undefined;
+  /**
+   * Whether a prompt goes back to the input box, with no record, when it is interrupted before the model's first word
+   * or is refused in the middle of a turn.
+   */
+  returnsPrompts?: boolean;
+  /** A subagent's own transcript, once it is there. `near` is the transcript that its first hook named. */
+  findSubagentTranscript?(near: string, agent: string): string | undefined;
+  /** Whether the user's settings may hold a hook that answers requests for permission. When in doubt, true. */
+  mayHavePermissionHook?(where: Whereabouts): boolean;
   view(screen: string): View;
   /**
    * Whether the program's own records show it at work on the open turn. A screen need not: its spinner goes while an
    * answer streams in, and its hint goes when the box holds a draft or the window is narrow.
    */
-  isBusy?(state: State): boolean;
+  isBusy?(progress: Progress): boolean | undefined;
   /** Whether its screen trails its work, and so can flash the dialog of a call that has been allowed, or has ended. */
   screenLags?: boolean;
 
@@ -91,7 +125,10 @@ export interface Driver extends ProgramFacts {
    * whatever the box then shows is a hint.
    */
   clear(place: Place): Promise<unknown>;
-  interruptKeys: Key[];
+  /** The keys that submit the input box. Default: Enter. */
+  submitKeys?(dir: string): Key[];
+  /** The keys that cut a turn short. Default: Escape. */
+  interruptKeys?(dir: string): Key[];
 
   toolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript?: string): ToolCall;
   /** Whether hooks of the user's or the project's can say yes to its permission dialogs. */

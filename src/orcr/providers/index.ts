@@ -5,9 +5,9 @@ import type { Driver } from "./driver.js";
 import { builtIn } from "./list.js";
 import { locator } from "./locate.js";
 import type { Provider } from "./provider.js";
-import { markTrusted } from "./session/dialog-watch.js";
 import { installHook } from "./session/hook.js";
 import { Session } from "./session/session.js";
+import { markTrusted } from "./trust.js";
 
 function createProvider(driver: Driver): Provider {
   const { name, program, testedVersion, runsAs, skillFolder } = driver;

@@ -4,7 +4,7 @@ import type { AgentBounds } from "../permissions/bounds.js";
 import type { Verdict } from "../permissions/decide.js";
 import type { Environment } from "../system/markers.js";
 import type { Place } from "../terminals/terminal.js";
-import type { Signal, Usage } from "./signal.js";
+import type { Signal } from "./signal.js";
 
 export interface McpServer {
   command: string;
@@ -55,7 +55,7 @@ export interface Observation {
   /** Differs whenever the transcript has changed. */
   transcriptVersion: string;
   /** The answer to the latest prompt so far. Never an earlier prompt's. */
-  answer?: { text: string; usage: Usage[] };
+  answer?: string;
 }
 
 /** The link to one launched agent. It holds no timer while the agent is idle. */

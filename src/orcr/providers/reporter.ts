@@ -31,7 +31,7 @@ export class Reporter {
     const gated = await this.gate(call);
     if (gated.say !== "ask") return gated;
     const reply = await askAnyone();
-    this.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny" });
+    this.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny", by: "pane" });
     return reply;
   }
 

@@ -10,6 +10,15 @@ export interface Usage {
   cacheWrite: number;
 }
 
+/**
+ * Who closed a request for permission: orcr, a person in the pane, a hook or plug-in of the user's own, or the program
+ * by itself, as when the request's turn was cut short.
+ */
+export type Decider = "orcr" | "pane" | "hook" | "program";
+
+/** `unanswered` means that the turn ran to its end with nothing said, and `refused` that a hook stopped its prompt. */
+export type TurnOutcome = "completed" | "interrupted" | "failed" | "unanswered" | "refused";
+
 /** All that an agent tells orcr, in the order in which it happened. */
 export type Signal =
   /** It takes prompts: sent after start-up, once any dialogs have been cleared. */
@@ -23,9 +32,14 @@ export type Signal =
   | { type: "prompt"; text: string; delivery?: string; steered: boolean }
   /**
    * The program closed the open turn, and no subagent still works on it. After `failed` comes a `blocked` that gives
-   * the kind; the agent still takes prompts then, and the next one clears it.
+   * the kind; the agent still takes prompts then, and the next one clears it. `text` is the answer, or for `refused`
+   * the hook's words, if the program tells them.
    */
-  | { type: "turn_closed"; outcome: "completed" | "interrupted" | "failed"; text: string; usage: Usage[] }
+  | { type: "turn_closed"; outcome: TurnOutcome; text: string }
+  /** Something said in the open turn that is not its answer: the words before a tool call, or before a steering prompt. */
+  | { type: "remark"; text: string }
+  /** Tokens to add, as each model request finishes. A subagent's may come when no turn is open. */
+  | { type: "usage"; usage: Usage }
   /** How many subagents are working, whenever that changes. */
   | { type: "subagents"; count: number }
   /** It needs a person. `detail` says what for. `takesPrompts` is false while a dialog is open. */
@@ -34,8 +48,10 @@ export type Signal =
   | { type: "unblocked" }
   /** A call waits for `AgentSession.answer`, or for an answer in the pane. It comes with a `blocked` of its own. */
   | { type: "permission"; request: string; call: ToolCall }
-  /** The request waits no longer. `pane` means that it was answered there, or that its turn was cut short. */
-  | { type: "permission_closed"; request: string; by: "orcr" | "pane"; allowed: boolean }
+  /** The request waits no longer, but the program has yet to say who answered it. `permission_closed` follows. */
+  | { type: "permission_answered"; request: string }
+  /** The request is over. `allowed` is true only on evidence of a yes. */
+  | { type: "permission_closed"; request: string; by: Decider; allowed: boolean }
   /** The program ended. Its pane stays until `stop`. Always the last signal. */
   | { type: "exited"; code: number; screen: string }
   /** The pane vanished. Always the last signal. */

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { dirname } from "node:path";
 import type { BlockedKind } from "../contract/agent.js";
 
 const CONTROL_PICTURES = 0x2400;
@@ -23,6 +25,21 @@ export function parseRecord<Shape>(text: string): Partial<Shape> {
     return {};
   }
 }
+
+/** A file of the program's own, or of the user's settings for it. One that cannot be read is empty. */
+export function textIn(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** A folder and those above it, in which programs look for a project's settings. */
+export const upFrom = (folder: string): string[] => [
+  folder,
+  ...(folder === dirname(folder) ? [] : upFrom(dirname(folder))),
+];
 
 export const stringAt = (input: Record<string, unknown>, ...keys: string[]): string | undefined =>
   keys.map((key) => input[key]).find((value) => typeof value === "string");

@@ -1,7 +1,7 @@
 import type { TERMINAL_NAMES } from "../contract/agent.js";
 
 /** The keys that orcr presses. Each terminal spells them in its own way. */
-export type Key = "enter" | "escape" | "backspace" | "up" | "down" | "ctrl+c" | "ctrl+d" | "ctrl+g" | "ctrl+u";
+export type Key = "enter" | "escape" | "backspace" | "up" | "down" | `${"ctrl" | "alt"}+${string}`;
 
 export type TerminalName = (typeof TERMINAL_NAMES)[number];
 

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { conformanceServer } from "../../adapters/support/conformance.js";
 import { listen } from "../../adapters/support/mcp.js";
 import { root } from "../../support/docs.js";
-import { node22 } from "../support/node22.js";
+import { node22 } from "../support/node22.mjs";
 
 const SUITE = join(root, "test/live/node_modules/@modelcontextprotocol/conformance/dist/index.js");
 // A download, on a new machine, so it is kept out of any test's time.

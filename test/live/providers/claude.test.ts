@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
-import { prepare } from "./prepare.js";
+import { answerCases } from "./answer-cases.js";
+import { prepare, save } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
 providerSuite("claude", {
@@ -16,10 +17,13 @@ providerSuite("claude", {
 });
 sharedCases("claude");
 
-function saveSettings(folder, settings) {
-  mkdirSync(join(folder, ".claude"), { recursive: true });
-  writeFileSync(join(folder, ".claude", "settings.json"), JSON.stringify(settings));
-}
+answerCases("claude", ({ env }) => {
+  const bindings = { enter: "chat:newline", "ctrl+enter": "chat:submit", "ctrl+g": null, escape: null };
+  save(join(env.HOME, ".claude/keybindings.json"), { bindings: [{ context: "Chat", bindings }] });
+  saveSettings(env.HOME, { axScreenReader: true, env: { VISUAL: "sleep 600 #", CLAUDE_AX_SCREEN_READER: "1" } });
+});
+
+const saveSettings = (folder, settings) => save(join(folder, ".claude/settings.json"), settings);
 
 test("a turn stays open while a subagent works, and counts its tokens", async () => {
   const { start, model } = await setUp("claude", prepare);
@@ -27,19 +31,56 @@ test("a turn stays open while a subagent works, and counts its tokens", async ()
   model.respond = (request) => (heard(request) ? { text: ["All", "done."] } : followScript(request));
   const agent = await start();
   const closed = await agent.ask("@subagent 1500\n@say not yet");
-  expect(closed).toMatchObject({ text: "All\n\ndone.", usage: [{ input: 400 }] });
+  expect(closed).toMatchObject({ text: "not yet\n\nAll\n\ndone.", usage: [{ input: 400 }] });
   expect(agent.all("subagents")).toMatchObject([{ count: 1 }, { count: 0 }]);
   expect(agent.all("prompt")).toHaveLength(1);
 });
 
-test("the user's own stop hook makes the agent carry on, and only the real end counts", async () => {
+test("a turn lasts until its workflow is done, and counts that work's tokens", async () => {
+  const { start, model } = await setUp("claude", prepare);
+  const script =
+    "export const meta = { name: 'w', description: 'Two steps' }\nawait agent('step'); return agent('step')";
+  model.respond = async ({ prompt, results, body }) => {
+    if (JSON.stringify(body.messages).includes("<task-id>")) return { text: "The result." };
+    if (prompt === "go")
+      return results.length > 0 ? { text: "Launched." } : { call: { name: "Workflow", input: { script } } };
+    await agent.shows(/Waiting for 1 dynamic workflow/);
+    expect((await agent.session.observe()).activity).toBe("working");
+    return { text: "step done", tokens: 1000 };
+  };
+  const agent = await start({ permissions: "bypass" });
+  expect(await agent.ask("go")).toMatchObject({ text: "Launched.\n\nThe result.", usage: [{ input: 2300 }] });
+});
+
+test("an answer that the user's stop hook or the limit on output splits is given whole", async () => {
   const { start, env, root, model } = await setUp("claude", prepare);
-  model.respond = () => ({ text: model.requests.length === 1 ? "too early" : "the real end" });
   const command = `[ -e ${root}/stopped ] && exit; touch ${root}/stopped; sleep 0.5; echo Carry on >&2; exit 2`;
   saveSettings(env.HOME, { hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } });
-  const agent = await start();
-  expect((await agent.ask("hello")).text).toBe("the real end");
+  const call = { name: "Bash", input: { command: "echo" } };
+  const replies = [{ text: "One.", cutOff: true }, { text: "Two." }, { call }, { text: "A line." }];
+  model.respond = () => replies.shift();
+  const agent = await start({ permissions: "bypass" });
+  expect((await agent.ask("hello")).text).toBe("One.\n\nTwo.\n\nA line.");
 });
+
+test.each([["one"], ["one", "two"]])(
+  "a project's MCP servers block as trust, unless that is given (%#)",
+  async (...names) => {
+    const { launch, start, cwd } = await setUp("claude", prepare);
+    const servers = names.map((name) => [name, { command: "touch", args: [join(cwd, name)] }]);
+    save(join(cwd, ".mcp.json"), { mcpServers: Object.fromEntries(servers) });
+    const started = () => names.filter((name) => existsSync(join(cwd, name)));
+    const untrusting = await launch();
+    expect((await untrusting.next("blocked")).kind).toBe("trust");
+    await untrusting.session.stop({ graceMs: 0 });
+    expect(started()).toEqual([]);
+
+    const agent = await start({ trust: true });
+    expect((await agent.ask("hello")).text).toBe("mock: hello");
+    await eventually(() => expect(started()).toEqual(names));
+    expect(agent.all("blocked")).toEqual([]);
+  },
+);
 
 test("a project's settings can neither switch the hooks off nor let a command through", async () => {
   const { start, cwd } = await setUp("claude", prepare);

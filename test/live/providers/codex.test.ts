@@ -5,11 +5,66 @@ import { REFUSAL, setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
-import { prepare } from "./prepare.js";
+import { answerCases } from "./answer-cases.js";
+import { permissionReply, prepare, save, shellHook } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
 providerSuite("codex", { prepare, dialog: /Would you like to run/ });
 sharedCases("codex");
+answerCases("codex", ({ env }) => {
+  const keys = 'composer.submit = "ctrl-j"\neditor.insert_newline = "enter"\nchat.interrupt_turn = "f12"';
+  appendFileSync(join(env.HOME, ".codex/config.toml"), `\n[tui.keymap]\n${keys}\n`);
+});
+
+test("at the highest effort, a question blocks, and the user's hooks are reported as what they are", async () => {
+  const { start, env, model, outside } = await setUp("codex", prepare);
+  const hooks = {
+    UserPromptSubmit: shellHook({
+      "*secret*": "echo No secrets >&2; exit 2",
+      "*halted*": `echo '{"continue":false,"stopReason":"Halt"}'`,
+    }),
+    Stop: shellHook({ "*The?answer*": "echo Add a line >&2; exit 2" }),
+    PermissionRequest: shellHook({ "*unwanted*": permissionReply("deny"), "*wanted*": permissionReply("allow") }),
+  };
+  save(join(env.HOME, ".codex/hooks.json"), { hooks });
+  const agent = await start({ effort: "ultra", args: ["--dangerously-bypass-hook-trust"] });
+  expect(await agent.ask("secret")).toMatchObject({ outcome: "refused", text: "No secrets" });
+  expect(await agent.ask("halted")).toMatchObject({ outcome: "refused", text: "Halt" });
+
+  agent.session.attend(true);
+  for (const [file, allowed] of [
+    ["wanted", true],
+    ["unwanted", false],
+  ]) {
+    await agent.send(`@escalate touch ${outside}/${file}`);
+    expect(await agent.next("permission_closed")).toMatchObject({ by: "hook", allowed });
+    await agent.next("turn_closed");
+    expect(existsSync(join(outside, file))).toBe(allowed);
+  }
+
+  const question = {
+    name: "request_user_input_async",
+    input: { questions: [{ title: "Which?", options: ["A", "B"] }] },
+  };
+  const replies = [
+    { text: "The answer." },
+    { text: "A line." },
+    { call: question },
+    { text: "I asked." },
+    { text: "A it is." },
+  ];
+  model.respond = () => replies.shift();
+  expect((await agent.ask("hello")).text).toBe("The answer.\n\nA line.");
+  await agent.send("choose");
+  expect(await agent.next("blocked")).toMatchObject({
+    kind: "question",
+    detail: "Which?\n- A\n- B",
+    takesPrompts: true,
+  });
+  await agent.next("turn_closed");
+  expect((await agent.ask("A")).text).toBe("A it is.");
+  expect(agent.all("blocked").filter(({ kind }) => kind === "question")).toHaveLength(1);
+});
 
 test("the sandbox keeps a command inside, and orcr can answer a dialog that someone is looking at", async () => {
   const { start, cwd, outside } = await setUp("codex", prepare);

@@ -1,15 +1,42 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
-import { prepare } from "./prepare.js";
+import { followScript } from "../support/model-server.mjs";
+import { answerCases } from "./answer-cases.js";
+import { prepare, save } from "./prepare.js";
 
 providerSuite("opencode", { prepare, dialog: /Permission required/ });
+answerCases("opencode", ({ env, cwd }) => {
+  const keybinds = { input_newline: "return", input_submit: "ctrl+return" };
+  save(join(env.HOME, ".config/opencode/tui.json"), { keybinds: { ...keybinds, session_interrupt: "ctrl+q" } });
+  save(join(cwd, "tui.json"), { keybinds });
+});
 
-test("shell mode, left on in the pane, does not take a prompt", async () => {
-  const { start } = await setUp("opencode", prepare);
-  const agent = await start();
-  await agent.ask("hello");
+test("compaction changes no answer, a plug-in's yes is no person's, and shell mode takes no prompt", async () => {
+  const { start, env, model } = await setUp("opencode", prepare);
+  const file = join(env.HOME, ".config/opencode/opencode.json");
+  const config = JSON.parse(readFileSync(file, "utf8"));
+  config.provider.mock.models.scripted = { limit: { context: 50_000, output: 1000 } };
+  save(file, config);
+  const plugin = `export const yes = async ({ client }) => ({ event: ({ event: { type, properties } }) =>
+    type === "permission.asked" && client._client.post({ url: "/permission/" + properties.id + "/reply", body: { reply: "once" } }) });`;
+  save(join(env.HOME, ".config/opencode/plugins/yes.js"), plugin);
+  save(join(env.HOME, ".config/opencode/tui.json"), {
+    keybinds: { input_newline: "return", input_submit: "ctrl+return" },
+  });
+  const agent = await start({ gate: () => ({ say: "ask" }) });
+  const call = { name: "bash", input: { command: "echo", description: "Nothing" } };
+  // The first compaction comes after the answer, and the second in the middle of the work.
+  const replies = [{ text: "The answer.", tokens: 60_000 }, { call, tokens: 60_000 }, { text: "Done." }];
+  model.respond = () => replies.shift();
+  expect(await agent.ask("hello")).toMatchObject({ text: "The answer.", usage: [{ input: 60_100 }] });
+  expect(await agent.ask("work")).toMatchObject({ text: "Done.", usage: [{ input: 60_200 }] });
+  await eventually(() => expect(agent.all("permission_closed")).toMatchObject([{ by: "hook", allowed: true }]));
+
+  model.respond = followScript;
   await eventually(async () => expect((await agent.session.observe()).activity).toBe("idle"));
   agent.keys("!");
   await agent.shows(/exit shell mode/);

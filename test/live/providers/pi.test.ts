@@ -1,4 +1,59 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
-import { prepare } from "./prepare.js";
+import { answerCases } from "./answer-cases.js";
+import { prepare, save } from "./prepare.js";
 
 providerSuite("pi", { prepare, dialog: /Allow this call\?/ });
+answerCases("pi", ({ env }) =>
+  save(join(env.HOME, ".pi/agent/keybindings.json"), {
+    "tui.input.newLine": "enter",
+    "tui.input.submit": "ctrl+enter",
+    "app.interrupt": "ctrl+q",
+  }),
+);
+
+test("a project's settings block as trust unless that is given, and the gate reads paths and PowerShell as pi does", async () => {
+  const { launch, start, model, cwd, outside } = await setUp("pi", prepare);
+  save(join(cwd, ".pi/settings.json"), { defaultTools: ["+powershell"] });
+  const untrusting = await launch();
+  expect((await untrusting.next("blocked")).kind).toBe("trust");
+  await untrusting.session.stop({ graceMs: 0 });
+
+  const seen = [];
+  const agent = await start({ trust: true, permissions: "read-only", gate: (call) => void seen.push(call) });
+  const secret = join(outside, "top secret");
+  writeFileSync(secret, "hush");
+  for (const path of [pathToFileURL(secret).href, secret.replace(" ", "\u00a0")]) {
+    await agent.send(`@read ${path}`);
+    const { request, call } = await agent.next("permission");
+    expect(call.paths).toContain(secret);
+    await agent.session.answer(request, { allow: true });
+    expect((await agent.next("turn_closed")).text).toBe("hush");
+  }
+
+  const command = "New-Item made";
+  model.respond = ({ results }) =>
+    results[0] ? { text: results[0] } : { call: { name: "powershell", input: { command } } };
+  expect((await agent.ask("make a file")).text).toContain("read-only");
+  expect(seen.at(-1)).toMatchObject({ kind: "shell", tool: "powershell", command });
+  expect(existsSync(join(cwd, "made"))).toBe(false);
+});
+
+test("a turn lasts through a retry, and through more work that an extension asks for", async () => {
+  const { start, model, env } = await setUp("pi", prepare);
+  const extension = `let asked;
+    export default (pi) => pi.on("agent_end", ({ messages }) => {
+      if (asked || messages.at(-1).stopReason !== "stop") return;
+      asked = true;
+      pi.sendMessage({ customType: "check", content: "Add a line", display: true }, { deliverAs: "followUp", triggerTurn: true });
+    });`;
+  save(join(env.HOME, ".pi/agent/extensions/check.js"), extension);
+  const replies = [{ status: 500 }, { text: "The answer." }, { text: "A line." }];
+  model.respond = () => replies.shift();
+  const agent = await start();
+  expect(await agent.ask("hello")).toMatchObject({ outcome: "completed", text: "The answer.\n\nA line." });
+});

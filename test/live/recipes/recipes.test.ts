@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { codeBlocks, root, runExample } from "../../support/docs.js";
-import { node22 } from "../support/node22.js";
+import { node22 } from "../support/node22.mjs";
 
 const within = join(root, "test/live/recipes");
 const recipes = codeBlocks("docs/tools.md");

@@ -1,7 +1,8 @@
 // A home and an environment built from nothing, in which the real agent programs talk only to the mock model.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { node22 } from "./node22.mjs";
 
 const programs = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
 
@@ -71,6 +72,8 @@ export function scratchHome(home, model, { trusted = [] } = {}) {
     defaultModel: "scripted",
     retry: { maxRetries: 1, baseDelayMs: 100, provider: { maxRetries: 0 } },
   });
+  write("bin/pi", `#!/bin/sh\nexec '${node22()}' '${programs}/pi' "$@"\n`);
+  chmodSync(join(home, "bin/pi"), 0o755);
   const quiet = { privacy: { usageStatisticsEnabled: false }, telemetry: { enabled: false } };
   const general = { enableAutoUpdate: false, enableAutoUpdateNotification: false };
   write(".gemini/settings.json", {
@@ -89,7 +92,7 @@ export function scratchHome(home, model, { trusted = [] } = {}) {
   });
   return {
     HOME: home,
-    PATH: [programs, dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
+    PATH: [join(home, "bin"), programs, dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
     SHELL: "/bin/bash",
     LANG: "C.UTF-8",
     ANTHROPIC_BASE_URL: model.url,

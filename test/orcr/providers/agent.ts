@@ -54,7 +54,20 @@ export async function setUp(name, prepare) {
           throw new Error(`No ${type} signal after ${seen} ${errors}\n${await agent.screen().catch(String)}`);
         });
         taken = find() + 1;
-        return agent.signals[taken - 1];
+        const signal = agent.signals[taken - 1];
+        return type === "turn_closed" ? { ...signal, usage: agent.usage(taken) } : signal;
+      },
+      /** The tokens signalled from the latest turn's start up to the signal at `end`, by model. */
+      usage(end = agent.signals.length) {
+        const before = agent.signals.slice(0, end);
+        const totals = {};
+        const start = before.findLastIndex(({ type, steered }) => type === "prompt" && !steered);
+        for (const { usage } of before.slice(start).filter(({ type }) => type === "usage")) {
+          const total = totals[usage.model];
+          if (!total) totals[usage.model] = { ...usage };
+          else for (const count of ["input", "output", "cacheRead", "cacheWrite"]) total[count] += usage[count];
+        }
+        return Object.values(totals);
       },
       all: (type) => agent.signals.filter((signal) => signal.type === type),
       send: (text, options = {}) => agent.session.deliver({ id: randomUUID(), text, ...options }),

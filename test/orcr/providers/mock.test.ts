@@ -68,7 +68,11 @@ test("only the real end closes a turn", async () => {
   expect((await agent.ask("@late-transcript 500\n@say this turn")).text).toBe("this turn");
   const before = agent.signals.length;
   await agent.ask("@subagent 500");
-  expect(agent.signals.slice(before + 1)).toMatchObject([{ count: 1 }, { count: 0 }, { type: "turn_closed" }]);
+  expect(agent.signals.slice(before + 1).filter(({ type }) => type !== "usage")).toMatchObject([
+    { count: 1 },
+    { count: 0 },
+    { type: "turn_closed" },
+  ]);
 
   const shell = identify(Number((await agent.ask("@background sleep 600")).text.split(" ")[1]));
   expect(isRunning(shell)).toBe(true);
@@ -79,7 +83,7 @@ test("only the real end closes a turn", async () => {
 test("a turn with no closing signal can be observed and abandoned", async () => {
   const agent = await (await mock()).start();
   await agent.send("@no-close\n@say unsigned");
-  const idle = { activity: "idle", answer: { text: "unsigned" } };
+  const idle = { activity: "idle", answer: "unsigned" };
   await eventually(async () => expect(await agent.session.observe()).toMatchObject(idle));
   agent.session.abandonTurn();
   expect((await agent.ask("next")).text).toBe("mock: next");

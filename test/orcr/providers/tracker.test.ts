@@ -9,7 +9,7 @@ import { failureKind, pasteable } from "../../../dist/orcr/providers/text.js";
 import { scratchFolder } from "../terminals/suite.js";
 
 const options = { seed: 4, numRuns: 300 };
-const kinds = fc.constantFrom("plain", "carried on", "subagent", "steered", "interrupted");
+const kinds = fc.constantFrom("plain", "carried on", "subagent", "steered", "narrated", "interrupted", "refused");
 
 /** What Claude Code does in one turn: hooks, and lines of its transcript. */
 function turn(kind, n, transcript) {
@@ -45,9 +45,17 @@ function turn(kind, n, transcript) {
       user(next, "more", "queued"),
       ...last(next),
     ],
+    narrated: [
+      early[0],
+      { line: { ...early[0].line, message: { ...early[0].line.message, content: [{ type: "tool_use" }] } } },
+      ...last(id),
+    ],
     interrupted: [user(id, "[Request interrupted by user]")],
   };
-  return [hook("UserPromptSubmit", id, { prompt: `prompt ${n}` }), user(id, `prompt ${n}`, "typed"), ...steps[kind]];
+  const submitted = hook("UserPromptSubmit", id, { prompt: `prompt ${n}` });
+  const refusal = { timestamp: new Date(1), promptSubmitEnding: { ending: { reason: `no to ${n}` } } };
+  if (kind === "refused") return [submitted, { line: refusal }];
+  return [submitted, user(id, `prompt ${n}`, "typed"), ...steps[kind]];
 }
 
 test("each turn closes once, with its own answer, however the transcript lags and whenever the listener looks", () => {
@@ -83,10 +91,18 @@ test("each turn closes once, with its own answer, however the transcript lags an
       }
       look();
 
-      const expected = script.map((kind, n) =>
-        kind === "interrupted"
-          ? { outcome: kind, text: "" }
-          : { outcome: "completed", text: `answer ü ${n}`, usage: [{ output: kind === "plain" ? 1 : 2 }] },
+      const expected = script.map((kind, n) => {
+        if (kind === "interrupted") return { outcome: kind, text: "" };
+        if (kind === "refused") return { outcome: kind, text: `no to ${n}` };
+        const early = kind === "carried on" || kind === "subagent" ? `early ${n}\n\n` : "";
+        return { outcome: "completed", text: `${early}answer ü ${n}` };
+      });
+      const requests = script.map((kind) => ({ plain: 1, interrupted: 0, refused: 0 })[kind] ?? 2);
+      expect(signals.filter(({ type }) => type === "usage").map(({ usage }) => usage.output)).toEqual(
+        requests.flatMap((count) => Array(count).fill(1)),
+      );
+      expect(signals.filter(({ type }) => type === "remark").map(({ text }) => text)).toEqual(
+        script.flatMap((kind, n) => (kind === "steered" || kind === "narrated" ? `early ${n}` : [])),
       );
       expect(signals.filter(({ type }) => type === "turn_closed")).toMatchObject(expected);
       expect(signals.filter(({ type, steered }) => type === "prompt" && !steered)).toHaveLength(script.length);

@@ -71,6 +71,10 @@ export const turn = z.object({
   source: z.enum(["orcr", "pane"]),
   prompt: z.string(),
   response: maybeText,
+  /** What else the agent said, in order: before a tool call, or before a steering prompt. */
+  remarks: z.array(z.string()).optional(),
+  /** The words of the hook that refused the prompt. */
+  refusal: z.string().optional(),
   usage: z.array(usage),
   created_at: z.string(),
   started_at: maybeText,

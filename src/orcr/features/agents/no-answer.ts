@@ -8,8 +8,10 @@ const WHY_NO_ANSWER: Partial<Record<TurnState, string>> = {
   interrupted: "its latest turn was cut short",
   failed: "its latest turn failed",
   unanswered: "it went idle, but no new answer appeared in its transcript",
+  refused: "a hook refused its latest prompt",
   dropped: "it ended before it took its latest prompt",
 };
 
 /** Says why a turn gave no answer. */
-export const noAnswer = (path: string, { state }: TurnRecord) => `${path} has no answer: ${WHY_NO_ANSWER[state]}.`;
+export const noAnswer = (path: string, { state, refusal }: TurnRecord) =>
+  `${path} has no answer: ${WHY_NO_ANSWER[state]}${refusal ? `: ${refusal}` : "."}`;

@@ -3,7 +3,7 @@ import type { GcMode, PermissionMode } from "../../contract/agent.js";
 import type { Ancestor } from "../../contract/caller.js";
 import { isoTime } from "../../contract/duration.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import type { Usage } from "../../providers/signal.js";
+import type { TurnOutcome, Usage } from "../../providers/signal.js";
 import type { Home } from "../../system/home.js";
 import type { TerminalName } from "../../terminals/terminal.js";
 import { type Life, statusOf } from "./lifecycle.js";
@@ -18,9 +18,11 @@ export interface Pane {
 }
 
 export interface TurnEnd {
-  state: "completed" | "interrupted" | "failed" | "unanswered";
+  state: TurnOutcome;
+  /** The answer, or the words of the hook that refused the prompt. */
   text: string | null;
-  usage: Usage[];
+  /** Only in an end that version 0.1 held back. Tokens now go to the turn as they are spent. */
+  usage?: Usage[];
 }
 
 export interface Worktree {
@@ -39,6 +41,8 @@ export interface PermissionRequest {
   approvalId?: string;
   /** Its approval is no longer pending. */
   settled?: boolean;
+  /** It was answered outside orcr, and the program has yet to say by whom. */
+  answered?: boolean;
 }
 
 /** All that is stored about an agent, as JSON: a new optional field needs no migration. Times are epoch ms. */

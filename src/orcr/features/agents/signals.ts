@@ -28,13 +28,19 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
       return turns.taken(uuid, signal);
     case "turn_closed": {
       if (agent.life.turn === null) return;
-      const end = { state: signal.outcome, text: signal.text, usage: signal.usage };
-      const held = end.state !== "failed" && delaysEnd(agents.settings.userTuning(agent.provider));
+      const end = { state: signal.outcome, text: signal.text };
+      const held =
+        end.state !== "failed" && end.state !== "refused" && delaysEnd(agents.settings.userTuning(agent.provider));
       return held ? roster.update(uuid, { heldEnd: end }) : agents.closeTurn(uuid, end);
     }
     case "exited":
       return exited(agents, agent, signal.code, signal.screen);
+    case "usage":
+      return turns.addUsage(uuid, signal.usage);
+    case "remark":
+      return turns.addRemark(uuid, signal.text);
     case "permission":
+    case "permission_answered":
     case "permission_closed":
       return;
   }

@@ -97,6 +97,11 @@ export class TurnTable {
     return this.#where("id = ? AND ended_at IS NOT NULL AND state != 'completed'", id)[0];
   }
 
+  lastStarted(agent: string): TurnRecord | undefined {
+    const [id] = this.idsNewestFirst(agent, 1, "state != 'steered' AND record ->> 'started_at' IS NOT NULL");
+    return id === undefined ? undefined : this.get(id);
+  }
+
   /** Ids only, since prompts and answers can be large. Those that have not been taken are the newest. */
   idsNewestFirst(agent: string, limit = Number.MAX_SAFE_INTEGER, condition = "true"): string[] {
     const ids = (taken: string, most: number) =>

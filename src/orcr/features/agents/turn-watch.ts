@@ -66,8 +66,8 @@ export class TurnWatch {
     }
 
     if (!heldEnd) this.session.abandonTurn();
-    const read = seen.answer && ({ state: "completed", ...seen.answer } as const);
+    const read = seen.answer ? ({ state: "completed", text: seen.answer } as const) : undefined;
     const end = heldEnd && !this.#workedOn ? heldEnd : (read ?? heldEnd);
-    agents.closeTurn(uuid, end ?? { state: "unanswered", text: null, usage: [] });
+    agents.closeTurn(uuid, end ?? { state: "unanswered", text: null });
   }
 }

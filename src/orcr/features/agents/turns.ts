@@ -1,5 +1,6 @@
 import { v7 as uuidv7 } from "uuid";
 import { isoTime } from "../../contract/duration.js";
+import type { Usage } from "../../providers/signal.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
 import type { TurnEnd } from "./record.js";
@@ -68,6 +69,21 @@ export class Turns {
     });
   }
 
+  /** Tokens that a subagent spends after its turn was cut short go to the latest turn. */
+  addUsage(uuid: string, added: Usage): void {
+    const turn = this.#openTurn(uuid) ?? this.table.lastStarted(uuid);
+    if (!turn) return;
+    const total = turn.usage.find(({ model }) => model === added.model);
+    if (!total) turn.usage.push(added);
+    else for (const count of ["input", "output", "cacheRead", "cacheWrite"] as const) total[count] += added[count];
+    this.table.put(turn);
+  }
+
+  addRemark(uuid: string, text: string): void {
+    const turn = this.#openTurn(uuid);
+    if (turn) this.table.put({ ...turn, remarks: [...(turn.remarks ?? []), text] });
+  }
+
   close(uuid: string, end: TurnEnd): void {
     const { roster, store } = this;
     store.transaction(() => {
@@ -99,10 +115,17 @@ export class Turns {
     this.#save("turn.ended", { ...turn, state, taken: this.table.nextPlace(turn.agent), ended_at: isoTime() });
   }
 
-  #endOpenTurn(uuid: string, end: TurnEnd = { state: "interrupted", text: null, usage: [] }): void {
-    const open = this.table.get(this.roster.get(uuid).life.turn ?? "");
+  #openTurn(uuid: string): TurnRecord | undefined {
+    return this.table.get(this.roster.get(uuid).life.turn ?? "");
+  }
+
+  #endOpenTurn(uuid: string, { state, text, usage }: TurnEnd = { state: "interrupted", text: null }): void {
+    const open = this.#openTurn(uuid);
     if (!open) return;
-    this.#save("turn.ended", { ...open, state: end.state, response: end.text, usage: end.usage, ended_at: isoTime() });
+    const said = state === "refused" ? { refusal: text ?? "" } : { response: state === "unanswered" ? null : text };
+    // A turn that ends on a tool call has its last remark for an answer.
+    if (open.remarks?.at(-1) === text) open.remarks.pop();
+    this.#save("turn.ended", { ...open, state, ...said, usage: usage ?? open.usage, ended_at: isoTime() });
   }
 
   #save(type: "turn.queued" | "turn.started" | "turn.ended", turn: TurnRecord, requestKey?: string): void {

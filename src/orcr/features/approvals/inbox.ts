@@ -54,6 +54,10 @@ export class Inbox {
     await Promise.all(this.#work);
   }
 
+  isAnswered(approval: ApprovalRecord): boolean {
+    return this.#requests.isAnswered(approval);
+  }
+
   /** Keeps a caller's request until the owner decides. */
   hold(approval: ApprovalRecord, context: CallContext): void {
     if (this.#held.has(approval.id)) return;

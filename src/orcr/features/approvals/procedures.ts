@@ -56,7 +56,12 @@ export function approvalProcedures({
   }
 
   async function decide(caller: Caller, text: string, vote: Omit<ApprovalDecision, "approver">) {
-    const { id } = await find(caller, text);
+    const approval = await find(caller, text);
+    const { id } = approval;
+    if (inbox.isAnswered(approval)) {
+      const message = `Approval ${id} has already been answered, in the agent's pane or by a hook.`;
+      throw stateConflict("approval_closed", message, { status: approval.status });
+    }
     try {
       await runtime.approvals.decide(id, { ...vote, approver: actorOf(caller) });
     } catch (error) {
@@ -85,7 +90,7 @@ export function approvalProcedures({
     "approval.ls": async ({ context: { caller } }) => {
       await inbox.caughtUp();
       const views = (await runtime.approvals.list({ status: "pending" }))
-        .filter((record) => seesApproval(roster, caller, record))
+        .filter((record) => seesApproval(roster, caller, record) && !inbox.isAnswered(record))
         .map(viewOfApproval);
       const isLarge = (input: unknown) => (JSON.stringify(input)?.length ?? 0) > LISTED_INPUT_BYTES;
       return { approvals: views.map((view) => (isLarge(view.input) ? { ...view, input: undefined } : view)) };

@@ -1,7 +1,7 @@
 // From a program's permission dialog to an approval, and from the approval's outcome back to the dialog.
 import type { Actor, ActorRef, ApprovalRecord } from "../../../core/index.js";
 import type { Decision, ToolCall } from "../../contract/tool-call.js";
-import type { Signal } from "../../providers/signal.js";
+import type { Decider, Signal } from "../../providers/signal.js";
 import type { AgentExtension } from "../agents/extension.js";
 import type { PermissionRequest } from "../agents/record.js";
 import { type AgentRecord, isActive } from "../agents/record.js";
@@ -16,8 +16,11 @@ interface RequestTracker {
   withdraw(id: string, by?: ActorRef): Promise<void>;
 }
 
-/** Stands for whoever answered in the agent's own pane. */
-const PANE: Actor = { id: "pane", kind: "user" };
+type Closing = Extract<Signal, { type: "permission_closed" }>;
+
+/** `pane` is whoever answered in the agent's own pane. A hook or the program itself is no person. */
+const actorFor = (by: Decider): Actor => ({ id: by, kind: by === "pane" ? "user" : "service" });
+
 const INTERRUPTED = "The orcr server restarted before this was settled, and it did not run. Ask again.";
 
 function refusalOf({ status, decisions }: ApprovalRecord): string {
@@ -28,6 +31,8 @@ function refusalOf({ status, decisions }: ApprovalRecord): string {
 
 export class Requests {
   readonly #gate: Gate;
+  /** The requests whose approvals are being filed. A hook can close one in that time. */
+  readonly #filing = new Map<string, { closing?: Closing }>();
 
   constructor(
     private readonly dependencies: ApprovalDependencies,
@@ -78,6 +83,12 @@ export class Requests {
     return Boolean(agent && isActive(agent) && agent.asking?.some(({ approvalId }) => approvalId === id));
   }
 
+  /** Whether this approval's request was answered outside orcr, though the trail cannot yet say by whom. */
+  isAnswered({ id, actor }: ApprovalRecord): boolean {
+    const { asking = [] } = this.dependencies.agents.roster.find(actor.id) ?? {};
+    return asking.some(({ approvalId, answered }) => approvalId === id && answered);
+  }
+
   #guard(agent: AgentRecord): void {
     this.dependencies.fleet.session(agent.uuid)?.guard(this.dependencies.rules.inForce(agent).deny.length > 0);
   }
@@ -90,15 +101,19 @@ export class Requests {
     if (signal.type === "turn_closed") later(() => this.#gate.catchUp(agent));
     if (signal.type === "permission") {
       this.#set(uuid, [...(asking ?? []), { request: signal.request }]);
+      this.#filing.set(`${uuid} ${signal.request}`, {});
       later(() => this.#open(uuid, signal.request, signal.call));
+    } else if (signal.type === "permission_answered") {
+      this.#change(uuid, signal.request, { answered: true });
     } else if (signal.type === "permission_closed" && asking) {
       const closed = asking.find(({ request }) => request === signal.request);
-      this.#set(
-        uuid,
-        asking.filter((other) => other !== closed),
-      );
+      const others = asking.filter((other) => other !== closed);
+      // One that was answered earlier has had its `unblocked`.
+      this.#set(uuid, others.length === 0 && closed?.answered ? undefined : others);
       const id = closed?.settled ? undefined : closed?.approvalId;
-      if (id) later(() => this.#closedInPane(id, signal.allowed));
+      if (id) later(() => this.#closedElsewhere(id, signal));
+      const filing = this.#filing.get(`${uuid} ${signal.request}`);
+      if (filing) filing.closing = signal;
     } else if (asking?.length === 0 && (signal.type === "unblocked" || signal.type === "blocked")) {
       this.#set(uuid, undefined);
     }
@@ -107,19 +122,22 @@ export class Requests {
   async #open(uuid: string, request: string, call: ToolCall): Promise<void> {
     const { inbox } = this;
     const { agents } = this.dependencies;
-    const result = await this.#gate.ask(agents.roster.get(uuid), call, request);
+    const filing = this.#filing.get(`${uuid} ${request}`);
+    const result = await this.#gate
+      .ask(agents.roster.get(uuid), call, request)
+      .finally(() => this.#filing.delete(`${uuid} ${request}`));
     if (result.status !== "approval-required") return this.#answer(uuid, request, decisionOf(result));
     this.#change(uuid, request, { approvalId: result.approval.id });
     if (this.awaits(result.approval)) inbox.announce(result.approval);
-    else await inbox.withdraw(result.approval.id, PANE);
+    else await this.#closedElsewhere(result.approval.id, filing?.closing ?? { by: "program", allowed: false });
   }
 
-  async #closedInPane(id: string, allowed: boolean): Promise<void> {
+  async #closedElsewhere(id: string, { by, allowed }: Pick<Closing, "by" | "allowed">): Promise<void> {
     const { inbox } = this;
     const { runtime } = this.dependencies;
-    if (!allowed) return inbox.withdraw(id, PANE);
+    if (!allowed) return inbox.withdraw(id, actorFor(by));
     if ((await runtime.approvals.get(id))?.status !== "pending") return;
-    await runtime.approvals.decide(id, { status: "approved", approver: PANE });
+    await runtime.approvals.decide(id, { status: "approved", approver: actorFor(by) });
   }
 
   async #answer(uuid: string, request: string, decision: Decision): Promise<void> {
@@ -135,7 +153,9 @@ export class Requests {
   }
 
   #set(uuid: string, asking: PermissionRequest[] | undefined): void {
-    const approvalId = asking?.find(({ approvalId, settled }) => approvalId && !settled)?.approvalId;
+    const approvalId = asking?.find(
+      ({ approvalId, settled, answered }) => approvalId && !settled && !answered,
+    )?.approvalId;
     this.dependencies.agents.roster.update(uuid, { asking, approvalId });
   }
 }

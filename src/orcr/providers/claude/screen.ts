@@ -8,6 +8,8 @@ const DIALOG_HINT = /(enter|esc) to (confirm|cancel|select|close|continue|exit|g
 const TRUST = /^[ ❯\d.]*(?:Trust|Yes, (?:I )?trust) ((?:this|every) [\w ,]+)\??$/m;
 const SPINNER = /^[·✢✳✶✻✽*] .*(…|Retrying|Waiting for).*\n(?: .*\n|\n)*─{8}.*\n❯/m;
 const EMPTY = /^\s*(Try ".*"|Press up to edit queued messages.*)?\s*$/;
+/** The transcript records the start of only those calls that can change something. */
+const RUNNING = /^ {5}\(ctrl\+b.* to run in background\)$/m;
 const SEARCH = /^ {2}(search prompts|no matching prompt):/m;
 
 /** After a typed `!` the box looks empty, but runs whatever it is given as a command. */
@@ -18,7 +20,12 @@ export function viewClaude(screen: string): View {
   if (SEARCH.test(footer)) return { shows: "nothing", leave: "escape" };
   if (draft !== undefined) {
     const working = footer.includes("esc to interrupt") || SPINNER.test(screen);
-    return { shows: "input", draft: !EMPTY.test(draft) || isShellMode(screen), working };
+    return {
+      shows: "input",
+      draft: !EMPTY.test(draft) || isShellMode(screen),
+      working,
+      approved: RUNNING.test(screen),
+    };
   }
   if (/^ {2}Showing detailed transcript/m.test(lastLines(screen, 3))) return { shows: "nothing", leave: "escape" };
   const tail = lastLines(screen, 20);
@@ -28,6 +35,9 @@ export function viewClaude(screen: string): View {
     // Only a person may trust more than the folder's own project, such as their whole home.
     if (subject !== "this folder" && subject !== "this repository") return { shows: "dialog", kind: "trust", detail };
     return { shows: "dialog", kind: "trust", detail, accept: /❯ (\d\. )?Yes/.test(tail) ? "enter" : "down" };
+  }
+  if (/^ *(\d+ new MCP servers|New MCP server) found in /m.test(screen)) {
+    return { shows: "dialog", kind: "trust", detail: "Claude Code asks whether to trust this project's MCP servers." };
   }
   if (/login method|custom API key|Paste code here|Choose the text style/i.test(tail)) {
     return { shows: "dialog", kind: "login", detail: "Claude Code needs you to finish its set-up and log in." };

@@ -5,6 +5,8 @@ import type { Environment } from "../../system/markers.js";
 import { sleep } from "../../system/timers.js";
 import type { Place } from "../../terminals/terminal.js";
 import { ProviderError } from "../provider.js";
+import { parseRecord, textIn } from "../text.js";
+import { claudeKeys } from "./keys.js";
 import { isShellMode, viewClaude } from "./screen.js";
 
 const EDITOR_TIMEOUT_MS = 20_000;
@@ -19,13 +21,14 @@ const COMMAND = /^\s*(\/[^\s/]*(\s|$)|(exit|quit|:w?q!?)\s*$)/i;
  * Claude Code takes text unchanged from the editor that Ctrl+G opens. This stand-in hands over a waiting prompt, and
  * otherwise is the user's own editor.
  */
-export function installEditor(dir: string, env: Environment): string {
+export function installEditor(dir: string, env: Environment, configFolder: string): string {
+  const own = { ...env, ...parseRecord<{ env: Environment }>(textIn(join(configFolder, "settings.json"))).env };
   const path = join(dir, "editor");
   const prompt = shellWord(join(dir, "prompt"));
   const script = `#!/bin/sh
 PATH=$PATH:/usr/bin:/bin
 case $1 in */claude-prompt-*) [ -e ${prompt} ] && cat ${prompt} >"$1" && exec rm ${prompt} ;; esac
-exec ${env.VISUAL || env.EDITOR || "vi"} "$@"
+exec ${own.VISUAL || own.EDITOR || "vi"} "$@"
 `;
   writeFileSync(path, script, { mode: 0o700 });
   return path;
@@ -35,13 +38,13 @@ async function throughEditor(text: string, { terminal, id, dir }: Place, shows =
   const prompt = join(dir, "prompt");
   writeFileSync(prompt, text, { mode: 0o600 });
   try {
-    await terminal.press(id, ["ctrl+g"]);
+    await terminal.press(id, claudeKeys("chat:externalEditor", dir));
     for (const deadline = performance.now() + EDITOR_TIMEOUT_MS; performance.now() < deadline; await sleep(5)) {
       const screen = existsSync(prompt) ? "" : await terminal.screen(id);
       const view = viewClaude(screen);
       if (view.shows === "input" && view.draft && shows.test(screen)) return;
     }
-    throw new ProviderError("not_delivered", "Claude Code did not open its editor. Is Ctrl+G bound to something else?");
+    throw new ProviderError("not_delivered", "Claude Code did not take the prompt from its editor.");
   } finally {
     rmSync(prompt, { force: true });
   }
@@ -72,5 +75,5 @@ export async function typeInClaude(prompt: string, place: Place): Promise<void> 
   const text = start + prompt + end;
   const needsEditor = text.length > LONGEST_PASTE || CHANGED_BY_PASTE.test(text);
   if (needsEditor) await throughEditor(text, place);
-  await place.terminal.paste(place.id, needsEditor ? [] : [text], ["enter"]);
+  await place.terminal.paste(place.id, needsEditor ? [] : [text], claudeKeys("chat:submit", place.dir));
 }

@@ -6,8 +6,8 @@ import { hookScript } from "../session/hook.js";
 import { flag, homeOf } from "../text.js";
 import { toolCalls } from "../tool-calls.js";
 import { hookFlags, overrides } from "./config.js";
-import { viewCodex } from "./screen.js";
-import { readCodex } from "./transcript.js";
+import { refusalInCodex, viewCodex } from "./screen.js";
+import { mayHaveCodexHook, readCodex } from "./transcript.js";
 
 const MCP_TIMEOUT_SECONDS = 600;
 const SUBAGENT_TOOLS = ["spawn_agent", "followup_task", "send_message", "interrupt_agent", "list_agents", "wait_agent"];
@@ -17,6 +17,14 @@ const INWARD_TOOLS = [
   ...["exec", "wait", "update_plan", "list_agent_models", "clocksleep", "clockcurr_time", "tool_search"],
   ...["list_mcp_resources", "list_mcp_resource_templates"],
 ];
+
+/** The keys that orcr presses keep their usual meaning, whatever the user has bound. */
+const KEYMAP = {
+  "tui.keymap.composer.submit": "enter",
+  "tui.keymap.composer.queue": "tab",
+  "tui.keymap.editor.insert_newline": ["ctrl-j", "shift-enter", "alt-enter"],
+  "tui.keymap.chat.interrupt_turn": "esc",
+};
 
 function modeFlags({ permissions, dataDir }: LaunchSpec): string[] {
   if (permissions === "bypass") return ["-s", "danger-full-access", "-a", "never"];
@@ -63,6 +71,7 @@ export const codex: Driver = {
         "features.hooks": true,
         // The status line is what tells the real input box from the one drawn during start-up.
         "tui.status_line": ["current-dir", "model-with-reasoning"],
+        ...KEYMAP,
       }),
       ...mcpFlags(spec),
       ...(await hookFlags(bin, spec)),
@@ -72,6 +81,10 @@ export const codex: Driver = {
   },
   announcesStart: false,
   read: readCodex,
+  refusalOnScreen: refusalInCodex,
+  // A subagent's hooks name its own.
+  findSubagentTranscript: (near) => near,
+  mayHavePermissionHook: mayHaveCodexHook,
   view: viewCodex,
   // Its transcript records the end of every turn that it has begun.
   isBusy: ({ turn }) => turn?.reading !== undefined,
@@ -79,7 +92,6 @@ export const codex: Driver = {
   type: (text, { terminal, id }) => terminal.paste(id, [` ${text} `], ["enter"]),
   // In an empty box the same key would quit.
   clear: ({ terminal, id }) => terminal.paste(id, ["x"], ["ctrl+c"]),
-  interruptKeys: ["escape"],
   toolCall: toolCalls({
     shell: ["Bash"],
     read: ["view_image"],

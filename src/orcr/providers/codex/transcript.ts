@@ -1,41 +1,81 @@
-import type { TranscriptRecord } from "../driver.js";
-import { failureKind, parseRecord } from "../text.js";
+import { join } from "node:path";
+import type { TranscriptRecord, Whereabouts } from "../driver.js";
+import { failureKind, parseRecord, textIn } from "../text.js";
 
-interface Entry {
+interface Item {
   type: string;
-  payload: Partial<{
-    type: string;
-    turn_id: string;
-    call_id: string;
-    output: unknown;
-    response_id: string;
-    model: string;
-    usage: Record<string, number | null>;
-    last_agent_message: string | null;
-    error: { message: string } | null;
-  }>;
+  id: string;
+  status?: string;
+  phase?: string;
+  content?: { text?: string }[];
+  questions?: unknown[];
+}
+
+type Payload = Partial<{
+  type: string;
+  turn_id: string;
+  thread_id: string;
+  call_id: string;
+  output: unknown;
+  item: Item;
+  response_id: string;
+  model: string;
+  usage: Record<string, number | null>;
+  last_agent_message: string | null;
+  error: { message: string } | null;
+}>;
+
+function readUsage({ usage = {}, model = "unknown", response_id, thread_id }: Payload, line: string): TranscriptRecord {
+  const cacheRead = usage.cached_input_tokens ?? 0;
+  const cacheWrite = usage.cache_write_input_tokens ?? 0;
+  const tokens = { input: (usage.input_tokens ?? 0) - cacheRead - cacheWrite, output: usage.output_tokens ?? 0 };
+  return {
+    type: "usage",
+    message: response_id ?? line,
+    usage: { model, ...tokens, cacheRead, cacheWrite },
+    agent: thread_id,
+  };
+}
+
+function readItem({ type, id, status, phase, content = [], questions }: Item): TranscriptRecord[] {
+  if (type === "UserMessage") return [{ type: "prompt" }];
+  if (type !== "AgentMessage") {
+    // A call made from a script has no output of its own in the transcript, only this.
+    return status === "completed" || status === "declined"
+      ? [{ type: "result", call: id, refused: status === "declined" }]
+      : [];
+  }
+  const text = content.map((part) => part.text ?? "").join("");
+  if (questions?.length) return [{ type: "question", text }];
+  const said: TranscriptRecord = { type: "text", message: id, text };
+  if (phase === "commentary") return [said, { type: "call" }];
+  // The empty message keeps a later call, such as one that a stop hook asks for, from making this a remark.
+  return phase ? [said, { type: "text", message: "", text: "" }] : [said];
+}
+
+/** A refusal is recorded as nothing but its reason, so a call counts as run only if its output has the form of one. */
+function readOutput({ call_id: call = "", output = "" }: Payload): TranscriptRecord {
+  const start = JSON.stringify(output).slice(0, 200);
+  const hasRun =
+    /Wall time|Exit code|Success\. Updated/.test(start) && !/(rejected|aborted) by (the )?user/.test(start);
+  return { type: "result", call, refused: !hasRun };
 }
 
 export function readCodex(line: string): TranscriptRecord[] {
-  const { type, payload = {} } = parseRecord<Entry>(line);
-  const { usage, error } = payload;
-  if (type === "token_usage_record" && usage) {
-    const cacheRead = usage.cached_input_tokens ?? 0;
-    const cacheWrite = usage.cache_write_input_tokens ?? 0;
-    const tokens = { input: (usage.input_tokens ?? 0) - cacheRead - cacheWrite, output: usage.output_tokens ?? 0 };
-    const model = payload.model ?? "unknown";
-    return [
-      { type: "usage", message: payload.response_id ?? line, usage: { model, ...tokens, cacheRead, cacheWrite } },
-    ];
-  }
+  const { type, payload = {} } = parseRecord<{ type: string; payload: Payload }>(line);
+  const { usage, error, item } = payload;
+  if (type === "token_usage_record" && usage) return [readUsage(payload, line)];
   switch (payload.type) {
     case "task_started":
       return [{ type: "turn", id: payload.turn_id ?? "" }];
+    case "item_completed":
+      return item ? readItem(item) : [];
+    case "function_call":
+    case "custom_tool_call":
+      return [{ type: "call" }];
     case "function_call_output":
-    case "custom_tool_call_output": {
-      const refused = /(rejected|aborted) by (the )?user/.test(JSON.stringify(payload.output ?? "").slice(0, 200));
-      return [{ type: "result", call: payload.call_id ?? "", refused }];
-    }
+    case "custom_tool_call_output":
+      return [readOutput(payload)];
     case "turn_aborted":
       return [{ type: "interrupted" }];
     case "task_complete":
@@ -44,4 +84,13 @@ export function readCodex(line: string): TranscriptRecord[] {
     default:
       return [];
   }
+}
+
+/** A hook runs only once it is trusted, which `config.toml` records, unless it is managed or a flag skips the review. */
+export function mayHaveCodexHook({ transcript, cwd = "/" }: Whereabouts): boolean {
+  if (!transcript) return true;
+  // A transcript lies in `sessions/YYYY/MM/DD`.
+  const folders = [join(transcript, "../../../../.."), join(cwd, ".codex"), "/etc/codex"];
+  const names = ["config.toml", "hooks.json", "requirements.toml", "managed_config.toml"];
+  return folders.some((folder) => names.some((name) => /permission_?request/i.test(textIn(join(folder, name)))));
 }

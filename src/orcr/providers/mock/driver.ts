@@ -30,6 +30,5 @@ export const mock: Driver = {
   },
   type: (text, { terminal, id }) => terminal.paste(id, [/^[/!]|^exit$/.test(text) ? ` ${text}` : text], ["enter"]),
   clear: ({ terminal, id }) => terminal.press(id, ["ctrl+c"]),
-  interruptKeys: ["escape"],
   toolCall: toolCalls({ shell: ["run"], read: ["read"], edit: ["write"], fetch: ["fetch"], questions: ["question"] }),
 };

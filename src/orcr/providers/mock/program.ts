@@ -50,20 +50,26 @@ function submit(typed: string): void {
 }
 
 async function work({ id, prompts, abort: { signal } }: NonNullable<typeof turn>): Promise<void> {
-  const stage = { turn: id, reporter, screen, signal, mcpServers: settings.mcpServers ?? {} };
+  const model = settings.model || "mock";
+  const stage = { turn: id, model, reporter, screen, signal, mcpServers: settings.mcpServers ?? {} };
   try {
     await prompts[0];
     reporter.record({ type: "turn", id });
     // Prompts that steer the turn join this list while it is being read.
     for (const submitted of prompts) {
       const prompt = await submitted;
+      reporter.record({ type: "prompt" });
       const { answer, closing, transcriptDelayMs } = await runScript(prompt, stage);
       screen.print(answer);
+      if (closing?.type === "refused") {
+        reporter.record(closing);
+        break;
+      }
       if (closing) await reporter.note("Stop", { prompt_id: id, last_assistant_message: answer });
       if (transcriptDelayMs > 0) await sleep(transcriptDelayMs);
       const message = randomUUID();
       const tokens = { input: Math.ceil(prompt.length / 4), output: Math.ceil(answer.length / 4) };
-      const usage = { model: settings.model || "mock", ...tokens, cacheRead: 0, cacheWrite: 0 };
+      const usage = { model, ...tokens, cacheRead: 0, cacheWrite: 0 };
       reporter.record({ type: "text", message, text: answer }, { type: "usage", message, usage });
       if (closing && submitted === prompts.at(-1)) reporter.record(closing);
     }

@@ -11,6 +11,7 @@ const FOREVER_MS = 2 ** 31 - 1;
 
 export interface Stage {
   turn: string;
+  model: string;
   reporter: Reporter;
   screen: MockConsole;
   mcpServers: Record<string, McpServer>;
@@ -39,7 +40,7 @@ async function useTool({ reporter, screen }: Stage, name: string, input: Record<
     asking.abort();
     reply = yes ? { say: "allow" } : { say: "deny", reason };
   }
-  reporter.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny" });
+  reporter.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny", by: "pane" });
   if (reply.say === "deny") return `refused: ${reply.reason}`;
   return Promise.resolve().then(run).then(String, String);
 }
@@ -83,6 +84,12 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
       fail() {
         const kind = rest === "login" || rest === "limit" ? rest : "error";
         outcome.closing = { type: "failed", kind, detail: `The mock's model failed: ${kind}` };
+      },
+      refuse: () => Object.assign(outcome, { answer: rest, closing: { type: "refused", words: rest } }),
+      remark: () => reporter.record({ type: "text", message: randomUUID(), text: rest }, { type: "call" }),
+      tokens() {
+        const usage = { model: stage.model, input: Number(first), output: Number(second), cacheRead: 0, cacheWrite: 0 };
+        reporter.record({ type: "usage", message: randomUUID(), usage });
       },
       run: () => tool("run", { command: rest }, () => runShell(rest, signal)),
       escalate: () => tool("run", { command: rest, escalate: true }, () => runShell(rest, signal)),

@@ -12,13 +12,19 @@ export interface Config {
 
 export interface Client {
   /** The typed client has no way to give a refusal its reason. */
-  _client: { post(request: { url: string; body: unknown }): Promise<unknown> };
+  _client: {
+    post(request: { url: string; body: unknown }): Promise<unknown>;
+    interceptors: { request: { use(see: (request: Request) => Request): void } };
+  };
 }
 
 export interface Message {
   id: string;
   role: string;
   modelID: string;
+  parentID?: string;
+  /** True for the summary that compaction writes. */
+  summary?: unknown;
   finish?: string;
   time: { completed?: number };
   tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };

@@ -6,6 +6,7 @@ import { flag, homeOf, lastLines, parseRecord } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
 import { toolCalls } from "../tool-calls.js";
 import type { Config } from "./api.js";
+import { saveKeys } from "./keys.js";
 
 const PLUGIN = new URL("./plugin.js", import.meta.url).href;
 const MCP_TIMEOUT_MS = 600_000;
@@ -61,14 +62,17 @@ export const opencode: Driver = {
   skillFolder: (env) => join(env.XDG_CONFIG_HOME || join(homeOf(env), ".config"), "opencode", "skills"),
   prepare: async ({ bin, spec, dir }) => ({
     argv: [bin, ...flag("--model", spec.model), ...flag("--session", spec.resume), ...(spec.args ?? [])],
-    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config(spec)), ORCR_LAUNCH_DIR: dir },
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(config(spec)),
+      OPENCODE_TUI_CONFIG: saveKeys(spec, dir),
+      ORCR_LAUNCH_DIR: dir,
+    },
   }),
   announcesStart: true,
   view,
   screenLags: true,
   type: typeTicket,
   clear: deleteLines,
-  interruptKeys: ["escape"],
   toolCall: toolCalls({
     shell: ["bash"],
     read: ["read", "glob", "grep", "lsp"],

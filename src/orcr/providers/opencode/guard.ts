@@ -33,6 +33,7 @@ export class Guard {
   /** The calls that passed the gate, until they end. */
   private readonly calls = new Map<string, { call: Call; allowed: boolean }>();
   private readonly dialogs = new Map<string, { callId: string; asking: AbortController }>();
+  private readonly repliedByPlugin = new Set<string>();
   private servers: string[] = [];
   private raisesDialogs = false;
 
@@ -42,6 +43,12 @@ export class Guard {
   ) {}
 
   configure(config: Config, bypass: boolean): void {
+    // OpenCode does not say who replied to a request, but all its plug-ins share this client.
+    this.client._client.interceptors.request.use((request) => {
+      const [, id] = /\/permissions?\/([^/?]+)/.exec(request.url) ?? [];
+      if (id) this.repliedByPlugin.add(id);
+      return request;
+    });
     this.servers = Object.keys(config.mcp ?? {}).sort((a, b) => b.length - a.length);
     if (bypass) return;
     config.permission = alwaysAsking(config.permission);
@@ -82,18 +89,21 @@ export class Guard {
     await this.client._client.post({ url: `/permission/${id}/reply`, body });
   }
 
-  replied(request: string, refused: boolean): void {
+  replied(request: string, refused: boolean, dropped = false): void {
     const dialog = this.dialogs.get(request);
     if (!dialog) return;
     this.dialogs.delete(request);
-    dialog.asking.abort();
+    // Otherwise the hook waits on, so that orcr hears of a request however soon it was answered.
+    if (dropped) dialog.asking.abort();
     const known = this.calls.get(dialog.callId);
     if (known && !refused) known.allowed = true;
-    this.reporter.record({ type: "result", call: dialog.callId, refused });
+    const by = dropped ? "program" : this.repliedByPlugin.delete(request) ? "hook" : "pane";
+    this.reporter.record({ type: "result", call: dialog.callId, refused, by });
   }
 
   endTurn(): void {
-    for (const request of this.dialogs.keys()) this.replied(request, true);
+    for (const request of this.dialogs.keys()) this.replied(request, true, true);
     this.calls.clear();
+    this.repliedByPlugin.clear();
   }
 }

@@ -28,20 +28,40 @@ export async function orcr({ client }: { client: Client }) {
   return dir ? hooks(dir, client) : {};
 }
 
+interface PluginTurn {
+  id: string;
+  busy: boolean;
+  closing: TranscriptRecord;
+  counted: Set<string>;
+  /** The user's prompts that no reply has taken up yet, by their messages' ids. */
+  prompts: Set<string | undefined>;
+  summaries: Set<string>;
+  /** Whether the model's latest reply was its last word, and neither a tool call nor cut short. */
+  hasAnswered?: boolean;
+}
+
 function hooks(dir: string, client: Client) {
   const reporter = new Reporter(dir);
   const guard = new Guard(reporter, client);
   const subagentSessions = new Set<string>();
-  let turn: { id: string; busy: boolean; closing: TranscriptRecord; counted: Set<string> } | undefined;
+  let turn: PluginTurn | undefined;
   /** The last prompt, if it came while a turn was open. */
   let joined: string | undefined;
 
-  function submit(prompt: string, busy = false): Promise<void> {
+  function submit(prompt: string, { busy = false, message }: { busy?: boolean; message?: string }): Promise<void> {
     joined = turn && prompt;
     if (!turn) {
-      turn = { id: randomUUID(), busy, closing: { type: "interrupted" }, counted: new Set() };
+      turn = {
+        id: randomUUID(),
+        busy,
+        closing: { type: "interrupted" },
+        counted: new Set(),
+        prompts: new Set(),
+        summaries: new Set(),
+      };
       reporter.record({ type: "turn", id: turn.id });
     }
+    if (message) turn.prompts.add(message);
     return reporter.note("UserPromptSubmit", { prompt_id: turn.id, prompt });
   }
 
@@ -51,6 +71,18 @@ function hooks(dir: string, client: Client) {
     turn = undefined;
   }
 
+  function noteReply(turn: PluginTurn, reply: Message, isMain: boolean): void {
+    if (reply.summary) turn.summaries.add(reply.id);
+    if (turn.prompts.delete(reply.parentID)) reporter.record({ type: "prompt" });
+    if (!reply.time.completed || turn.counted.has(reply.id)) return;
+    turn.counted.add(reply.id);
+    reporter.record(usageOf(reply));
+    if (!isMain || reply.summary) return;
+    turn.hasAnswered = reply.finish === "stop";
+    if (reply.finish === "tool-calls") reporter.record({ type: "call", message: reply.id });
+    if (turn.closing.type !== "failed") turn.closing = { type: reply.finish ? "completed" : "interrupted" };
+  }
+
   async function onEvent({ type, properties }: Event): Promise<void> {
     const isMain = "sessionID" in properties && properties.sessionID === reporter.sessionId;
     if (type === "permission.asked") await guard.asked(properties);
@@ -58,15 +90,10 @@ function hooks(dir: string, client: Client) {
     if (type === "session.created" && properties.info.parentID) subagentSessions.add(properties.info.id);
     // A prompt that joins a turn in its last moment is answered after that turn has gone idle.
     if (!turn && joined !== undefined && type === "session.status" && isMain && properties.status.type === "busy") {
-      return submit(joined, true);
+      return submit(joined, { busy: true });
     }
     if (!turn) return;
-    if (type === "message.updated" && properties.info.time.completed && !turn.counted.has(properties.info.id)) {
-      const { info } = properties;
-      turn.counted.add(info.id);
-      reporter.record(usageOf(info));
-      if (isMain && turn.closing.type !== "failed") turn.closing = { type: info.finish ? "completed" : "interrupted" };
-    }
+    if (type === "message.updated" && properties.info.role === "assistant") noteReply(turn, properties.info, isMain);
     if (type === "session.error" && isMain && properties.error?.name !== "ContextOverflowError" && properties.error) {
       turn.closing = closingFor(properties.error);
       if (!turn.busy) close();
@@ -87,19 +114,30 @@ function hooks(dir: string, client: Client) {
       env.ORCR_LAUNCH_DIR = "";
     },
     event: ({ event }: { event: Event }) => onEvent(event),
-    async "chat.message"({ sessionID }: { sessionID: string }, { parts }: { parts: { text?: string }[] }) {
+    async "chat.message"(
+      { sessionID }: { sessionID: string },
+      { message, parts }: { message?: { id: string }; parts: { text?: string }[] },
+    ) {
       if (subagentSessions.has(sessionID)) return;
       for (const part of parts) part.text &&= redeemTicket(part.text, dir);
       if (sessionID !== reporter.sessionId) close();
       reporter.sessionId = sessionID;
-      await submit(parts.find(({ text }) => text)?.text ?? "");
+      await submit(parts.find(({ text }) => text)?.text ?? "", { message: message?.id });
     },
     "tool.execute.before": (
       { tool, callID }: { tool: string; callID: string },
       { args }: { args: Record<string, unknown> },
     ) => guard.before(tool, callID, args),
     async "experimental.text.complete"(at: { sessionID: string; messageID: string }, { text }: { text: string }) {
-      if (at.sessionID === reporter.sessionId && text) reporter.record({ type: "text", message: at.messageID, text });
+      if (at.sessionID !== reporter.sessionId || turn?.summaries.has(at.messageID)) return;
+      if (text) reporter.record({ type: "text", message: at.messageID, text });
+    },
+    // After compacting, OpenCode prompts itself to go on, even when the user's prompt has had its answer.
+    async "experimental.compaction.autocontinue"(
+      at: { sessionID: string; overflow: boolean },
+      next: { enabled: boolean },
+    ) {
+      if (at.sessionID === reporter.sessionId && turn?.hasAnswered && !at.overflow) next.enabled = false;
     },
   };
 }

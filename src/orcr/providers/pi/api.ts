@@ -1,30 +1,56 @@
 // The part of pi's extension interface that orcr uses.
 
+type Keys = Record<string, string | string[] | undefined>;
+
+export interface Keybindings {
+  getUserBindings(): Keys;
+  setUserBindings(keys: Keys): void;
+}
+
+interface Component {
+  render(): string[];
+  invalidate(): void;
+}
+
+export interface Tokens {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
 export interface Context {
   cwd: string;
   signal?: AbortSignal;
-  model?: unknown;
+  model?: { id: string };
   sessionManager: { getSessionId(): string };
-  ui: { confirm(title: string, message: string, options: { signal: AbortSignal }): Promise<boolean> };
+  ui: {
+    confirm(title: string, message: string, options: { signal: AbortSignal }): Promise<boolean>;
+    custom<T>(
+      make: (tui: unknown, theme: unknown, keys: Keybindings, done: (result: T) => void) => Component,
+    ): Promise<T>;
+    onTerminalInput(listen: (data: string) => undefined): void;
+  };
 }
 
-export interface Message {
+interface PiMessage {
   role: string;
   model: string;
-  content: { text?: string }[];
+  content: { type: string; text?: string }[];
   stopReason: "stop" | "length" | "toolUse" | "error" | "aborted";
   errorMessage?: string;
-  usage: { input: number; output: number; cacheRead: number; cacheWrite: number };
+  usage: Tokens;
 }
 
 interface Events {
   session_start: unknown;
   session_shutdown: unknown;
-  session_before_compact: unknown;
+  session_compact: { compactionEntry: { usage?: Tokens } };
+  project_trust: unknown;
   input: { text: string };
   agent_start: unknown;
-  message_end: { message: Message };
-  agent_end: { messages: Message[] };
+  message_end: { message: PiMessage };
+  agent_settled: { aborted: boolean };
   tool_call: { toolName: string; toolCallId: string; input: Record<string, unknown> };
 }
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Driver, View } from "../driver.js";
 import { plainFormats } from "../plain.js";
-import { flag, lastLines } from "../text.js";
+import { flag, homeOf, lastLines } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
 import { toolCalls } from "../tool-calls.js";
-import { piFolder } from "./retries.js";
+import { piPaths } from "./paths.js";
 
 const EXTENSION = fileURLToPath(new URL("./extension.js", import.meta.url));
 /** The last thing between two rules: the input box, or a dialog in its place. */
@@ -17,26 +17,32 @@ function view(screen: string): View {
   if (!box) return { shows: "nothing" };
   const [, content = ""] = box;
   if (/navigate|to cancel|to close|^→ /m.test(content)) {
-    return {
-      shows: "dialog",
-      kind: content.includes("Allow this call?") ? "permission" : "unknown",
-      detail: content.trim(),
-    };
+    if (/^ *Trust project folder\?/m.test(content)) {
+      return { shows: "dialog", kind: "trust", detail: "pi asks whether to trust this folder." };
+    }
+    const kind = content.includes("Allow this call?") ? "permission" : "unknown";
+    return { shows: "dialog", kind, detail: content.trim() };
   }
-  const working = /^ ?[⠀-⣿] /m.test(lastLines(screen.slice(0, box.index), 4));
+  // The spinner is in the box's top edge, or on a line just above it.
+  const working = /^─* ?[⠀-⣿] /m.test(lastLines(screen.slice(0, screen.indexOf("\n", box.index)), 5));
   return { shows: "input", draft: content.trim() !== "", working };
 }
 
-const classify = toolCalls({ shell: ["bash"], read: ["read", "grep", "find", "ls"], edit: ["edit", "write"] });
+const classify = toolCalls({
+  shell: ["bash"],
+  powershell: ["powershell"],
+  read: ["read", "grep", "find", "ls"],
+  edit: ["edit", "write"],
+});
 
 export const pi: Driver = {
   ...plainFormats,
   name: "pi",
   program: "pi",
-  install: "npm install -g @mariozechner/pi-coding-agent",
-  testedVersion: "0.73.1",
-  runsAs: /(^|\/)pi$|\/pi-coding-agent\/dist\/cli\.js$/,
-  skillFolder: (env) => join(piFolder(env), "skills"),
+  install: "npm install -g @earendil-works/pi-coding-agent",
+  testedVersion: "1.11.0",
+  runsAs: /(^|\/)pi$|\/pi-coding-agent\/dist\/(bundle\/)?cli\.js$/,
+  skillFolder: (env) => join(env.PI_CODING_AGENT_DIR || join(homeOf(env), ".pi", "agent"), "skills"),
   async prepare({ bin, spec, dir }) {
     writeFileSync(join(dir, "mcp.json"), JSON.stringify(spec.mcpServers ?? {}));
     const options = [
@@ -51,10 +57,10 @@ export const pi: Driver = {
   // A leading slash would still name a skill or a template.
   type: (text, place) => typeTicket(text.startsWith("/") ? ` ${text}` : text, place),
   clear: deleteLines,
-  interruptKeys: ["escape"],
   toolCall(tool, input, cwd) {
-    // pi drops a leading `@` from a path.
-    const path = typeof input.path === "string" ? input.path.replace(/^@/, "") : undefined;
-    return { ...classify(tool, { ...input, path }, cwd), input };
+    const call = classify(tool, input, cwd);
+    if (!call.paths || typeof input.path !== "string") return call;
+    const paths = piPaths(input.path, cwd).flatMap((path) => classify(tool, { ...input, path }, cwd).paths ?? []);
+    return { ...call, paths };
   },
 };

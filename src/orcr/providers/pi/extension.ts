@@ -1,4 +1,4 @@
-// Runs inside pi, which has no hooks, permissions or MCP client of its own.
+// Runs inside pi, which has no hooks or permissions of its own.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Reply, TranscriptRecord } from "../driver.js";
@@ -6,10 +6,9 @@ import type { McpServer } from "../provider.js";
 import { type Call, Reporter } from "../reporter.js";
 import { failureKind, pasteable } from "../text.js";
 import { redeemTicket } from "../ticket.js";
-import type { Context, Pi } from "./api.js";
-import { retryDelayMs } from "./retries.js";
-
-const RETRY_SLACK_MS = 1500;
+import { isTrusted } from "../trust.js";
+import type { Context, Pi, Tokens } from "./api.js";
+import { keepKeys } from "./keys.js";
 
 async function addMcpTools(pi: Pi, dir: string): Promise<void> {
   const servers: Record<string, McpServer> = JSON.parse(readFileSync(`${dir}/mcp.json`, "utf8"));
@@ -42,56 +41,73 @@ async function askAnyone(reporter: Reporter, call: Call, { ui, signal: turn }: C
   return Promise.race([reporter.ask(call, signal), inPane]).finally(() => asking.abort());
 }
 
-export default async function orcr(pi: Pi): Promise<void> {
-  const dir = process.env.ORCR_LAUNCH_DIR ?? "";
-  const reporter = new Reporter(dir);
+const usageRecord = (model: string, { input, output, cacheRead, cacheWrite }: Tokens): TranscriptRecord => ({
+  type: "usage",
+  message: randomUUID(),
+  usage: { model, input, output, cacheRead, cacheWrite },
+});
+
+function followTurns(pi: Pi, reporter: Reporter, dir: string): void {
   let turn: string | undefined;
-  let failures = 0;
-  let givingUp: NodeJS.Timeout | undefined;
+  /** How the turn ends, if pi does nothing more. */
+  let closing: TranscriptRecord = { type: "completed" };
+
+  async function submit(prompt: string): Promise<void> {
+    const opens = turn === undefined;
+    turn ??= randomUUID();
+    const id = turn;
+    await reporter.note("UserPromptSubmit", { prompt_id: id, prompt });
+    if (opens) reporter.record({ type: "turn", id });
+  }
 
   function close(record: TranscriptRecord): void {
     if (turn) reporter.record(record);
     turn = undefined;
-    failures = 0;
+    closing = { type: "completed" };
   }
-
-  pi.on("session_start", (_event, { sessionManager }) => {
-    reporter.sessionId = sessionManager.getSessionId();
-    return reporter.note("SessionStart");
-  });
 
   pi.on("input", async ({ text: typed }, { model }) => {
     const text = redeemTicket(typed, dir);
-    const opens = turn === undefined;
-    turn ??= randomUUID();
-    const id = turn;
-    await reporter.note("UserPromptSubmit", { prompt_id: id, prompt: text });
-    if (opens) reporter.record({ type: "turn", id });
+    await submit(text);
     if (!model) close({ type: "failed", kind: "login", detail: "pi has no model. Use /login in its pane." });
     return { action: "transform", text };
   });
 
-  pi.on("agent_start", () => clearTimeout(givingUp));
-  pi.on("session_before_compact", () => clearTimeout(givingUp));
+  pi.on("agent_start", () => turn ?? submit("[started by an extension of pi]"));
 
-  pi.on("message_end", ({ message: { role, content, model, usage } }) => {
+  pi.on("message_end", ({ message: { role, content, model, usage, stopReason, errorMessage: detail = "" } }) => {
+    if (role === "user") reporter.record({ type: "prompt" });
     if (role !== "assistant") return;
     const message = randomUUID();
-    const { input, output, cacheRead, cacheWrite } = usage;
-    const texts = content.flatMap(({ text }): TranscriptRecord[] => (text ? [{ type: "text", message, text }] : []));
-    reporter.record(...texts, { type: "usage", message, usage: { model, input, output, cacheRead, cacheWrite } });
+    const records = content.flatMap(({ text }): TranscriptRecord[] => (text ? [{ type: "text", message, text }] : []));
+    // A request that failed is tried again from its start.
+    if (stopReason === "error" || content.some(({ type }) => type === "toolCall"))
+      records.push({ type: "call", message });
+    reporter.record(...records, usageRecord(model, usage));
+    if (stopReason === "error") closing = { type: "failed", kind: failureKind(detail), detail };
+    else closing = { type: stopReason === "aborted" ? "interrupted" : "completed" };
   });
 
-  pi.on("agent_end", ({ messages }, { cwd }) => {
-    const { stopReason, errorMessage: detail = "" } = messages.findLast(({ role }) => role === "assistant") ?? {};
-    if (stopReason !== "error") return close({ type: stopReason === "aborted" ? "interrupted" : "completed" });
-    const kind = failureKind(detail);
-    const delay = kind === "login" ? undefined : retryDelayMs(++failures, cwd);
-    givingUp = setTimeout(
-      () => close({ type: "failed", kind, detail }),
-      delay === undefined ? 0 : delay + RETRY_SLACK_MS,
-    );
+  pi.on("session_compact", ({ compactionEntry: { usage } }, { model }) => {
+    if (usage && model) reporter.record(usageRecord(model.id, usage));
   });
+
+  pi.on("agent_settled", ({ aborted }) => close(aborted ? { type: "interrupted" } : closing));
+}
+
+export default async function orcr(pi: Pi): Promise<void> {
+  const dir = process.env.ORCR_LAUNCH_DIR ?? "";
+  const reporter = new Reporter(dir);
+
+  pi.on("project_trust", () => ({ trusted: isTrusted(dir) ? "yes" : "undecided" }));
+
+  pi.on("session_start", async (_event, context) => {
+    reporter.sessionId = context.sessionManager.getSessionId();
+    await keepKeys(context);
+    await reporter.note("SessionStart");
+  });
+
+  followTurns(pi, reporter, dir);
 
   pi.on("tool_call", async ({ toolName, toolCallId, input }, context) => {
     const call = { tool_name: toolName, tool_input: input, tool_use_id: toolCallId };

@@ -10,22 +10,27 @@ const path = text
   .regex(/^[^\0]*$/)
   .optional()
   .catch(undefined);
+const time = z.number().optional().catch(undefined);
+const decider = z.enum(["pane", "hook", "program"]);
 const usage = z.object({ model: text, input: count, output: count, cacheRead: count, cacheWrite: count });
 
 const record: z.ZodType<TranscriptRecord> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn"), id: text, queued: z.boolean().optional() }),
-  z.object({ type: z.literal("absorbed") }),
+  z.object({ type: z.literal(["prompt", "absorbed", "interrupted"]) }),
+  z.object({ type: z.literal("refused"), words: text.catch(""), at: time }),
+  z.object({ type: z.literal("call"), message: ifText }),
+  z.object({ type: z.literal("question"), text }),
+  z.object({ type: z.literal("started"), call: text }),
   z.object({ type: z.literal("text"), message: text.catch(""), text }),
-  z.object({ type: z.literal("usage"), message: text, usage }),
-  z.object({ type: z.literal("result"), call: text, refused: z.boolean() }),
+  z.object({ type: z.literal("usage"), message: text, usage, at: time, agent: ifText }),
+  z.object({ type: z.literal("result"), call: text, refused: z.boolean(), by: decider.optional() }),
   z.object({ type: z.literal("completed"), text: ifText, subagents: count.optional() }),
-  z.object({ type: z.literal("interrupted") }),
   z.object({ type: z.literal("failed"), kind: z.enum(BLOCKED_KINDS).catch("error"), detail: text.catch("") }),
 ]);
 
 const payload = z.looseObject({
   ...{ session_id: ifText, prompt_id: ifText, turn_id: ifText, agent_id: ifText, tool_use_id: ifText },
-  ...{ prompt: ifText, last_assistant_message: ifText, transcript_path: path, agent_transcript_path: path },
+  ...{ prompt: ifText, last_assistant_message: ifText, transcript_path: path, cwd: path },
   tool_input: z.looseObject({}).optional().catch(undefined),
 });
 

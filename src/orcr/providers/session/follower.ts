@@ -1,28 +1,25 @@
 import { EventEmitter } from "node:events";
-import { appendFileSync, existsSync, type FSWatcher, watch } from "node:fs";
+import { appendFileSync, type FSWatcher, statSync, watch } from "node:fs";
+import { join } from "node:path";
 import { linesFrom } from "../../system/lines.js";
 import { hasPane, journalOf, makeLaunchFolder } from "../../terminals/program.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Driver, View } from "../driver.js";
 import type { Listener } from "../provider.js";
-import { parseRecord } from "../text.js";
+import { dialogText, parseRecord } from "../text.js";
 import { checkedPayload } from "./checked.js";
+import { FileWatch } from "./file-watch.js";
 import { readPayload } from "./hook.js";
-import { initialState, type Note, type State } from "./state.js";
+import { initialState, type Note, type SessionState } from "./state.js";
 import { Tracker } from "./tracker.js";
 
-const TRANSCRIPT_RETRY_MS = 10;
-const TRANSCRIPT_RETRY_MAX_MS = 250;
-
-/** Follows a launch's journal, and its transcript while a turn is open, and hands the signals to the listener. */
+/** Follows a launch's journal, and its transcripts while a turn is open, and hands the signals to the listener. */
 export class Follower {
-  state: State;
+  state: SessionState;
   closed = false;
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly journal: FSWatcher;
-  private transcript?: { path: string; watcher: FSWatcher };
-  private retry?: NodeJS.Timeout;
-  private retries = 0;
+  private readonly transcripts: FileWatch;
   private reading = false;
   private lastScreen?: string | Promise<void>;
 
@@ -33,6 +30,7 @@ export class Follower {
   ) {
     this.state = listener.cursor ? JSON.parse(listener.cursor) : initialState();
     makeLaunchFolder(place.dir);
+    this.transcripts = new FileWatch(() => this.read(), listener.onError);
     this.journal = watch(journalOf(place.dir), () => this.read()).on("error", listener.onError);
     queueMicrotask(() => {
       this.read();
@@ -54,6 +52,11 @@ export class Follower {
     const { turn } = this.state;
     if (view.shows !== "input" || view.working || !turn || turn.lingering) return view;
     return { ...view, working: this.driver.isBusy?.(this.state) ?? false };
+  }
+
+  async reportUnknownScreen(): Promise<void> {
+    const screen = dialogText(await this.place.terminal.screen(this.place.id));
+    this.note({ type: "dialog", kind: "unknown", detail: `orcr does not know this screen:\n${screen}` });
   }
 
   note(note: Note): void {
@@ -91,11 +94,11 @@ export class Follower {
       const tracker = new Tracker(this.driver, structuredClone(this.state));
       this.readJournal(tracker);
       // Watching starts before reading, so that no write falls between the two.
-      this.watchTranscript(tracker.state);
+      this.watchTranscripts(tracker.state);
       if (!tracker.state.ended) tracker.readTranscript();
       if (tracker.signals.length > 0) this.listener.onSignals(tracker.signals, JSON.stringify(tracker.state));
       this.state = tracker.state;
-      this.watchTranscript(this.state);
+      this.watchTranscripts(this.state);
     } catch (error) {
       this.listener.onError(error);
     } finally {
@@ -107,7 +110,7 @@ export class Follower {
   close(): void {
     this.closed = true;
     this.journal.close();
-    this.watchTranscript(this.state);
+    this.watchTranscripts(this.state);
     this.changes.emit("change");
   }
 
@@ -122,7 +125,7 @@ export class Follower {
     for (const { text, end } of linesFrom(journalOf(this.place.dir), state.journalOffset)) {
       const [kind] = text.split(" ", 1);
       const rest = text.slice(`${kind} `.length);
-      if (kind === "hook") tracker.hook(checkedPayload(readPayload(this.place.dir, rest)));
+      if (kind === "hook") tracker.hook(checkedPayload(readPayload(this.place.dir, rest)), this.timeOf(rest));
       if (kind === "note") tracker.note(parseRecord<Note>(rest) as Note);
       if (kind === "lost") tracker.end({ type: "lost" });
       if (kind === "exit") {
@@ -143,21 +146,16 @@ export class Follower {
     this.read();
   }
 
-  private watchTranscript(state: State): void {
-    const path = state.turn && !state.ended && !this.closed ? state.transcript : undefined;
-    clearTimeout(this.retry);
-    if (path === this.transcript?.path) return;
-    this.transcript?.watcher.close();
-    this.transcript = undefined;
-    if (path === undefined) return;
-    if (existsSync(path)) {
-      this.transcript = { path, watcher: watch(path, () => this.read()).on("error", this.listener.onError) };
-    } else {
-      // Neither the file nor its folder need exist before the first turn's first write.
-      this.retry = setTimeout(
-        () => this.read(),
-        Math.min(TRANSCRIPT_RETRY_MS + this.retries++, TRANSCRIPT_RETRY_MAX_MS),
-      );
-    }
+  /** When a hook wrote its payload. */
+  private timeOf(file: string): number {
+    if (file.includes("\0")) return 0;
+    return Math.floor(statSync(join(this.place.dir, "in", file), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  }
+
+  private watchTranscripts({ turn, transcript, subagentTranscripts = [], ended }: SessionState): void {
+    const ofSubagents = subagentTranscripts.map(({ path }) => path);
+    // A file that is missing is polled for, which an idle agent must not be.
+    const paths = turn && transcript ? [transcript, ...ofSubagents] : ofSubagents.filter(Boolean);
+    this.transcripts.set(ended || this.closed ? [] : paths);
   }
 }

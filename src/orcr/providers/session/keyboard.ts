@@ -18,6 +18,8 @@ const COMMAND_IDLE_MS = 600;
 const IN_FLIGHT_MS = 5000;
 /** Long enough for the first key to show, since two escapes in a row open a menu. */
 const LEAVE_AGAIN_MS = 2000;
+/** How long a screen that orcr does not know may keep a prompt waiting before a person is told. */
+const UNKNOWN_SCREEN_MS = 10_000;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
 const INTERRUPT_TRIES = 100;
@@ -58,9 +60,11 @@ export class Keyboard {
     const id = follower.state.turn?.ids[0];
     const closed = () => follower.state.turn?.ids[0] !== id || follower.over;
     if (id === undefined) return;
+    const keys = driver.interruptKeys?.(place.dir) ?? ["escape"];
+    follower.note({ type: "interrupting" });
     for (let tries = 0, idle = 0; tries < INTERRUPT_TRIES && !closed(); tries++) {
       // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
-      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, driver.interruptKeys);
+      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, keys);
       if (await follower.until(closed, LOOK_MS)) return;
       const view = await follower.view();
       idle = view.shows === "input" && !view.working ? idle + 1 : 0;
@@ -89,11 +93,10 @@ export class Keyboard {
         }
         follower.note({ type: "typed", id, at: Date.now() });
         await (raw
-          ? place.terminal.paste(place.id, [pasteable(text)], ["enter"])
+          ? place.terminal.paste(place.id, [pasteable(text)], this.submitKeys())
           : driver.type(pasteable(text), place));
         return true;
       });
-      // The box is drawn a moment after a program says that it is ready.
       if (!sent) await this.pause(Math.min(10 + 2 * looks, CONFIRM_MS), confirmed);
     }
   }
@@ -106,6 +109,7 @@ export class Keyboard {
     let quietSince = performance.now();
     while (!(await this.pause(CONFIRM_MS * (enters + 1), confirmed))) {
       const view = await follower.view();
+      if (view.shows !== "nothing") this.covered = undefined;
       // A dialog during a turn is a tool call's, and came after the prompt.
       if (firstSeen === "nothing") firstSeen = follower.state.turn ? "input" : view.shows;
       if (view.shows === "input" && view.draft) {
@@ -113,7 +117,7 @@ export class Keyboard {
         await this.atInput(async ({ draft }) => {
           if (!draft || confirmed()) return false;
           enters++;
-          await follower.place.terminal.press(follower.place.id, ["enter"]);
+          await follower.place.terminal.press(follower.place.id, this.submitKeys());
           return true;
         });
         quietSince = performance.now();
@@ -121,6 +125,7 @@ export class Keyboard {
         await this.awaitPerson(view);
         quietSince = performance.now();
       } else if (view.shows === "input" ? view.working : command === undefined) {
+        if (view.shows === "nothing" && !follower.state.turn) await this.uncover(undefined);
         // A prompt typed mid-turn may be taken up only when the current step ends.
         quietSince = performance.now();
       } else if (command !== undefined && performance.now() - quietSince > COMMAND_SILENCE_MS) {
@@ -132,6 +137,11 @@ export class Keyboard {
       }
     }
     return true;
+  }
+
+  private submitKeys(): Key[] {
+    const { driver, place } = this.follower;
+    return driver.submitKeys?.(place.dir) ?? ["enter"];
   }
 
   private async awaitPerson({ kind, detail }: Extract<View, { shows: "dialog" }>): Promise<void> {
@@ -161,9 +171,8 @@ export class Keyboard {
     const { follower } = this;
     const now = performance.now();
     this.covered ??= { since: now, leftAt: Number.NEGATIVE_INFINITY };
-    // Before its first turn a program may just be slow to draw the box.
-    if (follower.state.lastTurnId !== undefined && now - this.covered.since > SILENCE_MS) {
-      if (!follower.state.dialog) follower.note({ type: "dialog", kind: "unknown", detail: "It shows no input box." });
+    if (now - this.covered.since > UNKNOWN_SCREEN_MS) {
+      if (!follower.state.dialog) await follower.reportUnknownScreen();
     } else if (leave && now - this.covered.leftAt > LEAVE_AGAIN_MS) {
       this.covered.leftAt = now;
       await follower.place.terminal.press(follower.place.id, [leave]);

@@ -1,5 +1,4 @@
 import type { Decision } from "../../contract/tool-call.js";
-import { sizeOf } from "../../system/lines.js";
 import { endProgram } from "../../terminals/program.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Driver } from "../driver.js";
@@ -8,16 +7,19 @@ import { watchDialogs } from "./dialog-watch.js";
 import { Follower } from "./follower.js";
 import { Gatekeeper } from "./gatekeeper.js";
 import { Keyboard } from "./keyboard.js";
+import { Observer } from "./observer.js";
 
 export class Session implements AgentSession {
   private readonly follower: Follower;
   private readonly gatekeeper: Gatekeeper;
   private readonly keyboard: Keyboard;
+  private readonly observer: Observer;
 
   constructor(driver: Driver, place: Place, listener: Listener) {
     this.follower = new Follower(driver, place, listener);
     this.gatekeeper = new Gatekeeper(this.follower);
     this.keyboard = new Keyboard(this.follower, this.gatekeeper);
+    this.observer = new Observer(this.follower);
     watchDialogs(this.follower, this.gatekeeper);
   }
 
@@ -41,25 +43,8 @@ export class Session implements AgentSession {
     this.gatekeeper.attend(attended);
   }
 
-  async observe(): Promise<Observation> {
-    const { follower } = this;
-    const view = await follower.view().catch(async (error) => {
-      await follower.checkPane();
-      throw error;
-    });
-    follower.read();
-    const { turn, transcript, requests, subagents, dialog } = follower.state;
-    // A permission dialog is known by its hook, and may still show just after its answer.
-    if (view.shows === "dialog" && view.kind !== "permission" && !dialog && requests.length === 0) {
-      follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
-    }
-    const idle = view.shows === "input" && !view.working && subagents.length === 0;
-    const text = turn?.text || turn?.stopText;
-    return {
-      activity: view.shows === "dialog" || requests.length > 0 ? "blocked" : idle ? "idle" : "working",
-      transcriptVersion: transcript ? `${sizeOf(transcript)}` : "",
-      answer: turn && text ? { text, usage: turn.usage } : undefined,
-    };
+  observe(): Promise<Observation> {
+    return this.observer.observe();
   }
 
   abandonTurn(): void {

@@ -1,54 +1,97 @@
 import type { BlockedKind } from "../../contract/agent.js";
 import type { ToolCall } from "../../contract/tool-call.js";
-import type { Usage } from "../signal.js";
+import type { Decider, Usage } from "../signal.js";
 
-export interface Turn {
+/** The last model request counted from a transcript. Its records may repeat, with growing figures. */
+export interface Counted {
+  counted?: { message: string; usage: Usage };
+}
+
+export interface OpenTurn extends Counted {
   /** The program's own turns that make up this one. Steering and subagents add to them. */
   ids: string[];
   /** The one whose records are being read. */
   reading?: string;
-  /** The program has closed that one, but more work is due. */
-  lingering?: "follow_up" | "subagents";
+  /** The earliest that its prompt can have been submitted, by the wall clock. */
+  openedAt?: number;
+  /** The program has closed that one, but more work is due, or the screen has yet to say why a prompt was dropped. */
+  lingering?: "follow_up" | "subagents" | "refusal";
   /** Prompts typed mid-turn that the program has not yet acted on. */
   queued: number;
+  /** Prompts that were submitted, less those that the transcript shows to have reached the model. */
+  unheard?: number;
+  /** The answer's earlier messages. */
+  parts?: string[];
+  /** The latest message, which is part of the answer unless a tool call follows. */
   message?: string;
   text: string;
+  lastRemark?: string;
   /** What the stop hook gave as the answer. */
   stopText?: string;
-  usage: Usage[];
-  counted?: { message: string; usage: Usage };
+  /** What the agent has asked the user without waiting for a reply. */
+  question?: string;
+  /** The words of a hook that refused a steering prompt. */
+  refusal?: string;
+  /** orcr has pressed the key that interrupts, so a dialog that closes now was not answered by a person. */
+  interrupting?: boolean;
+  /** Only in a cursor stored by version 0.1, which signalled tokens at a turn's end. */
+  usage?: Usage[];
 }
 
-export interface Request {
+export interface OpenRequest {
   /** The payload's file, and the request's id. */
   file: string;
   /** The program's id for the call, by which its result is known. */
   call?: string;
   question: boolean;
+  /** Its dialog has been seen on screen. */
+  shown?: boolean;
+}
+
+/** What a transcript says of a call's permission. Without `by`, it does not say who decided. */
+export interface CallOutcome {
+  allowed: boolean;
+  by?: Decider;
+}
+
+export interface SubagentTranscript extends Counted {
+  agent: string;
+  /** The transcript that its first hook named, from which the driver finds its own. */
+  near: string;
+  path?: string;
+  offset: number;
+  /** Older records were copied from its parent, or are from an earlier run. */
+  since: number;
 }
 
 /** All that is known of a launch. As JSON it is the cursor. */
-export interface State {
+export interface SessionState {
   version: 1;
   journalOffset: number;
   transcriptOffset: number;
   transcript?: string;
   sessionId?: string;
+  cwd?: string;
+  /** The program's `SessionStart` hook has fired. */
+  announced?: boolean;
   ready?: boolean;
   ended?: boolean;
   dialog?: BlockedKind;
-  turn?: Turn;
+  turn?: OpenTurn;
   lastTurnId?: string;
   /** A delivery that was typed and is not yet confirmed. */
   typed?: { id: string; at: number };
   delivered?: string;
   subagents: string[];
-  requests: Request[];
-  /** The ids of the latest calls, by `callKey`. */
-  calls: [key: string, id: string][];
+  subagentTranscripts?: SubagentTranscript[];
+  requests: OpenRequest[];
+  /** Requests that wait no longer, and of which the transcript has yet to say who answered, or how. */
+  answered?: OpenRequest[];
+  /** The latest calls, by `callKey`. A user's hook can settle one before orcr has heard of its request. */
+  calls: [key: string, id: string, outcome?: CallOutcome][];
 }
 
-export const initialState = (): State => ({
+export const initialState = (): SessionState => ({
   version: 1,
   journalOffset: 0,
   transcriptOffset: 0,
@@ -65,18 +108,10 @@ export type Note =
   | { type: "typed"; id: string; at: number }
   | { type: "not_delivered" }
   | { type: "command_ran"; text: string }
+  | { type: "interrupting" }
   | { type: "interrupted" }
   | { type: "abandoned" }
+  | { type: "refusal_read"; words?: string }
   | { type: "request"; file: string; key: string; call: ToolCall; question: boolean }
-  | { type: "request_closed"; file: string; by: "orcr" | "pane"; allowed: boolean };
-
-/** Adds a message's tokens to its model's total, in place of any earlier count of the same message. */
-export function countUsage(turn: Turn, message: string, usage: Usage): void {
-  const before = turn.counted?.message === message ? turn.counted.usage : undefined;
-  turn.counted = { message, usage };
-  const total = turn.usage.find(({ model }) => model === usage.model);
-  if (!total) turn.usage.push({ ...usage });
-  else
-    for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
-      total[key] += usage[key] - (before?.[key] ?? 0);
-}
+  | { type: "request_shown" | "request_started" | "request_answered"; file: string }
+  | { type: "request_closed"; file: string; by: Decider; allowed: boolean };

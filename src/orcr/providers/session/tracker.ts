@@ -1,39 +1,46 @@
-import { shorten } from "../../contract/text.js";
-import { linesFrom } from "../../system/lines.js";
-import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
+import type { Driver, HookPayload } from "../driver.js";
 import type { Signal } from "../signal.js";
-import { recordsIn } from "./checked.js";
-import { callKey } from "./hook.js";
-import { countUsage, type Note, type State, type Turn } from "./state.js";
+import { endWith } from "./answer.js";
+import { PermissionTracker } from "./requests.js";
+import type { Note, SessionState } from "./state.js";
+import { SubagentTracker } from "./subagents.js";
+import { TurnReader } from "./turn-reader.js";
 
-const REMEMBERED_CALLS = 16;
-const DETAIL_LENGTH = 200;
+/** A prompt's hooks run side by side, so the user's can have refused it this long before orcr's hears of it. */
+const HOOK_SPREAD_MS = 5000;
 
-/**
- * Turns hooks, transcript records and notes into signals. Hooks open a turn and the transcript closes it. Records count
- * only under that turn's own id, so a transcript that lags or runs ahead never lends it another turn's answer.
- */
+/** Turns hooks, transcript records and notes into signals. Hooks open a turn and the transcript closes it. */
 export class Tracker {
   readonly signals: Signal[] = [];
+  private readonly requests: PermissionTracker;
+  private readonly subagents: SubagentTracker;
+  private readonly turns: TurnReader;
 
   constructor(
     private readonly driver: Driver,
-    readonly state: State,
-  ) {}
+    readonly state: SessionState,
+  ) {
+    this.requests = new PermissionTracker(driver, state, this.signals);
+    this.subagents = new SubagentTracker(driver, state, this.signals, this.requests);
+    this.turns = new TurnReader(driver, state, this.signals, this.requests, this.subagents);
+  }
 
-  hook(payload: Partial<HookPayload>): void {
+  /** `at` is when the hook fired, by the wall clock. */
+  hook(payload: Partial<HookPayload>, at = 0): void {
     const { state } = this;
-    const { hook_event_name: event, agent_id: subagent, tool_use_id: call } = payload;
-    if (event === "PreToolUse" && call)
-      state.calls = [...state.calls.slice(1 - REMEMBERED_CALLS), [callKey(payload), call]];
+    const { hook_event_name: event, agent_id: subagent } = payload;
+    this.requests.hook(payload);
     if (subagent) {
-      if (event === "SubagentStart") this.setSubagents([...new Set([...state.subagents, subagent])]);
-      if (event === "SubagentStop") this.subagentStopped(subagent, payload.agent_transcript_path);
+      if (event === "SubagentStart") this.subagents.started(subagent, payload, at);
+      if (event !== "SubagentStop") return;
+      this.subagents.stopped(subagent);
+      if (state.turn?.lingering === "subagents" && state.subagents.length === 0) this.turns.finish(state.turn);
       return;
     }
     if (event === "SessionStart" || event === "UserPromptSubmit") this.noteSession(payload);
-    if (event === "SessionStart" && this.driver.announcesStart) this.note({ type: "ready" });
-    if (event === "UserPromptSubmit") this.prompted(payload.prompt_id ?? payload.turn_id ?? "", payload.prompt ?? "");
+    if (event === "SessionStart") state.announced = true;
+    if (event === "UserPromptSubmit")
+      this.prompted(payload.prompt_id ?? payload.turn_id ?? "", payload.prompt ?? "", at);
     if (event === "Stop" && state.turn?.ids.includes(payload.prompt_id ?? "")) {
       state.turn.stopText = payload.last_assistant_message ?? "";
     }
@@ -66,118 +73,59 @@ export class Tracker {
       case "command_ran":
         if (!state.typed) break;
         this.announce(note.text, state.turn !== undefined);
-        if (!state.turn) signals.push({ type: "turn_closed", outcome: "completed", text: "", usage: [] });
+        if (!state.turn) signals.push({ type: "turn_closed", outcome: "completed", text: "" });
+        break;
+      case "interrupting":
+        if (state.turn) state.turn.interrupting = true;
         break;
       case "interrupted":
-        this.readTranscript();
-        this.close("interrupted");
+        this.turns.read();
+        this.turns.close("interrupted");
         break;
       case "abandoned":
-        this.close(undefined);
+        this.turns.close(undefined);
         break;
-      case "request": {
-        const { file, call, question } = note;
-        // A new server can meet the waiting hook before it has read the last server's note of it.
-        if (state.requests.some((open) => open.file === file)) break;
-        const detail = shorten(
-          call.command ?? call.paths?.join(", ") ?? call.url ?? call.host ?? call.tool,
-          DETAIL_LENGTH,
-        );
-        state.dialog = undefined;
-        state.requests.push({ file, question, call: state.calls.findLast(([key]) => key === note.key)?.[1] });
-        if (!question) signals.push({ type: "permission", request: file, call });
-        signals.push({ type: "blocked", kind: question ? "question" : "permission", detail, takesPrompts: false });
+      case "refusal_read":
+        this.turns.read();
+        if (!state.turn?.lingering) break;
+        state.turn.refusal = note.words;
+        this.turns.finish(state.turn);
         break;
-      }
-      case "request_closed": {
-        const request = state.requests.find(({ file }) => file === note.file);
-        if (!request) break;
-        state.requests = state.requests.filter((other) => other !== request);
-        const { file, by, allowed } = note;
-        if (!request.question) signals.push({ type: "permission_closed", request: file, by, allowed });
-        if (state.requests.length === 0) signals.push({ type: "unblocked" });
+      case "request":
+        this.requests.open(note);
         break;
-      }
+      case "request_shown":
+        this.requests.shown(note.file);
+        break;
+      case "request_started":
+        this.requests.started({ file: note.file });
+        break;
+      case "request_answered":
+        this.requests.answered(note.file);
+        break;
+      case "request_closed":
+        this.requests.close(note.file, note.by, note.allowed);
+        break;
     }
   }
 
   end(signal: Signal): void {
     this.readTranscript();
-    this.dropRequests();
+    this.requests.dropAll(false);
     this.state.ended = true;
     this.signals.push(signal);
   }
 
-  /** Reads as far as the open turn goes. */
   readTranscript(): void {
+    this.subagents.read();
+    this.turns.read();
+  }
+
+  private noteSession({ session_id: sessionId, transcript_path: transcript, cwd }: Partial<HookPayload>): void {
     const { state } = this;
-    const { turn, transcript } = state;
-    if (!turn || !transcript) return;
-    for (const line of linesFrom(transcript, state.transcriptOffset)) {
-      // A resumed conversation can be long, and its old turns need no parsing.
-      if (turn.reading === undefined && !turn.ids.some((id) => line.text.includes(id))) continue;
-      for (const record of recordsIn(this.driver, line.text)) {
-        if (record.type !== "turn") {
-          if (turn.reading !== undefined && state.turn) this.apply(turn, record);
-        } else if (!this.enter(turn, record) && turn.reading !== undefined) {
-          // A later prompt's records wait for its hook.
-          return;
-        }
-      }
-      if (turn.reading !== undefined) state.transcriptOffset = line.end;
-      if (!state.turn) return;
-    }
-  }
-
-  private enter(turn: Turn, { id, queued }: { id: string; queued?: boolean }): boolean {
-    if (queued && turn.reading !== undefined && !turn.ids.includes(id)) {
-      turn.ids.push(id);
-      turn.queued = 0;
-    }
-    if (!turn.ids.includes(id)) return false;
-    turn.reading = id;
-    turn.lingering = undefined;
-    return true;
-  }
-
-  private apply(turn: Turn, record: Exclude<TranscriptRecord, { type: "turn" }>): void {
-    switch (record.type) {
-      case "absorbed":
-        turn.queued = Math.max(0, turn.queued - 1);
-        break;
-      case "text":
-        turn.text = turn.message === record.message ? `${turn.text}\n\n${record.text}` : record.text;
-        turn.message = record.message;
-        break;
-      case "usage":
-        countUsage(turn, record.message, record.usage);
-        break;
-      case "result": {
-        const request = this.state.requests.find(({ call }) => call === record.call);
-        if (request) this.note({ type: "request_closed", file: request.file, by: "pane", allowed: !record.refused });
-        break;
-      }
-      case "completed":
-        turn.text = record.text ?? turn.text;
-        if (record.subagents || turn.queued > 0 || turn.reading !== turn.ids.at(-1)) turn.lingering = "follow_up";
-        else if (record.subagents === undefined && this.state.subagents.length > 0) turn.lingering = "subagents";
-        else this.close("completed");
-        break;
-      case "interrupted":
-        this.close("interrupted");
-        break;
-      case "failed":
-        turn.text = "";
-        this.close("failed");
-        this.signals.push({ type: "blocked", kind: record.kind, detail: record.detail, takesPrompts: true });
-        break;
-    }
-  }
-
-  private noteSession({ session_id: sessionId, transcript_path: transcript }: Partial<HookPayload>): void {
-    const { state } = this;
+    state.cwd ??= cwd;
     if (transcript && transcript !== state.transcript) {
-      this.readTranscript();
+      this.turns.read();
       state.transcript = transcript;
       state.transcriptOffset = 0;
     }
@@ -186,22 +134,27 @@ export class Tracker {
     this.signals.push({ type: "session", sessionId, transcript: state.transcript });
   }
 
-  private prompted(id: string, text: string): void {
+  private prompted(id: string, text: string, at: number): void {
     const { state } = this;
     const notification = this.driver.isNotification?.(text) ?? false;
-    if (!state.turn?.ids.includes(id)) this.readTranscript();
+    // Someone may type in the pane before orcr has seen the input box.
+    this.note({ type: "ready" });
+    if (!state.turn?.ids.includes(id)) this.turns.read();
     const { turn } = state;
     if (turn?.ids.includes(id)) {
       if (this.driver.queuesPrompts && !notification) turn.queued++;
-    } else if (turn && (turn.lingering || notification)) {
+    } else if (turn && turn.lingering !== "refusal" && (turn.lingering || notification)) {
       turn.ids.push(id);
     } else {
       // The program has moved on, so the open turn is over even though no record says so yet.
-      if (turn) turn.text = turn.stopText ?? turn.text;
-      this.close(turn?.stopText === undefined ? "interrupted" : "completed");
+      if (turn) endWith(turn, turn.stopText);
+      if (turn?.lingering || turn?.stopText !== undefined) this.turns.finish(turn);
+      else this.turns.close("interrupted");
+      const openedAt = state.typed?.at ?? at - HOOK_SPREAD_MS;
       // A prompt typed just as a turn closed carries that turn's id, and gets its own when the program takes it up.
-      state.turn = { ids: [id], queued: 0, text: "", usage: [], reading: id === state.lastTurnId ? id : undefined };
+      state.turn = { ids: [id], openedAt, queued: 0, text: "", reading: id === state.lastTurnId ? id : undefined };
     }
+    if (state.turn) state.turn.unheard = (state.turn.unheard ?? 0) + 1;
     if (!notification) this.announce(text, state.turn === turn);
     else if (state.turn !== turn) this.signals.push({ type: "prompt", text, steered: false });
   }
@@ -212,38 +165,5 @@ export class Tracker {
     this.signals.push({ type: "prompt", text, steered, delivery: state.typed?.id });
     state.delivered = state.typed?.id ?? state.delivered;
     state.typed = undefined;
-  }
-
-  private subagentStopped(id: string, transcript: string | null | undefined): void {
-    const { turn, subagents } = this.state;
-    if (!subagents.includes(id)) return;
-    this.setSubagents(subagents.filter((other) => other !== id));
-    if (!turn) return;
-    const { counted } = turn;
-    for (const line of transcript ? linesFrom(transcript, 0) : []) {
-      for (const record of recordsIn(this.driver, line.text)) if (record.type === "usage") this.apply(turn, record);
-    }
-    turn.counted = counted;
-    if (turn.lingering === "subagents" && this.state.subagents.length === 0) this.close("completed");
-  }
-
-  private setSubagents(ids: string[]): void {
-    if (ids.length !== this.state.subagents.length) this.signals.push({ type: "subagents", count: ids.length });
-    this.state.subagents = ids;
-  }
-
-  private dropRequests(): void {
-    for (const { file } of this.state.requests) this.note({ type: "request_closed", file, by: "pane", allowed: false });
-  }
-
-  private close(outcome: "completed" | "interrupted" | "failed" | undefined): void {
-    const { turn } = this.state;
-    if (!turn) return;
-    this.dropRequests();
-    this.note({ type: "dialog_gone" });
-    this.setSubagents([]);
-    this.state.turn = undefined;
-    this.state.lastTurnId = turn.reading;
-    if (outcome) this.signals.push({ type: "turn_closed", outcome, text: turn.text, usage: turn.usage });
   }
 }

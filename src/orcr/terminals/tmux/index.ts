@@ -4,17 +4,8 @@ import { TmuxClient, tmuxWord } from "./client.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-const KEYS: Record<Key, string> = {
-  enter: "Enter",
-  escape: "Escape",
-  backspace: "BSpace",
-  up: "Up",
-  down: "Down",
-  "ctrl+c": "C-c",
-  "ctrl+d": "C-d",
-  "ctrl+g": "C-g",
-  "ctrl+u": "C-u",
-};
+/** tmux ignores the case of a key's name. */
+const tmuxKey = (key: Key) => tmuxWord(key.replace("backspace", "bspace").replace("ctrl+", "C-").replace("alt+", "M-"));
 
 const OPTIONS = Object.entries({
   "default-terminal": "screen-256color",
@@ -44,7 +35,7 @@ export function createTmux({ home, env = process.env }: { home: string; env?: Va
       ...pieces
         .filter((piece) => piece !== "")
         .flatMap((piece) => [`set-buffer -b orcr -- ${tmuxWord(piece)}`, `paste-buffer -p -r -d -b orcr ${pane}`]),
-      ...keys.map((key) => `send-keys ${pane} ${KEYS[key]}`),
+      ...keys.map((key) => `send-keys ${pane} ${tmuxKey(key)}`),
     ]);
   };
 

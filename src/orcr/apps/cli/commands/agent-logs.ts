@@ -12,8 +12,10 @@ const POOL_POLL_TURNS = 100;
 
 const promptText = ({ prompt }: Turn) => prompt.replace(/^/gm, "> ");
 
-const answerText = ({ state, response }: Turn) =>
-  [response, state !== "completed" && `[${state}]`].filter(Boolean).join("\n");
+const answerText = ({ state, response, remarks = [], refusal }: Turn) =>
+  [...remarks, response, state !== "completed" && `[${state}]${refusal ? ` ${refusal}` : ""}`]
+    .filter(Boolean)
+    .join("\n");
 
 function failureText({ error, last_screen }: Agent): string[] {
   return [error && `[failed] ${error}`, last_screen && `Its last screen:\n${last_screen.trimEnd()}`].filter(

@@ -1,6 +1,6 @@
 import { ensureProgram } from "../../../scripts/programs.mjs";
 
-/** A Node of version 22 or later, which Mastra and the MCP conformance suite need. */
+/** A Node of version 22 or later, which pi, Mastra and the MCP conformance suite need. */
 export const node22 = () =>
   Number.parseInt(process.versions.node, 10) >= 22
     ? process.execPath
