@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { createPostgresStore } from "orpc-agent/postgres";
+import pg from "pg";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { caller, eventAt, manager, poolFor, runtimeOn, writeEvents } from "../../stores/support/app.mjs";
 import { countRows, open, PATIENTLY, runSql, startWorker } from "../../stores/support/harness.js";
@@ -61,7 +64,7 @@ describe("when Postgres stops", () => {
     expect((await store.verifyAudit()).problems).toEqual([]);
   });
 
-  test("the queue holds what it may, reports each event that it drops, and stores the rest in order", async () => {
+  test("the queue holds what it may, reports and counts what it drops, and stores the rest in order", async () => {
     const store = await open(await postgres.createDatabase(), { maxQueuedEvents: 100 });
     const dropped = [];
     const reported = [];
@@ -76,7 +79,7 @@ describe("when Postgres stops", () => {
     await runtime.flush();
     expect(reported).toEqual([expect.stringContaining("holds events in memory")]);
     expect(dropped).toEqual(Array(50).fill("AuditDroppedError"));
-    expect(await store.verifyAudit()).toMatchObject({ ok: true, rows: 100, heads: [{ seq: 100 }] });
+    expect(await store.verifyAudit()).toMatchObject({ problems: [{ kind: "gap", events: 50 }], rows: 101 });
   });
 
   async function stranded(drainMs) {
@@ -101,6 +104,37 @@ describe("when Postgres stops", () => {
     expect(await worker.ended).toBe(0);
     expect(worker.said("dropped").flat()).toEqual(Array(6).fill("AuditDroppedError"));
   });
+});
+
+test("the documented pool recovers from connections that go silent", async () => {
+  const sockets = [];
+  const relay = createServer((near) => {
+    const far = connect(postgres.port, "127.0.0.1");
+    sockets.push(near, far);
+    for (const socket of [near, far]) socket.on("error", () => {});
+    near.pipe(far).pipe(near);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const url = (await postgres.createDatabase()).replace(`:${postgres.port}/`, `:${relay.address().port}/`);
+  // The documented limits, five times shorter.
+  const documented = [...codeBlocks("docs/stores.md")[1].matchAll(/(\w+): ([\d_]+),/g)];
+  const limits = Object.fromEntries(documented.map(([, name, ms]) => [name, Number(ms.replace("_", "")) / 5]));
+  await open(url).then((store) => store.close());
+  const pool = new pg.Pool({ connectionString: url, ...limits }).on("error", () => {});
+  const store = await createPostgresStore({ query: (sql, params) => pool.query(sql, params) });
+  onTestFinished(async () => {
+    await store.close().then(() => pool.end());
+    for (const socket of sockets) socket.destroy();
+    relay.close();
+  });
+  const fillPool = () => Promise.allSettled(Array.from({ length: 10 }, () => store.queryAudit()));
+  await fillPool();
+
+  for (const socket of sockets) socket.unpipe();
+  const stuck = fillPool();
+  await writeEvents(store, 3);
+  expect((await stuck).map(({ status }) => status)).toContain("rejected");
+  await expect.poll(() => store.verifyAudit()).toMatchObject({ ok: true, rows: 3 });
 });
 
 async function openThrough(intercept, options) {
