@@ -44,6 +44,11 @@ export function reportRatio(work, ms, baselineMs, goal) {
   report(work, ms / baselineMs, { ...goal, note: `${duration(ms)} against ${duration(baselineMs)}` });
 }
 
+/** As `reportRatio`, for work that includes its baseline: it also says how much time is added. */
+export function reportAdded(work, ms, baselineMs, goal) {
+  report(work, ms / baselineMs, { ...goal, note: `adds ${duration(ms - baselineMs)} to ${duration(baselineMs)}` });
+}
+
 /** Megabytes of heap that survive a full collection. */
 export function heapMB() {
   globalThis.gc();

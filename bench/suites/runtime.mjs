@@ -2,8 +2,8 @@ import { AgentMeshClient } from "@microsoft/agent-governance-sdk";
 import { call, eventIterator } from "@orpc/server";
 import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, deny, unwrap } from "orpc-agent";
 import { z } from "zod";
-import { heapMB, measure, report, reportRatio } from "../measure.mjs";
-import { base, caller, input, manyProcedures, procedure, refund } from "../workload.mjs";
+import { heapMB, measure, report, reportAdded, reportRatio } from "../measure.mjs";
+import { base, caller, input, manyProcedures, procedure, refund, varied } from "../workload.mjs";
 
 const policies = [
   definePolicy("signed-in", ({ actor }) => (actor.kind === "user" ? allow() : deny())),
@@ -57,22 +57,24 @@ const catalogue = createAgentRuntime({
 const peer = AgentMeshClient.create("bench", { policyRules: [{ action: "refund", effect: "allow" }] });
 
 const approver = { id: "manager", kind: "user" };
-async function approveAndResume(value = input) {
-  const { approval } = await runtime.invoke("gated", value, caller);
+async function approveAndResume(value, who = caller) {
+  const { approval } = await runtime.invoke("gated", value, who);
   await runtime.approvals.decide(approval.id, { status: "approved", approver });
-  return unwrap(await runtime.resume(approval.id, { context: caller.context }));
+  return unwrap(await runtime.resume(approval.id, { context: who.context }));
 }
 const bare = (target, value) => () => call(target, value, { context: caller.context });
 const governed = (id, value) => async () => unwrap(await runtime.invoke(id, value, caller));
-const tooMuch = { ...input, amount: 5000 };
-if ((await runtime.invoke("refund", tooMuch, caller)).error.code !== "POLICY_DENIED") throw new Error("Not denied");
+const bareRefund = (value, { context }) => call(refund, value, { context });
+const invoking = (id) => varied(async (value, who) => unwrap(await runtime.invoke(id, value, who)));
+const denied = varied((value, who) => runtime.invoke("refund", { ...value, amount: value.amount + 1000 }, who));
+if ((await denied()).error.code !== "POLICY_DENIED") throw new Error("Not denied");
 
 const ms = await measure({
-  bare: bare(refund, input),
-  invoke: governed("refund", input),
-  denied: () => runtime.invoke("refund", tooMuch, caller),
-  limited: governed("limited", input),
-  approval: approveAndResume,
+  bare: varied(bareRefund),
+  invoke: invoking("refund"),
+  denied,
+  limited: invoking("limited"),
+  approval: varied(approveAndResume),
   describe: () => catalogue.describe("aiSdk", caller),
   bareRows: bare(router.rows, large),
   rows: governed("rows", large),
@@ -81,20 +83,21 @@ const ms = await measure({
 });
 // The peer keeps its audit entries, which would slow the others' garbage collection, so it has its own turn.
 const versus = await measure({
-  bare: bare(refund, input),
-  async peer() {
-    if ((await peer.executeWithGovernance("refund", input)).decision !== "allow") throw new Error("Not allowed");
-    return bare(refund, input)();
-  },
+  bare: varied(bareRefund),
+  peer: varied(async (value, who) => {
+    if ((await peer.executeWithGovernance("refund", value)).decision !== "allow") throw new Error("Not allowed");
+    return bareRefund(value, who);
+  }),
 });
 
-reportRatio("invoke, three policies and an audit sink", ms.invoke, ms.bare, { atMost: 3 });
-reportRatio("the same call through @microsoft/agent-governance-sdk", versus.peer, versus.bare);
+reportAdded("invoke, three policies and an audit sink", ms.invoke, ms.bare);
+reportAdded("the same call through @microsoft/agent-governance-sdk", versus.peer, versus.bare);
+reportRatio("invoke, to that peer", ms.invoke, versus.peer, { atMost: 0.5 });
 reportRatio("a denied call", ms.denied, ms.bare, { atMost: 3 });
-reportRatio("invoke with a limit", ms.limited, ms.bare, { atMost: 4 });
-reportRatio("invoke with 200 KB of rows", ms.rows, ms.bareRows, { atMost: 20 });
-reportRatio("invoke with one 200 KB string", ms.text, ms.bareText, { atMost: 20 });
-reportRatio("request, decide and resume an approval", ms.approval, ms.bare, { atMost: 12 });
+reportRatio("invoke with a limit, to one without", ms.limited, ms.invoke, { atMost: 1.35 });
+reportAdded("invoke with 200 KB of rows", ms.rows, ms.bareRows, { atMost: 20 });
+reportAdded("invoke with one 200 KB string", ms.text, ms.bareText, { atMost: 20 });
+reportRatio("request, decide and resume an approval, to one invoke", ms.approval, ms.invoke, { atMost: 4 });
 reportRatio("describe, 300 capabilities and one discovery policy", ms.describe, ms.bare, { atMost: 10 });
 
 const [small, big] = [manyProcedures(300), manyProcedures(3000)];
