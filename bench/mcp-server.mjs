@@ -17,6 +17,7 @@ const listing = Array.from(tools.values(), ({ name, description, inputSchema, ou
   description,
   inputSchema: z.toJSONSchema(inputSchema, { io: "input" }),
   outputSchema: z.toJSONSchema(outputSchema),
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false },
 }));
 
 /** The SDK's low-level server, with the listing made once and nothing registered for each request. */

@@ -1,6 +1,7 @@
 import { jsonSchema, type Schema, type Tool } from "ai";
 import type { AgentRuntime, CapabilityId, RouterContext, UnknownRouter } from "../../core/index.js";
 import { bindTools } from "../tools/bound.js";
+import type { ToolEntry } from "../tools/catalog.js";
 import { type ToolsOptions, toolsRuleWith } from "../tools/options.js";
 import type { ToolProgress, ToolResult } from "../tools/results.js";
 import type { ToolInput } from "../tools/schema.js";
@@ -8,6 +9,7 @@ import type { ToolArguments, ToolName, ToolOutput } from "../tools/typed.js";
 import type { ChatHistory } from "./answers.js";
 import { ChatCalls } from "./chat-calls.js";
 import { toModelOutput } from "./model-output.js";
+import { toolSetOf } from "./tool-set.js";
 
 export type {
   JsonValue,
@@ -75,19 +77,13 @@ export async function toAISDKTools(runtime: AgentRuntime, options: AISDKToolsOpt
   const calls = new ChatCalls(toolbox, caller, signal);
   if (options.messages) await calls.recordDeclines(options.messages);
   const strict = options.schemaProfile === "openai-strict" ? true : undefined;
-  // With no prototype, a model that calls "constructor" finds no tool.
-  const tools: AISDKTools<UnknownRouter> = Object.create(null);
-  for (const entry of entries) {
-    tools[entry.name] = {
-      description: entry.description,
-      inputSchema: schemaOf(entry.input),
-      strict,
-      toModelOutput: toModelOutput as never,
-      needsApproval: toolbox.mayAskRequester(entry)
-        ? (args, call) => calls.needsApproval(entry, args, call)
-        : undefined,
-      execute: (args, call) => calls.execute(entry, args, call),
-    };
-  }
-  return tools;
+  const toTool = (entry: ToolEntry): Tool => ({
+    description: entry.description,
+    inputSchema: schemaOf(entry.input),
+    strict,
+    toModelOutput: toModelOutput as never,
+    needsApproval: toolbox.mayAskRequester(entry) ? (args, call) => calls.needsApproval(entry, args, call) : undefined,
+    execute: (args, call) => calls.execute(entry, args, call),
+  });
+  return toolSetOf(toolbox.catalog, entries, toTool);
 }
