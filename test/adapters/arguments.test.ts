@@ -60,8 +60,9 @@ describe.each([undefined, "openai-strict", "gemini"])("under the profile %s", (p
     ["letters of any script", z.string().regex(/^\p{L}+$/u), "Zoë"],
     ["tidied first", z.string().trim().toLowerCase().max(6).email(), " A@b.co "],
     ["tidied first in Valibot", toStandardJsonSchema(v.pipe(v.string(), v.trim(), v.regex(/^a$/))), " a "],
+    ["a decimal step", z.number().multipleOf(0.01), 0.07],
     ["an empty choice", z.enum(["", "a"]), ""],
-  ])("text with %s is published so that it can be sent", async (_, schema, input) => {
+  ])("a value with %s is published so that it can be sent", async (_, schema, input) => {
     const { inputSchema, received } = await toolFor(schema, profile);
     expect(breaches(inputSchema, profile)).toEqual([]);
     expect(validatorOf(inputSchema)({ input })).toBe(true);

@@ -50,6 +50,14 @@ test.each([
   expect(faults).toHaveLength(1);
 });
 
+test("of a write that fails after its handler, the model hears that it may have taken effect", async () => {
+  const failingAfter = capability(write).use(async ({ next }) => (await next()) && fail());
+  const { error, faults } = await call(failingAfter.handler(async () => 5));
+  expect([error.message, faults.length]).toEqual([expect.stringMatching(/^The call ran.*Do not repeat it/), 1]);
+  const failingBefore = capability(write).use(fail);
+  expect((await call(failingBefore.handler(() => 5))).error.message).toBe("The operation failed.");
+});
+
 test("iterators give their items, and what is truly empty stays empty", async () => {
   const output = {
     values: new Map([["a", 1]]).values(),

@@ -25,6 +25,8 @@ export type ToolProgress<TChunk = JsonValue> = { status: "streaming"; index: num
 const DEFAULT_MAX_RESULT_BYTES = 2 ** 20;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 
+const MAY_HAVE_RUN = "The call ran, and then failed: it may have taken effect. Do not repeat it without checking.";
+
 export const toolError = (code: ToolErrorCode, message: string): ToolResult => ({
   status: "error",
   error: { code, message, retryable: false },
@@ -67,6 +69,7 @@ export class Presenter {
     // The result ends here, so without this nobody would learn what the model is not told.
     if (!error.exposeToModel) this.runtime.report(`The tool call ${result.executionId} failed`, error);
     if (error.stage === "output") return ranUnseen(entry);
+    if (!error.exposeToModel && error.details?.outcome === "unknown") return toolError("INTERNAL_ERROR", MAY_HAVE_RUN);
     return await this.error(toModelError(error), error.stage === "validation" ? { entry, args } : undefined);
   }
 

@@ -3,6 +3,7 @@ import * as orpc from "@orpc/server";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isRecord } from "../config/rules.js";
 import { copyValue } from "../values/copy.js";
+import { after } from "../values/kinds.js";
 import { pipeSchemas } from "./schema-pipe.js";
 
 export type AnyProcedure = orpc.AnyProcedure;
@@ -132,6 +133,8 @@ export interface ProcedureRun {
   parsedInput(isFirst: boolean): unknown;
   /** May throw to keep the handler from starting. */
   beforeHandler(): void;
+  /** Hears that the handler has returned, and gives its output back. */
+  afterHandler(output: unknown): unknown;
 }
 
 export type ProcedureRunner = (run: ProcedureRun, context: object) => Promise<unknown>;
@@ -166,7 +169,7 @@ export function createRunner(procedure: AnyProcedure, path: readonly string[]): 
     const run = runOf(options);
     const input = run.parsedInput(parsedAt === steps.length);
     run.beforeHandler();
-    return own({ ...options, procedure, input }, input);
+    return after(own({ ...options, procedure, input }, input), (output) => run.afterHandler(output));
   };
   const derived = changed(procedure, { ...changesFor(middlewares, keptSchemas), handler });
   return (run, context) => {

@@ -26,6 +26,8 @@ interface Execution {
   input: CheckedInput;
   context: object;
   controller: AbortController;
+  /** Whether the handler has returned. */
+  hasReturned: boolean;
 }
 
 /** Gives each attempt inputs of its own, so that nothing one changes reaches the next. */
@@ -63,6 +65,11 @@ class Attempt implements ProcedureRun {
     if (call.abandoned !== undefined) throw this.signal.reason;
     call.handlerStarted = true;
   }
+
+  afterHandler(output: unknown): unknown {
+    this.execution.hasReturned = true;
+    return output;
+  }
 }
 
 /** A handler passed on the failure of a call of its own. That call may be safe to repeat when this one is not. */
@@ -72,12 +79,14 @@ function passedOn({ meta }: Governed, cause: CapabilityError): CapabilityError {
   return failure(code, "execution", { message, publicMessage, exposeToModel, details, retryable, cause });
 }
 
-function classify(capability: Governed, cause: unknown): CapabilityError {
+function classify({ capability, hasReturned }: Execution, cause: unknown): CapabilityError {
   if (cause instanceof CapabilityError) return resultErrors.has(cause) ? passedOn(capability, cause) : cause;
   const { procedure } = capability;
   if (isOutputValidationError(cause)) return failure("OUTPUT_INVALID", "output", { cause });
   const told = readCallerError(procedure, cause);
-  if (!told) return failure("EXECUTION_FAILED", "execution", { cause });
+  // What failed after the handler may have undone its work, as a transaction does, or may not.
+  const doubt = hasReturned && !isRepeatable(capability.meta) ? { outcome: "unknown" } : undefined;
+  if (!told) return failure("EXECUTION_FAILED", "execution", { cause, details: doubt });
   const { message: publicMessage, ...details } = told;
   const code = ACCESS_CODES.get(told.code) ?? "EXECUTION_FAILED";
   return failure(code, "execution", { publicMessage, exposeToModel: true, details, cause });
@@ -117,7 +126,7 @@ async function attemptWithRetries(execution: Execution): Promise<unknown> {
       span?.end("completed");
       return output;
     } catch (thrown) {
-      const error = classify(capability, thrown);
+      const error = classify(execution, thrown);
       span?.end("failed", error.code);
       if (!shouldRetry(execution, error)) throw error;
       const delayMs = (capability.meta.retry?.backoffMs ?? DEFAULT_BACKOFF_MS) * 2 ** Math.min(call.attempts - 1, 30);
@@ -158,7 +167,14 @@ export function execute(
     approval,
   };
   const controller = new AbortController();
-  const execution = { call, capability, input, context: withAgent(call.context, agent), controller };
+  const execution = {
+    call,
+    capability,
+    input,
+    context: withAgent(call.context, agent),
+    controller,
+    hasReturned: false,
+  };
   const running = attemptWithRetries(execution);
 
   const interrupt = (code: "TIMEOUT" | "CANCELLED") => {

@@ -10,7 +10,7 @@ import { makePatternPortable } from "./patterns.js";
 import { joinPiped } from "./pipes.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
 import { type Conversion, LIBRARY_OPTIONS } from "./vendors.js";
-import { schemasIn } from "./walk.js";
+import { addNote, type EditableSchema, schemasIn } from "./walk.js";
 
 export { type JsonSchema, NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "./natives.js";
 export { resolveRef, schemasIn } from "./walk.js";
@@ -79,11 +79,22 @@ function sendable(schema: StandardSchemaV1, purpose: Purpose): JsonSchema {
   return result;
 }
 
+/** Validators divide in floating point, and so find that 0.07 is no multiple of 0.01. */
+function describeDecimalStep(schema: EditableSchema): void {
+  const { multipleOf } = schema;
+  if (typeof multipleOf !== "number" || Number.isInteger(multipleOf * 1024)) return;
+  delete schema.multipleOf;
+  addNote(schema, `A multiple of ${multipleOf}.`);
+}
+
 function forModels(schema: StandardSchemaV1): JsonSchema {
   const flags = new Map<string, string[]>();
   const notePattern = ({ source, flags: own }: RegExp) => flags.set(source, [...new Set(flags.get(source)).add(own)]);
   const result = sendable(schema, { side: "input", notePattern });
-  for (const part of schemasIn(result)) makePatternPortable(part, flags);
+  for (const part of schemasIn(result)) {
+    makePatternPortable(part, flags);
+    describeDecimalStep(part);
+  }
   return result;
 }
 
