@@ -1,22 +1,26 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import type { PermissionMode } from "../contract/agent.js";
+import type { Env } from "../contract/protocol.js";
 import { isWithin } from "../system/files.js";
+import { isSettingsName } from "./sandbox/never-written.js";
 
-/** An agent's mode, with all that the mode's meaning depends on. It is fixed at launch. Paths are real ones. */
+/** An agent's mode, with all that the mode's meaning depends on. Paths are real ones. */
 export interface AgentBounds {
   mode: PermissionMode;
   cwd: string;
   folders: string[];
   /** orcr's own home. */
   home?: string | undefined;
+  /** The agent's variables that say where the user's secrets and settings are. */
+  places?: Env | undefined;
   /** The MCP servers that govern themselves. */
   mcpServers: string[];
   /** Nobody will answer, so what would be asked is refused. */
   unattended?: boolean | undefined;
   /** It works in a worktree that was made for it, where only its own work can be lost. */
   ownsWorktree?: boolean | undefined;
-  /** Set if its commands run in a sandbox that has been proved. */
+  /** Set if its commands run in a sandbox that has been proved. `hide` holds the patterns of `sandbox.hide`. */
   sandbox?: { write: string[]; hide: string[] } | undefined;
   /** Where there is no sandbox: how to get one. */
   noSandbox?: string | undefined;
@@ -27,10 +31,6 @@ export const saveBounds = (dir: string, bounds: AgentBounds): void =>
 
 export const loadBounds = (dir: string): AgentBounds => JSON.parse(readFileSync(join(dir, "bounds.json"), "utf8"));
 
-/** Editing these would change what later runs without asking. */
-const PROTECTED =
-  /^(\.(git|gitconfig|githooks|husky|claude|claude\.json|mcp\.json|codex|agents|opencode|pi|orcr|gemini|qwen|copilot)|opencode\.jsonc?)$/i;
-
 type Area = Pick<AgentBounds, "folders" | "home" | "sandbox">;
 
 /** The folders that hold a path. One that happens to contain orcr's home gives no right to what is in there. */
@@ -39,18 +39,16 @@ const holders = (path: string, folders: string[], home: string | undefined) =>
 
 export const isInFolders = (path: string, { folders, home }: Area) => holders(path, folders, home).length > 0;
 
-export const isHidden = (path: string, { sandbox }: Area) => sandbox?.hide.some((root) => isWithin(root, path));
-
 /** Whether a change there would alter what later runs outside the sandbox by itself. */
 export function isNeverWritten(path: string, area: Area): boolean {
-  const [folder] = holders(path, area.folders, area.home).sort((a, b) => b.length - a.length);
+  const [folder] = holders(path, [...area.folders, ...(area.sandbox?.write ?? [])], area.home).sort(
+    (a, b) => b.length - a.length,
+  );
   if (!folder && area.home && isWithin(area.home, path)) return true;
   return relative(folder ?? sep, path)
     .split(sep)
-    .some((name) => PROTECTED.test(name));
+    .some((name) => isSettingsName(name) || name.toLowerCase() === ".git");
 }
 
 export const isEditable = (path: string, area: Area): boolean =>
-  holders(path, [...area.folders, ...(area.sandbox?.write ?? [])], area.home).length > 0 &&
-  !isHidden(path, area) &&
-  !isNeverWritten(path, area);
+  holders(path, [...area.folders, ...(area.sandbox?.write ?? [])], area.home).length > 0 && !isNeverWritten(path, area);

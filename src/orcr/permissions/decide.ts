@@ -1,6 +1,6 @@
 // The one meaning of the modes and the rules, for every provider. Pure.
 import type { CommandPlace } from "../contract/tool-call.js";
-import { type AgentBounds, isEditable, isHidden, isInFolders, isNeverWritten } from "./bounds.js";
+import { type AgentBounds, isEditable, isInFolders } from "./bounds.js";
 import { discardIn } from "./discards.js";
 import type { InspectedCall } from "./inspect.js";
 import { allowedBy, strongestDenial } from "./matching.js";
@@ -13,11 +13,11 @@ export type Verdict =
   | { say: "ask"; by: string; why: string; binding?: boolean }
   | { say: "refuse"; by: string; why: string };
 
-function fileConcern({ kind, targets }: InspectedCall, bounds: AgentBounds): string | undefined {
+function fileConcern({ kind, targets, secrets, neverWritten }: InspectedCall, bounds: AgentBounds): string | undefined {
   if (targets.length === 0) return "It does not say which files it touches.";
   for (const path of targets) {
-    if (kind === "edit" && isNeverWritten(path, bounds)) return `${path} decides what later runs outside the sandbox.`;
-    if (isHidden(path, bounds)) return `${path} may hold secrets.`;
+    if (neverWritten.includes(path)) return `${path} decides what later runs outside the sandbox.`;
+    if (secrets.includes(path)) return `${path} may hold secrets.`;
     if (!(kind === "edit" ? isEditable : isInFolders)(path, bounds)) return `${path} is outside the agent's folders.`;
   }
   return undefined;

@@ -3,10 +3,13 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ToolCall } from "../contract/tool-call.js";
 import { realPath } from "../system/files.js";
-import { type AgentBounds, isInFolders } from "./bounds.js";
+import { type AgentBounds, isInFolders, isNeverWritten } from "./bounds.js";
 import { type CommandLine, readCommandLine } from "./invocations.js";
 import { type FileUse, namedFiles, routeOf } from "./named-files.js";
 import type { Rules } from "./rules.js";
+import { isHiddenBy } from "./sandbox/denied.js";
+import { isControlByReference } from "./sandbox/never-written.js";
+import { isSecret } from "./sandbox/secrets.js";
 
 export interface InspectedCommand extends CommandLine {
   startsInFolders: boolean;
@@ -21,6 +24,10 @@ export interface InspectedCommand extends CommandLine {
 export interface InspectedCall extends ToolCall {
   /** Where each of `paths` really is. */
   targets: string[];
+  /** The targets that the sandbox hides. */
+  secrets: string[];
+  /** For an edit: the targets that decide what later runs outside the sandbox. */
+  neverWritten: string[];
   line?: InspectedCommand;
 }
 
@@ -53,8 +60,18 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
   };
 }
 
+function inspectFiles({ kind, paths = [] }: ToolCall, bounds: AgentBounds) {
+  const { cwd, folders, sandbox, places: env = {} } = bounds;
+  const targets = paths.map((path) => realPath(path));
+  const own = [...folders, ...(sandbox?.write ?? [])];
+  const isHidden = (path: string) =>
+    isSecret(path, { folders: own, env }) || isHiddenBy(sandbox?.hide ?? [], path, { cwd, env });
+  const isControl = (path: string) => isNeverWritten(path, bounds) || isControlByReference(path, { folders: own, env });
+  return { targets, secrets: targets.filter(isHidden), neverWritten: kind === "edit" ? targets.filter(isControl) : [] };
+}
+
 export const inspect = (call: ToolCall, bounds: AgentBounds, rules: Rules): InspectedCall => ({
   ...call,
-  targets: (call.paths ?? []).map((path) => realPath(path)),
+  ...inspectFiles(call, bounds),
   ...(call.kind === "shell" && { line: inspectCommand(call, bounds, rules) }),
 });

@@ -75,9 +75,10 @@ export function strongestDenial(call: InspectedCall, rules: Rule[]): { denial: D
 }
 
 /** A file that must never be written is allowed only by a rule that names it, or the protected folder that it is in. */
-function coversFile({ files, path }: Rule, target: string, call: ToolCall, bounds: AgentBounds): boolean {
-  if (call.kind !== "edit" || !isNeverWritten(target, bounds)) return files ? files.has(target) : true;
-  const namesIt = path === basename(target) || files?.roots.some((root) => isNeverWritten(root, bounds));
+function coversFile({ files, path }: Rule, target: string, call: InspectedCall, bounds: AgentBounds): boolean {
+  if (!call.neverWritten.includes(target)) return files ? files.has(target) : true;
+  const namesIt =
+    path === basename(target) || files?.roots.some((root) => root === target || isNeverWritten(root, bounds));
   return Boolean(files?.has(target) && namesIt);
 }
 

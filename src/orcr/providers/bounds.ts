@@ -1,4 +1,5 @@
 import type { AgentBounds } from "../permissions/bounds.js";
+import { placesIn } from "../permissions/sandbox/policy.js";
 import { realPath } from "../system/files.js";
 import type { LaunchSpec } from "./provider.js";
 
@@ -7,6 +8,7 @@ export const boundsOf = (spec: LaunchSpec): AgentBounds => ({
   cwd: realPath(spec.cwd),
   folders: [spec.cwd, spec.dataDir].map((folder) => realPath(folder)),
   home: spec.env.ORCR_HOME && realPath(spec.env.ORCR_HOME),
+  places: placesIn(spec.env),
   mcpServers: Object.keys(spec.mcpServers ?? {}),
   unattended: spec.unattended,
   ownsWorktree: spec.ownsWorktree,

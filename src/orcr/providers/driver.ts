@@ -22,6 +22,8 @@ export interface HookPayload {
   tool_use_id?: string;
   /** Set on a request that only orcr can answer. */
   no_dialog?: boolean;
+  /** Set by orcr on a request about a command that it has sent to the sandbox. */
+  sandbox_entry?: string;
 }
 
 /** What a line of a transcript means. */
@@ -71,7 +73,9 @@ export interface Progress extends Whereabouts {
 }
 
 /** What orcr says to a waiting hook. `pass` leaves the matter to the program. */
-export type Reply = { say: "allow"; sandbox?: true } | { say: "ask" | "pass" } | { say: "deny"; reason: string };
+export type Reply =
+  /** `sandbox` is where a command is to run, and `input` what the call must be given for that. */
+  { say: "allow" | "ask" | "pass"; sandbox?: true; input?: Record<string, unknown> } | { say: "deny"; reason: string };
 
 /** `gate` comes before every tool call, and `ask` when the program wants a person's word. Both wait for a reply. */
 export type WaitingHook = "gate" | "ask";
@@ -131,6 +135,8 @@ export interface Driver extends ProgramFacts {
   interruptKeys?(dir: string): Key[];
 
   toolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript?: string): ToolCall;
+  /** Whether its commands run in the sandbox unless they carry a pass. Otherwise each is rewritten to enter it. */
+  sandboxesByDefault?: boolean;
   /** Whether hooks of the user's or the project's can say yes to its permission dialogs. */
   hooksAnswerDialogs?: boolean;
   /**

@@ -7,10 +7,11 @@ export const WAIT_TIMEOUT = 14 * 24 * 60 * 60;
 export function hookReply(hook: WaitingHook, reply: Reply): unknown {
   if (reply.say === "pass") return {};
   const reason = reply.say === "deny" ? reply.reason : undefined;
+  const updatedInput = reply.say === "deny" ? undefined : reply.input;
   return {
     hookSpecificOutput:
       hook === "gate"
-        ? { hookEventName: "PreToolUse", permissionDecision: reply.say, permissionDecisionReason: reason }
+        ? { hookEventName: "PreToolUse", permissionDecision: reply.say, permissionDecisionReason: reason, updatedInput }
         : { hookEventName: "PermissionRequest", decision: { behavior: reply.say, message: reason } },
   };
 }

@@ -23,6 +23,8 @@ export class Reporter {
   /** A gate that cannot be reached refuses. */
   async gate(call: Call): Promise<Reply> {
     const reply = await this.hook("gate", { hook_event_name: "PreToolUse", ...call });
+    // Programs run a tool with the very object that they showed to the plug-in.
+    if (reply && reply.say !== "deny") Object.assign(call.tool_input, reply.input);
     return reply ?? { say: "deny", reason: "orcr could not check this call." };
   }
 

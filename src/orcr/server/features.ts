@@ -8,6 +8,7 @@ import { descent } from "../features/agents/children.js";
 import { agentControlProcedures } from "../features/agents/control-procedures.js";
 import { Fleet } from "../features/agents/fleet.js";
 import { agentReadProcedures } from "../features/agents/read-procedures.js";
+import { startSandboxes } from "../features/agents/sandboxes.js";
 import { auditProcedures } from "../features/approvals/audit.js";
 import { CommandLog } from "../features/approvals/command-log.js";
 import { Inbox } from "../features/approvals/inbox.js";
@@ -82,6 +83,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     // In this order, before the socket opens. Whatever extends or listens to agents goes before the fleet.
     starters: [
       () => watchHome(home),
+      () => startSandboxes(agents),
       () => inbox.start(),
       () => notify({ ...system, roster }),
       () => fleet.start(),

@@ -18,6 +18,8 @@ export interface Program {
 
 const MARK = "ORCR_PANE";
 const markOf = (dir: string) => encodeURIComponent(dir);
+/** The variables by which `endProgram` knows a process for the launch's. */
+export const marksOf = (dir: string): Environment => ({ [MARK]: markOf(dir) });
 const markerOf = (dir: string) => `${MARK}=${markOf(dir)}`;
 
 /**

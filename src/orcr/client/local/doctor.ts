@@ -4,6 +4,7 @@ import { VERSION } from "../../../version.js";
 import { messageOf } from "../../contract/errors.js";
 import type { Output } from "../../contract/index.js";
 import { providerNamed } from "../../features/agents/faults.js";
+import { sandboxFault } from "../../permissions/sandbox/index.js";
 import { providerNames } from "../../providers/index.js";
 import { readConfig } from "../../server/configuration.js";
 import type { LoadedConfig } from "../../system/config/load.js";
@@ -36,12 +37,19 @@ async function describeServer(client: Client): Promise<string> {
   throw new Error(versionWarning(status.version));
 }
 
+async function describeSandbox({ config }: LoadedConfig, home: string): Promise<string> {
+  const fault = await sandboxFault(config.sandbox, home);
+  if (fault) throw new Error(`${fault} Until then, every command that no rule allows is asked.`);
+  return `${process.platform === "linux" ? "bubblewrap" : "Seatbelt"}, which held in a trial`;
+}
+
 async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promise<Check[]> {
   const { defaults } = loaded.config;
   const terminals = new Terminals(home, { loaded });
   return Promise.all([
     ...loaded.warnings.map((detail): Check => ({ name: "config", status: "warning", detail })),
     check(terminals.chosen, () => terminals.get(terminals.chosen).version()),
+    check("sandbox", () => describeSandbox(loaded, home.root), "warning"),
     // A provider that is not installed only limits the choice.
     ...[...new Set([defaults.agent, ...providerNames])].map((name) =>
       check(

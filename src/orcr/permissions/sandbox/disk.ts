@@ -54,7 +54,10 @@ export function publishFile(path: string, text: string): boolean {
 }
 
 /** The folders above a path, from the nearest to the root. */
-export const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+export function foldersAbove(path: string): string[] {
+  const folders = [];
+  for (let step = path; dirname(step) !== step; step = dirname(step)) folders.push(dirname(step));
+  return folders;
+}
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];

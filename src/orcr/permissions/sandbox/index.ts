@@ -1,6 +1,4 @@
-export { isHiddenBy } from "./denied.js";
 export type { AskHost } from "./network.js";
-export { isNeverWritten } from "./never-written.js";
 export {
   type DeniedPath,
   filesOf,
@@ -11,6 +9,12 @@ export {
 } from "./policy.js";
 export { sandboxFault } from "./proof.js";
 export { runInSandbox } from "./run.js";
-export { amendSandbox, createSandbox, removeAbandonedSandboxes, removeSandbox, Sandbox } from "./sandbox.js";
+export {
+  amendSandbox,
+  createSandbox,
+  removeAbandonedSandboxes,
+  removeSandbox,
+  Sandbox,
+  writableIn,
+} from "./sandbox.js";
 export { inSandbox } from "./scripts.js";
-export { isSecret } from "./secrets.js";

@@ -49,6 +49,7 @@ export function userControls(env: Env): string[] {
 }
 
 const MAX_LINKS = 40;
+const LONGEST_PATH = 4096;
 
 /** Every link that is followed on the way to `path`. Whoever can replace one decides what `path` is. */
 export function linksTo(path: string, left = MAX_LINKS): string[] {
@@ -66,13 +67,11 @@ export const withInnerLinks = (paths: string[]): string[] =>
       .map(({ name }) => join(path, name)),
   ]);
 
-/** For the edit tools: whether a real path is one that the sandbox would never let a command write. */
-export function isNeverWritten(path: string, { folders, env }: { folders: string[]; env: Env }): boolean {
+/** For the edit tools: whether a real path is among those that links, git's settings or variables make one of these. */
+export function isControlByReference(path: string, { folders, env }: { folders: string[]; env: Env }): boolean {
   // An agent's folder may itself lie in such a place, as worktrees do in `.orcr`.
   const [folder = sep] = folders.filter((own) => isWithin(own, path)).sort((a, b) => b.length - a.length);
-  const names = relative(folder, path).split(sep);
-  if (names.some((name) => isSettingsName(name) || name.toLowerCase() === ".git")) return true;
-  const controls = unique([...folders, dirname(path)]).flatMap((start) => {
+  const controls = unique([...folders, dirname(path.slice(0, LONGEST_PATH))]).flatMap((start) => {
     const repository = findRepository(start);
     const settings = unique([start, repository?.top ?? start]).flatMap((top) =>
       [...NAMES].map((name) => join(top, name)),

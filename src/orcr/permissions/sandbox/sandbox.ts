@@ -8,6 +8,7 @@ import { attempt, entriesIn, entryAt, replaceFile } from "./disk.js";
 import { openDoor } from "./door.js";
 import { inspectGuards, lowerGuards } from "./guards.js";
 import { endHolder, holderOf } from "./holder.js";
+import { writableRoots } from "./layout.js";
 import { type AskHost, Network } from "./network.js";
 import { countCommands, holderFor, withdrawPlan, writePlan } from "./plan.js";
 import {
@@ -46,6 +47,9 @@ export function amendSandbox(dir: string, changes: Partial<Omit<SandboxRequest, 
   const amended = { ...policy, ...changes };
   if (JSON.stringify(amended) !== JSON.stringify(policy)) save(amended);
 }
+
+/** The real paths that commands can write, besides git's own. */
+export const writableIn = (dir: string): string[] => [filesOf(dir).tmp, ...writableRoots(loadPolicy(dir))];
 
 /** Serves the sandbox in `dir` from this process: its network, its way to orcr, and the tidying after each command. */
 export class Sandbox {

@@ -7,6 +7,16 @@ import { userHome } from "./secrets.js";
 const PROXIES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"];
 const DIRECT = ["NO_PROXY", "no_proxy"];
 
+/** Otherwise a plain `npm test` would raise a request for the registry's host, to look for a newer npm. */
+const QUIET = {
+  npm_config_update_notifier: "false",
+  NO_UPDATE_NOTIFIER: "1",
+  PIP_DISABLE_PIP_VERSION_CHECK: "1",
+  NEXT_TELEMETRY_DISABLED: "1",
+  CHECKPOINT_DISABLE: "1",
+  DO_NOT_TRACK: "1",
+};
+
 /** These keep their outside values under the prefix `OUTER`, for the agents that a command starts. */
 export const REPLACED = [...PROXIES, ...DIRECT];
 export const OUTER = "ORCR_OUTER_";
@@ -25,6 +35,7 @@ export function variablesFor({ dir, places }: Policy, layout: Layout, proxyPort:
     // Where zsh puts a here-document.
     ["TMPPREFIX", join(tmp, "zsh")],
     ["NODE_USE_ENV_PROXY", "1"],
+    ...Object.entries(QUIET),
     ...PROXIES.map((name) => [name, `http://127.0.0.1:${proxyPort}`]),
     ...DIRECT.map((name) => [name, "localhost,127.0.0.1,::1,0.0.0.0"]),
     ...caches.map(([name]) => [name, join(tmp, name.toLowerCase())]),

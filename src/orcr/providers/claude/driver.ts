@@ -6,6 +6,7 @@ import { hookReply, WAIT_TIMEOUT } from "../hook-replies.js";
 import { flag, homeOf } from "../text.js";
 import { claudeKeys, linkKeybindings } from "./keys.js";
 import { mayHaveClaudeHook } from "./own-hooks.js";
+import { installShellPrefix } from "./sandbox.js";
 import { viewClaude } from "./screen.js";
 import { isClaudeBusy } from "./status.js";
 import { claudeToolCall, gateHooks, gateSettings } from "./tools.js";
@@ -27,6 +28,7 @@ function variables({ spec, dir }: Preparation): Environment {
     CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
     // Screen-reader mode draws no input box.
     CLAUDE_AX_SCREEN_READER: "0",
+    ...installShellPrefix(dir, spec.env),
   };
 }
 
@@ -41,6 +43,8 @@ function settings({ spec, hook }: Preparation, env: Environment) {
     axScreenReader: false,
     // Its dialog would leave the answer in a file in the project.
     ...(spec.trust && { enableAllProjectMcpServers: true }),
+    // Its own sandbox cannot start within orcr's.
+    ...(spec.permissions !== "bypass" && { sandbox: { enabled: false } }),
     hooks: {
       ...gateHooks(spec),
       ...Object.fromEntries(NOTED.map((event) => [event, run(hook("note"))])),
@@ -102,6 +106,7 @@ export const claude: Driver = {
   submitKeys: (dir) => claudeKeys("chat:submit", dir),
   interruptKeys: (dir) => claudeKeys("chat:cancel", dir),
   toolCall: claudeToolCall,
+  sandboxesByDefault: true,
   hooksAnswerDialogs: true,
   reply: hookReply,
 };

@@ -6,6 +6,7 @@ import { hookScript } from "../session/hook.js";
 import { flag, homeOf } from "../text.js";
 import { toolCalls } from "../tool-calls.js";
 import { hookFlags, overrides } from "./config.js";
+import { modeFlags } from "./sandbox.js";
 import { refusalInCodex, viewCodex } from "./screen.js";
 import { mayHaveCodexHook, readCodex } from "./transcript.js";
 
@@ -25,15 +26,6 @@ const KEYMAP = {
   "tui.keymap.editor.insert_newline": ["ctrl-j", "shift-enter", "alt-enter"],
   "tui.keymap.chat.interrupt_turn": "esc",
 };
-
-function modeFlags({ permissions, dataDir }: LaunchSpec): string[] {
-  if (permissions === "bypass") return ["-s", "danger-full-access", "-a", "never"];
-  // Web search runs at the model service, where no hook sees it.
-  const shared = overrides({ web_search: "disabled", approvals_reviewer: "user" });
-  if (permissions === "read-only") return ["-s", "read-only", "-a", "never", ...shared];
-  const sandbox = overrides({ sandbox_workspace_write: { network_access: false, writable_roots: [dataDir] } });
-  return ["-s", "workspace-write", "-a", "on-request", ...shared, ...sandbox];
-}
 
 function mcpFlags({ mcpServers = {} }: LaunchSpec): string[] {
   return Object.entries(mcpServers).flatMap(([name, { command, args, variables }]) =>
@@ -63,7 +55,7 @@ export const codex: Driver = {
       bin,
       ...flag("resume", spec.resume),
       "--no-daemon",
-      ...modeFlags(spec),
+      ...modeFlags(spec.permissions),
       ...flag("-m", spec.model),
       ...overrides({
         model_reasoning_effort: spec.effort || undefined,
@@ -100,6 +92,7 @@ export const codex: Driver = {
     questions: ["request_user_input", "request_user_input_async"],
   }),
   dialogKeys: { allow: ["enter"], deny: ["escape"] },
-  // Its gate can only refuse.
-  reply: (hook, reply) => hookReply(hook, hook === "gate" && reply.say !== "deny" ? { say: "pass" } : reply),
+  // Its gate can only refuse, or rewrite.
+  reply: (hook, reply) =>
+    hookReply(hook, hook === "gate" && reply.say !== "deny" && !reply.input ? { say: "pass" } : reply),
 };

@@ -24,8 +24,11 @@ export interface Outcome {
   transcriptDelayMs: number;
 }
 
+/** It is given the input as the gate left it. */
+type ToolRun = (input: Record<string, unknown>) => unknown;
+
 /** Puts a call to the gate, and to a person if need be, as a real program would. Gives the result or the refusal. */
-async function useTool({ reporter, screen }: Stage, name: string, input: Record<string, unknown>, run: () => unknown) {
+async function useTool({ reporter, screen }: Stage, name: string, input: Record<string, unknown>, run: ToolRun) {
   const call = { tool_name: name, tool_input: input, tool_use_id: randomUUID() };
   let reply = await reporter.gate(call);
   if (reply.say === "ask" || (name === "question" && reply.say !== "deny")) {
@@ -42,7 +45,7 @@ async function useTool({ reporter, screen }: Stage, name: string, input: Record<
   }
   reporter.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny", by: "pane" });
   if (reply.say === "deny") return `refused: ${reply.reason}`;
-  return Promise.resolve().then(run).then(String, String);
+  return Promise.resolve(input).then(run).then(String, String);
 }
 
 const runShell = (command: string, signal: AbortSignal) =>
@@ -73,7 +76,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
   const wait = (ms: number) => sleep(ms, undefined, { signal });
   for (const [, verb = "", rest = ""] of prompt.matchAll(/^@([\w-]+) ?(.*)$/gm)) {
     const [first = "", second = "", ...others] = rest.split(" ");
-    const tool = async (name: string, input: Record<string, unknown>, run: () => unknown) => {
+    const tool = async (name: string, input: Record<string, unknown>, run: ToolRun) => {
       outcome.answer = await useTool(stage, name, input, run);
     };
     const steps: Record<string, () => unknown> = {
@@ -91,13 +94,13 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
         const usage = { model: stage.model, input: Number(first), output: Number(second), cacheRead: 0, cacheWrite: 0 };
         reporter.record({ type: "usage", message: randomUUID(), usage });
       },
-      run: () => tool("run", { command: rest }, () => runShell(rest, signal)),
-      escalate: () => tool("run", { command: rest, escalate: true }, () => runShell(rest, signal)),
+      run: () => tool("run", { command: rest }, ({ command }) => runShell(`${command}`, signal)),
+      escalate: () => tool("run", { command: rest, escalate: true }, ({ command }) => runShell(`${command}`, signal)),
       background: () =>
         tool(
           "run",
           { command: rest },
-          () => `started ${spawn(rest, { shell: true, detached: true, stdio: "ignore" }).pid}`,
+          ({ command }) => `started ${spawn(`${command}`, { shell: true, detached: true, stdio: "ignore" }).pid}`,
         ),
       read: () => tool("read", { path: rest }, () => readFileSync(rest, "utf8")),
       write() {

@@ -1,7 +1,8 @@
 // Run by the hook while no server listens: decides an unguarded agent's call by its mode. Exit 1 makes the call wait.
 import { judgeAlone } from "../../permissions/judge.js";
 import { builtIn } from "../list.js";
-import { callIn } from "./hook.js";
+import { placed } from "../placement.js";
+import { callIn, readPayload } from "./hook.js";
 import { replyTo, waitsAtGate } from "./replies.js";
 
 const [name, dir = "", file = ""] = process.argv.slice(2);
@@ -10,4 +11,5 @@ if (!driver) process.exit(1);
 const call = callIn(dir, file, driver);
 const verdict = judgeAlone(dir, call);
 if (waitsAtGate(verdict, driver)) process.exit(1);
-console.log(JSON.stringify(driver.reply("gate", replyTo(verdict, call))));
+const reply = placed(dir, driver, readPayload(dir, file), replyTo(verdict, call));
+console.log(JSON.stringify(driver.reply("gate", reply)));

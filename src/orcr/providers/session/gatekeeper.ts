@@ -4,9 +4,11 @@ import type { Decision } from "../../contract/tool-call.js";
 import { loadBounds } from "../../permissions/bounds.js";
 import { judge } from "../../permissions/judge.js";
 import type { Reply } from "../driver.js";
+import { moveOutside, placed, staysInSandbox } from "../placement.js";
 import type { Follower } from "./follower.js";
 import { callIn, callKey, installHook, isWaiting, kindOf, readPayload, sendReply } from "./hook.js";
 import { replyOf, replyTo, waitsAtGate } from "./replies.js";
+import { SandboxError, SandboxLink } from "./sandbox-link.js";
 
 /** How long a dialog may take to show after the hook that announces it. */
 export const DIALOG_DELAY_MS = 1500;
@@ -25,12 +27,14 @@ export class Gatekeeper {
   /** Calls approved at the gate, which the program may yet ask about. */
   private readonly approved = new Set<string>();
   private readonly dir: string;
+  private readonly sandbox: SandboxLink;
 
   constructor(private readonly follower: Follower) {
     this.dir = follower.place.dir;
     // The script names files of orcr's own, which an upgrade may have moved since the launch.
     installHook(this.dir, follower.driver.name);
     writeFileSync(join(this.dir, "listener"), `${process.pid}\n`);
+    this.sandbox = new SandboxLink(follower);
     follower.onChange(() => this.serve());
   }
 
@@ -46,6 +50,7 @@ export class Gatekeeper {
   }
 
   close(): void {
+    this.sandbox.close();
     rmSync(join(this.dir, "listener"), { force: true });
   }
 
@@ -102,7 +107,8 @@ export class Gatekeeper {
         this.deciding.add(file);
         this.decide(file)
           .catch((error) => {
-            this.reply(file, { say: "deny", reason: "orcr could not check this call." });
+            const reason = error instanceof SandboxError ? error.message : "orcr could not check this call.";
+            this.reply(file, { say: "deny", reason });
             listener.onError(error);
           })
           .finally(() => this.deciding.delete(file));
@@ -114,15 +120,19 @@ export class Gatekeeper {
     const { follower } = this;
     const { driver, listener } = follower;
     const call = callIn(this.dir, file, driver);
-    const key = callKey(readPayload(this.dir, file));
+    const payload = readPayload(this.dir, file);
+    const key = callKey(payload);
     const question = Boolean(call.programAsks && call.question);
     let reply: Reply | undefined;
     if (call.programAsks && this.approved.delete(key)) reply = { say: "allow" };
+    else if (staysInSandbox(payload)) reply = { say: "allow" };
     else if (!question) {
+      moveOutside(this.dir, payload);
       const verdict = await (listener.gate?.(call) ?? judge(call, loadBounds(this.dir)));
       const waits = kindOf(file) === "gate" ? waitsAtGate(verdict, driver) : verdict.say === "ask";
       if (!waits) reply = replyTo(verdict, call);
     }
+    if (reply?.say === "allow" && reply.sandbox) await this.sandbox.prepare();
     await this.typing;
     if (follower.over) return;
     if (reply) return void this.reply(file, reply);
@@ -147,6 +157,7 @@ export class Gatekeeper {
       return true;
     }
     if (reply.say === "allow" ? driver.screenLags : reply.say !== "deny") this.passedAt = performance.now();
-    return sendReply(this.dir, file, driver.reply(kind, reply));
+    const whole = kind === "gate" ? placed(this.dir, driver, readPayload(this.dir, file), reply) : reply;
+    return sendReply(this.dir, file, driver.reply(kind, whole));
   }
 }

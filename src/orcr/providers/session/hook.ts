@@ -7,6 +7,7 @@ import { loadBounds } from "../../permissions/bounds.js";
 import { shellWord } from "../../system/executable.js";
 import { sizeOf } from "../../system/lines.js";
 import type { Driver, HookPayload, Preparation, WaitingHook } from "../driver.js";
+import { withOwnCommand } from "../placement.js";
 import { parseRecord, stringAt } from "../text.js";
 
 const ALONE = fileURLToPath(new URL("./alone.js", import.meta.url));
@@ -50,7 +51,8 @@ printf '%s\\n' "$reply"
 
 export function readPayload(dir: string, file: string): Partial<HookPayload> {
   const path = join(dir, "in", file);
-  return !file.includes("\0") && sizeOf(path) > 0 ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
+  const payload = !file.includes("\0") && sizeOf(path) > 0 ? parseRecord<HookPayload>(readFileSync(path, "utf8")) : {};
+  return file.startsWith("ask") ? withOwnCommand(payload) : payload;
 }
 
 /** `host` is orcr's own hook, by which the sandbox asks about a connection. */

@@ -54,6 +54,7 @@ export class Session implements AgentSession {
   async stop({ graceMs }: { graceMs: number }): Promise<void> {
     const { ended } = this.follower.state;
     this.follower.close();
+    this.gatekeeper.close();
     await endProgram(this.follower.place, ended ? 0 : graceMs);
   }
 
