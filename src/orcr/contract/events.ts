@@ -2,6 +2,7 @@ import type { Status, TurnState } from "./agent.js";
 import type { RunStatus } from "./loop.js";
 import type { Agent } from "./schemas/agent.js";
 import type { Loop, LoopRun } from "./schemas/loop.js";
+import type { Task } from "./schemas/task.js";
 
 /** What a watch can hear. An event with a `path` reaches the watches whose pattern matches it; one without, all. */
 export type EventBody =
@@ -18,6 +19,10 @@ export type EventBody =
   | { type: "run.status"; path: string; run: LoopRun; previous: RunStatus }
   /** `uuid` and `path` are of the agent or loop run that asks. */
   | { type: "approval.requested" | "approval.closed"; id: string; uuid: string; path: string }
+  | { type: "worktree.landed"; uuid: string; path: string; branch: string; commit: string }
+  | { type: "worktree.discarded"; uuid: string; path: string }
+  | { type: "task.created" | "task.updated" | "task.removed"; path: string; task: Task }
+  | { type: "task.status"; path: string; task: Task; previous: Task["status"] }
   | { type: "config.reloaded"; warnings: string[] };
 
 export type OrcrEvent = { seq: number; at: string } & EventBody;

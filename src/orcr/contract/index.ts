@@ -9,7 +9,9 @@ import { loopMethods } from "./methods/loop.js";
 import type { Placement } from "./methods/pool.js";
 import { poolMethods } from "./methods/pool.js";
 import { serverMethods } from "./methods/server.js";
+import { taskMethods } from "./methods/task.js";
 import { usageMethods } from "./methods/usage.js";
+import { worktreeMethods } from "./methods/worktree.js";
 
 export const contract = {
   ...agentControlMethods,
@@ -18,7 +20,9 @@ export const contract = {
   ...loopMethods,
   ...poolMethods,
   ...serverMethods,
+  ...taskMethods,
   ...usageMethods,
+  ...worktreeMethods,
 };
 
 type Contract = typeof contract;

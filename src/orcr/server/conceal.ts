@@ -5,8 +5,8 @@ import { descendsFrom } from "../contract/caller.js";
 import type { Agent } from "../contract/schemas/agent.js";
 import type { Roster } from "../features/agents/roster.js";
 
-/** The keys under which a listing, a snapshot or an event holds agents. */
-const HOLDERS = ["agent", "agents", "snapshot", "result", "targets"];
+/** The keys under which a listing, a snapshot or an event holds agents and tasks. */
+const HOLDERS = ["agent", "agents", "snapshot", "result", "targets", "task", "tasks"];
 const WITHHELD = "Only the owner and the agents above it are told more.";
 
 function concealAgent(agent: Agent, caller: Caller, roster: Roster): Agent {
@@ -21,6 +21,7 @@ function concealAgent(agent: Agent, caller: Caller, roster: Roster): Agent {
 export function conceal(value: unknown, caller: Caller, roster: Roster): unknown {
   if (caller.kind === "owner" || typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => conceal(item, caller, roster));
+  if ("max_attempts" in value) return { ...value, reason: null };
   if ("last_screen" in value) return concealAgent(value as Agent, caller, roster);
   const held = HOLDERS.filter((key) => key in value).map((key) => [
     key,

@@ -21,8 +21,12 @@ import { loopProcedures } from "../features/loops/procedures.js";
 import { loopRunProcedures } from "../features/loops/run-procedures.js";
 import { poolProcedures } from "../features/pools/procedures.js";
 import { pruneProcedures } from "../features/prune/procedures.js";
+import { taskOrAgent, taskProcedures } from "../features/tasks/procedures.js";
+import { Tasks } from "../features/tasks/tasks.js";
 import { usageProcedures } from "../features/usage/procedures.js";
-import { worktrees } from "../features/worktrees/index.js";
+import { worktreeProcedures } from "../features/worktrees/procedures.js";
+import { Work } from "../features/worktrees/work.js";
+import { Worktrees } from "../features/worktrees/worktrees.js";
 import { consoleProcedures } from "./console-procedures.js";
 import { dispatcher } from "./dispatch.js";
 import { watchHome } from "./home-watch.js";
@@ -50,7 +54,10 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
   const fleet = new Fleet(agents);
   const loops = new Loops({ ...system, agents, fleet });
   const { repository } = loops;
-  agents.extensions.push(worktrees({ home, roster, log }), descent(agents), mcpForAgents);
+  const worktrees = new Worktrees({ ...system, agents, fleet });
+  const work = new Work(worktrees);
+  const tasks = new Tasks({ ...system, agents, fleet, worktrees, work });
+  agents.extensions.push(worktrees.extension, descent(agents), mcpForAgents);
 
   const runtime: AgentRuntime = createRuntime({
     ...system,
@@ -70,10 +77,12 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     ...auditProcedures({ runtime, records, commands }),
     ...loopProcedures({ loops, agents }),
     ...loopRunProcedures({ loops }),
+    ...worktreeProcedures({ worktrees, work, find: taskOrAgent(tasks.repository, roster) }),
+    ...taskProcedures({ ...system, tasks, agents }),
     ...poolProcedures({ home, settings, agents }),
     ...usageProcedures(system),
-    ...pruneProcedures({ ...system, runtime, agents, loops, commands }),
-    ...serverProcedures({ ...system, agents, loops }),
+    ...pruneProcedures({ ...system, runtime, agents, loops, tasks, commands }),
+    ...serverProcedures({ ...system, agents, loops, tasks: tasks.repository }),
     ...consoleProcedures(async (port) =>
       (await import("./console-site.js")).openSite({ runtime, records, commands, log }, port),
     ),
@@ -87,7 +96,9 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
       () => inbox.start(),
       () => notify({ ...system, roster }),
       () => fleet.start(),
+      () => worktrees.start(),
       () => loops.start(),
+      () => tasks.start(),
     ],
     handle: dispatcher({ ...system, runtime, roster, repository, inbox }),
   };

@@ -3,6 +3,8 @@ import { TURNS_INDEXES, TURNS_TABLE } from "../features/agents/turn-table.js";
 import { COMMANDS_TABLE } from "../features/approvals/command-log.js";
 import { RULES_TABLE } from "../features/approvals/rule-repository.js";
 import { LOOPS_TABLES } from "../features/loops/table.js";
+import { TASKS_TABLES } from "../features/tasks/repository.js";
+import { WORKTREES_TABLE } from "../features/worktrees/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */
@@ -15,4 +17,6 @@ export const MIGRATIONS: Record<string, string> = {
   "agents-2": UNREPORTED_TABLE,
   "commands-1": COMMANDS_TABLE,
   "rules-1": RULES_TABLE,
+  "worktrees-1": WORKTREES_TABLE,
+  "tasks-1": TASKS_TABLES,
 };

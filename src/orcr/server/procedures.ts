@@ -16,6 +16,7 @@ import { statusOf } from "../features/agents/lifecycle.js";
 import { viewOf } from "../features/agents/record.js";
 import type { Loops } from "../features/loops/loops.js";
 import { loopView, pathOf, runView } from "../features/loops/record.js";
+import type { TaskRepository } from "../features/tasks/repository.js";
 import type { Settings } from "../system/config/settings.js";
 import type { Home } from "../system/home.js";
 import type { Disk } from "../system/store/disk.js";
@@ -28,6 +29,7 @@ interface ServerDependencies {
   disk: Disk;
   agents: Agents;
   loops: Loops;
+  tasks: TaskRepository;
   reload(): void;
   stop(): Promise<void>;
 }
@@ -44,7 +46,17 @@ const describe = (spec: MethodSpec) => ({
   result: jsonSchema(answerSchema(spec), "output"),
 });
 
-export function serverProcedures({ home, settings, events, disk, agents, loops, reload, stop }: ServerDependencies) {
+export function serverProcedures({
+  home,
+  settings,
+  events,
+  disk,
+  agents,
+  loops,
+  tasks,
+  reload,
+  stop,
+}: ServerDependencies) {
   const { roster, terminals } = agents;
   const { repository } = loops;
 
@@ -56,6 +68,7 @@ export function serverProcedures({ home, settings, events, disk, agents, loops, 
         .filter(({ path }) => matches(path))
         .map(viewOf),
       loops: repository.live().flatMap((loop) => (matches(loop.name) ? loopView(repository.home, loop) : [])),
+      tasks: tasks.unlanded().flatMap((task) => (matches(task.path) ? tasks.view(task) : [])),
       runs: repository.openRuns().flatMap((run) => (matches(pathOf(run)) ? runView(repository.home, run) : [])),
     };
   }

@@ -14,7 +14,7 @@ export class ScriptClient extends Client {
   }
 
   override call<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
-    if (method !== "agent.run" && method !== "loop.create") return super.call(method, params);
+    if (!["agent.run", "loop.create", "task.add"].includes(method)) return super.call(method, params);
     const { cwd = ".", pool } = params as { cwd?: string; pool?: string };
     const send = () => super.call(method, pool === undefined ? { ...params, cwd: resolve(cwd) } : params);
     return method === "agent.run" ? this.scopes.admit(send) : send();

@@ -3,6 +3,7 @@ export type { OrcrEvent } from "../../contract/events.js";
 export type { Input, Method, Output } from "../../contract/index.js";
 export type { Agent, Snapshot, Turn, WaitResult, WaitTarget } from "../../contract/schemas/agent.js";
 export type { LogLine, Loop, LoopRun } from "../../contract/schemas/loop.js";
+export type { Task, TaskDetails, TaskWaitResult } from "../../contract/schemas/task.js";
 export type { AnswerSchema } from "../answers/shape.js";
 export type { WaitOptions } from "../wait-here.js";
 export type { AskParams } from "./ask.js";

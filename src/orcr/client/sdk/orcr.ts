@@ -3,11 +3,13 @@ import type { Input, Output } from "../../contract/index.js";
 import type { Env } from "../../contract/protocol.js";
 import type { Snapshot, WaitResult } from "../../contract/schemas/agent.js";
 import type { LogLine } from "../../contract/schemas/loop.js";
+import type { TaskWaitResult } from "../../contract/schemas/task.js";
 import { Client } from "../client.js";
 import { followLoop } from "../loop-logs.js";
 import { watch } from "../subscribe.js";
 import { wait } from "../wait.js";
-import type { WaitOptions } from "../wait-here.js";
+import type { TaskWaitOptions, WaitOptions } from "../wait-here.js";
+import { waitForTasks } from "../wait-here.js";
 import { localZone } from "../zone.js";
 import { type Ask, type AskParams, ask } from "./ask.js";
 import { ScriptClient } from "./client.js";
@@ -65,6 +67,16 @@ export function createOrcr({ home, env }: OrcrOptions = {}) {
       attach: async ({ target, takeover }: Input<"agent.attach">) =>
         (await import("../attach.js")).attachToAgent(client(), target, takeover),
     },
+    task: {
+      /** Resolves when none of the tasks can move, or the time is up. */
+      async wait(
+        given: Targets<Input<"task.wait"> & TaskWaitOptions>,
+        options?: TaskWaitOptions,
+      ): Promise<TaskWaitResult> {
+        const { targets, ...rest } = withTargets(given);
+        return waitForTasks(client(), targets, { ...rest, ...options });
+      },
+    },
     loop: {
       create: async (params: Input<"loop.create">): Promise<Output<"loop.create">> =>
         client().call("loop.create", { ...params, tz: params.tz ?? localZone() }),
@@ -80,7 +92,7 @@ export function createOrcr({ home, env }: OrcrOptions = {}) {
       // It may be read, and so may reconnect, outside the scope that it was opened in.
       const { path } = scopes;
       const events = await watch(new Client({ env: client().env, scope: () => path }), params);
-      const { snapshot = { agents: [], loops: [], runs: [] }, close } = events;
+      const { snapshot = { agents: [], loops: [], runs: [], tasks: [] }, close } = events;
       return { snapshot, close, [Symbol.asyncIterator]: () => withErrorClasses(events) };
     },
   };

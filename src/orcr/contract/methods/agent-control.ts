@@ -5,7 +5,7 @@ import { GC_MODES, PERMISSION_MODES } from "../agent.js";
 import type { MethodSpecs } from "../method.js";
 import { DESTROYS, ON_ONE_AGENT, WRITES } from "../method.js";
 import { agent } from "../schemas/agent.js";
-import { duration, prompt, target, targets } from "../schemas/fields.js";
+import { duration, gitName, prompt, target, targets } from "../schemas/fields.js";
 
 const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");
 
@@ -23,7 +23,8 @@ export const runInput = z.strictObject({
   permissions: z.enum(PERMISSION_MODES).optional(),
   unattended: z.boolean().optional().describe("Refuse at once whatever would wait for a person"),
   trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
-  worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own, from the current commit"),
+  worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own"),
+  base: gitName.optional().describe("Where the worktree starts, as that is at the launch; default: the current branch"),
   args: z.array(z.string()).optional().describe("More arguments for the provider's program"),
 });
 

@@ -22,7 +22,7 @@ export const serverMethods = {
     output: z.object({ closed: z.boolean() }),
   },
   prune: {
-    description: "Delete ended agents, runs and loops, with their answers, logs and data.",
+    description: "Delete ended agents, runs, loops and tasks, with their answers, logs and data.",
     ...DESTROYS,
     input: z.strictObject({
       olderThan: duration.describe('Only what ended longer ago than this, such as "30d"'),
@@ -33,6 +33,7 @@ export const serverMethods = {
       agents: z.number(),
       runs: z.number(),
       loops: z.number(),
+      tasks: z.number().optional().describe("Left out when there are none"),
       audit: z.object({ rows: z.number(), approvals: z.number(), problems: z.array(z.string()) }).optional(),
       kept: z
         .array(z.object({ uuid: z.string(), path: z.string(), reason: z.string() }))

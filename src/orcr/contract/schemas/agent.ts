@@ -1,4 +1,5 @@
 // The shapes that the API gives out. Times are ISO strings.
+
 import { z } from "zod";
 import {
   BLOCKED_KINDS,
@@ -10,6 +11,7 @@ import {
   TURN_STATES,
 } from "../agent.js";
 import { loop, loopRun } from "./loop.js";
+import { task } from "./task.js";
 
 const maybeText = z.string().nullable();
 
@@ -94,6 +96,8 @@ export const snapshot = z.object({
   loops: z.array(loop),
   /** Those that are pending, running or stopping. */
   runs: z.array(loopRun),
+  /** Those that have not landed. */
+  tasks: z.array(task),
 });
 
 export type Agent = z.output<typeof agent>;

@@ -27,3 +27,10 @@ export const prompt = z
 export const ENDED_SHOWN = 1000;
 
 export const nothing = z.strictObject({});
+
+export const gitName = z.string().regex(/^(?!-)[^\s\p{Cc}]{1,256}$/u, "must be a branch, a tag or a commit");
+export const shellCommand = z
+  .string()
+  .max(65_536)
+  .regex(/^[^\0]*$/, "must not hold a NUL character")
+  .regex(/\S/, "must not be empty");

@@ -15,20 +15,26 @@ import { NEW_LIFE } from "./lifecycle.js";
 import type { AgentRecord } from "./record.js";
 import type { Roster } from "./roster.js";
 
-export function choosePath(roster: Roster, { name, path }: RunInput, scope: string): string {
+/** The whole path that a name or a path stands for, with a fresh value for each `{rand}`. */
+export function pathAskedFor({ name, path }: Pick<RunInput, "name" | "path">, scope: string): string {
   const asked = name ?? path;
   if (asked === undefined || (name !== undefined && path !== undefined)) {
-    throw invalidRequest("Give the agent exactly one of a name (--name) and a path (--path).");
+    throw invalidRequest("Give exactly one of a name (--name) and a path (--path).");
   }
   if (name?.includes("/")) throw invalidRequest(`A name is one segment. Give "${name}" as a path (--path).`);
+  const text = expandRandom(asked);
+  const chosen = resolvePath(name === undefined ? text : checkName(text), scope);
+  const [top = ""] = chosen.split("/");
+  if (RESERVED_NAMES.includes(top)) throw invalidRequest(`"${top}" is reserved at the top level.`);
+  return chosen;
+}
+
+export function choosePath(roster: Roster, input: RunInput, scope: string): string {
   for (;;) {
-    const text = expandRandom(asked);
-    const chosen = resolvePath(name === undefined ? text : checkName(text), scope);
-    const [top = ""] = chosen.split("/");
-    if (RESERVED_NAMES.includes(top)) throw invalidRequest(`"${top}" is reserved at the top level.`);
+    const chosen = pathAskedFor(input, scope);
     const holder = roster.activeAt(chosen);
     if (!holder) return chosen;
-    if (text !== asked) continue;
+    if ((input.name ?? input.path)?.includes("{rand}")) continue;
     const message = `An active agent is at "${chosen}". Choose another name ({rand} gives a fresh one), or run: orcr agent kill /${chosen}`;
     throw stateConflict("path_in_use", message, { path: chosen, uuid: holder.uuid });
   }
@@ -43,7 +49,8 @@ export function chooseFolder(cwd: string | undefined, callerFolder: string | und
   throw invalidRequest(`${folder} is not a folder.`);
 }
 
-function draftRecord(agents: Agents, input: RunInput, { caller, env }: CallContext): AgentRecord {
+/** The record of the agent that a request asks for. It stores nothing. */
+export function draftRecord(agents: Agents, input: RunInput, { caller, env }: CallContext): AgentRecord {
   const { defaults } = agents.settings.config;
   const provider = providerNamed(input.agent ?? defaults.agent);
   const own = defaults.providers[provider.name];

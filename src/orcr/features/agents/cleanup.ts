@@ -29,12 +29,13 @@ export function dueCleanup(
   return quietMs >= killAfterMs + (isStalled ? idleAfterMs : 0) ? { type: "ended", reason: "reaped" } : undefined;
 }
 
-/** When the agent is next cut short, if nothing changes. Time at a dialog does not count as starting. */
+/** When the agent is next cut short, if nothing changes. Neither a worktree's set-up nor time at a dialog counts as starting. */
 export function nextDeadline(record: AgentRecord, maxStartingMs: number) {
   const { startedAt, timeoutMs, life } = record;
   if (life.phase !== "live") return undefined;
   const timeout = (startedAt ?? Number.POSITIVE_INFINITY) + (timeoutMs ?? Number.POSITIVE_INFINITY);
-  const start = statusOf(life) === "starting" ? record.statusAt + maxStartingMs : Number.POSITIVE_INFINITY;
+  const start =
+    statusOf(life) === "starting" && record.pane?.launched ? record.statusAt + maxStartingMs : Number.POSITIVE_INFINITY;
   if (start < timeout) return { at: start, cause: "max_starting" } as const;
   return Number.isFinite(timeout) ? ({ at: timeout, cause: "timeout" } as const) : undefined;
 }

@@ -13,8 +13,8 @@ export interface AgentExtension {
   admit?(draft: AgentRecord, input: RunInput, context: CallContext): void;
   /** May refuse to let an ended agent come back, by throwing. */
   readmit?(agent: AgentRecord, caller: Caller): void;
-  /** May alter the launch. It runs again if the server dies before the pane is known to be open. */
-  launching?(agent: AgentRecord, spec: LaunchSpec): void | Promise<void>;
+  /** May alter the launch. It runs again if the server dies before the pane is open. `ended` aborts if the agent ends. */
+  launching?(agent: AgentRecord, spec: LaunchSpec, ended: AbortSignal): void | Promise<void>;
   /** After a launch, and for each running agent after a restart. */
   connected?(agent: AgentRecord): void;
   /** Runs in the transaction that stores the signal, before the agent's own handling of it. */

@@ -1,6 +1,7 @@
 import { stateConflict } from "../../contract/errors.js";
 import type { AgentSession } from "../../providers/provider.js";
 import { Reconciler } from "../../system/reconciler.js";
+import { sleep } from "../../system/timers.js";
 import type { Agents } from "./agents.js";
 import { expireLeases } from "./leases.js";
 import { statusOf } from "./lifecycle.js";
@@ -11,11 +12,14 @@ import { Waits } from "./waits.js";
 
 /** After a restart, what agents did meanwhile is read before any clock may end them. */
 const CATCH_UP_MS = 1000;
+/** A worktree's set-up can take many minutes, and the next server starts it again. */
+const STOP_PATIENCE_MS = 15_000;
 
 /** Runs the agents' programs. Callers change the stored agents; the fleet reacts to what has become durable. */
 export class Fleet {
   readonly waits: Waits;
   readonly #runners = new Map<string, Runner>();
+  readonly #held = new Set<string>();
   readonly #reconciler: Reconciler;
   /** On the `performance` clock. */
   #caughtUpAt = Number.NEGATIVE_INFINITY;
@@ -51,7 +55,8 @@ export class Fleet {
   async #stop(): Promise<void> {
     this.#promoting = false;
     clearInterval(this.#gcTimer);
-    await Promise.all([...this.#runners.values()].map((runner) => runner.settled()));
+    const settled = Promise.all([...this.#runners.values()].map((runner) => runner.settled()));
+    await Promise.race([settled, sleep(STOP_PATIENCE_MS)]);
   }
 
   /** Ends the agents together, so that none is promoted into another's slot. Resolves when their processes are gone. */
@@ -69,6 +74,15 @@ export class Fleet {
   /** Cuts the open turn short, or the one whose prompt is being typed. */
   async interrupt(uuid: string): Promise<void> {
     await this.#runners.get(uuid)?.interrupt();
+  }
+
+  /** Keeps the agent's prompts waiting, and gives what lets them go on. */
+  holdPrompts(uuid: string): () => void {
+    this.#held.add(uuid);
+    return () => {
+      this.#held.delete(uuid);
+      this.#reconciler.changed(uuid);
+    };
   }
 
   /** The link to a running agent's program. */
@@ -91,7 +105,15 @@ export class Fleet {
 
   #run(uuid: string, { recovered }: { recovered: boolean }): void {
     const onIdle = () => this.#reconciler.changed(uuid);
-    this.#runners.set(uuid, new Runner(this.agents, uuid, { recovered, caughtUpAt: this.#caughtUpAt, onIdle }));
+    this.#runners.set(
+      uuid,
+      new Runner(this.agents, uuid, {
+        recovered,
+        caughtUpAt: this.#caughtUpAt,
+        onIdle,
+        isHeld: () => this.#held.has(uuid),
+      }),
+    );
   }
 
   #react(changed: string[]): void {

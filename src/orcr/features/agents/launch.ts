@@ -4,7 +4,7 @@ import { mintToken } from "../../system/tokens.js";
 import type { Agents } from "./agents.js";
 
 /** What to launch for an agent. The hash of its new token is stored first, so that its very first call is known. */
-export async function prepareLaunch(agents: Agents, uuid: string): Promise<LaunchSpec> {
+export async function prepareLaunch(agents: Agents, uuid: string, ended: AbortSignal): Promise<LaunchSpec> {
   const callerEnv = readEnv(envFile(agents.home, uuid));
   const { token, tokenHash } = mintToken(agents.home, uuid);
   const record = agents.roster.update(uuid, { tokenHash });
@@ -22,6 +22,6 @@ export async function prepareLaunch(agents: Agents, uuid: string): Promise<Launc
   };
   const limits = { permissions, unattended: record.unattended, ownsWorktree: record.worktree !== undefined };
   const spec: LaunchSpec = { ...record.launch, ...limits, title: path, cwd, dataDir, env };
-  for (const extension of agents.extensions) await extension.launching?.(record, spec);
+  for (const extension of agents.extensions) await extension.launching?.(record, spec, ended);
   return spec;
 }

@@ -33,6 +33,31 @@ export interface Worktree {
   branch: string;
   /** The commit that the branch starts from. */
   base: string;
+  /** The ref that gives `base` at the launch. */
+  start?: string;
+  /** The branch that its work lands on. */
+  target?: string;
+  /** The working tree that it was asked for in, which ignored files are copied from. */
+  source?: string;
+  /** No agent asked for it or made its start, so the project's set-up may run outside the sandbox. */
+  ownersCode?: boolean;
+  /** Set until it is made and set up. Until then it holds nothing of the agent's. */
+  unopened?: boolean;
+  /** It stays, even when it holds no work, for a task that has yet to check it. */
+  awaitsLanding?: boolean;
+  /** The files in which orcr has left conflict markers. */
+  conflicts?: string[];
+  landed?: Landed;
+  /** Where its branch and its `HEAD` were. */
+  discarded?: { branch?: string; head?: string };
+}
+
+/** The branch `target` went from the commit `from` to `commit`. They are the same if the work changed nothing. */
+export interface Landed {
+  target: string;
+  from: string;
+  commit: string;
+  at: number;
 }
 
 /** A dialog that an agent has open. */

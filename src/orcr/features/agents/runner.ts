@@ -23,6 +23,8 @@ interface RunnerOptions {
   caughtUpAt: number;
   /** A prompt has been dealt with, so the next may be due. */
   onIdle(): void;
+  /** Whether its prompts must wait for now. */
+  isHeld(): boolean;
 }
 
 /** Drives one agent that holds a slot: makes the world match its stored record, each time that record changes. */
@@ -30,6 +32,7 @@ export class Runner {
   session: AgentSession | undefined;
   readonly #started: Promise<void>;
   #stopping: { graceMs: number; done: Promise<void> } | undefined;
+  readonly #ended = new AbortController();
   #delivery: Promise<void> | undefined;
   #attended: boolean | undefined;
   #watch: TurnWatch | undefined;
@@ -83,9 +86,12 @@ export class Runner {
     }
     if (!pane) return;
     if (!pane.launched && isActive(this.#record)) {
-      const spec = await prepareLaunch(agents, uuid);
+      const spec = await prepareLaunch(agents, uuid, this.#ended.signal);
       await providerNamed(this.#record.provider).launch(this.#place(pane), spec);
-      agents.roster.update(uuid, { pane: { ...pane, launched: true } });
+      agents.roster.update(uuid, {
+        pane: { ...pane, launched: true },
+        ...(isActive(this.#record) && { statusAt: Date.now() }),
+      });
     }
     forgetEnv(envFile(agents.home, uuid));
     if (!isActive(this.#record)) return;
@@ -123,7 +129,7 @@ export class Runner {
   #deliver({ life }: AgentRecord): void {
     const { session, agents } = this;
     const which = deliverable(life);
-    if (!session || this.#delivery || which === "none") return;
+    if (!session || this.#delivery || which === "none" || this.options.isHeld()) return;
     const turn = agents.turns.table.nextToDeliver(this.uuid, { onlySteering: which === "steering" });
     if (!turn) return;
 
@@ -181,6 +187,7 @@ export class Runner {
 
   #stop({ path, provider, graceMs = this.agents.settings.tuning(provider).shutdown_grace_ms }: AgentRecord): void {
     const report = (error: unknown) => this.agents.log.error(`stopping ${path}`, error);
+    this.#ended.abort();
     if (!this.#stopping) this.#stopping = { graceMs, done: this.#tearDown(report).catch(report) };
     else if (graceMs < this.#stopping.graceMs) {
       this.#stopping.graceMs = graceMs;

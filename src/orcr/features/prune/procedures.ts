@@ -5,6 +5,7 @@ import { invalidRequest } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
 import { eraseDeleted } from "../../system/store/erase.js";
 import type { CommandLog } from "../approvals/command-log.js";
+import type { Tasks } from "../tasks/tasks.js";
 import type { PruneDependencies } from "./prune.js";
 import { prune } from "./prune.js";
 
@@ -14,7 +15,7 @@ interface TrailDependencies {
   commands: CommandLog;
 }
 
-export function pruneProcedures(dependencies: PruneDependencies & TrailDependencies) {
+export function pruneProcedures(dependencies: PruneDependencies & TrailDependencies & { tasks: Pick<Tasks, "prune"> }) {
   const { home, events, runtime, records, commands } = dependencies;
 
   async function pruneTrail(before: number) {
@@ -29,7 +30,9 @@ export function pruneProcedures(dependencies: PruneDependencies & TrailDependenc
     prune: async ({ input: { olderThan, dryRun = false, audit } }) => {
       if (audit && dryRun) throw invalidRequest("A dry run does not count audit rows. Leave out --audit.");
       const before = ago(olderThan);
-      const pruned = await prune(dependencies, before, dryRun);
+      // Tasks first, since they keep their agents' worktrees.
+      const tasks = dependencies.tasks.prune(before, dryRun) || undefined;
+      const pruned = { ...(await prune(dependencies, before, dryRun)), tasks };
       if (!dryRun) commands.prune(before);
       const result = audit ? { ...pruned, audit: await pruneTrail(before) } : pruned;
       if (!dryRun) eraseDeleted(home.store);

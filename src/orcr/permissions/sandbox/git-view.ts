@@ -18,7 +18,8 @@ export function writeExcludes(file: string, repository: Repository, covered: str
   replaceFile(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
 }
 
-const git = (top: string, args: string[]) => attempt(() => gitSync(top, ["--literal-pathspecs", ...args], process.env));
+const git = (top: string, args: string[]) =>
+  attempt(() => gitSync({ folder: top, env: process.env }, ["--literal-pathspecs", ...args]));
 
 /**
  * The tracked files among `hidden`, which git would take for changed or deleted. `marked` ones are those that git has

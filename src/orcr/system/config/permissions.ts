@@ -108,8 +108,10 @@ const project = (vocabulary: Vocabulary) =>
         .strictObject(ruleLists(vocabulary), "must be an object with only the keys allow and deny")
         .prefault({}),
       sandbox: projectSandbox.prefault({}),
+      setup: word.optional(),
+      check: word.optional(),
     },
-    "must be an object with only the keys permissions and sandbox",
+    "must be an object with only the keys permissions, sandbox, setup and check",
   );
 
 export const projects = (vocabulary: Vocabulary) =>

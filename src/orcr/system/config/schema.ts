@@ -52,6 +52,7 @@ export const configSchema = (vocabulary: Vocabulary) =>
       attach_lease_ttl: duration.default("30s"),
       run_term_grace: duration.default("10s"),
       max_starting: duration.default("2m"),
+      max_check: duration.default("30m"),
       approval_ttl: duration.default("1h"),
     }).prefault({}),
     integrations: byProvider(tuning).prefault({}),

@@ -53,10 +53,10 @@ export class EventLog {
     }
   }
 
-  /** Deletes the events of the agents, loops and runs that have these ids. */
+  /** Deletes the events of the agents, loops, runs and tasks that have these ids. */
   forget(ids: string[]): void {
     this.store.run(
-      `DELETE FROM events WHERE coalesce(record ->> 'uuid', record ->> '$.loop.uuid', record ->> '$.run.id')
+      `DELETE FROM events WHERE coalesce(record ->> 'uuid', record ->> '$.loop.uuid', record ->> '$.run.id', record ->> '$.task.id')
        IN (SELECT value FROM json_each(?))`,
       JSON.stringify(ids),
     );

@@ -4,8 +4,8 @@ import { command } from "../command.js";
 import { declined, declines, YES } from "../input.js";
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const summary = ({ agents, runs, loops }: Output<"prune">) =>
-  `${counted(agents, "agent")}, ${counted(runs, "run")} and ${counted(loops, "loop")}`;
+const summary = ({ agents, runs, loops, tasks }: Output<"prune">) =>
+  `${tasks ? `${counted(tasks, "task")}, ` : ""}${counted(agents, "agent")}, ${counted(runs, "run")} and ${counted(loops, "loop")}`;
 
 const auditLines = ({ rows, approvals, problems }: NonNullable<Output<"prune">["audit"]>) => [
   `Removed ${counted(rows, "audit row")} and ${counted(approvals, "approval")}.`,

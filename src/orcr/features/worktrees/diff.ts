@@ -1,0 +1,28 @@
+import type { WorkDiff } from "../../contract/schemas/worktree.js";
+import type { GitPlace } from "../../system/git.js";
+import { git, itemsOf, orNone } from "../../system/git.js";
+import type { Worktree } from "../agents/record.js";
+import { readRef } from "./places.js";
+
+const MAX_PATCH = 8 * 2 ** 20;
+const PLAIN = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
+
+/** What lies between two commits. */
+export async function diffOf(place: GitPlace, from: string, to: string): Promise<WorkDiff> {
+  const [counts, patch] = await Promise.all([
+    git(place, [...PLAIN, "--no-renames", "--numstat", "-z", from, to]),
+    git(place, ["-c", "core.quotePath=false", ...PLAIN, "--patch", from, to]),
+  ]);
+  const files = itemsOf(counts).map((item) => {
+    const [added, removed, ...path] = item.split("\t");
+    // A binary file has a dash for each count.
+    return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
+  });
+  return { files, patch: patch.slice(0, MAX_PATCH).toWellFormed(), truncated: patch.length > MAX_PATCH };
+}
+
+/** Where the agent's own work begins: after whatever it has taken in from the branch since it started. */
+export async function startOfWork(place: GitPlace, { base, target }: Worktree, work: string): Promise<string> {
+  const tip = target && (await readRef(place, `refs/heads/${target}`));
+  return (await git(place, ["merge-base", work, base, ...(tip ? [tip.commit] : [])]).catch(orNone))?.trim() ?? base;
+}

@@ -1,0 +1,31 @@
+// Where the parts of a worktree are kept.
+
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Env } from "../../contract/protocol.js";
+import type { GitPlace } from "../../system/git.js";
+import { git, orNone } from "../../system/git.js";
+import type { Worktree } from "../agents/record.js";
+
+export const nameOf = ({ folder }: Worktree) => basename(folder);
+export const refOf = ({ branch }: Worktree) => `refs/heads/${branch}`;
+
+/** The worktree's own `HEAD` and index. Its agent can write there. */
+export const gitDirOf = (worktree: Worktree) => join(worktree.repository, "worktrees", nameOf(worktree));
+
+/** orcr's own files about it, which no agent can write. */
+export const notesOf = (worktree: Worktree) => join(dirname(worktree.folder), ".notes", nameOf(worktree));
+
+export const repositoryOf = (worktree: Worktree, env: Env): GitPlace => ({ gitDir: worktree.repository, env });
+
+/** The commit that a ref is at, and the working tree that has it checked out. Undefined if there is no such ref. */
+export async function readRef(place: GitPlace, ref: string) {
+  const found = await git(place, ["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", ref]);
+  const [name, commit = "", checkout] = found.split("\0");
+  return name === ref ? { commit, checkout: checkout || undefined } : undefined;
+}
+
+export const isAncestor = async (place: GitPlace, commit: string, of: string) =>
+  (await git(place, ["merge-base", "--is-ancestor", commit, of]).catch(orNone)) !== undefined;
+
+export const removeTree = (path: string) => rm(path, { recursive: true, force: true });

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { invalidRequest } from "../../contract/errors.js";
+import type { CallContext } from "../../contract/procedures.js";
+import type { Env } from "../../contract/protocol.js";
+import { realPath } from "../../system/files.js";
+import type { GitPlace } from "../../system/git.js";
+import { complaintOf, gitSync } from "../../system/git.js";
+import type { Home } from "../../system/home.js";
+import type { AgentRecord } from "../agents/record.js";
+
+const BRANCHES = "refs/heads/";
+
+function lookUp(place: GitPlace, args: string[], need: string): string[] {
+  try {
+    return gitSync(place, args).split("\n");
+  } catch (error) {
+    throw invalidRequest(`${need}: ${complaintOf(error).split("\n")[0]}`);
+  }
+}
+
+/** The local branch that a ref is, or that follows it from a remote. */
+function branchOf(place: GitPlace, ref: string): string | undefined {
+  if (ref.startsWith(BRANCHES)) return ref;
+  if (!ref.startsWith("refs/remotes/")) return undefined;
+  const pairs = gitSync(place, ["for-each-ref", "--format=%(upstream) %(refname)", BRANCHES]).split("\n");
+  return pairs.find((pair) => pair.startsWith(`${ref} `))?.slice(ref.length + 1);
+}
+
+/** The repository that `cwd` is in, what a worktree would start from, and the branch that its work would land on. */
+export function findStart(cwd: string, base: string | undefined, env: Env) {
+  const place = { folder: cwd, env };
+  const facts = ["--path-format=absolute", "--git-common-dir", "--show-toplevel", "--show-prefix"];
+  const need = `A worktree needs git, and a repository with a commit at ${cwd}`;
+  const [repository = "", source = "", prefix = "", head = "", current = ""] = lookUp(
+    place,
+    ["rev-parse", ...facts, "HEAD", "--symbolic-full-name", "HEAD"],
+    need,
+  );
+  const [commit = "", ref = ""] =
+    base === undefined
+      ? [head, current]
+      : lookUp(
+          place,
+          ["rev-parse", `${base}^{commit}`, "--symbolic-full-name", base],
+          `${base} names no commit in ${source}`,
+        );
+  const target = (branchOf(place, ref) ?? branchOf(place, current))?.slice(BRANCHES.length);
+  return { repository, source, prefix, base: commit, start: ref.startsWith("refs/") ? ref : commit, target };
+}
+
+/** Moves a new agent into a worktree that is yet to be made, at the same place within the repository. */
+export function planWorktree(
+  draft: AgentRecord,
+  home: Home,
+  base: string | undefined,
+  { caller, env }: CallContext,
+): void {
+  const { prefix, ...found } = findStart(draft.cwd, base, env);
+  // The start of a UUID is its time, which agents started together share.
+  const name = `${draft.path.replaceAll("/", "-").slice(-128)}-${draft.uuid.slice(-8)}`.replace(/^-+/, "");
+  const folder = join(realPath(home.root), "worktrees", name);
+  const ownersCode = caller.bounds === undefined && !found.start.startsWith(`${BRANCHES}orcr/`);
+  draft.worktree = { ...found, folder, branch: `orcr/${name}`, ownersCode, unopened: true };
+  draft.cwd = join(folder, prefix.replace(/\/$/, ""));
+}

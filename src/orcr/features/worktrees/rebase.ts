@@ -1,0 +1,80 @@
+// Puts an agent's work on top of a branch's tip, on the workbench.
+
+import { stateConflict } from "../../contract/errors.js";
+import type { GitPlace } from "../../system/git.js";
+import { git, itemsOf, orNone } from "../../system/git.js";
+import { repositoryOf } from "./places.js";
+import type { Workbench } from "./workbench.js";
+
+const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
+const MARKER = "^(<{7}|>{7}) ";
+
+export const conflictIn = (files: string[], what: string) =>
+  stateConflict("conflict", `${what}: ${files.join(", ")}`, { files });
+
+const unmergedFiles = async (bench: Workbench) => [
+  ...new Set(
+    itemsOf(await bench.git(["ls-files", "--unmerged", "-z"])).map((line) => line.slice(line.indexOf("\t") + 1)),
+  ),
+];
+
+/** Merges `commit` into what is checked out, and commits nothing. Gives the files that conflict. */
+export async function mergeIn(bench: Workbench, commit: string): Promise<string[]> {
+  try {
+    await bench.git([
+      "merge",
+      "--quiet",
+      "--no-commit",
+      "--no-ff",
+      "--no-squash",
+      "--no-autostash",
+      "--no-verify-signatures",
+      commit,
+    ]);
+    return [];
+  } catch (error) {
+    const files = await unmergedFiles(bench);
+    if (files.length === 0) throw error;
+    return files;
+  }
+}
+
+/** Those of `files` in which `commit` still has conflict markers. */
+export async function stillMarked(bench: Workbench, commit: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const found = await bench.git(["--literal-pathspecs", "grep", "-lzE", MARKER, commit, "--", ...files]).catch(orNone);
+  return itemsOf(found ?? "").map((item) => item.slice(commit.length + 1));
+}
+
+/** The agent's own commits, oldest first, each followed by its parents. */
+export async function ownCommits(place: GitPlace, work: string, others: string[]): Promise<string[][]> {
+  const listed = await git(place, ["rev-list", "--parents", "--topo-order", "--reverse", work, "--not", ...others]);
+  return listed
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "));
+}
+
+/** Leaves the result checked out, and gives its commit. It is `tip` itself if the work adds nothing. */
+export async function rebase(bench: Workbench, work: string, tip: string, message: string): Promise<string> {
+  const { worktree, env } = bench.checkout;
+  const commits = await ownCommits(repositoryOf(worktree, env), work, [tip, worktree.base]);
+  const from = commits[0]?.[1] ?? work;
+  if (commits.every((line) => line.length === 2)) {
+    if (from === tip) return work;
+    try {
+      await bench.git([...REBASE, "--onto", tip, from]);
+      return bench.head;
+    } catch (error) {
+      if ((await unmergedFiles(bench)).length === 0) throw error;
+    }
+  }
+  // A rebase would forget how a merge settled its conflicts, and can stop at one that a later commit undid.
+  await bench.switchTo(tip);
+  const files = await mergeIn(bench, work);
+  if (files.length > 0) throw conflictIn(files, `The work conflicts with ${worktree.target}`);
+  const isSame = (await bench.git(["diff-index", "--cached", "--quiet", tip]).catch(orNone)) !== undefined;
+  const result = isSame ? tip : await bench.commit([tip], message);
+  await bench.switchTo(result);
+  return result;
+}

@@ -1,0 +1,170 @@
+import { existsSync } from "node:fs";
+import { stateConflict } from "../../contract/errors.js";
+import type { Env } from "../../contract/protocol.js";
+import type { WorkDiff } from "../../contract/schemas/worktree.js";
+import { oneLine, shorten } from "../../contract/text.js";
+import { complaintOf, git, orNone } from "../../system/git.js";
+import { Turnstile } from "../../system/turnstile.js";
+import { statusOf } from "../agents/lifecycle.js";
+import type { AgentRecord, Landed } from "../agents/record.js";
+import type { Checkout } from "./checkout.js";
+import { diffOf, startOfWork } from "./diff.js";
+import { beginMerge, land } from "./landing.js";
+import { projectCommand } from "./open.js";
+import { gitDirOf, readRef, refOf, repositoryOf } from "./places.js";
+import { Workbench } from "./workbench.js";
+import type { WorktreeAgent, Worktrees } from "./worktrees.js";
+
+const SUBJECT_LENGTH = 72;
+
+export interface LandOptions {
+  /** Default: the project's. */
+  check?: string | undefined;
+  /** Default: the branch that the worktree started from. */
+  onto?: string | undefined;
+  /** Default: the first line of the agent's first prompt. */
+  message?: string | undefined;
+  dryRun?: boolean | undefined;
+}
+
+/** What can be done with the work in an agent's worktree. */
+export class Work {
+  /** By repository, so that each landing is checked on the tip that it lands on. */
+  readonly #landings = new Turnstile();
+
+  constructor(private readonly worktrees: Worktrees) {}
+
+  /** All the work, committed or not. */
+  diff(uuid: string, env: Env): Promise<WorkDiff> {
+    return this.worktrees.inTurn(uuid, async (agent) => {
+      const { worktree } = agent;
+      const place = repositoryOf(worktree, env);
+      if (worktree.landed) return diffOf(place, worktree.landed.from, worktree.landed.commit);
+      const work = this.#isOpen(agent)
+        ? (await this.worktrees.use(agent, env, (checkout) => new Workbench(checkout).snapshot("Uncommitted work")))
+            .commit
+        : ((await readRef(place, refOf(worktree)))?.commit ?? worktree.base);
+      return diffOf(place, await startOfWork(place, worktree, work), work);
+    });
+  }
+
+  /** Lands the work, ends its agent and removes the worktree. Asked again, it gives the same landing. */
+  async land(uuid: string, options: LandOptions, env: Env): Promise<Landed> {
+    const { worktrees } = this;
+    const { settings, fleet } = worktrees.dependencies;
+    const landInTurn = async (agent: WorktreeAgent) => {
+      const { worktree, cwd } = agent;
+      if (worktree.landed) return worktree.landed;
+      const found =
+        options.check === undefined
+          ? projectCommand(settings, worktree, cwd, "check")
+          : { command: options.check, cwd };
+      const check = found && { ...found, limitMs: settings.ms("max_check") };
+      const request = {
+        target: this.#targetOf(agent, options.onto),
+        message: options.message ?? this.#messageFor(agent),
+        check,
+        dryRun: options.dryRun,
+      };
+      return this.#alone(agent, env, (checkout) =>
+        land(checkout, request, (landed) => worktrees.recordLanding(uuid, landed)),
+      );
+    };
+    const landed = await this.#landings.run(worktrees.get(uuid).worktree.repository, () =>
+      worktrees.inTurn(uuid, landInTurn),
+    );
+    if (!worktrees.get(uuid).worktree.landed) return landed;
+    // One that is still stopping has its worktree removed as its processes go.
+    await (worktrees.get(uuid).released ? worktrees.tidy(uuid) : fleet.kill([uuid]));
+    return landed;
+  }
+
+  /** Merges the base branch into the worktree, and gives the files whose conflicts are left for the agent. */
+  beginMerge(uuid: string, env: Env): Promise<string[]> {
+    return this.worktrees.inTurn(uuid, async (agent) => {
+      const target = this.#targetOf(agent);
+      const conflicts = await this.#alone(agent, env, (checkout) =>
+        beginMerge(checkout, target, this.#messageFor(agent)),
+      );
+      this.worktrees.update(uuid, { conflicts: [...new Set([...conflicts, ...(agent.worktree.conflicts ?? [])])] });
+      return conflicts;
+    });
+  }
+
+  /** Ends the agent, and puts its worktree and branch out of sight until they are restored or pruned. */
+  async discard(uuid: string, env: Env): Promise<void> {
+    const { worktrees } = this;
+    const { store, events, fleet } = worktrees.dependencies;
+    this.#refuseGuests(worktrees.get(uuid));
+    await fleet.kill([uuid]);
+    await worktrees.inTurn(uuid, async ({ path, worktree }) => {
+      if (worktree.landed)
+        throw stateConflict("already_landed", `The work of ${path} has landed on ${worktree.landed.target}.`);
+      if (worktree.discarded) return;
+      const branch = (await readRef(repositoryOf(worktree, env), refOf(worktree)))?.commit;
+      const head = existsSync(gitDirOf(worktree))
+        ? await git({ gitDir: gitDirOf(worktree), env }, ["rev-parse", "-q", "--verify", "HEAD"]).catch(orNone)
+        : undefined;
+      store.transaction(() => {
+        worktrees.update(uuid, { discarded: { branch, head: head?.trim() } });
+        events.add({ type: "worktree.discarded", uuid, path });
+      });
+    });
+    await worktrees.tidy(uuid);
+  }
+
+  #isOpen({ path, worktree }: WorktreeAgent): boolean {
+    if (worktree.discarded)
+      throw stateConflict(
+        "discarded",
+        `The worktree of ${path} was discarded. Bring it back with: orcr worktree restore /${path}`,
+      );
+    return !worktree.unopened && existsSync(worktree.folder);
+  }
+
+  #refuseGuests(agent: WorktreeAgent): void {
+    const guest = this.worktrees.guestIn(agent);
+    if (guest) throw stateConflict("worktree_in_use", `${guest.path} works in ${agent.worktree.folder}. End it first.`);
+  }
+
+  /** Runs `work` on the files while no agent does. Prompts that come meanwhile wait. */
+  async #alone<Result>(agent: WorktreeAgent, env: Env, work: (checkout: Checkout) => Promise<Result>): Promise<Result> {
+    const { uuid, path, life, worktree } = agent;
+    const status = statusOf(life);
+    const isResting = ["idle", "parked", "ended"].includes(status) || life.block?.takesPrompts;
+    if (!isResting || life.subagents > 0)
+      throw stateConflict("agent_busy", `${path} is ${status}. Wait for it first: orcr agent wait /${path}`);
+    this.#refuseGuests(agent);
+    if (!this.#isOpen(agent))
+      throw stateConflict(
+        "no_worktree",
+        `${worktree.folder} is gone. A worktree goes with its agent when it holds no work.`,
+      );
+    const release = this.worktrees.dependencies.fleet.holdPrompts(uuid);
+    try {
+      return await this.worktrees.use(agent, env, work);
+    } catch (error) {
+      // Such as an untracked file that the branch would overwrite, or a commit that cannot be signed.
+      const isGits = error instanceof Error && "stderr" in error;
+      throw isGits ? stateConflict("git_failed", `git failed in ${worktree.folder}: ${complaintOf(error)}`) : error;
+    } finally {
+      release();
+    }
+  }
+
+  #targetOf({ path, worktree }: WorktreeAgent, onto?: string): string {
+    const target = onto ?? worktree.target;
+    if (!target)
+      throw stateConflict("no_branch", `${path} did not start from a branch. Name one to land on with --onto.`);
+    return target;
+  }
+
+  #messageFor({ uuid, path }: AgentRecord): string {
+    const { table } = this.worktrees.dependencies.agents.turns;
+    const subject = table
+      .get(table.idsNewestFirst(uuid).at(-1) ?? "")
+      ?.prompt.trim()
+      .split("\n")[0];
+    return `${shorten(oneLine(subject?.trim() || path), SUBJECT_LENGTH)}\n\nOrcr-Agent: ${path}\n`;
+  }
+}

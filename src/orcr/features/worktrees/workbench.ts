@@ -1,0 +1,131 @@
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { stateConflict } from "../../contract/errors.js";
+import type { Checkout } from "./checkout.js";
+import { gitDirOf, notesOf, removeTree } from "./places.js";
+import type { PathStatus } from "./status.js";
+import { agentsOwn, readStatus } from "./status.js";
+
+/** What git also looks for in a worktree's own git folder. */
+const SHARED = /^(git-crypt|modules|info|config\.worktree|sharedindex\..*)$/;
+/** The files that say what the agent has checked out, staged and begun to merge. */
+const STATE = ["HEAD", "index", "MERGE_HEAD", "MERGE_MSG"];
+const UNFINISHED = ["rebase-merge", "rebase-apply"];
+
+/** Copies a plain file, or that there is none. It follows no link, and keeps the time by which git judges an index. */
+function mirror(from: string, to: string): void {
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  rmSync(to, { recursive: true, force: true });
+  if (!stats?.isFile()) return;
+  copyFileSync(from, to, constants.COPYFILE_EXCL);
+  utimesSync(to, stats.atime, stats.mtime);
+}
+
+/**
+ * A private git folder over an agent's files. What is committed and rebased here leaves the agent's own branch and index
+ * alone, and nothing that the agent writes meanwhile can turn it on another branch.
+ */
+export class Workbench {
+  readonly gitDir: string;
+  readonly #saved: string;
+
+  constructor(readonly checkout: Checkout) {
+    this.gitDir = join(notesOf(checkout.worktree), "git");
+    this.#saved = join(this.gitDir, "saved");
+  }
+
+  git(args: string[], input?: string): Promise<string> {
+    return this.checkout.git(args, { gitDir: this.gitDir, input });
+  }
+
+  /** Makes one commit of all the agent's work, committed or not, and changes nothing that the agent can see. */
+  async snapshot(message: string) {
+    const { checkout } = this;
+    const { worktree } = checkout;
+    const theirs = gitDirOf(worktree);
+    const { head, entries } = await readStatus(checkout);
+    if (!head) throw stateConflict("no_commit", `${worktree.folder} is on a branch that has no commit.`);
+    await this.close();
+    mkdirSync(this.#saved, { recursive: true });
+    writeFileSync(join(this.gitDir, "commondir"), worktree.repository);
+    for (const name of readdirSync(theirs))
+      if (SHARED.test(name)) symlinkSync(join(theirs, name), join(this.gitDir, name));
+    for (const name of STATE) mirror(join(theirs, name), join(this.#saved, name));
+    mirror(join(theirs, "index"), join(this.gitDir, "index"));
+    this.#point(head);
+
+    const own = agentsOwn(worktree, entries).filter(({ kind }) => kind !== "ignored");
+    const mergeHead = join(this.#saved, "MERGE_HEAD");
+    const merged = existsSync(mergeHead) ? (readFileSync(mergeHead, "utf8").match(/^[0-9a-f]+$/gm) ?? []) : [];
+    const commit = own.length + merged.length > 0 ? await this.#commitAll(own, [head, ...merged], message) : head;
+    this.#point(commit);
+    const isRebasing = UNFINISHED.some((name) => existsSync(join(theirs, name)));
+    // The set-up command may have changed a tracked file, such as a lock file, and that is no part of the work.
+    const isClean = !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
+    return { commit, own, isRebasing, isClean };
+  }
+
+  /** Commits what is staged here, and gives the commit. */
+  async commit(parents: string[], message: string): Promise<string> {
+    const tree = (await this.git(["write-tree"])).trim();
+    const options = [...parents.flatMap((parent) => ["-p", parent]), ...(this.checkout.signsCommits ? ["-S"] : [])];
+    return (await this.git(["commit-tree", ...options, tree], message)).trim();
+  }
+
+  /** Makes the files those of `commit`, whatever was under way. */
+  async switchTo(commit: string): Promise<void> {
+    for (const name of [...UNFINISHED, "index.lock", "HEAD.lock", "MERGE_HEAD"])
+      await removeTree(join(this.gitDir, name));
+    await this.git(["read-tree", "--reset", "-u", commit]);
+    this.#point(commit);
+  }
+
+  get head(): string {
+    return readFileSync(join(this.gitDir, "HEAD"), "utf8").trim();
+  }
+
+  /** Lets git in the worktree itself see what is checked out here. */
+  publish(): void {
+    for (const name of STATE) mirror(join(this.gitDir, name), join(gitDirOf(this.checkout.worktree), name));
+  }
+
+  /** Puts back the files of the snapshot and the agent's own state, less what a check has left lying about. */
+  async restore(snapshot: string): Promise<void> {
+    const { worktree } = this.checkout;
+    await this.switchTo(snapshot);
+    const { entries } = await readStatus(this.checkout, this.gitDir);
+    for (const { kind, path } of agentsOwn(worktree, entries)) {
+      if (kind === "untracked") await removeTree(join(worktree.folder, path));
+    }
+    for (const name of STATE) mirror(join(this.#saved, name), join(gitDirOf(worktree), name));
+  }
+
+  close(): Promise<void> {
+    return removeTree(this.gitDir);
+  }
+
+  /** `git add` would look inside submodules, and so run what their configuration names. */
+  async #commitAll(entries: PathStatus[], parents: string[], message: string): Promise<string> {
+    const paths = entries
+      .filter(({ kind, path }) => kind !== "staged" && !path.endsWith("/"))
+      .map(({ path }) => `${path}\0`);
+    await this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths.join(""));
+    return this.commit(parents, message);
+  }
+
+  #point(commit: string): void {
+    writeFileSync(join(this.gitDir, "HEAD"), `${commit}\n`);
+  }
+}
