@@ -228,7 +228,7 @@ test("mistakes on the command line exit 2, say what to do, and overwrite nothing
   for (const [line, advice] of [
     ["", "Examples:"],
     ["chekc agent.ts", "Did you mean check?"],
-    ["check", "missing required argument"],
+    ["check", "MODULE is missing"],
     ["check agent.ts", "Make it with: orpc-agent snapshot agent.ts"],
     ["check agent.ts --fail-on widen", "any, widening"],
     ["inspect nowhere.ts", "nowhere.ts does not exist"],

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { parseCommandLine } from "../../dist/command-line/parse.js";
 import { findCommand } from "../../dist/orcr/apps/cli/commands.js";
-import { parseCommandLine } from "../../dist/orcr/apps/cli/parse.js";
+import { COMMON_OPTIONS } from "../../dist/orcr/apps/cli/parse.js";
 import { COMMAND_NAMES } from "./support/commands.js";
 import { createHome, eventually, TMUX } from "./support/home.js";
 
@@ -13,7 +14,7 @@ describe("the command line", () => {
     for (const example of own) {
       const line = example.split(`orcr ${name}`)[1].split(/ [<>|]+ | && /)[0];
       const words = [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map((match) => match[1] ?? match[2] ?? match[0]);
-      expect(parseCommandLine(command, words).problem, example).toBeUndefined();
+      expect(parseCommandLine(command, words, { common: COMMON_OPTIONS }).problem, example).toBeUndefined();
     }
   });
 

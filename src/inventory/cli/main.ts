@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
-import { createProgram } from "./program.js";
+import { runProgram } from "./program.js";
 import { exitOnceWritten, warn } from "./terminal.js";
 
 const ERROR = 2;
@@ -14,10 +13,6 @@ function finish(code: number): void {
 
 function fail(error: unknown): void {
   if (outcome !== undefined) return;
-  if (error instanceof CommanderError) {
-    finish(error.exitCode === 0 ? 0 : ERROR);
-    return;
-  }
   // A host with several addresses fails with one error for each, and no message of its own.
   const cause = error instanceof AggregateError ? error.errors[0] : error;
   warn(...`orpc-agent: ${cause instanceof Error ? cause.message : String(cause)}`.split("\n"));
@@ -37,4 +32,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-createProgram(finish).parseAsync().catch(fail);
+runProgram(process.argv.slice(2)).then(finish, fail);

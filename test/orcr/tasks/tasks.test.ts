@@ -15,12 +15,12 @@ test("a task starts once those before it have landed, and one that is ready hold
   const home = await homeWithRepository(ONE_SLOT);
   await add(home, "schema", "Add the table\n@write schema.txt table", "--check", "test -f schema.txt");
   await add(home, "api", "@run cp schema.txt api.txt", "--after", "schema", "--land");
-  await add(home, "idle", "Look, and touch nothing", "--land");
+  await add(home, "quiet", "Look, and touch nothing", "--land");
   expect(await settled(home)).toMatchObject({
     code: 5,
     schema: { status: "ready", attempts: 1 },
     api: { status: "waiting", reason: "It waits for schema, which is ready to land." },
-    idle: { status: "landed", changed: false, reason: "It changed nothing." },
+    quiet: { status: "landed", changed: false, reason: "It changed nothing." },
   });
   expect([(await home.json("agent", "ls")).agents, home.git("log", "--format=%s")]).toEqual([[], "base"]);
   expect((await home.orcr("worktree", "diff", "schema")).stdout).toContain("+table");

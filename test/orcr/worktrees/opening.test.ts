@@ -33,9 +33,9 @@ test("ignored files are copied and set-up runs first, and neither keeps the work
     ".worktreeinclude": "\ufeff.env\r\nlocal/\r\nloose.txt\r\n",
   });
   for (const name of [".env", "local/a b.json", "other.log", "loose.txt"]) home.write(name, name);
-  const { worktree } = await home.worked("idle", "cat node_modules/x/key local/*; ls other.log loose.txt 2>/dev/null");
-  expect(await home.answer("idle")).toBe(".envlocal/a b.json");
-  await home.json("agent", "kill", "idle");
+  const { worktree } = await home.worked("quiet", "cat node_modules/x/key local/*; ls other.log loose.txt 2>/dev/null");
+  expect(await home.answer("quiet")).toBe(".envlocal/a b.json");
+  await home.json("agent", "kill", "quiet");
   expect(existsSync(worktree)).toBe(false);
 
   const edited = await home.worked("edited", "echo more >> .env");

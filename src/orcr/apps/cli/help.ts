@@ -1,9 +1,5 @@
+import { section } from "../../../command-line/help.js";
 import { CATALOGUE } from "./catalogue.js";
-import type { Command } from "./command.js";
-import { table } from "./output.js";
-import { COMMON_OPTIONS } from "./parse.js";
-
-const section = (title: string, rows: string[][]) => `${title}:\n${table(rows).replace(/^/gm, "  ")}`;
 
 export const commandsUnder = (group: string) =>
   Object.entries(CATALOGUE).filter(([name]) => group === "" || name.startsWith(`${group} `));
@@ -20,27 +16,6 @@ export function groupHelp(group: string): string {
     section("Commands", rows),
     ...(group === "" || group === "agent" ? [section("Examples", examples)] : []),
     "Add --help to a command for its options and examples.",
-  ].join("\n\n");
-}
-
-export function commandHelp(command: Command): string {
-  const options = Object.entries({ ...command.options, ...COMMON_OPTIONS }).map(([long, { short, value, help }]) => [
-    `${short ? `-${short},` : "   "} --${long} ${value ?? ""}`,
-    help,
-  ]);
-  const usage = [
-    "orcr",
-    command.name,
-    ...(command.args ?? []),
-    "[OPTIONS]",
-    ...(command.rest ? [`[-- ${command.rest}]`] : []),
-  ];
-  const examples = command.examples.map((example) => [example]);
-  return [
-    `${command.summary}.`,
-    `Usage: ${usage.join(" ")}`,
-    section("Options", options),
-    section("Examples", examples),
   ].join("\n\n");
 }
 

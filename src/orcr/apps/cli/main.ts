@@ -1,10 +1,11 @@
+import { parseCommandLine } from "../../../command-line/parse.js";
 import { VERSION } from "../../../version.js";
 import { Client } from "../../client/client.js";
 import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../../contract/errors.js";
 import type { CommandOutcome, Invocation } from "./command.js";
 import { findCommand } from "./commands.js";
 import { note, print, warn } from "./output.js";
-import { parseCommandLine } from "./parse.js";
+import { COMMON_OPTIONS } from "./parse.js";
 
 const argv = process.argv.slice(2);
 let json = argv.includes("--json");
@@ -27,14 +28,15 @@ async function run(): Promise<CommandOutcome | undefined> {
   const command = await findCommand(line);
   if (!command) return withoutCommand();
   const { name } = command;
-  const { values, args, rest, problem } = parseCommandLine(command, [
-    ...leading,
-    ...line.slice(name.split(" ").length),
-  ]);
+  const { values, args, rest, problem } = parseCommandLine(
+    command,
+    [...leading, ...line.slice(name.split(" ").length)],
+    { common: COMMON_OPTIONS },
+  );
   const { json: wantsJson, help: wantsHelp, ...options } = values;
   json = wantsJson === true;
   if (wantsHelp) {
-    const help = (await import("./help.js")).commandHelp(command);
+    const help = (await import("../../../command-line/help.js")).commandHelp("orcr", command, COMMON_OPTIONS);
     return { result: { help }, text: help };
   }
   if (problem) throw invalidRequest(`${problem} See: orcr ${name} --help`);

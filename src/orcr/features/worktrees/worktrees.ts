@@ -1,3 +1,4 @@
+import { sandboxRulesFor } from "../agents/sandboxes.js";
 import { existsSync, mkdirSync } from "node:fs";
 import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
