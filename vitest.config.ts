@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const patience = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 30_000 } } };
@@ -7,6 +8,8 @@ export const common = { ...patience, server: { deps: { external: [/\/dist\//] } 
 
 export default defineConfig({
   test: {
+    // Most tests wait on other processes, each in a home of its own, so more files run at once than there are cores.
+    maxWorkers: availableParallelism() * 2,
     projects: [
       {
         test: {

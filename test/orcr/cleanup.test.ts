@@ -135,7 +135,7 @@ describe("endings", () => {
     await eventually(() => expect(existsSync(join(home.cwd, "held"))).toBe(true));
     await home.killServer();
     writeFileSync(join(home.cwd, "go"), "");
-    await eventually(async () => expect(await home.client.connectIfRunning()).toBeDefined());
+    await eventually(async () => expect(await home.isRunning()).toBe(true));
     const { pid } = await home.call("server.status");
     await home.call("agent.kill", { targets: ["a"], force: true });
     expect((await home.call("server.status")).pid).toBe(pid);

@@ -27,7 +27,7 @@ describe("the command line", () => {
       });
     }
     expect((await home.orcr("--version")).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
-    expect(await home.client.connectIfRunning()).toBeUndefined();
+    expect(await home.isRunning()).toBe(false);
   });
 
   test("names what is wrong with a line", async () => {

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { awaitAnswer, wait } from "../../dist/orcr/client/wait.js";
 import { createHome, eventually } from "./support/home.js";
 
 const AGENTS = 12;
@@ -24,12 +23,12 @@ test("SIGKILL at random moments loses no agent, prompt or answer, and repeats an
     // A fast machine must not finish the work before the kills have come.
     await eventually(() => expect(kills).toBeGreaterThan((index / AGENTS) * FEWEST_KILLS - 1), 200_000);
     const [first, ...later] = tagsOf(name).map(promptFor);
-    const { agent } = await home.call("agent.run", { name, prompt: first, cwd: home.cwd, permissions: "bypass" });
+    const agent = await home.sdk.agent.run({ name, prompt: first, cwd: home.cwd, permissions: "bypass" });
     for (const prompt of later) {
-      if (index % 2 === 0) await wait(home.client, [agent.uuid]);
+      if (index % 2 === 0) await agent.wait();
       await home.call("agent.send", { target: agent.uuid, prompt });
     }
-    await awaitAnswer(home.client, agent.uuid);
+    await agent.answer();
     await home.call("agent.kill", { targets: [agent.uuid] });
   }
 

@@ -45,7 +45,8 @@ test("the request on the server's page gets the answer shown", async () => {
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-  expect(await (await home.client.connect()).request({ ...request, pid: process.pid })).toEqual(answer.result);
+  await home.json("server", "start");
+  expect(await home.request({ ...request, pid: process.pid })).toEqual(answer.result);
 });
 
 test("the commands page has every command and option", async () => {

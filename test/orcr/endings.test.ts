@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createOrcr } from "orpc-agent/orcr";
 import { expect, test } from "vitest";
 import { pending, tell } from "./support/governance.js";
 import { createHome, eventually } from "./support/home.js";
@@ -77,7 +76,7 @@ test("an answer of 20 MB is read whole, and so are the turns around it", async (
   expect((await tell(home, "big", "@read big")) === text).toBe(true);
   expect((await home.orcr("agent", "logs", "big", "--last-response")).stdout === `${text}\n`).toBe(true);
   await tell(home, "big", "after");
-  const { turns, truncated } = await createOrcr({ env: home.env }).agent.logs({ target: "big" });
+  const { turns, truncated } = await home.sdk.agent.logs({ target: "big" });
   expect([truncated, ...turns.map(({ response }) => response.length)]).toEqual([false, 12, text.length, 11]);
 }, 120_000);
 

@@ -1,7 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readProcesses } from "../../dist/orcr/system/process-table.js";
 import { createHome, eventually, isAlive } from "./support/home.js";
 import { loopsOf, RARELY } from "./support/loops.js";
 
@@ -228,7 +228,10 @@ test("a run's parent is there ahead of its time, and goes if the loop is paused 
   const home = await createHome();
   const loops = loopsOf(home);
   const keepersOf = async ({ uuid }) =>
-    (await readProcesses()).filter((row) => row.argv().some((word) => word.includes(`/loops/${uuid}/`)));
+    execFileSync("ps", ["-eww", "-o", "pid=,args="], { encoding: "utf8" })
+      .split("\n")
+      .filter((line) => line.includes(`/loops/${uuid}/`))
+      .map((line) => ({ pid: Number.parseInt(line, 10) }));
   async function due(name: string) {
     const { loop } = await home.call("loop.create", { name, onceAt: "9s", argv: ["sh", "-c", "echo $PPID"] });
     await eventually(async () => expect(await keepersOf(loop)).toHaveLength(1));

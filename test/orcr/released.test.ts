@@ -20,7 +20,7 @@ async function copyOf(name: string) {
 
 test.each(homes)("the released home %s opens whole, and can be worked in", async (name) => {
   const home = await copyOf(name);
-  expect(await readWhole(home.client)).toMatchObject(JSON.parse(readFileSync(join(RELEASED, `${name}.json`), "utf8")));
+  expect(await readWhole(home)).toMatchObject(JSON.parse(readFileSync(join(RELEASED, `${name}.json`), "utf8")));
 
   expect((await home.json("agent", "ask", "--path", "review/api", "-p", "again")).response.text).toBe("mock: again");
   const loops = loopsOf(home);

@@ -3,7 +3,6 @@ import * as sdk from "orpc-agent/orcr";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { EXIT_CODES } from "../../dist/orcr/contract/errors.js";
 import { runExample } from "../support/docs.js";
 import { COMMAND_NAMES } from "./support/commands.js";
 import { createHome } from "./support/home.js";
@@ -66,7 +65,9 @@ test("an aborted ask ends its agent", async () => {
 test("each error code has its class", async () => {
   const { orcr } = await setUp();
   const classes = Object.values(sdk).filter((value) => value.prototype instanceof sdk.OrcrError);
-  expect(classes.map((Class) => new Class("").code).sort()).toEqual(Object.keys(EXIT_CODES).sort());
+  expect(classes.map((Class) => new Class("").code).sort()).toEqual(
+    Object.keys((await orcr.api.schema()).exit_codes).sort(),
+  );
 
   const missing = await orcr.agent.get({ target: "nobody" }).catch((error) => error);
   expect(missing).toBeInstanceOf(sdk.NotFoundError);

@@ -4,7 +4,6 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { watch } from "../../dist/orcr/client/subscribe.js";
 import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { listen } from "../../dist/orcr/server/socket.js";
 import { EventLog } from "../../dist/orcr/system/store/events.js";
@@ -64,7 +63,7 @@ describe("starting and stopping", () => {
     expect((await home.attempt("server", "start", "--foreground")).code).toBe(7);
     server.child.kill("SIGTERM");
     expect((await server.done).code).toBe(0);
-    expect(await home.client.connectIfRunning()).toBeUndefined();
+    expect(await home.isRunning()).toBe(false);
   });
 
   test("without tmux or the provider's program, the error says how to install it", async () => {
@@ -158,7 +157,7 @@ describe("the socket", () => {
     const home = await createHome();
     await home.run("w/a");
     await home.until("w/a", "idle");
-    const events = await watch(home.client, { pattern: "w/*" });
+    const events = await home.sdk.watch({ pattern: "w/*" });
     expect(events.snapshot.agents).toMatchObject([{ path: "w/a", status: "idle" }]);
     await home.run("elsewhere");
     await home.json("agent", "send", "w/a", "hello");

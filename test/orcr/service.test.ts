@@ -3,8 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { expect, test } from "vitest";
-import { disable, enable } from "../../dist/orcr/client/local/service.js";
+import { expect, onTestFinished, test } from "vitest";
 import { ensureProgram } from "../../scripts/programs.mjs";
 import { createHome, eventually, ORCR } from "./support/home.js";
 
@@ -79,13 +78,16 @@ onLinux("enable says so when systemd cannot be reached", async () => {
 
 test("on macOS it writes a launchd agent", async () => {
   const { home, calls } = await setUp({ name: "R&D <home>" });
-  const { file } = await enable(home.client, "darwin");
+  const { platform } = process;
+  Object.defineProperty(process, "platform", { value: "darwin" });
+  onTestFinished(() => void Object.defineProperty(process, "platform", { value: platform }));
+  const { file } = await home.sdk.server.enable();
   expect(dirname(file)).toBe(join(home.base, "Library/LaunchAgents"));
   const plist = readFileSync(file, "utf8");
   expect(plist).toContain(`<string>${ORCR}</string>`);
   expect(plist).toContain("/R&#38;D &#60;home&#62;</string>");
   expect(calls()).toBe(`bootstrap gui/${process.getuid()} ${file}\n`);
-  expect([disable(home.client, "darwin").removed, existsSync(file)]).toEqual([true, false]);
+  expect([(await home.sdk.server.disable()).removed, existsSync(file)]).toEqual([true, false]);
 });
 
 test("an agent may not enable the server", async () => {

@@ -6,7 +6,7 @@ import { isWithin, realPath } from "../system/files.js";
 import { expandHome } from "../system/home.js";
 
 /** A working tree, and the repository's main one. They differ only for a linked worktree. */
-interface Checkout {
+interface WorkingTree {
   root: string;
   main: string;
 }
@@ -28,7 +28,7 @@ function mainTreeOf(root: string): string {
 }
 
 /** The working trees that hold a folder, from the nearest outwards. */
-function checkoutsOf(folder: string): Checkout[] {
+function checkoutsOf(folder: string): WorkingTree[] {
   const above = dirname(folder) === folder ? [] : checkoutsOf(dirname(folder));
   return existsSync(join(folder, ".git")) ? [{ root: folder, main: mainTreeOf(folder) }, ...above] : above;
 }

@@ -35,7 +35,7 @@ export async function createPool({ temporal, project, onEnd }) {
       },
       killWorker: () => endProcess(child),
       /** What its own server has, whatever the pool thinks. */
-      agents: async (params = {}) => (await home.client.callHere("agent.ls", params)).agents,
+      agents: async (params = {}) => (await home.callHere("agent.ls", params)).agents,
     };
     await machine.startWorker();
     return machine;

@@ -50,7 +50,7 @@ test("only the worker's owner decides a loop that a pooled agent asks for", asyn
   const prompt = "@run orcr loop create later --once-at 1h -- true; true";
   await caller.run("planner", prompt, "--pool", pool.name, "--permissions", "bypass");
   const [{ id }] = await eventually(async () => {
-    const { approvals } = await worker.client.callHere("approval.ls", {});
+    const { approvals } = await worker.callHere("approval.ls", {});
     expect(approvals).toHaveLength(1);
     return approvals;
   });

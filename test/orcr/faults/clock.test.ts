@@ -3,7 +3,6 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { wait } from "../../../dist/orcr/client/wait.js";
 import { gateIn } from "../support/gate.js";
 import { pending, tell, timesRun } from "../support/governance.js";
 import { createHome, eventually, isAlive } from "../support/home.js";
@@ -31,7 +30,7 @@ test("after the clock is set back, a path names its latest agent, and timeouts a
   await home.json("agent", "ask", "--name", "a", "-p", "first");
   await home.run("stubborn", "@hang", "--", "--ignore-exit");
   await home.run("timed", "@hang", "--timeout", "3s");
-  const timingOut = wait(home.client, ["stubborn"], { timeout: "2s", onProgress: () => home.shift(-HOUR) });
+  const timingOut = home.sdk.agent.wait(["stubborn"], { timeout: "2s", onProgress: () => home.shift(-HOUR) });
   expect(await timingOut).toMatchObject({ timed_out: true });
   expect(await home.until("timed", "ended")).toMatchObject({ exit_reason: "timeout" });
 

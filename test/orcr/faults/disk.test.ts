@@ -112,10 +112,7 @@ test("a file system that fills up keeps a run's exit status and an agent's next 
   fill();
   expect(await home.attempt("agent", "run", "--name", "refused")).toMatchObject(faultOf("disk_full"));
 
-  const runningPid = async () => {
-    const connection = await home.client.connectIfRunning();
-    return (await connection?.request(home.client.frame("server.status", {})))?.pid;
-  };
+  const runningPid = async () => (await home.callHere("server.status"))?.pid;
   const stalled = await runningPid();
   rmSync(join(home.root, "filler"));
   // A server that found room to start now hands over, and its successor must not arrive after the test has ended.

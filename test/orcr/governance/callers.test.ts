@@ -1,9 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Client } from "../../../dist/orcr/client/client.js";
-import { watch } from "../../../dist/orcr/client/subscribe.js";
-import { wait } from "../../../dist/orcr/client/wait.js";
+import { callerWith } from "../support/caller.mjs";
 import { pending, tell, trail } from "../support/governance.js";
 import { createHome, type TestHome } from "../support/home.js";
 import { loopsOf } from "../support/loops.js";
@@ -13,7 +11,7 @@ const ANY_COMMAND = { allow: [{ tool: "shell" }] };
 /** A client with the token of a running agent. */
 async function actAs(home: TestHome, path: string, env = {}) {
   const ORCR_TOKEN = await tell(home, path, "@run printenv ORCR_TOKEN");
-  return new Client({ env: { ...home.env, ...env, ORCR_TOKEN } });
+  return callerWith({ ...home.env, ...env, ORCR_TOKEN });
 }
 
 const refusal = (call: Promise<unknown>) =>
@@ -90,9 +88,8 @@ test("with its token unset, an agent is still that agent, and a request that pro
   ]) {
     expect(await tell(home, "rogue", `@run ${line}`), line).toMatch(/forbidden.*comes from rogue/);
   }
-  const connection = await home.client.connect();
   for (const proof of [{}, { pid: 2 ** 30 }, { pid: process.pid, token: "guess" }]) {
-    const request = connection.request({ protocol: 1, method: "approval.approve", params: { id }, ...proof });
+    const request = home.request({ protocol: 1, method: "approval.approve", params: { id }, ...proof });
     expect(await refusal(request)).toBe("unknown_caller");
   }
   await pending(home);
@@ -148,19 +145,19 @@ test("what an agent printed or asks for reaches only those above it, in lists, w
   const home = await createHome({ config: { permissions: { allow: [{ tool: "shell", command: "printenv" }] } } });
   await Promise.all([home.run("lead"), home.run("other")]);
   const [lead, other] = [await actAs(home, "lead"), await actAs(home, "other")];
-  const events = await watch(other);
+  const events = await other.sdk.watch();
   await lead.call("agent.run", { name: "asker", prompt: "@escalate deploy hunter2" });
   await lead.call("agent.run", { name: "crasher", prompt: "hunter2\n@exit 3" });
   await Promise.all([pending(home), home.until("asker", "blocked"), home.until("crasher", "ended")]);
 
-  const seenBy = async (client: Client) => [
+  const seenBy = async (client) => [
     await client.call("agent.ls", { all: true }),
     await client.call("agent.get", { target: "crasher" }),
     await client.call("api.snapshot", {}),
-    await wait(client, ["crasher"]),
-    await watch(client).then(({ snapshot, close }) => close() ?? snapshot),
+    await client.sdk.agent.wait(["crasher"]),
+    await client.sdk.watch().then(({ snapshot, close }) => close() ?? snapshot),
   ];
-  for (const seen of [...(await seenBy(lead)), ...(await seenBy(home.client))])
+  for (const seen of [...(await seenBy(lead)), ...(await seenBy(home))])
     expect(JSON.stringify(seen)).toContain("hunter2");
   const heard = [];
   await home.call("agent.kill", { targets: ["asker"] });

@@ -5,30 +5,30 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { withHome } from "../../../bench/orcr-home.mjs";
-import { Client } from "../../../dist/orcr/client/client.js";
-import { ask, wait } from "../../../dist/orcr/client/wait.js";
+import { callerWith } from "../support/caller.mjs";
 import { readWhole } from "./read.mjs";
 
 const folder = fileURLToPath(new URL(process.argv[2], import.meta.url));
 mkdirSync(folder);
 const config = { defaults: { agent: "mock" }, permissions: { deny: [{ tool: "shell", command: "git push" }] } };
 
-await withHome({ config }, async ({ root, client, orcr }) => {
-  const call = (method, params = {}) => client.call(method, params);
+await withHome({ config }, async ({ root, env, orcr }) => {
+  const client = callerWith(env);
+  const { call, sdk } = client;
   const cwd = "/usr";
-  await ask(client, { path: "review/api", prompt: 'Review "naïve.ts" 🙂\n\tand say why', cwd });
+  await sdk.ask({ path: "review/api", prompt: 'Review "naïve.ts" 🙂\n\tand say why', cwd });
   await call("agent.run", { name: "crashed", prompt: "@exit 3", cwd });
   await call("agent.run", { name: "careful", prompt: "@run git push", cwd });
   for (const [method, reason] of [["approval.approve"], ["approval.deny", "Not today"]]) {
-    await call("agent.send", { target: "careful", prompt: "@run sh -c 'echo ran'" });
+    await call("agent.send", { target: "careful", prompt: "@escalate sh -c 'echo ran'" });
     while ((await call("approval.ls")).approvals.length === 0) await sleep(50);
     await call(method, { id: (await call("approval.ls")).approvals[0].id, reason });
-    await wait(client, ["careful"]);
+    await sdk.agent.wait(["careful"]);
   }
   await call("agent.kill", { targets: ["careful"] });
 
   // A loop keeps its caller's environment.
-  const plain = new Client({ env: { ORCR_HOME: root, PATH: "/usr/bin:/bin" }, cwd });
+  const plain = callerWith({ ORCR_HOME: root, PATH: "/usr/bin:/bin" }, cwd);
   for (const [name, script] of Object.entries({ nightly: "echo out; echo err >&2", broken: "exit 3" })) {
     await plain.call("loop.create", { name, cron: "30 2 * * *", tz: "America/New_York", argv: ["sh", "-c", script] });
     await call("loop.run.start", { name });

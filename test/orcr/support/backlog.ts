@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { createOrcr } from "orpc-agent/orcr";
 import { expect } from "vitest";
 
 /** The list must name just the files that are there, so no task passes on top of half of another. */
@@ -17,7 +16,7 @@ const jobOf = (name: string, list: string) =>
 export async function landBacklog(home, { count, killEvery, input = {}, prompt = (line) => `@run ${line}` }) {
   const dice = fc.sample(fc.noBias(fc.nat(999)), { seed: 16, numRuns: count * 40 });
   const roll = (sides: number) => dice.pop() % sides;
-  const orcr = createOrcr({ env: home.env });
+  const orcr = home.sdk;
   const names = Array.from({ length: count }, (_, index) => `t${index}`);
   for (const [index, name] of names.entries()) {
     const after = index > 3 && roll(3) === 0 ? [names[roll(index)], names[roll(index)]] : [];

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, vi } from "vitest";
-import { Client } from "../../../dist/orcr/client/client.js";
 import { ensureProgram, ensureSandbox } from "../../../scripts/programs.mjs";
+import { callerWith } from "./caller.mjs";
 
 export const ORCR = fileURLToPath(new URL("../../../dist/orcr/cli/bin.cjs", import.meta.url));
 export const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
@@ -56,7 +56,8 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
     ":",
   );
   const env: Record<string, string> = { HOME: base, LANG: "C.UTF-8", ...given, PATH, ORCR_HOME: root };
-  const client = new Client({ env, cwd });
+  const caller = callerWith(env, cwd);
+  const { call } = caller;
   const children = new Set<ChildProcess>();
 
   /** Starts the command. `output` grows as it prints. */
@@ -90,7 +91,6 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
     return outcome.result;
   }
 
-  const call = (method, params = {}) => client.call(method, params);
   const get = async (target: string) => (await call("agent.get", { target })).agent;
   const tmux = async (...args: string[]) =>
     (await promisify(execFile)(TMUX, ["-S", "tmux.sock", ...args], { cwd: root, env })).stdout;
@@ -112,8 +112,7 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
   configure(config);
   onEnd(async () => {
     for (const child of children) child.kill("SIGKILL");
-    const running = await client.connectIfRunning().catch(() => undefined);
-    running?.socket.destroy();
+    const running = await caller.isRunning();
     if (running || (await panes()).length > 0) {
       if (!running) configure({});
       const { loops = [], runs = [] } = await call("api.snapshot").catch(() => ({}));
@@ -124,12 +123,11 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
       await orcr("server", "stop");
     }
     await tmux("kill-server").catch(() => {});
-    await client.close();
     rmSync(base, { recursive: true, force: true, maxRetries: 5 });
   });
 
   return {
-    ...{ base, root, cwd, env, client },
+    ...{ base, root, cwd, env, ...caller },
     ...{ start, orcr, attempt, json, call, get, tmux, panes, configure, killServer },
     /** Starts an agent at `path`, with a prompt if one is given. */
     run: async (path: string, prompt?: string, ...flags: string[]) =>

@@ -1,6 +1,5 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { createOrcr } from "orpc-agent/orcr";
 import { expect, test } from "vitest";
 import { homeWithRepository } from "../support/repository.js";
 
@@ -149,7 +148,7 @@ test("what is wrong with a task is refused when it is added", async () => {
 
 test("the SDK adds, watches and waits for tasks", async () => {
   const home = await homeWithRepository();
-  const orcr = createOrcr({ env: home.env });
+  const orcr = home.sdk;
   const watch = await orcr.watch();
   const result = await orcr.scope("night", async () => {
     await orcr.task.add({ name: "a", prompt: "@write a.txt x", cwd: home.cwd, land: true });

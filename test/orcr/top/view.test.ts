@@ -110,7 +110,7 @@ test("does not undo a stop of the server, and carries on when it is back", async
   const age = () => Number(/working +(\d+)s/.exec(top.screen())[1]);
   const stoppedAt = await eventually(age);
   await eventually(() => expect(age()).toBeGreaterThan(stoppedAt + 1));
-  expect(await home.client.connectIfRunning()).toBeUndefined();
+  expect(await home.isRunning()).toBe(false);
   await home.run("second");
   await top.shows(/● 1 working +○ 1 idle/);
   await home.killServer();

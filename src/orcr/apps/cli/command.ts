@@ -1,7 +1,7 @@
 import type { CommandSyntax, Options, Values } from "../../../command-line/syntax.js";
 import type { Client } from "../../client/client.js";
 
-export interface Invocation<O extends Options = Options> {
+export interface CommandCall<O extends Options = Options> {
   options: Values<O>;
   args: string[];
   /** What follows `--`, for a command that declares `rest`. */
@@ -20,7 +20,7 @@ export interface CommandOutcome {
 
 export interface Command<O extends Options = Options> extends CommandSyntax<O> {
   /** Undefined if the command has done its own printing. */
-  run(invocation: Invocation<O>): Promise<CommandOutcome | undefined>;
+  run(invocation: CommandCall<O>): Promise<CommandOutcome | undefined>;
 }
 
 /** Infers the types of a command's option values. */

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { parseLabels } from "../../client/pool/membership.js";
 import type { Input } from "../../contract/index.js";
-import type { Invocation } from "./command.js";
+import type { CommandCall } from "./command.js";
 import { readPrompt } from "./input.js";
 import { parseCount } from "./parse.js";
 export const RUN_OPTIONS = {
@@ -29,7 +29,7 @@ export const RUN_OPTIONS = {
 export async function readRunInput({
   options: given,
   rest,
-}: Pick<Invocation<typeof RUN_OPTIONS>, "options" | "rest">): Promise<Input<"agent.run">> {
+}: Pick<CommandCall<typeof RUN_OPTIONS>, "options" | "rest">): Promise<Input<"agent.run">> {
   const { label, retry, ...values } = given;
   const placement = { labels: parseLabels(label), retry: parseCount(retry, "--retry") };
   const cwd = values.pool === undefined ? resolve(values.cwd ?? ".") : values.cwd;

@@ -4,7 +4,7 @@ import type { Client } from "../client.js";
 import { type Answer, abandon, awaitAnswer } from "../wait.js";
 import type { WaitOptions } from "../wait-here.js";
 import { extractJson } from "./extract.js";
-import type { AnswerShape, Verdict } from "./shape.js";
+import type { AnswerCheck, AnswerShape } from "./shape.js";
 
 const TRIES = 3;
 const PROBLEMS_TOLD = 20;
@@ -17,7 +17,7 @@ function instruction({ jsonSchema }: AnswerShape): string {
     : `${bare}, valid against this JSON Schema:\n${JSON.stringify(jsonSchema)}`;
 }
 
-async function judge(text: string, shape: AnswerShape): Promise<Verdict> {
+async function judge(text: string, shape: AnswerShape): Promise<AnswerCheck> {
   const found = extractJson(text);
   if (found.problems) return found;
   // A schema whose fields are all optional accepts itself.

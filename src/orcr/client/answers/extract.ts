@@ -1,4 +1,4 @@
-import type { Verdict } from "./shape.js";
+import type { AnswerCheck } from "./shape.js";
 
 function parse(text: string): { value: unknown }[] {
   try {
@@ -17,7 +17,7 @@ function inProse(text: string): string {
 }
 
 /** The one JSON value in an answer: all of it, a fenced block, or a value with words around it. */
-export function extractJson(text: string): Verdict {
+export function extractJson(text: string): AnswerCheck {
   const [whole] = parse(text);
   if (whole) return whole;
   const blocks = text.split(/^ {0,8}```\w* *\r?$/m).filter((_, index) => index % 2 === 1);

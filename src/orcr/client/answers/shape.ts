@@ -1,10 +1,10 @@
-export type Verdict = { value: unknown; problems?: undefined } | { problems: string[] };
+export type AnswerCheck = { value: unknown; problems?: undefined } | { problems: string[] };
 
 /** What an answer must look like. */
 export interface AnswerShape {
   /** Shown to the agent, where there is one. */
   jsonSchema: unknown;
-  check(value: unknown): Verdict | Promise<Verdict>;
+  check(value: unknown): AnswerCheck | Promise<AnswerCheck>;
 }
 
 /** The part of Standard Schema (standardschema.dev) that `ask` uses. */

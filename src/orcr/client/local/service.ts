@@ -40,11 +40,11 @@ const MANAGER_PATIENCE_MS = 20_000;
 /** All that the server itself needs. A unit is readable by others, and agents get their askers' variables anyway. */
 const CARRIED = ["PATH", "LANG", "ORCR_HERDR_BIN", "ORCR_HERDR_SESSION"];
 
-function managerFor({ env, home }: Client, platform: string): Manager {
+function managerFor({ env, home }: Client): Manager {
   const userHome = env.HOME || homedir();
   const isDefault = home.root === findHome({ HOME: userHome }).root;
   const name = isDefault ? "orcr" : `orcr-${hash("sha256", home.root).slice(0, 8)}`;
-  if (platform === "darwin") {
+  if (process.platform === "darwin") {
     const label = `local.${name}`;
     const file = join(userHome, "Library", "LaunchAgents", `${label}.plist`);
     const start = ["launchctl", "bootstrap", `gui/${process.getuid?.()}`, file];
@@ -79,9 +79,9 @@ function requireOwner({ env, home }: Client): void {
   }
 }
 
-export async function enable(client: Client, platform: string = process.platform): Promise<Enabled> {
+export async function enable(client: Client): Promise<Enabled> {
   requireOwner(client);
-  const { name, file, link, render, reread, start } = managerFor(client, platform);
+  const { name, file, link, render, reread, start } = managerFor(client);
   const carried = CARRIED.flatMap((key) => (client.env[key] ? [[key, client.env[key]]] : []));
   const env = { ORCR_HOME: client.home.root, ...Object.fromEntries(carried) };
   mkdirSync(dirname(link ?? file), { recursive: true });
@@ -97,9 +97,9 @@ export async function enable(client: Client, platform: string = process.platform
 }
 
 /** A server that is running carries on. */
-export function disable(client: Client, platform: string = process.platform): Disabled {
+export function disable(client: Client): Disabled {
   requireOwner(client);
-  const { name, file, link = file, reread } = managerFor(client, platform);
+  const { name, file, link = file, reread } = managerFor(client);
   const removed = existsSync(file);
   for (const path of [link, file]) rmSync(path, { force: true });
   if (removed) tell(reread, client.env);
