@@ -37,6 +37,7 @@ async function fillHistory({ root, base, client, orcr }, count) {
     for (let i = 0; i < count; i++) {
       agents.put({ ...old, uuid: randomUUID(), released: true });
       turns.put({ ...turn, id: randomUUID(), taken: i + 2, ended_at: yesterday });
+      store.run("INSERT INTO usage VALUES (?, ?, 'talker', 'mock', 'mock', 1, 1, 0, 0)", yesterday, agent.uuid);
       loops.putRun({ ...run, id: `r${i}` });
       loops.addNote(run.loop, { run: `r${i}`, at: yesterday, text: "ended" });
     }

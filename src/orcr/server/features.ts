@@ -27,6 +27,8 @@ import { usageProcedures } from "../features/usage/procedures.js";
 import { worktreeProcedures } from "../features/worktrees/procedures.js";
 import { Work } from "../features/worktrees/work.js";
 import { Worktrees } from "../features/worktrees/worktrees.js";
+import { recordUsage } from "../features/usage/table.js";
+import { worktrees } from "../features/worktrees/index.js";
 import { consoleProcedures } from "./console-procedures.js";
 import { dispatcher } from "./dispatch.js";
 import { watchHome } from "./home-watch.js";
@@ -58,6 +60,8 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
   const work = new Work(worktrees);
   const tasks = new Tasks({ ...system, agents, fleet, worktrees, work });
   agents.extensions.push(worktrees.extension, descent(agents), mcpForAgents);
+
+  agents.extensions.push(recordUsage(system));
 
   const runtime: AgentRuntime = createRuntime({
     ...system,

@@ -5,6 +5,7 @@ import { RULES_TABLE } from "../features/approvals/rule-repository.js";
 import { LOOPS_TABLES } from "../features/loops/table.js";
 import { TASKS_TABLES } from "../features/tasks/repository.js";
 import { WORKTREES_TABLE } from "../features/worktrees/table.js";
+import { USAGE_TABLE } from "../features/usage/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */
@@ -15,6 +16,7 @@ export const MIGRATIONS: Record<string, string> = {
   "loops-1": LOOPS_TABLES,
   "turns-2": TURNS_INDEXES,
   "agents-2": UNREPORTED_TABLE,
+  "usage-1": USAGE_TABLE,
   "commands-1": COMMANDS_TABLE,
   "rules-1": RULES_TABLE,
   "worktrees-1": WORKTREES_TABLE,

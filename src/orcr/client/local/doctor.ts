@@ -6,6 +6,7 @@ import type { Output } from "../../contract/index.js";
 import { providerNamed } from "../../features/agents/faults.js";
 import { sandboxFault } from "../../permissions/sandbox/index.js";
 import { providerNames } from "../../providers/index.js";
+import { describeProgram } from "../../providers/version.js";
 import { readConfig } from "../../server/configuration.js";
 import type { LoadedConfig } from "../../system/config/load.js";
 import { ensurePrivateFolder } from "../../system/home.js";
@@ -43,6 +44,12 @@ async function describeSandbox({ config }: LoadedConfig, home: string): Promise<
   return `${process.platform === "linux" ? "bubblewrap" : "Seatbelt"}, which held in a trial`;
 }
 
+function describeProvider(name: string, { config }: LoadedConfig, given: Client["env"]): Promise<string> {
+  const [provider, env] = [providerNamed(name), withoutMarkers(given)];
+  const bin = provider.locate(env, config.defaults.providers[name]?.bin || undefined);
+  return describeProgram(bin, provider.testedVersion, env);
+}
+
 async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promise<Check[]> {
   const { defaults } = loaded.config;
   const terminals = new Terminals(home, { loaded });
@@ -52,11 +59,7 @@ async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promi
     check("sandbox", () => describeSandbox(loaded, home.root), "warning"),
     // A provider that is not installed only limits the choice.
     ...[...new Set([defaults.agent, ...providerNames])].map((name) =>
-      check(
-        name,
-        () => providerNamed(name).locate(withoutMarkers(env), defaults.providers[name]?.bin || undefined),
-        "warning",
-      ),
+      check(name, () => describeProvider(name, loaded, env), "warning"),
     ),
   ]);
 }

@@ -37,10 +37,10 @@ export class TurnTable {
 
   put(turn: TurnRecord, requestKey?: string): void {
     this.store.run(
-      `INSERT INTO turns (id, agent, state, steer, taken, request_key, record, ended_at, usage)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+      `INSERT INTO turns (id, agent, state, steer, taken, request_key, record, ended_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT (id) DO UPDATE SET state = excluded.state, taken = excluded.taken, record = excluded.record,
-         ended_at = excluded.ended_at, usage = excluded.usage`,
+         ended_at = excluded.ended_at`,
       turn.id,
       turn.agent,
       turn.state,
@@ -49,7 +49,6 @@ export class TurnTable {
       requestKey ?? null,
       JSON.stringify(turn),
       turn.ended_at,
-      JSON.stringify(turn.usage),
     );
   }
 

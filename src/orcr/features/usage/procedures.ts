@@ -10,12 +10,9 @@ type Tokens = Result<"usage.sum">["total"];
 type UsageRow = Tokens & Record<Params<"usage.sum">["by"][number], string>;
 
 const SUMS = `
-  SELECT agents.path, agents.provider, used.value ->> 'model' AS model,
-    date(turns.ended_at, 'localtime') AS day,
-    sum(used.value ->> 'input') AS input, sum(used.value ->> 'output') AS output,
-    sum(used.value ->> 'cacheRead') AS cache_read, sum(used.value ->> 'cacheWrite') AS cache_write
-  FROM turns CROSS JOIN agents ON agents.uuid = turns.agent, json_each(turns.usage) AS used
-  WHERE turns.ended_at >= ?
+  SELECT path, provider, model, date(at, 'localtime') AS day,
+    sum(input) AS input, sum(output) AS output, sum(cache_read) AS cache_read, sum(cache_write) AS cache_write
+  FROM usage WHERE at >= ?
   GROUP BY 1, 2, 3, 4`;
 
 const noTokens = (): Tokens => ({ input: 0, output: 0, cache_read: 0, cache_write: 0 });

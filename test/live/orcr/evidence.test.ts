@@ -1,0 +1,86 @@
+// What the trail, `wait` and `doctor` say of the real programs.
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { pending, tell, timesRun, trail } from "../../orcr/support/governance.js";
+import { createHome, eventually } from "../../orcr/support/home.js";
+import { permissionReply, save, shellHook } from "../providers/prepare.js";
+import { startModel } from "../support/model-server.mjs";
+import { scratchHome } from "../support/scratch-home.mjs";
+
+async function setUp() {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const home = await createHome({ env: ({ base, cwd }) => scratchHome(base, model, { trusted: [cwd] }) });
+  return { home, model };
+}
+
+test("a project's hooks show in the trail as hooks, and a prompt that they refuse fails the wait", async () => {
+  const { home } = await setUp();
+  const decide = join(home.cwd, "decide");
+  const hooks = {
+    PermissionRequest: shellHook({
+      "*slow*": `until [ -e ${decide} ]; do sleep 0.1; done; ${permissionReply("allow")}`,
+      "*": permissionReply("allow"),
+    }),
+    UserPromptSubmit: shellHook({ "*secret*": "echo No secrets >&2; exit 2" }),
+  };
+  save(join(home.cwd, ".claude/settings.json"), { hooks });
+  await home.run("a", undefined, "-a", "claude");
+  const approvers = async () => (await trail(home)).filter((entry) => / (hook|pane|program|owner)$/.test(entry));
+  await tell(home, "a", "@escalate echo ran >> quick");
+  await eventually(async () => expect(await approvers()).toEqual([expect.stringMatching(/approved hook$/)]));
+
+  // While the command runs, Claude Code has not yet said who allowed it, and nobody else can decide.
+  await home.call("agent.send", {
+    target: "a",
+    prompt: "@escalate echo ran >> slow; until [ -e go ]; do sleep 0.1; done",
+  });
+  const [{ id }] = await pending(home);
+  save(decide, "");
+  await pending(home, 0);
+  expect(await home.get("a")).toMatchObject({ status: "working", approval_id: null });
+  expect((await home.attempt("approval", "deny", id)).error.message).toContain("already been answered");
+  save(join(home.cwd, "go"), "");
+  await home.answer("a");
+  await eventually(async () =>
+    expect(await approvers()).toEqual(Array(2).fill(expect.stringMatching(/approved hook$/))),
+  );
+  expect([timesRun(home, "quick"), timesRun(home, "slow")]).toEqual([1, 1]);
+
+  await home.call("agent.send", { target: "a", prompt: "a secret" });
+  const { code, result } = await home.attempt("agent", "wait", "a");
+  expect([code, result.targets[0]]).toMatchObject([
+    5,
+    { reason: "refused", error: expect.stringContaining("No secrets") },
+  ]);
+});
+
+test("Codex's question keeps an agent that would end with its answer, until it is answered", async () => {
+  const { home, model } = await setUp();
+  const call = { name: "request_user_input_async", input: { questions: [{ title: "Which one?" }] } };
+  const replies = [{ call }, { text: "I have asked." }, { text: "That one, then." }];
+  model.respond = () => replies.shift();
+  const { uuid } = await home.run("a", "choose", "-a", "codex", "--gc", "immediate");
+  const [waited] = (await home.attempt("agent", "wait", "a")).result.targets;
+  expect(waited).toMatchObject({ reason: "blocked:question", blocked_detail: expect.stringContaining("Which one?") });
+  expect(await tell(home, uuid, "The first")).toBe("That one, then.");
+});
+
+test("a screen that orcr does not know fails the start in time, and is shown", async () => {
+  const { home } = await setUp();
+  home.configure({ timings: { max_starting: "10s" } });
+  // The flag beats orcr's own setting.
+  await home.run("a", "hello", "-a", "claude", "--", "--ax-screen-reader");
+  expect(await home.until("a", "ended")).toMatchObject({
+    exit_reason: "failed",
+    error: expect.stringContaining("max_starting"),
+    last_screen: expect.stringContaining("Claude Code"),
+  });
+});
+
+test("the versions that doctor calls tested are the ones that these tests run", async () => {
+  const { checks } = await (await setUp()).home.json("doctor");
+  for (const name of ["claude", "codex", "opencode", "pi"]) {
+    expect(checks.find((check) => check.name === name).detail).toMatch(/version (\S+) \(tested: \1\)$/);
+  }
+});
