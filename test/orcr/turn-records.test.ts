@@ -27,6 +27,8 @@ test("logs show what was said on the way to an answer, and a refusal comes with 
   expect(await tell(home, "a", "@remark First I look.\n@say Found it.")).toBe("Found it.");
   expect((await home.orcr("agent", "logs", "a")).stdout).toMatch(/\nFirst I look\.\nFound it\.\n$/);
 
+  expect(await tell(home, "a", "@run true")).toBe("");
+
   await home.call("agent.send", { target: "a", prompt: "@refuse No secrets" });
   const { code, result } = await home.attempt("agent", "wait", "a");
   expect([code, result.targets[0]]).toMatchObject([

@@ -4,8 +4,8 @@ import { COMMANDS_TABLE } from "../features/approvals/command-log.js";
 import { RULES_TABLE } from "../features/approvals/rule-repository.js";
 import { LOOPS_TABLES } from "../features/loops/table.js";
 import { TASKS_TABLES } from "../features/tasks/repository.js";
-import { WORKTREES_TABLE } from "../features/worktrees/table.js";
 import { USAGE_TABLE } from "../features/usage/table.js";
+import { WORKTREES_TABLE } from "../features/worktrees/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */

@@ -26,6 +26,8 @@ export interface OpenTurn extends Counted {
   message?: string;
   text: string;
   lastRemark?: string;
+  /** A turn that did its work with tools is complete even if it says nothing. */
+  usedTools?: boolean;
   /** What the stop hook gave as the answer. */
   stopText?: string;
   /** What the agent has asked the user without waiting for a reply. */

@@ -49,7 +49,7 @@ export class TurnReader {
     if (turn.refusal !== undefined) {
       this.signals.push(...setAnswerAside(turn));
       this.close("refused", turn.refusal);
-    } else this.close(answerOf(turn).trim() === "" && turn.question === undefined ? "unanswered" : "completed");
+    } else this.close(answerOf(turn).trim() !== "" || turn.usedTools ? "completed" : "unanswered");
   }
 
   /** With no outcome, the listener has ended the turn itself and is not told. */
@@ -96,6 +96,7 @@ export class TurnReader {
         this.requests.started(record);
         break;
       case "result":
+        turn.usedTools = true;
         this.requests.settled(record.call, { allowed: !record.refused, by: record.by });
         break;
       case "refused":
