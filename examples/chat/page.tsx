@@ -37,15 +37,19 @@ function titleOf(call: Call): string {
 
 function stateOf(call: Call): string {
   if (call.state === "output-available") return RESULTS[call.output.status];
+  if (call.state === "approval-requested") return "Not answered";
   if (call.state === "output-denied") return "Declined";
   return call.state === "output-error" ? RESULTS.error : "Working…";
 }
 
-function CallCard({ call, answer }: { call: Call; answer(response: { id: string; approved: boolean }): unknown }) {
+type Answer = (response: { id: string; approved: boolean }) => unknown;
+
+/** `useChat` takes an answer only for the last message, so the others get no `answer`. */
+function CallCard({ call, answer }: { call: Call; answer: Answer | false }) {
   return (
     <div className="call">
       <strong>{titleOf(call)}</strong>
-      {call.state === "approval-requested" ? (
+      {call.state === "approval-requested" && answer ? (
         <menu>
           <button type="button" onClick={() => answer({ id: call.approval.id, approved: true })}>
             Confirm
@@ -89,7 +93,11 @@ function ChatPage() {
               if (part.type === "text") return <p key={part.text}>{part.text}</p>;
               return (
                 isStaticToolUIPart(part) && (
-                  <CallCard key={part.toolCallId} call={part} answer={addToolApprovalResponse} />
+                  <CallCard
+                    key={part.toolCallId}
+                    call={part}
+                    answer={id === messages.at(-1)?.id && addToolApprovalResponse}
+                  />
                 )
               );
             })}

@@ -137,6 +137,13 @@ describe.each([
     expect([toolParts(late)[0].output.data, bank.runs]).toEqual([{ runs: 1 }, ["send 5000"]]);
   });
 
+  test("a call goes on to the manager whom a policy asks for only after the yes", async () => {
+    const bank = createBank(app.core);
+    const reply = await post(bank, answered(await ask(bank, ["wire", { amount: 5000 }]), { approved: true }));
+    const { waitingFor } = await bank.runtime.approvals.get(toolParts(reply)[0].output.approvalId);
+    expect([waitingFor, bank.runs]).toEqual(["approver", []]);
+  });
+
   test("a chat gets news of a manager's no, with the comment, but not of what it saw happen", async () => {
     const bank = createBank(app.core, { run: { context: () => ({}) } });
     onTestFinished(() => bank.runtime.close());

@@ -85,6 +85,13 @@ describe.each(Object.entries(CLIENTS).flatMap(([name, kind]) => ["stdio", "HTTP"
       expect([runs, onForm.mock.calls.length]).toEqual([["send 5000"], 1]);
     });
 
+    test("is asked again when a policy adds a reason after the yes", async () => {
+      const { call, runtime, onForm } = await open(() => YES);
+      const { approvalId } = await call("wire", { amount: 5000 });
+      expect((await runtime.approvals.get(approvalId)).waitingFor).toBe("approver");
+      expect(onForm.mock.calls.map(([{ message }]) => message.includes("Over 1000."))).toEqual([false, true]);
+    });
+
     test("is shown no form that it cannot take, or that nobody could read", async () => {
       const [plain, willing] = [await open(undefined), await open(() => YES)];
       const results = [

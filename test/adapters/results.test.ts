@@ -2,7 +2,7 @@
 import { toTools } from "orpc-agent/tools";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { alice, capability, PNG } from "./support/office.mjs";
+import { alice, capability, manager, PNG } from "./support/office.mjs";
 import { runtimeOf } from "./support/tool.js";
 
 const write = { sideEffect: "write" };
@@ -74,6 +74,25 @@ test("iterators give their items, and what is truly empty stays empty", async ()
     empty: [{}, {}, {}, {}],
   });
 });
+
+test.each([
+  ["an iterator", () => [1].values(), { status: "error" }],
+  ["an instance with fields", () => Object.assign(new Receipt(), { id: 1 }), { status: "ok", data: { id: 1 } }],
+])(
+  "an outcome that is asked for late shows no more of %s than the call did, and is never empty",
+  async (_, make, late) => {
+    const runtime = runtimeOf(
+      { pay: capability({ ...write, approval: { required: true } }).handler(make) },
+      { onError() {} },
+    );
+    const [pay, resume] = await toTools(runtime, { ...alice, approvals: { resumeTool: true } });
+    const { approvalId } = await pay.execute({});
+    await runtime.approvals.decide(approvalId, { status: "approved", approver: manager });
+    await resume.execute({ approvalId });
+    const { status, data } = await resume.execute({ approvalId });
+    expect({ status, data }).toEqual(late);
+  },
+);
 
 function tangle(count) {
   const nodes = Array.from({ length: count }, (_, id) => ({ id }));

@@ -1,7 +1,7 @@
 import type { ModelMessage } from "ai";
 import { toModelError } from "../../core/index.js";
 import type { ToolEntry } from "../tools/catalog.js";
-import type { Caller } from "../tools/options.js";
+import type { ToolCaller } from "../tools/options.js";
 import { type ToolResult, toolError } from "../tools/results.js";
 import { type CallOrigin, eitherSignal, type RequesterAnswer, type Toolbox } from "../tools/toolbox.js";
 import { answersIn, type ChatHistory } from "./answers.js";
@@ -30,7 +30,7 @@ export class ChatCalls {
 
   constructor(
     private readonly toolbox: Toolbox,
-    private readonly caller: Caller,
+    private readonly caller: ToolCaller,
     private readonly signal: AbortSignal | undefined,
   ) {}
 
@@ -76,7 +76,10 @@ export class ChatCalls {
   private async confirm(entry: ToolEntry, args: unknown, origin: CallOrigin): Promise<ToolResult> {
     const { present } = this.toolbox;
     try {
-      const result = await this.answer(entry, args, origin, { status: "approved" });
+      let result = await this.answer(entry, args, origin, { status: "approved" });
+      // An `execution` policy may now ask for more, in a new request for the same call. The SDK cannot ask twice.
+      if (result?.status === "approval-required" && result.approval.waitingFor === "requester")
+        result = await this.answer(entry, args, origin, { status: "approved" });
       return result ? await present.result(entry, result) : neverAsked();
     } catch (cause) {
       // The SDK would give the model the message of whatever is thrown.

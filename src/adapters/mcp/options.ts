@@ -1,7 +1,7 @@
 import { type AuthInfo, localhostAllowedHostnames } from "@modelcontextprotocol/server";
 import type { MaybePromise } from "../../core/index.js";
 import { optionRules as is, oauthScopesRule } from "../../core/internal.js";
-import { type Caller, type ToolSetOptions, toolSetRules } from "../tools/options.js";
+import { type ToolCaller, type ToolSetOptions, toolSetRules } from "../tools/options.js";
 
 /** What is known of who sent one request. Over stdio it is empty: whoever started the process is the caller. */
 export interface MCPSession {
@@ -13,7 +13,7 @@ export interface MCPSession {
   token?: string | undefined;
 }
 
-export interface MCPCaller<TContext = object> extends Caller<TContext> {
+export interface MCPCaller<TContext = object> extends ToolCaller<TContext> {
   /** The OAuth scopes granted. @default those of `authInfo`; with none, no scopes over HTTP and all over stdio */
   scopes?: readonly string[] | undefined;
 }

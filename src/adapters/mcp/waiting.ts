@@ -35,14 +35,20 @@ function waitingIdOf(entry: ToolEntry, result: ToolResult): unknown {
   return isPending ? Object(result.error.details).approvalId : undefined;
 }
 
-/** A confirmation is asked for first and once, and then the link is offered once. */
-async function nextQuestion(call: McpCall, entry: ToolEntry, result: ToolResult, last: Topic | undefined) {
-  const id = last === "approval" ? undefined : waitingIdOf(entry, result);
+/** What the user was last asked. */
+interface Asked {
+  topic: Topic;
+  record: ApprovalRecord;
+}
+
+/** Each request's confirmation is asked for once, and last of all the link is offered. */
+async function nextQuestion(call: McpCall, entry: ToolEntry, result: ToolResult, last: Asked | undefined) {
+  const id = last?.topic === "approval" ? undefined : waitingIdOf(entry, result);
   const client = id === undefined ? undefined : capabilitiesOf(call);
   const record = client?.elicitation && (await call.toolbox.ownRequest(id, call.origin));
   if (!record) return undefined;
   const isOwnTurn = record.waitingFor === "requester";
-  if (isOwnTurn && last) return undefined;
+  if (isOwnTurn && last?.record.id === record.id) return undefined;
   const form = isOwnTurn && takesForms(client) && (await confirmationForm(record));
   if (form) return { topic: "confirmation", record, params: form } as const;
   const url = result.status === "approval-required" ? result.url : undefined;
@@ -80,7 +86,7 @@ export async function carryOn(
   call: McpCall,
   entry: ToolEntry,
   result: ToolResult,
-  last?: Topic,
+  last?: Asked,
 ): Promise<ToolResult | InputRequiredResult> {
   const question = await nextQuestion(call, entry, result, last);
   if (!question) return result;
@@ -92,7 +98,7 @@ export async function carryOn(
     return inputRequired({ inputRequests: { [topic]: request }, requestState: record.id });
   }
   const answer = await askOlderClient(call, params, PATIENCE_MS[topic]);
-  return answer ? carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), topic) : result;
+  return answer ? carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), question) : result;
 }
 
 /** Goes on from the answer that a newer client's call brings. `undefined` if it brings none that counts. */
@@ -107,5 +113,5 @@ export async function carryOnFromAnswer(call: McpCall, entry: ToolEntry) {
     : record?.id === entry.input.read(args);
   if (!record || !isMeant) return undefined;
   const answer = inputResponse(request.inputResponses, topic);
-  return carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), topic);
+  return carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), { topic, record });
 }

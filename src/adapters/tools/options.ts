@@ -32,7 +32,7 @@ export interface ToolSetOptions {
 }
 
 /** Who a tool call is made for. */
-export interface Caller<TContext = object> {
+export interface ToolCaller<TContext = object> {
   /** From the application's authentication, never from a model. */
   actor: Actor;
   /** The application's oRPC context. */
@@ -41,7 +41,7 @@ export interface Caller<TContext = object> {
   correlationId?: string | undefined;
 }
 
-export interface ToolsOptions<TContext = object> extends ToolSetOptions, Caller<TContext> {
+export interface ToolsOptions<TContext = object> extends ToolSetOptions, ToolCaller<TContext> {
   /** Cancels the listing and every call of these tools. */
   signal?: AbortSignal | undefined;
 }

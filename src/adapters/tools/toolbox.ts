@@ -11,7 +11,7 @@ import type {
 import { sameValue, toolNameOf } from "../../core/internal.js";
 import { type Catalog, catalogOf, gated, type ToolEntry } from "./catalog.js";
 import { type JsonValue, toJson } from "./json.js";
-import type { Caller, ToolSetOptions } from "./options.js";
+import type { ToolCaller, ToolSetOptions } from "./options.js";
 import { Presenter, type ToolProgress, type ToolResult } from "./results.js";
 
 /** The signal that aborts when either does. */
@@ -19,7 +19,7 @@ export const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
   first && second && first !== second ? AbortSignal.any([first, second]) : (first ?? second);
 
 /** One call's caller, with the model's own id for the call. */
-export interface CallOrigin extends Caller {
+export interface CallOrigin extends ToolCaller {
   toolCallId?: string | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -45,7 +45,7 @@ export class Toolbox {
     this.present = new Presenter(runtime, options);
   }
 
-  async list({ actor, context, correlationId }: Caller, signal?: AbortSignal): Promise<ToolEntry[]> {
+  async list({ actor, context, correlationId }: ToolCaller, signal?: AbortSignal): Promise<ToolEntry[]> {
     const { scope, filter, approvals } = this.options;
     const { byId, resume } = this.catalog;
     const described = await this.runtime.describe(this.surface, { actor, context, correlationId, scope, signal });
@@ -108,7 +108,7 @@ export class Toolbox {
   }
 
   /** The request with this id, if this caller made it on this surface. */
-  async ownRequest(approvalId: unknown, { actor }: Caller): Promise<ApprovalRecord | undefined> {
+  async ownRequest(approvalId: unknown, { actor }: ToolCaller): Promise<ApprovalRecord | undefined> {
     const record = typeof approvalId === "string" ? await this.runtime.approvals.get(approvalId) : undefined;
     return record && this.isOwn(record, actor) ? record : undefined;
   }

@@ -2,7 +2,7 @@
 import { type CapabilityError, failure } from "../errors.js";
 import type { CapabilityResult } from "../runtime/results.js";
 import { decodeValue, encodeValue } from "../values/codec.js";
-import { toPlain } from "../values/plain.js";
+import { lookOfOutput, toPlain } from "../values/plain.js";
 import { assertWithinLimits } from "../values/size.js";
 import type { ApprovalProgress, StoredOutcome } from "./coordinator.js";
 import type { ApprovalOutcome } from "./record.js";
@@ -13,7 +13,7 @@ const MAX_KEPT_OBJECTS = 200_000;
 /** The call has run, so a value that cannot be kept is left out rather than made a failure. */
 function encodeIfPossible(value: unknown): string | undefined {
   try {
-    const plain = toPlain(value, MAX_KEPT_OBJECTS);
+    const plain = toPlain(value, MAX_KEPT_OBJECTS, lookOfOutput);
     assertWithinLimits(plain, KEPT);
     return encodeValue(plain);
   } catch {

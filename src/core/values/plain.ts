@@ -7,6 +7,8 @@ const MAX_INSTANCE_DEPTH = 16;
 const isStorable = (value: object) =>
   value instanceof Date || value instanceof URL || value instanceof RegExp || isBytes(value);
 
+const isIterator = (value: object) => "next" in value && Symbol.iterator in value;
+
 /** The own fields of an instance, and what the getters of its classes give. */
 function fieldsOf(instance: object): Record<string, unknown> {
   const fields: Record<string, unknown> = { ...instance };
@@ -27,11 +29,19 @@ function lookOf(instance: object): unknown {
   throw new TypeError(`An instance of ${instance.constructor.name} has no toJSON, toString, fields or getters.`);
 }
 
+/** An output's instance. One that has fields shows only those, as JSON would: a getter beside them may keep a secret. */
+export function lookOfOutput(instance: object): unknown {
+  if (instance instanceof Error) return { name: instance.name, message: instance.message };
+  if (Symbol.asyncIterator in instance || isIterator(instance))
+    throw new TypeError("An iterator can be read only once.");
+  return Object.keys(instance).length > 0 && !("toJSON" in instance) ? { ...instance } : lookOf(instance);
+}
+
 /**
  * The value with each instance replaced by its `toJSON()`, else its own `toString()`, else its fields and getters.
  * Throws for one that has none of these, and for more than `maxParts` objects.
  */
-export function toPlain(value: unknown, maxParts: number): unknown {
+export function toPlain(value: unknown, maxParts: number, look = lookOf): unknown {
   let parts = 0;
   function convert(part: unknown, depth: number): unknown {
     if (typeof part !== "object" || part === null || isStorable(part)) return part;
@@ -40,8 +50,10 @@ export function toPlain(value: unknown, maxParts: number): unknown {
     if (Array.isArray(part)) return part.map(each);
     if (part instanceof Set) return new Set([...part].map(each));
     if (part instanceof Map) return new Map([...part].map(([key, item]) => [each(key), each(item)]));
-    if (isPlainObject(part)) return Object.fromEntries(Object.entries(part).map(([key, item]) => [key, each(item)]));
-    return convert(lookOf(part), depth + 1);
+    // In Node 20 an iterator has `Object` as its constructor.
+    if (isPlainObject(part) && !isIterator(part))
+      return Object.fromEntries(Object.entries(part).map(([key, item]) => [key, each(item)]));
+    return convert(look(part), depth + 1);
   }
   return convert(value, 0);
 }

@@ -19,6 +19,7 @@ export function createBank(core, approvals = {}) {
     send: write({ approval: { required: true, by: "requester" }, policies: [over(1000, {})] }),
     tip: write({ policies: [over(5, { by: "requester" })] }),
     lend: write({ approval: { required: true } }),
+    wire: write({ approval: { required: true, by: "requester" }, policies: [over(1000, {}, ["execution"])] }),
     save: write(),
   };
   const runtime = core.createAgentRuntime({
