@@ -47,7 +47,7 @@ function simulatePrograms() {
           program.got.push(text);
           emit(id, { type: "prompt", text, delivery, steered: false });
         },
-        observe: async () => ({ activity: "working", transcriptVersion: "" }),
+        observer: { observe: async () => ({ activity: "working", transcriptVersion: "" }) },
         attend() {},
         stop: async () => void programs.delete(id),
       };

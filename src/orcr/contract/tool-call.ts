@@ -26,6 +26,8 @@ export interface ToolCall {
   question?: boolean;
   /** It has passed the gate, and the program itself now wants a person's word. */
   programAsks?: boolean;
+  /** The program made it without asking, so it can only be put on record. */
+  alreadyRan?: boolean;
   /** Why no agent that is held to a mode may make it, in words for the model. */
   forbidden?: string;
 }

@@ -1,3 +1,5 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { AgentBounds } from "../permissions/bounds.js";
 import { placesIn } from "../permissions/sandbox/policy.js";
 import { realPath } from "../system/files.js";
@@ -15,3 +17,11 @@ export const boundsOf = (spec: LaunchSpec): AgentBounds => ({
   sandbox: spec.sandbox,
   noSandbox: spec.noSandbox,
 });
+
+/** Leaves word in the launch's folder of whether deny rules apply, for the times when no server listens. */
+export function markGuarded(dir: string, guarded: boolean): void {
+  if (guarded) writeFileSync(join(dir, "guarded"), "");
+  else rmSync(join(dir, "guarded"), { force: true });
+}
+
+export const isGuarded = (dir: string): boolean => existsSync(join(dir, "guarded"));

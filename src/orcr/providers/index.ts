@@ -1,5 +1,9 @@
 import { saveBounds } from "../permissions/bounds.js";
+import type { AcpSettings } from "../system/config/schema.js";
 import { makeLaunchFolder, startProgram } from "../terminals/program.js";
+import { configuredProgram } from "./acp/configured.js";
+import type { AcpProgram } from "./acp/program.js";
+import { acpProvider } from "./acp/provider.js";
 import { boundsOf } from "./bounds.js";
 import type { Driver } from "./driver.js";
 import { builtIn } from "./list.js";
@@ -28,8 +32,16 @@ function createProvider(driver: Driver): Provider {
   };
 }
 
-const providers = new Map(builtIn.map((driver) => [driver.name, createProvider(driver)]));
+const providers = new Map(
+  builtIn.map((program) => [program.name, "acp" in program ? acpProvider(program) : createProvider(program)]),
+);
 
-export const getProvider = (name: string): Provider | undefined => providers.get(name);
-
+/** The built-in providers. */
 export const providerNames: readonly string[] = [...providers.keys()];
+
+/** `settings` are the configuration's for that name. With `acp` they make a provider, or stand in for a driver. */
+export function getProvider(name: string, settings: AcpSettings = {}): Provider | undefined {
+  const known = builtIn.find((program): program is AcpProgram => program.name === name && "acp" in program);
+  const isChanged = settings.acp?.length || (known && (settings.hosts?.length || settings.state?.length));
+  return isChanged ? acpProvider(configuredProgram(name, settings, known)) : providers.get(name);
+}

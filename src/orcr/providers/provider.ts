@@ -33,6 +33,8 @@ export interface LaunchSpec extends Pick<AgentBounds, "unattended" | "ownsWorktr
   mcpServers?: Record<string, McpServer>;
   /** The `sessionId` of a conversation to carry on. */
   resume?: string;
+  /** How long a program that reports its work as data may say nothing in a turn. Default: five minutes. */
+  maxSilenceMs?: number;
 }
 
 export interface Listener {
@@ -58,6 +60,14 @@ export interface Observation {
   answer?: string;
 }
 
+/** For a provider that reads a screen, where a turn can end with no signal. */
+export interface TurnObserver {
+  /** Costs a call to the terminal, so poll it only while a turn is open. */
+  observe(): Promise<Observation>;
+  /** Tells the session that the open turn was ended by the tuning values, so that the next prompt opens a new one. */
+  abandonTurn(): void;
+}
+
 /** The link to one launched agent. It holds no timer while the agent is idle. */
 export interface AgentSession {
   /**
@@ -78,10 +88,8 @@ export interface AgentSession {
   guard(guarded: boolean): void;
   /** Says whether someone is attached. A program that hides its dialog while orcr waits for an answer then shows it. */
   attend(attended: boolean): void;
-  /** Costs a call to the terminal, so poll it only while a turn is open. */
-  observe(): Promise<Observation>;
-  /** Tells the session that the open turn was ended by the tuning values, so that the next prompt opens a new one. */
-  abandonTurn(): void;
+  /** Absent where the signals tell of every turn's end. */
+  readonly observer?: TurnObserver;
   /**
    * Asks the program to exit, waits up to `graceMs` for that, ends its whole process tree and closes the pane. No
    * signal comes after the call. It is safe at any stage, and more than once.

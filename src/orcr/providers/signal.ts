@@ -52,7 +52,7 @@ export type Signal =
   | { type: "permission_answered"; request: string }
   /** The request is over. `allowed` is true only on evidence of a yes. */
   | { type: "permission_closed"; request: string; by: Decider; allowed: boolean }
-  /** The program ended. Its pane stays until `stop`. Always the last signal. */
-  | { type: "exited"; code: number; screen: string }
+  /** The program ended, for `reason` if one is known. Its pane stays until `stop`. Always the last signal. */
+  | { type: "exited"; code: number; screen: string; reason?: string }
   /** The pane vanished. Always the last signal. */
   | { type: "lost" };

@@ -38,7 +38,7 @@ const patchedFiles = (patch: string, cwd: string): string[] =>
     absolute(path.trim(), cwd),
   );
 
-function commandIn(input: Record<string, unknown>, cwd: string): Partial<ToolCall> {
+export function commandIn(input: Record<string, unknown>, cwd: string): Partial<ToolCall> {
   const command = stringAt(input, "command");
   const leaves =
     Boolean(input.dangerouslyDisableSandbox || input.escalate) ||

@@ -48,7 +48,7 @@ export function ensurePrivateFolder(folder: string): void {
 }
 
 /** A path by which to reach the socket `name` in the home. A long home is reached through a short private link. */
-export function socketPath(home: Home, name = "orcr.sock"): string {
+export function socketPath(home: Pick<Home, "root">, name = "orcr.sock"): string {
   const direct = join(home.root, name);
   if (Buffer.byteLength(direct) <= MAX_SOCKET_PATH) return direct;
   const links = `/tmp/orcr-${process.getuid?.()}`;

@@ -24,7 +24,7 @@ test("a background subagent's request stays open until someone answers it", asyn
   // Longer than any dialog is waited for.
   await sleep(8000);
   expect(agent.all("permission_closed")).toEqual([]);
-  expect((await agent.session.observe()).activity).toBe("blocked");
+  expect((await agent.session.observer.observe()).activity).toBe("blocked");
   expect(agent.usage()).toMatchObject([{ input: 300 }]);
   expect(await agent.session.answer(request, { allow: true })).toBe(true);
   expect((await agent.next("turn_closed")).outcome).toBe("completed");
@@ -94,7 +94,7 @@ test("a refused prompt ends with the hook's words, and an early Escape in the pa
   // Claude Code records neither of the next two, which orcr sees as it looks at the open turn.
   const observeUntilClosed = () =>
     eventually(async () => {
-      await agent.session.observe();
+      await agent.session.observer.observe();
       expect(agent.signals.at(-1).type).toBe("turn_closed");
     });
   await agent.send("@run until [ -e go ]; do sleep 0.1; done\n@say steered by nobody");

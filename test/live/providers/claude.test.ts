@@ -45,7 +45,7 @@ test("a turn lasts until its workflow is done, and counts that work's tokens", a
     if (prompt === "go")
       return results.length > 0 ? { text: "Launched." } : { call: { name: "Workflow", input: { script } } };
     await agent.shows(/Waiting for 1 dynamic workflow/);
-    expect((await agent.session.observe()).activity).toBe("working");
+    expect((await agent.session.observer.observe()).activity).toBe("working");
     return { text: "step done", tokens: 1000 };
   };
   const agent = await start({ permissions: "bypass" });

@@ -37,7 +37,7 @@ test("compaction changes no answer, a plug-in's yes is no person's, and shell mo
   await eventually(() => expect(agent.all("permission_closed")).toMatchObject([{ by: "hook", allowed: true }]));
 
   model.respond = followScript;
-  await eventually(async () => expect((await agent.session.observe()).activity).toBe("idle"));
+  await eventually(async () => expect((await agent.session.observer.observe()).activity).toBe("idle"));
   agent.keys("!");
   await agent.shows(/exit shell mode/);
   expect((await agent.ask("again")).text).toBe("mock: again");

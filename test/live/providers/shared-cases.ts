@@ -69,7 +69,7 @@ export function sharedCases(name) {
     await agent.shows(/One\./);
     agent.keys("a draft");
     await agent.shows(/a draft/);
-    await eventually(async () => expect((await agent.session.observe()).activity).toBe("working"));
+    await eventually(async () => expect((await agent.session.observer.observe()).activity).toBe("working"));
     finish();
     expect((await agent.next("turn_closed")).text).toBe(text);
   });

@@ -26,6 +26,7 @@ export const gemini = {
     ),
   tools: () => ({
     run: (command) => ({ name: "run_shell_command", input: { command } }),
+    escalate: (command) => ({ name: "run_shell_command", input: { command: `# orcr:escalate\n${command}` } }),
     read: (file_path) => ({ name: "read_file", input: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
     mcp: (server, tool, input) => ({ name: `mcp_${server}_${tool}`, input }),

@@ -6,7 +6,9 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { loadBounds } from "../../../dist/orcr/permissions/bounds.js";
 import { judge } from "../../../dist/orcr/permissions/judge.js";
+import { createSandbox, removeSandbox } from "../../../dist/orcr/permissions/sandbox/index.js";
 import { getProvider } from "../../../dist/orcr/providers/index.js";
+import { marksOf } from "../../../dist/orcr/terminals/program.js";
 import { createTmux } from "../../../dist/orcr/terminals/tmux/index.js";
 import { ensureProgram } from "../../../scripts/programs.mjs";
 import { eventually } from "../terminals/suite.js";
@@ -16,20 +18,31 @@ const tmuxEnv = { PATH: dirname(TMUX) };
 
 export const REFUSAL = { say: "refuse", by: "a rule", why: "A rule says no." };
 
-/** `prepare({ root, cwd })` gives `{ env }`, and the mock `model` for a real program. */
+/** Does for a program that runs in the sandbox whole what the server would, and gives the launch's further values. */
+function confine(home, { id, dir }, { permissions: mode, cwd, dataDir, env }) {
+  const rules = { hide: [], write: [], network: [], denied: [] };
+  const inHome = { ...env, ORCR_HOME: home };
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const sandbox = createSandbox({ id, mode, folders: [cwd, dataDir], env: inHome, rules, marks: marksOf(dir) });
+  onTestFinished(() => removeSandbox(sandbox));
+  return { env: inHome, sandbox: { write: [], hide: [] } };
+}
+
+/** `prepare({ root, cwd })` gives `{ env }`, the mock `model` for a real program, and `acp` settings for one on ACP. */
 export async function setUp(name, prepare) {
   // Not under /tmp, where Codex's sandbox lets every command write.
   const root = realpathSync(mkdtempSync("/var/tmp/orcr-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   const [cwd, dataDir, outside] = ["work", "data", "outside"].map((folder) => join(root, folder));
   for (const folder of [cwd, dataDir, outside]) mkdirSync(folder);
-  const { env, model } = await prepare({ root, cwd });
+  const { env, model, acp } = await prepare({ root, cwd });
   const terminal = createTmux({ home: root, env: tmuxEnv });
-  const provider = getProvider(name);
+  const provider = getProvider(name, acp);
+  const home = join(root, "orcr");
 
   async function launch({ gate: ownGate = undefined, ...spec } = {}) {
     const id = randomUUID();
-    const place = { terminal, id, dir: join(root, "run", id) };
+    const place = { terminal, id, dir: join(home, "run", id) };
     // Where a test's gate says nothing, the mode decides.
     const gate = ownGate && ((call) => ownGate(call, loadBounds(place.dir)) ?? judge(call, loadBounds(place.dir)));
     const errors = [];
@@ -83,7 +96,8 @@ export async function setUp(name, prepare) {
         execFileSync(TMUX, ["-S", "tmux.sock", "send-keys", "-t", id, ...keys], { cwd: root, env: tmuxEnv }),
       type: (text) => terminal.paste(id, [text], ["enter"]),
     };
-    await provider.launch(place, { title: "suite", cwd, dataDir, env, permissions: "ask", ...spec });
+    const whole = { title: "suite", cwd, dataDir, env, permissions: "ask", ...spec };
+    await provider.launch(place, { ...whole, ...(acp && confine(home, place, whole)) });
     agent.connect();
     onTestFinished(async () => {
       await agent.session.stop({ graceMs: 0 });

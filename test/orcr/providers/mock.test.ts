@@ -84,8 +84,8 @@ test("a turn with no closing signal can be observed and abandoned", async () => 
   const agent = await (await mock()).start();
   await agent.send("@no-close\n@say unsigned");
   const idle = { activity: "idle", answer: "unsigned" };
-  await eventually(async () => expect(await agent.session.observe()).toMatchObject(idle));
-  agent.session.abandonTurn();
+  await eventually(async () => expect(await agent.session.observer.observe()).toMatchObject(idle));
+  agent.session.observer.abandonTurn();
   expect((await agent.ask("next")).text).toBe("mock: next");
   expect(agent.all("turn_closed")).toHaveLength(1);
 });

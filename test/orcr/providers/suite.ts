@@ -34,8 +34,12 @@ const echoServer = {
 /**
  * `run` is the script's word for a command that may reach outside the agent's folder. `dialog` is what its permission
  * dialog shows. `asReceived` gives what a program must be sent for a prompt that it would run as a command.
+ * `lacks` names what docs/orcr/acp.md says that the program cannot do.
  */
-export function providerSuite(name, { prepare, run = "@escalate", dialog, asReceived = (prompt) => prompt }) {
+export function providerSuite(
+  name,
+  { prepare, run = "@escalate", dialog, asReceived = (prompt) => prompt, lacks = [] },
+) {
   /** Waits until the model has the prompt: only then is a real program surely at work. */
   const atWork = (model, prompt) => model && eventually(() => expect(model.prompts.at(-1)).toContain(prompt));
 
@@ -68,8 +72,11 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
 
       await agent.send("@hang");
       await atWork(model, "@hang");
-      await eventually(async () => expect(await agent.session.observe()).toMatchObject({ activity: "working" }));
-      expect((await agent.session.observe()).answer).toBeUndefined();
+      const { observer } = agent.session;
+      if (observer) {
+        await eventually(async () => expect(await observer.observe()).toMatchObject({ activity: "working" }));
+        expect((await observer.observe()).answer).toBeUndefined();
+      }
       await agent.session.interrupt();
       expect((await agent.next("turn_closed")).outcome).toBe("interrupted");
       expect((await agent.ask("after")).text).toBe("mock: after");
@@ -86,7 +93,7 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
         expect(await agent.next("blocked")).toMatchObject({ kind, takesPrompts: true });
       }
       expect((await agent.ask("well again")).text).toBe("mock: well again");
-      await eventually(async () => expect((await agent.session.observe()).activity).toBe("idle"));
+      if (observer) await eventually(async () => expect((await observer.observe()).activity).toBe("idle"));
     });
 
     test("works on with no listener, replays what was missed, and resumes after a stop", async () => {
@@ -150,7 +157,8 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
       agent.session.disconnect();
       agent.connect();
       const waiting = agent.send("meanwhile");
-      expect((await agent.session.observe()).activity).toBe("blocked");
+      if (agent.session.observer) expect((await agent.session.observer.observe()).activity).toBe("blocked");
+      else await waiting;
       expect(logged()).toBe("");
       expect(await agent.session.answer(approved, { allow: true })).toBe(true);
       expect(await agent.next("permission_closed")).toMatchObject({ by: "orcr", allowed: true });
@@ -161,7 +169,8 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
       await agent.session.answer(await request("denied"), { allow: false, reason: "Not today." });
       expect((await agent.next("turn_closed")).text).toContain("Not today.");
 
-      for (const path of [join(outside, "file"), join(cwd, ".claude", "settings.json")]) {
+      const elsewhere = lacks.includes("edits elsewhere") ? [] : [join(outside, "file")];
+      for (const path of [...elsewhere, join(cwd, ".claude", "settings.json")]) {
         await agent.send(`@write ${path} text`);
         const edit = await agent.next("permission");
         expect(edit.call).toMatchObject({ kind: "edit", paths: [path] });
@@ -206,15 +215,16 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
         },
       });
       expect((await agent.ask(`@mcp echo repeat {"word":"hello"}`)).text).toContain("hello hush");
-      expect(seen.at(-1)).toMatchObject({ kind: "mcp", tool: "mcp__echo__repeat", input: { word: "hello" } });
-      for (const step of [
-        "@run touch forbidden",
-        `@write ${cwd}/forbidden x`,
-        `@mcp echo repeat {"word":"forbidden"}`,
-      ]) {
+      const input = lacks.includes("MCP input") ? { title: "repeat(word: hello)" } : { word: "hello" };
+      expect(seen.at(-1)).toMatchObject({ kind: "mcp", tool: "mcp__echo__repeat", input });
+      for (const step of ["@run touch forbidden", `@write ${cwd}/forbidden x`]) {
         expect((await agent.ask(step)).text).toContain("A rule says no");
       }
-      await agent.ask(`${mode === "bypass" ? "@run" : run} touch ${outside}/ran\n@write ${cwd}/written x`);
+      const refused = await agent.ask(`@mcp echo repeat {"word":"forbidden"}`);
+      if (lacks.includes("MCP requests")) expect((await agent.next("blocked")).detail).toContain("without asking");
+      else expect(refused.text).toContain("A rule says no");
+      await agent.ask(`${mode === "bypass" ? "@run" : run} touch ${outside}/ran`);
+      await agent.ask(`@write ${cwd}/written x`);
       const made = [join(outside, "ran"), join(cwd, "written"), join(cwd, "forbidden")].map(existsSync);
       expect(made).toEqual([mode !== "read-only", mode !== "read-only", false]);
       expect(agent.all("permission")).toEqual([]);
@@ -224,7 +234,8 @@ export function providerSuite(name, { prepare, run = "@escalate", dialog, asRece
       await agent.send("@sleep 500\n@run touch forbidden");
       agent.session.disconnect();
       const hooks = () => readFileSync(join(agent.place.dir, "journal"), "utf8");
-      await eventually(() => expect(hooks()).toMatch(/hook gate\S+\n$/));
+      if (agent.session.observer) await eventually(() => expect(hooks()).toMatch(/hook gate\S+\n$/));
+      else await agent.shows(/waits for orcr's server/);
       agent.connect();
       expect((await agent.next("turn_closed")).text).toContain("A rule says no");
     });

@@ -9,6 +9,7 @@ import { providerNames } from "../../providers/index.js";
 import { describeProgram } from "../../providers/version.js";
 import { readConfig } from "../../server/configuration.js";
 import type { LoadedConfig } from "../../system/config/load.js";
+import { providersIn } from "../../system/config/schema.js";
 import { ensurePrivateFolder } from "../../system/home.js";
 import { withoutMarkers } from "../../system/markers.js";
 import { writeFault } from "../../system/store/disk.js";
@@ -45,7 +46,7 @@ async function describeSandbox({ config }: LoadedConfig, home: string): Promise<
 }
 
 function describeProvider(name: string, { config }: LoadedConfig, given: Client["env"]): Promise<string> {
-  const [provider, env] = [providerNamed(name), withoutMarkers(given)];
+  const [provider, env] = [providerNamed(name, config), withoutMarkers(given)];
   const bin = provider.locate(env, config.defaults.providers[name]?.bin || undefined);
   return describeProgram(bin, provider.testedVersion, env);
 }
@@ -58,7 +59,7 @@ async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promi
     check(terminals.chosen, () => terminals.get(terminals.chosen).version()),
     check("sandbox", () => describeSandbox(loaded, home.root), "warning"),
     // A provider that is not installed only limits the choice.
-    ...[...new Set([defaults.agent, ...providerNames])].map((name) =>
+    ...[...new Set([defaults.agent, ...providersIn(loaded.config, providerNames)])].map((name) =>
       check(name, () => describeProvider(name, loaded, env), "warning"),
     ),
   ]);

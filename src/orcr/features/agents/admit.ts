@@ -52,7 +52,7 @@ export function chooseFolder(cwd: string | undefined, callerFolder: string | und
 /** The record of the agent that a request asks for. It stores nothing. */
 export function draftRecord(agents: Agents, input: RunInput, { caller, env }: CallContext): AgentRecord {
   const { defaults } = agents.settings.config;
-  const provider = providerNamed(input.agent ?? defaults.agent);
+  const provider = providerNamed(input.agent ?? defaults.agent, agents.settings.config);
   const own = defaults.providers[provider.name];
   const general = provider.name === defaults.agent ? defaults : undefined;
   const bin = own?.bin || undefined;
@@ -80,6 +80,7 @@ export function draftRecord(agents: Agents, input: RunInput, { caller, env }: Ca
       effort: (input.effort ?? (own?.effort || general?.effort)) || undefined,
       args: [...(own?.args ?? []), ...(input.args ?? [])],
       trust: input.trust,
+      acp: own && { acp: own.acp, hosts: own.hosts, state: own.state },
     },
     timeoutMs: input.timeout === undefined ? undefined : parseDuration(input.timeout),
     life: NEW_LIFE,

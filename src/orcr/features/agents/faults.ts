@@ -1,7 +1,9 @@
 import { environmentError, invalidRequest, OrcrError } from "../../contract/errors.js";
 import { getProvider, providerNames } from "../../providers/index.js";
 import { type Provider, ProviderError } from "../../providers/provider.js";
+import { type Config, providersIn } from "../../system/config/schema.js";
 import { TerminalError } from "../../terminals/terminal.js";
+import type { AgentRecord } from "./record.js";
 
 /** A provider's or terminal's failure under orcr's own code. Anything else comes back as it is. */
 export function asOrcrError(error: unknown): unknown {
@@ -14,9 +16,15 @@ export function asOrcrError(error: unknown): unknown {
   return environmentError(error.fault, error.message);
 }
 
-export function providerNamed(name: string): Provider {
-  const provider = getProvider(name);
+/** The provider that `config` gives that name. */
+export function providerNamed(name: string, config: Config): Provider {
+  const provider = getProvider(name, config.defaults.providers[name]);
   if (provider) return provider;
-  const message = `There is no provider "${name}". Use one of: ${providerNames.join(", ")}.`;
+  const choices = `Use one of: ${providersIn(config, providerNames).join(", ")}.`;
+  const message = `There is no provider "${name}". ${choices} Any program that speaks ACP can be added at defaults.providers.${name}.acp.`;
   throw new OrcrError("integration_missing", message, { provider: name });
 }
+
+/** An agent keeps the provider that it was admitted with, whatever becomes of the configuration. */
+export const providerOfAgent = ({ provider, launch }: AgentRecord, config: Config): Provider =>
+  getProvider(provider, launch.acp) ?? providerNamed(provider, config);

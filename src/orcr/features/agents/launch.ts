@@ -21,7 +21,8 @@ export async function prepareLaunch(agents: Agents, uuid: string, ended: AbortSi
     ...(loopDataDir && { ORCR_LOOP_DATA_DIR: loopDataDir }),
   };
   const limits = { permissions, unattended: record.unattended, ownsWorktree: record.worktree !== undefined };
-  const spec: LaunchSpec = { ...record.launch, ...limits, title: path, cwd, dataDir, env };
+  const maxSilenceMs = agents.settings.ms("max_silence");
+  const spec: LaunchSpec = { ...record.launch, ...limits, title: path, cwd, dataDir, env, maxSilenceMs };
   for (const extension of agents.extensions) await extension.launching?.(record, spec, ended);
   return spec;
 }

@@ -5,13 +5,13 @@ import type { CallContext } from "../../contract/procedures.js";
 import { envFile, forgetEnv, saveEnv } from "../../system/env-files.js";
 import { withoutMarkers } from "../../system/markers.js";
 import type { Agents } from "./agents.js";
-import { providerNamed } from "./faults.js";
+import { providerOfAgent } from "./faults.js";
 import { NEW_LIFE } from "./lifecycle.js";
 import type { AgentRecord } from "./record.js";
 import { isActive } from "./record.js";
 
 function assertResumable(agents: Agents, record: AgentRecord, { caller, env }: CallContext): void {
-  const { path, uuid, provider, launch } = record;
+  const { path, uuid, launch } = record;
   if (isActive(record))
     throw stateConflict("agent_active", `${path} has not ended. Give it a prompt with: orcr agent send`);
   if (!record.sessionId)
@@ -20,7 +20,7 @@ function assertResumable(agents: Agents, record: AgentRecord, { caller, env }: C
   if (holder)
     throw stateConflict("path_in_use", `Another agent is now active at "${path}".`, { path, uuid: holder.uuid });
   for (const extension of agents.extensions) extension.readmit?.(record, caller);
-  providerNamed(provider).locate(withoutMarkers(env), launch.bin);
+  providerOfAgent(record, agents.settings.config).locate(withoutMarkers(env), launch.bin);
 }
 
 /** Queues an ended agent again, with its conversation. */

@@ -4,6 +4,7 @@ import type { Ancestor } from "../../contract/caller.js";
 import { isoTime } from "../../contract/duration.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { TurnOutcome, Usage } from "../../providers/signal.js";
+import type { AcpSettings } from "../../system/config/schema.js";
 import type { Home } from "../../system/home.js";
 import type { TerminalName } from "../../terminals/terminal.js";
 import { type Life, statusOf } from "./lifecycle.js";
@@ -87,7 +88,15 @@ export interface AgentRecord {
   above?: Ancestor[];
   worktree?: Worktree;
   loopDataDir?: string;
-  launch: { bin?: string; model?: string; effort?: string; args?: string[]; trust?: boolean; resume?: string };
+  launch: {
+    bin?: string;
+    model?: string;
+    effort?: string;
+    args?: string[];
+    trust?: boolean;
+    resume?: string;
+    acp?: AcpSettings;
+  };
   timeoutMs?: number;
   life: Life;
   /** Its place in the queue: lower goes first. */

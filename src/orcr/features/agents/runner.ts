@@ -7,7 +7,7 @@ import { runAt } from "../../system/timers.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Agents } from "./agents.js";
 import { nextDeadline } from "./cleanup.js";
-import { providerNamed } from "./faults.js";
+import { providerOfAgent } from "./faults.js";
 import { prepareLaunch } from "./launch.js";
 import { deliverable } from "./lifecycle.js";
 import { type AgentRecord, isActive, isAttached, type Pane } from "./record.js";
@@ -55,6 +55,10 @@ export class Runner {
     return this.agents.roster.get(this.uuid);
   }
 
+  get #provider() {
+    return providerOfAgent(this.#record, this.agents.settings.config);
+  }
+
   /** Resolves when no launch or stop is under way. */
   async settled(): Promise<void> {
     await this.#started;
@@ -87,7 +91,7 @@ export class Runner {
     if (!pane) return;
     if (!pane.launched && isActive(this.#record)) {
       const spec = await prepareLaunch(agents, uuid, this.#ended.signal);
-      await providerNamed(this.#record.provider).launch(this.#place(pane), spec);
+      await this.#provider.launch(this.#place(pane), spec);
       agents.roster.update(uuid, {
         pane: { ...pane, launched: true },
         ...(isActive(this.#record) && { statusAt: Date.now() }),
@@ -116,9 +120,9 @@ export class Runner {
   }
 
   #connect(pane: Pane, listener: Pick<Listener, "onSignals" | "gate">): AgentSession {
-    const { path, provider } = this.#record;
+    const { path } = this.#record;
     const onError = (error: unknown) => this.agents.log.error(`following ${path}`, error);
-    return providerNamed(provider).connect(this.#place(pane), { ...listener, cursor: pane.cursor, onError });
+    return this.#provider.connect(this.#place(pane), { ...listener, cursor: pane.cursor, onError });
   }
 
   async #close(pane: Pane, graceMs: number): Promise<void> {
@@ -156,9 +160,13 @@ export class Runner {
   #watchTurn({ life: { turn }, heldEnd }: AgentRecord): void {
     if (this.#watch?.turn !== turn) {
       this.#watch?.stop();
-      this.#watch = turn && this.session ? new TurnWatch(this.agents, this.session, this.uuid, turn) : undefined;
+      const observer = this.session?.observer;
+      this.#watch = turn && observer ? new TurnWatch(this.agents, observer, this.uuid, turn) : undefined;
     }
-    if (heldEnd) this.#watch?.hold();
+    if (!heldEnd || !this.session) return;
+    // With no screen to look at, the tuning values have nothing to wait for.
+    if (this.#watch) this.#watch.hold();
+    else queueMicrotask(() => this.#record.heldEnd && this.agents.closeTurn(this.uuid, heldEnd));
   }
 
   #armDeadline(record: AgentRecord): void {

@@ -3,10 +3,15 @@ import type { Agents } from "./agents.js";
 import { type AgentRecord, isActive } from "./record.js";
 import { delaysEnd } from "./tuning.js";
 
-function exited(agents: Agents, { uuid, life, heldEnd, provider }: AgentRecord, code: number, screen: string): void {
+function exited(
+  agents: Agents,
+  { uuid, life, heldEnd, provider }: AgentRecord,
+  signal: Extract<Signal, { type: "exited" }>,
+): void {
+  const { code, screen, reason = `${provider} exited with code ${code}.` } = signal;
   const unfinished = !life.ready || life.pending > 0 || (life.turn !== null && !heldEnd);
   if (code === 0 && !unfinished) agents.end(uuid, "completed");
-  else agents.fail(uuid, { message: `${provider} exited with code ${code}.`, exitCode: code, screen });
+  else agents.fail(uuid, { message: reason, exitCode: code, screen });
 }
 
 function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
@@ -34,7 +39,7 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
       return held ? roster.update(uuid, { heldEnd: end }) : agents.closeTurn(uuid, end);
     }
     case "exited":
-      return exited(agents, agent, signal.code, signal.screen);
+      return exited(agents, agent, signal);
     case "usage":
       return turns.addUsage(uuid, signal.usage);
     case "remark":

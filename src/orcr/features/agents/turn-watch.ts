@@ -1,4 +1,4 @@
-import type { AgentSession } from "../../providers/provider.js";
+import type { TurnObserver } from "../../providers/provider.js";
 import type { Agents } from "./agents.js";
 import { type Evidence, endsAt, gather } from "./tuning.js";
 
@@ -16,7 +16,7 @@ export class TurnWatch {
 
   constructor(
     private readonly agents: Agents,
-    private readonly session: AgentSession,
+    private readonly observer: TurnObserver,
     private readonly uuid: string,
     readonly turn: string,
   ) {
@@ -49,7 +49,7 @@ export class TurnWatch {
 
   async #look(): Promise<void> {
     const { agents, uuid } = this;
-    const seen = await this.session.observe();
+    const seen = await this.observer.observe();
     const { life, heldEnd, provider } = agents.roster.get(uuid);
     // While signals cannot be stored, a finished turn would look like one that gave no answer.
     if (this.#stopped || life.turn !== this.turn || agents.disk.fault) return;
@@ -65,7 +65,7 @@ export class TurnWatch {
       return this.#lookIn(Math.min(left, Math.max(QUICK_LOOK_MS, patience)));
     }
 
-    if (!heldEnd) this.session.abandonTurn();
+    if (!heldEnd) this.observer.abandonTurn();
     const read = seen.answer ? ({ state: "completed", text: seen.answer } as const) : undefined;
     const end = heldEnd && !this.#workedOn ? heldEnd : (read ?? heldEnd);
     agents.closeTurn(uuid, end ?? { state: "unanswered", text: null });

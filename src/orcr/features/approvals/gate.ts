@@ -33,6 +33,7 @@ export class Gate {
   /** Settles what needs no person. The rest comes back as a permission request, and is recorded then. */
   async check(agent: AgentRecord, call: ToolCall): Promise<Verdict> {
     const verdict = this.#judge(agent, call);
+    if (call.alreadyRan) return this.#recordUnasked(agent, call, verdict);
     if (verdict.say === "ask" || isRoutine(call, verdict)) return verdict;
     const decision = decisionOf(await this.#record(agent, call, verdict));
     return decision.allow ? verdict : { say: "refuse", by: verdict.by, why: decision.reason };
@@ -65,8 +66,16 @@ export class Gate {
   /** Records the calls that went by the mode alone while no server listened. */
   async catchUp(agent: AgentRecord): Promise<void> {
     for (const { call, verdict } of takeJudgedAlone(launchFolderOf(this.dependencies.home, agent))) {
-      if (verdict.say !== "ask" && !isRoutine(call, verdict)) await this.#record(agent, call, verdict);
+      if (call.alreadyRan) await this.#recordUnasked(agent, call, verdict);
+      else if (verdict.say !== "ask" && !isRoutine(call, verdict)) await this.#record(agent, call, verdict);
     }
+  }
+
+  /** Whatever the verdict would have been, it was the program that let this call go ahead. */
+  async #recordUnasked(agent: AgentRecord, call: ToolCall, verdict: Verdict): Promise<Verdict> {
+    const where = call.leavesSandbox ? "outside" : "sandbox";
+    if (!isRoutine(call, verdict)) await this.#record(agent, call, { say: "run", by: "provider", where });
+    return verdict;
   }
 
   #judge(agent: AgentRecord, call: ToolCall): Verdict {

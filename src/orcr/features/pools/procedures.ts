@@ -8,6 +8,7 @@ import { invalidRequest, OrcrError } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
 import type { Env } from "../../contract/protocol.js";
 import { providerNames } from "../../providers/index.js";
+import { providersIn } from "../../system/config/schema.js";
 import type { Settings } from "../../system/config/settings.js";
 import type { Home } from "../../system/home.js";
 import { poolsFolder, poolsOf } from "../../system/pools.js";
@@ -30,7 +31,10 @@ function workerId(home: Home): string {
 function isInstalled(settings: Settings, name: string, env: Env): boolean {
   try {
     return Boolean(
-      providerNamed(name).locate(env as Record<string, string>, settings.config.defaults.providers[name]?.bin),
+      providerNamed(name, settings.config).locate(
+        env as Record<string, string>,
+        settings.config.defaults.providers[name]?.bin,
+      ),
     );
   } catch {
     return false;
@@ -48,7 +52,7 @@ export function poolProcedures({ home, settings, agents }: { home: Home; setting
       }
       const path = choosePath(roster, input, caller.scope);
       const { defaults } = settings.config;
-      const provider = providerNamed(input.agent ?? defaults.agent).name;
+      const provider = providerNamed(input.agent ?? defaults.agent, settings.config).name;
       const { gc = defaults.gc, cwd = "", model, effort, permissions = defaults.permissions } = input;
       const now = Date.now();
       const unplaced = { uuid: "", dataDir: "", life: NEW_LIFE, order: 0, launches: 0, released: false };
@@ -94,7 +98,7 @@ export function poolProcedures({ home, settings, agents }: { home: Home; setting
       assertNarrowDefault(home, settings, input.folder, env);
       return {
         worker: workerId(home),
-        providers: providerNames.filter((name) => isInstalled(settings, name, env)),
+        providers: providersIn(settings.config, providerNames).filter((name) => isInstalled(settings, name, env)),
         roots: rootsOf(settings, input.folder).map((root) => chooseFolder(root, "/")),
         max_permissions: settings.config.worker.max_permissions,
       };
@@ -103,7 +107,7 @@ export function poolProcedures({ home, settings, agents }: { home: Home; setting
     "pool.state": ({ context: { caller } }) => {
       const { concurrency, worker } = settings.config;
       const active = roster.active();
-      const free = providerNames.map((name) => [
+      const free = providersIn(settings.config, providerNames).map((name) => [
         name,
         capOf(concurrency, name) - active.filter(({ provider }) => provider === name).length,
       ]);

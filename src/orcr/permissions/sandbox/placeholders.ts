@@ -9,11 +9,16 @@ const NOTE = "# A placeholder of orcr's sandbox. It goes when the sandbox's comm
 /** Git and tmux fail on a folder by such a name. */
 const READ_AS_FILES = /^(config(\..+)?|.*\.gitconfig.*|exclude|\.tmux\.conf)$/;
 
+/** A program that runs in the sandbox whole reads these while they stand. */
+const PROGRAM_FILES =
+  /\/(settings|trustedFolders|(\w+-)?config)\.json$|\/(GEMINI|QWEN|copilot-instructions)\.md$|\/\.(gemini|qwen)\/\.env$/;
+
 /** What to put in a placeholder that must be a file. Any other is an empty folder, which git does not see. */
 function contentFor(path: string): string | undefined {
   const name = basename(path);
   if (name === "commondir") return ".\n";
   if (name === ".claude.json") return "{}\n";
+  if (PROGRAM_FILES.test(path)) return name.endsWith(".json") ? "{}\n" : "";
   // Bash reads only the first of its login files that it finds.
   if (name === ".bash_profile" || name === ".bash_login") {
     const later = name === ".bash_profile" ? "~/.bash_login ~/.profile" : "~/.profile";

@@ -97,6 +97,11 @@ export class Sandbox {
     if (!this.#closed && withdrawPlan(this.#policy)) this.#network.forgetRefusals();
   }
 
+  /** For a whole program, whose commands never all end: a host that was refused may be asked about again. */
+  forgetRefusals(): void {
+    this.#network.forgetRefusals();
+  }
+
   /** Stops serving, and leaves the sandbox and its commands as they are. */
   disconnect(): void {
     this.#closed = true;

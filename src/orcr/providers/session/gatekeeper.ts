@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Decision } from "../../contract/tool-call.js";
 import { loadBounds } from "../../permissions/bounds.js";
 import { judge } from "../../permissions/judge.js";
+import { markGuarded } from "../bounds.js";
 import type { Reply } from "../driver.js";
 import { moveOutside, placed, staysInSandbox } from "../placement.js";
 import type { Follower } from "./follower.js";
@@ -39,9 +40,7 @@ export class Gatekeeper {
   }
 
   guard(guarded: boolean): void {
-    if (this.follower.closed) return;
-    if (guarded) writeFileSync(join(this.dir, "guarded"), "");
-    else rmSync(join(this.dir, "guarded"), { force: true });
+    if (!this.follower.closed) markGuarded(this.dir, guarded);
   }
 
   attend(attended: boolean): void {

@@ -1,6 +1,6 @@
 import { sizeOf } from "../../system/lines.js";
 import type { View } from "../driver.js";
-import type { Observation } from "../provider.js";
+import type { Observation, TurnObserver } from "../provider.js";
 import { answerOf } from "./answer.js";
 import type { Follower } from "./follower.js";
 
@@ -10,10 +10,14 @@ const PATIENCE_MS = { stray_dialog: 3000, unknown_screen: 10_000, prompt_returne
 type Oddity = keyof typeof PATIENCE_MS;
 
 /** Looks at an agent during a turn, for what neither its hooks nor its transcript report. */
-export class Observer {
+export class Observer implements TurnObserver {
   private odd?: { what: Oddity | undefined; turn: string | undefined; since: number };
 
   constructor(private readonly follower: Follower) {}
+
+  abandonTurn(): void {
+    this.follower.note({ type: "abandoned" });
+  }
 
   async observe(): Promise<Observation> {
     const { follower } = this;

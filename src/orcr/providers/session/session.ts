@@ -2,7 +2,7 @@ import type { Decision } from "../../contract/tool-call.js";
 import { endProgram } from "../../terminals/program.js";
 import type { Place } from "../../terminals/terminal.js";
 import type { Driver } from "../driver.js";
-import type { AgentSession, Listener, Observation } from "../provider.js";
+import type { AgentSession, Listener } from "../provider.js";
 import { watchDialogs } from "./dialog-watch.js";
 import { Follower } from "./follower.js";
 import { Gatekeeper } from "./gatekeeper.js";
@@ -13,7 +13,7 @@ export class Session implements AgentSession {
   private readonly follower: Follower;
   private readonly gatekeeper: Gatekeeper;
   private readonly keyboard: Keyboard;
-  private readonly observer: Observer;
+  readonly observer: Observer;
 
   constructor(driver: Driver, place: Place, listener: Listener) {
     this.follower = new Follower(driver, place, listener);
@@ -41,14 +41,6 @@ export class Session implements AgentSession {
 
   attend(attended: boolean): void {
     this.gatekeeper.attend(attended);
-  }
-
-  observe(): Promise<Observation> {
-    return this.observer.observe();
-  }
-
-  abandonTurn(): void {
-    this.follower.note({ type: "abandoned" });
   }
 
   async stop({ graceMs }: { graceMs: number }): Promise<void> {

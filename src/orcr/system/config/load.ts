@@ -5,7 +5,7 @@ import type { Env } from "../../contract/protocol.js";
 import type { Home } from "../home.js";
 import { readJsonFile } from "./json.js";
 import type { PermissionRule, Vocabulary } from "./schema.js";
-import { type Config, configSchema, providerDefaults, sessionName, tuning } from "./schema.js";
+import { type Config, configSchema, providerDefaults, providersIn, sessionName, tuning } from "./schema.js";
 import { isRecord, unknownKeyWarnings } from "./unknown-keys.js";
 
 export type ValueSource = "default" | "file" | "env";
@@ -59,10 +59,10 @@ function herdrOverrides(env: Env): Partial<Config["herdr"]> {
 
 /** The file's values over the defaults, and the environment's over both. Throws `config_invalid`. */
 export function loadConfig(home: Home, env: Env, vocabulary: Vocabulary): LoadedConfig {
-  const { providers } = vocabulary;
   const schema = configSchema(vocabulary);
   const raw = readJsonFile(home.config, invalid, {});
   const config = validate(schema, raw, home.config);
+  const providers = providersIn(config, vocabulary.providers);
   const warnings = unknownKeyWarnings(schema, raw, providers);
   const { agent } = config.defaults;
   if (!providers.includes(agent)) {

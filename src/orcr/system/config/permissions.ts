@@ -31,6 +31,10 @@ const host = visible.regex(
   'must be a host, such as "registry.npmjs.org", "*.github.com" or "localhost:5432", with no scheme or path',
 );
 
+export const reachableHosts = listOf(
+  host.refine((name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/i.test(name), 'must have a port, as in "localhost:5432"'),
+).default([]);
+
 // A misspelt key would widen a rule, so here it is an error and not a warning.
 const rule = (vocabulary: Vocabulary) =>
   z
@@ -78,12 +82,7 @@ export const sandboxSettings = z.strictObject(
         "must be a folder or a file, with no wildcard",
       ),
     ).default([]),
-    network: listOf(
-      host.refine(
-        (name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/i.test(name),
-        'must have a port, as in "localhost:5432"',
-      ),
-    ).default([]),
+    network: reachableHosts,
   },
   "must be an object with only the keys enabled, hide, write and network",
 );

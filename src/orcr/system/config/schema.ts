@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { GC_MODES, PERMISSION_MODES, TERMINAL_NAMES } from "../../contract/agent.js";
 import { duration } from "../../contract/schemas/fields.js";
 import { listOf, oneOf, section, text, type Vocabulary, whole, word } from "./fields.js";
-import { permissions, projects, sandboxSettings } from "./permissions.js";
+import { permissions, projects, reachableHosts, sandboxSettings } from "./permissions.js";
 
 export type { PermissionRule } from "./permissions.js";
 export type { Vocabulary };
@@ -23,7 +23,31 @@ export const providerDefaults = section({
   effort: text.default(""),
   bin: text.default(""),
   args: listOf(text).default([]),
+  /** The command of a program that speaks the Agent Client Protocol. Empty means none. */
+  acp: listOf(text)
+    .refine(([program]) => program?.trim() !== "", "must begin with a program")
+    .default([]),
+  hosts: reachableHosts,
+  state: listOf(text.regex(/^~?\/[^*?\0]+$/, 'must be an absolute path with no wildcard, such as "~/.goose"')).default(
+    [],
+  ),
 });
+
+/** `max` is taken in `concurrency`. */
+const PROVIDER_NAME = /^(?!max$)[a-z][a-z0-9_-]{0,63}$/i;
+
+const providers = byProvider(providerDefaults).check(({ value, issues }) => {
+  for (const [name, { acp }] of Object.entries(value)) {
+    const message = 'is no name for a provider: use a letter and then letters, digits, "-" and "_", and not "max"';
+    if (acp.length > 0 && !PROVIDER_NAME.test(name))
+      issues.push({ code: "custom", input: undefined, path: [name], message });
+  }
+});
+
+/** The built-in providers, and those that the configuration adds. */
+export const providersIn = ({ defaults }: Config, builtIn: readonly string[]): string[] => [
+  ...new Set([...builtIn, ...Object.keys(defaults.providers).filter((name) => defaults.providers[name]?.acp.length)]),
+];
 
 export const sessionName = text.regex(
   /^(?!\.\.?$)[A-Za-z0-9._-]{1,64}$/,
@@ -39,7 +63,7 @@ export const configSchema = (vocabulary: Vocabulary) =>
       effort: text.default(""),
       gc: oneOf(GC_MODES).default("auto"),
       permissions: oneOf(PERMISSION_MODES).default("ask"),
-      providers: byProvider(providerDefaults).prefault({}),
+      providers: providers.prefault({}),
     }).prefault({}),
     herdr: section({ bin: text.default(""), session: sessionName.default("orcr") }).prefault({}),
     concurrency: section({ max: whole(1).default(25), claude: whole(1).default(10) })
@@ -52,6 +76,7 @@ export const configSchema = (vocabulary: Vocabulary) =>
       attach_lease_ttl: duration.default("30s"),
       run_term_grace: duration.default("10s"),
       max_starting: duration.default("2m"),
+      max_silence: duration.default("5m"),
       max_check: duration.default("30m"),
       approval_ttl: duration.default("1h"),
     }).prefault({}),
@@ -73,3 +98,4 @@ export const configSchema = (vocabulary: Vocabulary) =>
 export type Config = z.output<ReturnType<typeof configSchema>>;
 export type Tuning = z.output<typeof tuning>;
 export type ProviderDefaults = z.output<typeof providerDefaults>;
+export type AcpSettings = Partial<Pick<ProviderDefaults, "acp" | "hosts" | "state">>;

@@ -1,0 +1,147 @@
+import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { oneLine, shorten } from "../../../contract/text.js";
+import type { ToolCall } from "../../../contract/tool-call.js";
+import type { HostPlan } from "../plan.js";
+import { approvedEdit } from "./approved-edit.js";
+import { type DescribedCall, diffsOf, merged, subjectOf, toolCallOf } from "./calls.js";
+import type { ProgramSandbox } from "./confinement.js";
+import type { ModelNote } from "./notes.js";
+import { HOW_TO_LEAVE, looksStopped, runOutside } from "./outside.js";
+import type { PaneScreen } from "./pane.js";
+import type { Questions } from "./questions.js";
+import type { PermissionRequests } from "./requests.js";
+import type { ServerLink } from "./server-link.js";
+
+/** A program that never finishes its calls must not fill the host's memory. */
+const MOST_OPEN_CALLS = 1000;
+
+interface OpenCall {
+  described: DescribedCall;
+  asked?: boolean;
+  /** Makes an approved change that the sandbox kept the program from making, and says what came of it. */
+  makeEdit?: () => string;
+}
+
+interface ToolCallDependencies {
+  plan: HostPlan;
+  pane: PaneScreen;
+  server: ServerLink;
+  requests: PermissionRequests;
+  questions: Questions;
+  confinement: ProgramSandbox;
+  /** Aborted when the open turn stops. */
+  stopping(): AbortSignal;
+  tell(note: ModelNote): void;
+  /** The program did, without asking, what a deny rule forbids. */
+  breached(detail: string): void;
+}
+
+const brief = (call: ToolCall) => shorten(oneLine(subjectOf(call)), 200);
+
+/** Follows a program's tool calls, and answers its requests for permission. */
+export class ToolCalls {
+  readonly #open = new Map<string, OpenCall>();
+  readonly #reports = new Set<Promise<void>>();
+  #toldHowToLeave = false;
+
+  constructor(private readonly host: ToolCallDependencies) {}
+
+  get running(): boolean {
+    return this.#open.size > 0;
+  }
+
+  update(update: ToolCallUpdate): void {
+    const open = this.#track(update);
+    if (update.status === "completed" || update.status === "failed") this.#finish(open);
+  }
+
+  /** Ends the calls that the program left open, and resolves when there is nothing more to tell of any. */
+  async settle(): Promise<void> {
+    for (const open of this.#open.values()) this.#finish(open);
+    await Promise.all(this.#reports);
+  }
+
+  async request({ toolCall, options }: RequestPermissionRequest, signal: AbortSignal) {
+    const { plan, questions } = this.host;
+    // Never an "always": that would write to the user's settings, and take later calls past the gate.
+    const once = (yes: boolean) => options.findLast(({ kind }) => kind === (yes ? "allow_once" : "reject_once"));
+    const open = Object.assign(this.#track(toolCall), { asked: true });
+    const { described } = open;
+    const call = toolCallOf(described, plan);
+    let answers: Record<number, string> | undefined;
+    let status: "allowed" | "refused" | "ran outside" = "refused";
+    if (!once(true)) this.#refused(call, `${plan.name} offered no way to allow it just once.`);
+    else if (call.kind === "other" && questions.isQuestionTool(described.rawInput)) {
+      answers = await questions.answerTool(described.rawInput, signal);
+      if (answers) status = "allowed";
+    } else status = await this.#decide(open, call, signal);
+
+    if (status !== "allowed") this.#finish(open, status);
+    const optionId = signal.aborted ? undefined : once(status === "allowed")?.optionId;
+    const outcome: RequestPermissionResponse["outcome"] =
+      optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId };
+    return { outcome, answers };
+  }
+
+  async #decide(open: OpenCall, call: ToolCall, signal: AbortSignal) {
+    const { plan, requests, tell } = this.host;
+    const clearance = await requests.clear(call, signal);
+    if (!clearance.allow) {
+      if (clearance.reason) this.#refused(call, clearance.reason);
+      return "refused";
+    }
+    if (!plan.sandbox?.canLeave || !clearance.outside) return "allowed";
+    if (call.leavesSandbox) {
+      tell({ text: await runOutside(call, plan, signal) });
+      return "ran outside";
+    }
+    if (call.kind === "edit") open.makeEdit = approvedEdit(diffsOf(open.described), plan.cwd);
+    return "allowed";
+  }
+
+  #refused(call: ToolCall, reason: string): void {
+    this.host.tell({ text: `This call was refused: ${brief(call)}\n${reason}`, isRefusal: true });
+  }
+
+  #track(update: ToolCallUpdate): OpenCall {
+    const known = this.#open.get(update.toolCallId);
+    if (!known) this.host.confinement.beforeCall();
+    const open = Object.assign(known ?? {}, { described: merged(known?.described, update) });
+    this.#open.set(update.toolCallId, open);
+    const [oldest] = this.#open.values();
+    if (oldest && this.#open.size > MOST_OPEN_CALLS) this.#finish(oldest);
+    return open;
+  }
+
+  #finish(open: OpenCall, status: string = open.described.status ?? "pending"): void {
+    const { plan, pane, confinement, tell } = this.host;
+    const { described, asked, makeEdit } = open;
+    // With no title, it is the program's last word on a call that was refused or never began.
+    if (!this.#open.delete(described.toolCallId) || !described.title) return;
+    const call = toolCallOf(described, plan);
+    const changes = call.kind === "shell" || call.kind === "edit";
+    pane.show(`• ${call.kind} ${brief(call)} (${status})`);
+    if (changes) confinement.afterCall();
+    if (makeEdit && status === "failed") tell({ text: makeEdit() });
+    else if (changes && plan.sandbox?.canLeave && !call.leavesSandbox) this.#hint(described);
+    // A file's tool that failed did nothing, where a command that failed still ran.
+    if (asked || status === "pending" || (status === "failed" && call.paths)) return;
+    const report = this.#report(open, call).finally(() => this.#reports.delete(report));
+    this.#reports.add(report);
+  }
+
+  #hint(described: DescribedCall): void {
+    if (this.#toldHowToLeave || !looksStopped(described)) return;
+    this.#toldHowToLeave = true;
+    this.host.tell({ text: HOW_TO_LEAVE });
+  }
+
+  /** For a call that the program made without asking. */
+  async #report(open: OpenCall, call: ToolCall): Promise<void> {
+    const { plan, server, stopping, breached } = this.host;
+    const signal = stopping();
+    const rule = await server.report({ ...call, leavesSandbox: !plan.sandbox });
+    if (rule) breached(`${plan.name} did this without asking, against the rule ${rule}: ${brief(call)}`);
+    else if (call.leavesSandbox && plan.sandbox?.canLeave) await this.#decide(open, call, signal);
+  }
+}

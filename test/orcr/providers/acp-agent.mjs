@@ -1,0 +1,171 @@
+// A small agent on the protocol's SDK. It follows a prompt's `@` lines as the mock provider does, and has some of its own
+// for misbehaving.
+import { exec } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { agent, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
+
+const { values: flags } = parseArgs({
+  options: {
+    "never-asks": { type: "boolean" },
+    /** It can neither resume nor change its model. */
+    bare: { type: "boolean" },
+    /** A file that must exist before it opens a conversation. */
+    login: { type: "string" },
+    protocol: { type: "string", default: "1" },
+  },
+});
+
+const OPTIONS = ["allow_always", "allow_once", "reject_always", "reject_once"].map((kind) => ({
+  kind,
+  name: kind,
+  optionId: `id-of-${kind}`,
+}));
+const FAILURES = { login: RequestError.authRequired(), limit: new RequestError(429, "Slow down.") };
+const chosen = { model: "small", thought_level: "low" };
+let mcpServers = [];
+let cancelling = new AbortController();
+
+const configOptions = () =>
+  Object.entries(chosen).map(([id, currentValue]) => ({
+    id,
+    category: id,
+    name: id,
+    type: "select",
+    currentValue,
+    options: [],
+  }));
+
+function open(params) {
+  if (flags.login && !existsSync(flags.login)) throw RequestError.authRequired();
+  mcpServers = params.mcpServers;
+  return flags.bare ? {} : { configOptions: configOptions() };
+}
+
+const shell = (command, signal) =>
+  new Promise((resolve) =>
+    exec(command, { signal }, (_error, out, err) => resolve(`${out}${err}`.trimEnd() || "(no output)")),
+  );
+
+async function callMcp(name, tool, input, signal) {
+  const { Client } = await import("@modelcontextprotocol/client");
+  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
+  const { command, args, env } = mcpServers.find((server) => server.name === name);
+  const client = new Client({ name: "acp-agent", version: "1" });
+  const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
+  await client.connect(new StdioClientTransport({ command, args, env: variables }));
+  const { content } = await client.callTool({ name: tool, arguments: input }, { signal }).finally(() => client.close());
+  return content[0].text;
+}
+
+async function prompt({
+  params: {
+    sessionId,
+    prompt: [{ text }],
+  },
+  client,
+}) {
+  cancelling = new AbortController();
+  const { signal } = cancelling;
+  const update = (update) => client.notify("session/update", { sessionId, update });
+  const say = (text, more) =>
+    update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text }, ...more });
+
+  async function tool(described, run, options = OPTIONS) {
+    const toolCall = { toolCallId: randomUUID(), title: "A tool", ...described };
+    const end = (status, answer) =>
+      update({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status }).then(() => answer);
+    await update({ sessionUpdate: "tool_call", ...toolCall, status: "pending" });
+    if (!flags["never-asks"]) {
+      const { outcome } = await client.request("session/request_permission", { sessionId, toolCall, options });
+      if (outcome.optionId?.endsWith("always")) process.exit(99);
+      if (outcome.optionId !== "id-of-allow_once") return end("failed", "not allowed");
+    }
+    return Promise.resolve()
+      .then(run)
+      .then(
+        (result) => end("completed", result),
+        (error) => end("failed", error.message),
+      );
+  }
+
+  const steps = {
+    say: (rest) => rest,
+    sleep: (ms) => sleep(Number(ms), undefined, { signal }),
+    hang: () => sleep(2 ** 30, undefined, { signal }),
+    exit: (code) => process.exit(Number(code)),
+    fail: (kind) => Promise.reject(FAILURES[kind] ?? new Error("The model broke.")),
+    run: (command) => tool({ kind: "execute", rawInput: { command } }, () => shell(command, signal)),
+    escalate: (command) => steps.run(`# orcr:escalate\n${command}`),
+    read: (path) => tool({ kind: "read", locations: [{ path }] }, () => readFileSync(path, "utf8")),
+    write(rest) {
+      const [, path, newText] = /^(\S+) ?(.*)/.exec(rest);
+      return tool({ kind: "edit", content: [{ type: "diff", path, newText }] }, () => {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, newText);
+        return `wrote ${path}`;
+      });
+    },
+    mcp(rest) {
+      const [, server, name, json] = /^(\S+) (\S+) ?(.*)/.exec(rest);
+      const rawInput = JSON.parse(json || "{}");
+      return tool({ title: `${server}_${name}`, rawInput }, () => callMcp(server, name, rawInput, signal));
+    },
+    async form(json) {
+      const asked = { mode: "form", sessionId, message: "A few things.", requestedSchema: JSON.parse(json) };
+      return JSON.stringify(await client.request("elicitation/create", asked));
+    },
+    titled: (title) => tool({ kind: "execute", title }, () => shell(title, signal)),
+    "only-always": (command) =>
+      tool({ kind: "execute", rawInput: { command } }, () => shell(command, signal), OPTIONS.slice(0, 1)),
+    chosen: () => JSON.stringify(chosen),
+    message: (rest) => say(rest, { messageId: randomUUID() }),
+    /** Writes these bytes in place of a message. */
+    emit: (base64) => void process.stdout.write(Buffer.from(base64, "base64")),
+    huge: (mebibytes) => "x".repeat(Number(mebibytes) * 2 ** 20),
+    /** Heeds no cancellation until the file exists. */
+    async deaf(path) {
+      while (!existsSync(path)) await sleep(20);
+    },
+  };
+
+  let answer = `mock: ${text}`;
+  let stopReason = "end_turn";
+  try {
+    for (const [, verb, rest] of text.matchAll(/^@([\w-]+) ?(.*)$/gm)) {
+      if (verb === "stop") stopReason = rest;
+      answer = (await steps[verb]?.(rest)) ?? answer;
+      signal.throwIfAborted();
+    }
+  } catch (error) {
+    if (signal.aborted) return { stopReason: "cancelled" };
+    throw error;
+  }
+  await say(answer);
+  const inputTokens = Math.ceil(text.replace(/^\\/, "").length / 4);
+  return { stopReason, usage: { inputTokens, outputTokens: 10, totalTokens: inputTokens + 10 } };
+}
+
+agent({ name: "acp-agent" })
+  .onRequest("initialize", () => ({
+    protocolVersion: Number(flags.protocol),
+    agentCapabilities: { loadSession: !flags.bare },
+  }))
+  .onRequest("session/new", ({ params }) => ({ sessionId: randomUUID(), ...open(params) }))
+  .onRequest("session/load", async ({ params, client }) => {
+    const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "an earlier answer" } };
+    await client.notify("session/update", { sessionId: params.sessionId, update });
+    return open(params);
+  })
+  .onRequest("session/set_config_option", ({ params: { configId, value } }) => {
+    if (value === "unheard-of") throw RequestError.invalidParams(undefined, "no such value");
+    chosen[configId] = value;
+    return { configOptions: configOptions() };
+  })
+  .onRequest("session/prompt", prompt)
+  .onNotification("session/cancel", () => cancelling.abort())
+  .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
