@@ -5,7 +5,8 @@ import type { ToolCall } from "../contract/tool-call.js";
 import { realPath } from "../system/files.js";
 import { type AgentBounds, isInFolders, isNeverWritten } from "./bounds.js";
 import { type CommandLine, readCommandLine } from "./invocations.js";
-import { type FileUse, namedFiles, routeOf } from "./named-files.js";
+import { type FileUse, namedFiles } from "./named-files.js";
+import { routeOf } from "./route.js";
 import type { Rules } from "./rules.js";
 import { isHiddenBy } from "./sandbox/denied.js";
 import { isControlByReference } from "./sandbox/never-written.js";
@@ -56,7 +57,7 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
     startsInFolders: isInFolders(start, bounds),
     staysInFolders,
     files,
-    namesMore: line.opaque || !complete,
+    namesMore: line.opaque || !complete || !route.complete,
   };
 }
 

@@ -1,10 +1,10 @@
-// The folders that a command line visits and the files that it names, looked up on the disk.
+// The files that a command line names, looked up on the disk.
 import { lstatSync, readdirSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { realPath } from "../system/files.js";
-import { expandHome } from "../system/home.js";
-import { type Invocation, isOption, namesIn } from "./invocations.js";
+import { type Invocation, namesIn } from "./invocations.js";
+import { type Route, spellings } from "./route.js";
 import type { ShellWord } from "./shell-words.js";
 
 /**
@@ -13,8 +13,10 @@ import type { ShellWord } from "./shell-words.js";
  */
 export type FileUse = "written" | "opened" | "absent" | "mentioned";
 
-const MAX_FOLDERS = 32;
-const MAX_ENTRIES = 20_000;
+/** How many names and entries of folders are looked at for one command line. */
+const MAX_LOOKUPS = 30_000;
+/** Matching takes the length of a name to the power of this. */
+const MAX_WILDCARDS = 3;
 const MAX_NAME = 1024;
 /** These take a file's name and leave its content alone. */
 const LOOKERS = namesIn("echo printf ls test [ stat cd pushd");
@@ -28,50 +30,15 @@ const exists = (path: string) => {
   }
 };
 
-/** Where a word may point. A variable at its start is taken for the home or the folder, which it mostly is. */
-function spellings({ text, expands }: ShellWord, folder: string): string[] {
-  const home = expandHome("~", process.env);
-  if (expands && /^(\/|$)/.test(text)) return [text || folder, folder + text, home + text];
-  const spelt = expandHome(text, process.env);
-  // Not `resolve`: `link/..` must be followed as the system would follow it.
-  return [...new Set([spelt, text])].map((path) => (isAbsolute(path) ? path : `${folder}/${path}`));
-}
-
-export interface Route {
-  /** For each invocation, the folders in which it may run. */
-  folders: string[][];
-  /** Every `cd` names its folder plainly. */
-  certain: boolean;
-}
-
-/** Follows `cd`. One that may have failed, or run in a subshell, leaves the earlier folders possible. */
-export function routeOf(invocations: Invocation[], start: string): Route {
-  const visited = new Set([start]);
-  const route: Route = { folders: [], certain: true };
-  let here = [start];
-  for (const [index, { program, args, joinedBy }] of invocations.entries()) {
-    if (!joinedBy) here = [...visited];
-    route.folders.push(here);
-    if (program !== "cd" && program !== "pushd" && program !== "popd") continue;
-    const [target = { text: "~", expands: false }] = args.filter(({ text }) => !isOption(text));
-    const reached = here.flatMap((folder) => spellings(target, folder)).flatMap((to) => [resolve(to), realPath(to)]);
-    const isPiped = joinedBy === "|" || invocations[index + 1]?.joinedBy === "|";
-    here = [...new Set(isPiped ? [...here, ...reached] : reached)].slice(0, MAX_FOLDERS);
-    for (const folder of here) if (visited.size < MAX_FOLDERS) visited.add(folder);
-    const isPlain = program === "cd" && args.length === 1 && !target.expands && !/^([-+=]|~[^/])/.test(target.text);
-    route.certain &&= isPlain && args[0] === target && visited.size < MAX_FOLDERS;
-  }
-  return route;
-}
-
 class Finder {
   readonly files = new Map<string, Set<FileUse>>();
-  /** False once the wildcards have led through more entries than are worth reading. */
+  /** False once something has been left out as too costly. */
   complete = true;
-  #entries = 0;
+  #lookups = 0;
   readonly #seen = new Set<string>();
 
   add(word: ShellWord, folder: string, use: FileUse, isInHistory = false): void {
+    if (!this.#afford(1)) return;
     const key = `${use} ${isInHistory} ${word.expands} ${folder} ${word.text}`;
     if (!word.text || word.text.length > MAX_NAME || this.#seen.has(key)) return;
     this.#seen.add(key);
@@ -80,8 +47,8 @@ class Finder {
       for (const path of [spelling, ...matches]) {
         const isThere = exists(path);
         const how = use === "opened" && !isThere && !isInHistory ? "absent" : use;
-        // A single name that is not there leads through no link.
-        const real = isThere || word.text.includes("/") ? [realPath(path)] : [];
+        // A name leads through no link if its first part is not there.
+        const real = isThere || exists(join(folder, /^[^~/][^/]*/.exec(word.text)?.[0] ?? ".")) ? [realPath(path)] : [];
         for (const file of [resolve(path), ...real]) this.files.set(file, (this.files.get(file) ?? new Set()).add(how));
       }
     }
@@ -90,6 +57,10 @@ class Finder {
   #expand(pattern: string): string[] {
     let found = ["/"];
     for (const segment of pattern.split("/").filter(Boolean)) {
+      if ((segment.match(/[*{]/g)?.length ?? 0) > MAX_WILDCARDS || segment.includes("(")) {
+        this.complete = false;
+        return [];
+      }
       // picomatch never returns from a pattern that ends in several backslashes.
       const matches = WILDCARD.test(segment) && picomatch(segment.replaceAll("\\", "?"), { nonegate: true });
       found = found.flatMap((folder) =>
@@ -101,13 +72,17 @@ class Finder {
 
   #list(folder: string): string[] {
     try {
-      const names = this.complete ? readdirSync(folder) : [];
-      this.#entries += names.length + 1;
-      this.complete &&= this.#entries < MAX_ENTRIES;
-      return names;
+      const names = this.#afford(1) ? readdirSync(folder) : [];
+      return this.#afford(names.length) ? names : [];
     } catch {
       return [];
     }
+  }
+
+  #afford(lookups: number): boolean {
+    this.#lookups += lookups;
+    this.complete &&= this.#lookups <= MAX_LOOKUPS;
+    return this.#lookups <= MAX_LOOKUPS;
   }
 }
 
@@ -127,7 +102,7 @@ export function namedFiles(invocations: Invocation[], { folders }: Route): Pick<
         finder.add({ ...word, text }, folder, LOOKERS.has(program) ? "mentioned" : "opened", isGit);
       }
       for (const { text, expands } of [...words, ...attached]) {
-        for (const part of text.split(/[\s='"():,@<>]+/)) finder.add({ text: part, expands }, folder, "mentioned");
+        for (const part of text.split(/[\s='"(){}:,@<>]+/)) finder.add({ text: part, expands }, folder, "mentioned");
       }
     }
   }

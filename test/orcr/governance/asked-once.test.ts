@@ -24,7 +24,9 @@ test("a rule saved for an agent covers that call and that agent, until it is rem
   const home = await createHome();
   await Promise.all([home.run("a"), home.run("b")]);
   const { id } = await request(home, "a", COUNT);
-  expect(await home.attempt("approval", "approve", id, "--always", "ever")).toMatchObject({ error: { code: "invalid_request" } });
+  expect(await home.attempt("approval", "approve", id, "--always", "ever")).toMatchObject({
+    error: { code: "invalid_request" },
+  });
   const { stdout } = await home.orcr("approval", "approve", id, "--always", "agent");
   const [, rule] = /saved rule (\w+) for the agent a: .*"echo ran >> count"/.exec(stdout);
   await home.answer("a");
@@ -49,14 +51,31 @@ test("each kind of call gets its narrowest rule, and a doubt about a deny rule g
   const file = join(home.base, "a[1]*.txt");
   await home.run("a");
   for (const [first, rule, same, other] of [
-    ["@escalate cd . && ls 'a b' 2>&1 | tail", { tool: "shell", command: "ls 'a b'", exact: true }, '@escalate ls "a b"', "@escalate ls 'a b' /"],
-    [`@write ${file} x`, { tool: "edit", path: file.replace(/[[\]*]/g, "\\$&") }, `@write ${file} y`, `@write ${home.base}/a1b.txt x`],
+    [
+      "@escalate cd . && ls 'a b' 2>&1 | tail",
+      { tool: "shell", command: "ls 'a b'", exact: true },
+      '@escalate ls "a b"',
+      "@escalate ls 'a b' /",
+    ],
+    [
+      `@write ${file} x`,
+      { tool: "edit", path: file.replace(/[[\]*]/g, "\\$&") },
+      `@write ${file} y`,
+      `@write ${home.base}/a1b.txt x`,
+    ],
     ["@write .mcp.json {}", { tool: "edit", path: "./.mcp.json" }, "@write .mcp.json {}", "@write opencode.json {}"],
-    ["@fetch https://a.test/x", { tool: "fetch", host: "a.test:443" }, "@fetch https://A.test/y", "@fetch https://a.test@b.test/"],
+    [
+      "@fetch https://a.test/x",
+      { tool: "fetch", host: "a.test:443" },
+      "@fetch https://A.test/y",
+      "@fetch https://a.test@b.test/",
+    ],
     ["@mcp tracker list", { tool: "mcp__tracker__list" }, "@mcp tracker list", "@mcp tracker close"],
   ]) {
     const { id } = await request(home, "a", first);
-    expect((await home.call("approval.approve", { id, always: "agent" })).rules.map((saved) => saved.rule)).toEqual([rule]);
+    expect((await home.call("approval.approve", { id, always: "agent" })).rules.map((saved) => saved.rule)).toEqual([
+      rule,
+    ]);
     await home.answer("a");
     expect(await tell(home, "a", same)).not.toContain("refused");
     await expectAsked(home, "a", other);
@@ -152,8 +171,15 @@ test("each command that ran is in the audit until prune, even one that ran while
   await home.call("approval.approve", { id: (await pending(home))[0].id });
   await home.answer("a");
   const ran = async () =>
-    (await home.call("audit.ls")).entries.flatMap(({ caller, command, where }) => (where ? `${caller} ${where} ${command}` : []));
-  expect(await ran()).toEqual([`free outside ${held}`, "free outside touch alone", "a sandbox echo inside", "a outside echo outside"]);
+    (await home.call("audit.ls")).entries.flatMap(({ caller, command, where }) =>
+      where ? `${caller} ${where} ${command}` : [],
+    );
+  expect(await ran()).toEqual([
+    `free outside ${held}`,
+    "free outside touch alone",
+    "a sandbox echo inside",
+    "a outside echo outside",
+  ]);
   expect((await home.orcr("audit")).stdout).toMatch(/allowed +mode:ask +sandbox +echo inside/);
   await home.json("prune", "--older-than", "1ms");
   expect(await ran()).toEqual([]);
@@ -161,11 +187,21 @@ test("each command that ran is in the audit until prune, even one that ran while
 });
 
 test("a host is asked by name, and rules and modes hold for it", async () => {
-  const permissions = { allow: [{ tool: "network", host: "*.good.test" }, { tool: "fetch" }], deny: [{ tool: "fetch", host: "bad.test" }] };
+  const permissions = {
+    allow: [{ tool: "network", host: "*.good.test" }, { tool: "fetch" }],
+    deny: [{ tool: "fetch", host: "bad.test" }],
+  };
   const home = await createHome({ config: { permissions } });
-  const agents = await Promise.all([home.run("a", "@hang"), home.run("reviewer", "@hang", "--permissions", "read-only")]);
+  const agents = await Promise.all([
+    home.run("a", "@hang"),
+    home.run("reviewer", "@hang", "--permissions", "read-only"),
+  ]);
   await Promise.all(["a", "reviewer"].map((name) => home.until(name, "working")));
-  const [ask, askReadOnly] = agents.map(({ uuid }) => (host) => askForHost(join(home.root, "run", uuid), host));
+  const [ask, askReadOnly] = agents.map(
+    ({ uuid }) =>
+      (host) =>
+        askForHost(join(home.root, "run", uuid), host),
+  );
   expect(await ask("www.good.test:443")).toEqual({ allow: true });
   expect((await ask("BAD.test.:80")).reason).toContain("permissions.deny[0]");
   expect((await askReadOnly("www.good.test:443")).reason).toContain("read-only");

@@ -14,21 +14,85 @@ const oneOf = (...texts: string[]) => fc.constantFrom(...texts);
 const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(""));
 
 const program = oneOf(
-  ...["good x", "good x", "good x", "good x", "good x", "good y", "g'oo'd \"x\"", "tail", "true", "echo", "cd sub", "cd .."],
+  ...[
+    "good x",
+    "good x",
+    "good x",
+    "good x",
+    "good x",
+    "good y",
+    "g'oo'd \"x\"",
+    "tail",
+    "true",
+    "echo",
+    "cd sub",
+    "cd ..",
+  ],
   ...["bad", "b'a'd", "b\\ad", "b?d", "{bad,x}", "$A", "$'b\\x61d'", "b\\\nad", "env bad", "A=bad", "cat"],
 );
-const noise = oneOf("\\", "\\\n", "'", '"', "#", " #", "$", "$(", "(", ")", "`", "\n", ";", "\nE\n", "E)", "{", "}", "&", "<");
+const noise = oneOf(
+  "\\",
+  "\\\n",
+  "'",
+  '"',
+  "#",
+  " #",
+  "$",
+  "$(",
+  "(",
+  ")",
+  "`",
+  "\n",
+  ";",
+  "\nE\n",
+  "E)",
+  "{",
+  "}",
+  "&",
+  "<",
+);
 const separator = oneOf("; ", " && ", " && ", " || ", " | ", "\n", " & ", " |& ");
-const tails = ["", "", "", " 2>&1", " 2>/dev/null ", " | tail -5", " >f", " >&f", " bad", " 'bad'", " # bad", " *", ' "$?"'];
+const tails = [
+  "",
+  "",
+  "",
+  " 2>&1",
+  " 2>/dev/null ",
+  " | tail -5",
+  " >f",
+  " >&f",
+  " bad",
+  " 'bad'",
+  " # bad",
+  " *",
+  ' "$?"',
+];
 
 const { line } = fc.letrec((tie) => {
   const inner = tie("line");
   const around = (pairs: string[]) =>
     fc.tuple(oneOf(...pairs), inner).map(([shape, text]) => shape.replace("@", () => text));
   const argument = around([
-    ...[" $(@)", ' "$(@)"', " `@`", " <(@)", " '@'", ' "@"', ' "${B:-$(@)}"', " $((`@`))", " <<<'@'", " {x,$(@)}", " [$(@)]"],
+    ...[
+      " $(@)",
+      ' "$(@)"',
+      " `@`",
+      " <(@)",
+      " '@'",
+      ' "@"',
+      ` "\${B:-$(@)}"`,
+      " $((`@`))",
+      " <<<'@'",
+      " {x,$(@)}",
+      " [$(@)]",
+    ],
     ...[" <<E\n@\nE\n", " <<E\n$(@)\nE\n", " <<'E'\n$(@)\nE\n", " <<-E\n\t`@`\n\tE\n"],
-    ...[" \"$(cat <<'E'\n@\nE\n)\"", " \"$(cat <<'E'\n$(@)\nE\n)\"", ' "$(cat <<E\n@\nE\n)"', " \"$(cat <<'E'\nx\nE\n@)\""],
+    ...[
+      " \"$(cat <<'E'\n@\nE\n)\"",
+      " \"$(cat <<'E'\n$(@)\nE\n)\"",
+      ' "$(cat <<E\n@\nE\n)"',
+      " \"$(cat <<'E'\nx\nE\n@)\"",
+    ],
   ]);
   const compound = around([
     ...["(@)", "{ @; }", "! @", "time @", "if true; then @; fi", "for v in x; do @; done", "case x in x) @;; esac"],
@@ -44,7 +108,10 @@ const { line } = fc.letrec((tie) => {
 const lines = fc
   .tuple(line, fc.array(fc.tuple(fc.nat(), noise), { maxLength: 2 }))
   .map(([text, marks]) =>
-    marks.reduce((now, [at, mark]) => now.slice(0, at % (now.length + 1)) + mark + now.slice(at % (now.length + 1)), text),
+    marks.reduce(
+      (now, [at, mark]) => now.slice(0, at % (now.length + 1)) + mark + now.slice(at % (now.length + 1)),
+      text,
+    ),
   )
   // A mark within the one absolute path could send output out of the scratch folder.
   .filter((text) => !text.replaceAll(" 2>/dev/null ", "").includes("/"));
@@ -54,7 +121,8 @@ test("real shells run nothing that the verdict did not cover", () => {
   onTestFinished(() => rmSync(base, { recursive: true }));
   // Deep enough that no `cd ..` leaves the scratch folder.
   const [bin, log, cwd] = ["bin", "log", "1/2/3/4/5/6/7/8/work"].map((name) => join(base, name));
-  const standIn = (name: string, body: string) => writeFileSync(join(bin, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  const standIn = (name: string, body: string) =>
+    writeFileSync(join(bin, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
   mkdirSync(bin);
   for (const name of ["good", "bad", "tail", "cat"]) standIn(name, `printf '%s\\0' "${name}:$PWD:$1" >>'${log}'`);
   standIn("env", 'exec "$@"');
@@ -68,7 +136,7 @@ test("real shells run nothing that the verdict did not cover", () => {
     const judged = (rules: object) => byRules(verdictOf(shellCall(text), { cwd, ...rules }));
     const isAllowed = judged({ allow: commandRules(["good x"]) }) === "allowed";
     const byDenial = judged({ deny: commandRules(["bad"]) });
-    const isCleared = byDenial === "neither" && /b[^]*d|\$A/.test(text);
+    const isCleared = byDenial === "neither" && /b.*d|\$A/s.test(text);
     seen.allowed += Number(isAllowed);
     seen.cleared += Number(isCleared);
     seen.denied += Number(byDenial === "denied");

@@ -68,7 +68,7 @@ export const auditEntry = z.object({
   /** A person (`owner`, `console`, `pane`), a rule such as `permissions.deny[0]`, a mode, or a policy with its reason. */
   by: z.string().nullable(),
   approval_id: z.string().nullable(),
-  /** A command that was let run, an approval's call, or the names that a method was given, on one line. */
+  /** A command that ran, a call that was refused or asked about, or the names that a method was given, on one line. */
   summary: z.string().nullable(),
   /** A command that was let run, up to its first 10,000 characters. It is kept until `prune`. */
   command: z.string().nullable(),

@@ -55,7 +55,8 @@ async function entryOf({ runtime, commands }: AuditDependencies, event: StoredAu
   const subject =
     "policyDecisions" in event.data ? event.data.policyDecisions.find(({ policy }) => policy === SUBJECT) : undefined;
   const label = "label" in event.data ? event.data.label : subject?.code;
-  const ran = event.type === "capability.started" ? commands.find(event.executionId) : undefined;
+  const isDecision = event.type === "capability.started" || event.type === "capability.denied";
+  const logged = isDecision ? commands.find(event.executionId) : undefined;
   return {
     at: event.timestamp.toISOString(),
     caller: event.correlationId || event.actor.id,
@@ -65,9 +66,9 @@ async function entryOf({ runtime, commands }: AuditDependencies, event: StoredAu
     outcome: OUTCOMES[event.type as keyof typeof OUTCOMES],
     by: deciderOf(event) ?? null,
     approval_id: approvalId ?? null,
-    summary: ran ? summaryOf(ran.command) : approval ? viewOfApproval(approval).summary : (label ?? null),
-    command: ran ? shorten(ran.command, COMMAND_LENGTH) : null,
-    where: ran?.where ?? null,
+    summary: logged ? summaryOf(logged.command) : approval ? viewOfApproval(approval).summary : (label ?? null),
+    command: logged?.where ? shorten(logged.command, COMMAND_LENGTH) : null,
+    where: logged?.where ?? null,
   };
 }
 

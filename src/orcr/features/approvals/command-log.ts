@@ -6,11 +6,13 @@ export const COMMANDS_TABLE = `
   CREATE INDEX commands_by_time ON commands (at);`;
 
 export interface LoggedCommand {
+  /** For a refused call of another kind: its files, its address or its tool. */
   command: string;
-  where: CommandPlace;
+  /** Where it ran, unless it was refused. */
+  where?: CommandPlace;
 }
 
-/** The commands that agents were let run. They can hold secrets, so they stay out of the hash-chained trail. */
+/** The commands that agents ran, and the calls that were refused. They can hold secrets, so they stay out of the hash-chained trail. */
 export class CommandLog {
   constructor(private readonly store: Store) {}
 

@@ -8,6 +8,7 @@ import { actorOf, agentCaller } from "../agents/caller.js";
 import { type AgentRecord, launchFolderOf } from "../agents/record.js";
 import type { ApprovalDependencies } from "./dependencies.js";
 import { callOf, type RecordedCall } from "./tools.js";
+import { gistOf } from "./view.js";
 
 const MOVED = "A link changed while this waited, so it would now touch another file than the one approved. Ask again.";
 
@@ -98,9 +99,12 @@ export class Gate {
     return this.#logged(agent, call, verdict, result);
   }
 
-  #logged({ uuid }: AgentRecord, { command }: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
-    if (command !== undefined && verdict.say === "run" && result.status === "completed") {
-      this.dependencies.commands.add(result.executionId, uuid, { command, where: verdict.where });
+  #logged({ uuid }: AgentRecord, call: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
+    const { commands } = this.dependencies;
+    const { command } = call;
+    if (verdict.say === "refuse") commands.add(result.executionId, uuid, { command: gistOf(call) ?? call.tool });
+    else if (command !== undefined && verdict.say === "run" && result.status === "completed") {
+      commands.add(result.executionId, uuid, { command, where: verdict.where });
     }
     return result;
   }

@@ -1,7 +1,7 @@
 import type { ApprovalRecord } from "../../../core/index.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import { shorten } from "../../contract/text.js";
-import { callOf, isToolCall } from "./tools.js";
+import { callOf, isToolCall, type RecordedCall } from "./tools.js";
 
 const SUMMARY_LENGTH = 300;
 
@@ -12,16 +12,14 @@ function subjectOf(record: ApprovalRecord) {
     return { kind: capabilityId, tool: capabilityId, input, cwd, targets: [], gist: undefined };
   }
   const call = callOf(record);
-  const { kind, tool, cwd = null, paths, targets = [] } = call;
+  const { kind, tool, cwd = null, targets = [] } = call;
+  return { kind, tool, input: call.input, cwd, targets, gist: gistOf(call) };
+}
+
+/** What a call is about, if it is a command, an address or files. */
+export function gistOf({ command, url, host, paths, targets = [] }: RecordedCall): string | undefined {
   const files = paths?.map((path, index) => ((targets[index] ?? path) === path ? path : `${path} → ${targets[index]}`));
-  return {
-    kind,
-    tool,
-    input: call.input,
-    cwd,
-    targets,
-    gist: call.command ?? call.url ?? call.host ?? files?.join(" "),
-  };
+  return command ?? url ?? host ?? files?.join(" ");
 }
 
 export const summaryOf = (text: string): string => shorten(text.replaceAll("\n", "␊"), SUMMARY_LENGTH);
