@@ -41,9 +41,7 @@ export function routeOf(invocations: Invocation[], start: string): Route {
     route.certain &&= route.complete;
     if (!route.complete) continue;
     const [target = { text: "~", expands: false }] = args.filter(({ text }) => !isOption(text));
-    const reached = here
-      .flatMap((folder) => spellings(target, folder))
-      .flatMap((to) => [resolve(to), realPath(to)]);
+    const reached = here.flatMap((folder) => spellings(target, folder)).flatMap((to) => [resolve(to), realPath(to)]);
     const isPiped = joinedBy === "|" || invocations[index + 1]?.joinedBy === "|";
     here = [...new Set(isPiped ? [...here, ...reached] : reached)].slice(0, MAX_FOLDERS);
     for (const folder of here) visited.add(folder);

@@ -96,6 +96,7 @@ test.each([
     "r''m -rf x",
     "X=1 rm -rf x",
     "git push origin",
+    "$'\\x72m' -rf x",
   ],
   ...[
     "ls && rm -rf x",
@@ -151,7 +152,6 @@ test.each([
     'sh -c "$X"',
     'eval "$X"',
     "source x",
-    "$'\\x72m' -rf x",
     "f() { ls; }",
     "ls 'open",
   ],
