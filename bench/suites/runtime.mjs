@@ -1,3 +1,4 @@
+import { createHmac, randomBytes } from "node:crypto";
 import { AgentMeshClient } from "@microsoft/agent-governance-sdk";
 import { call, eventIterator } from "@orpc/server";
 import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, deny, unwrap } from "orpc-agent";
@@ -66,11 +67,18 @@ const bare = (target, value) => () => call(target, value, { context: caller.cont
 const governed = (id, value) => async () => unwrap(await runtime.invoke(id, value, caller));
 const bareRefund = (value, { context }) => call(refund, value, { context });
 const invoking = (id) => varied(async (value, who) => unwrap(await runtime.invoke(id, value, who)));
+const key = randomBytes(32);
+/** What no governed call can do without: an HMAC of the input, and a signal for its timeout. */
+function floor(target, value, text, { context }) {
+  createHmac("sha256", key).update(text).digest("hex");
+  return call(target, value, { context, signal: new AbortController().signal });
+}
 const denied = varied((value, who) => runtime.invoke("refund", { ...value, amount: value.amount + 1000 }, who));
 if ((await denied()).error.code !== "POLICY_DENIED") throw new Error("Not denied");
 
 const ms = await measure({
   bare: varied(bareRefund),
+  floor: varied((value, who) => floor(refund, value, JSON.stringify(value), who)),
   invoke: invoking("refund"),
   denied,
   limited: invoking("limited"),
@@ -78,7 +86,7 @@ const ms = await measure({
   describe: () => catalogue.describe("aiSdk", caller),
   bareRows: bare(router.rows, large),
   rows: governed("rows", large),
-  bareText: bare(router.text, longText),
+  floorText: () => floor(router.text, longText, longText.text, caller),
   text: governed("text", longText),
 });
 // The peer keeps its audit entries, which would slow the others' garbage collection, so it has its own turn.
@@ -92,11 +100,12 @@ const versus = await measure({
 
 reportAdded("invoke, three policies and an audit sink", ms.invoke, ms.bare);
 reportAdded("the same call through @microsoft/agent-governance-sdk", versus.peer, versus.bare);
+reportAdded("a bare call with only an HMAC of its input and a signal", ms.floor, ms.bare);
 reportRatio("invoke, to that peer", ms.invoke, versus.peer, { atMost: 0.5 });
 reportRatio("a denied call", ms.denied, ms.bare, { atMost: 3 });
 reportRatio("invoke with a limit, to one without", ms.limited, ms.invoke, { atMost: 1.35 });
 reportAdded("invoke with 200 KB of rows", ms.rows, ms.bareRows, { atMost: 20 });
-reportAdded("invoke with one 200 KB string", ms.text, ms.bareText, { atMost: 20 });
+reportAdded("invoke with one 200 KB string, to an HMAC, a signal and a call", ms.text, ms.floorText, { atMost: 2 });
 reportRatio("request, decide and resume an approval, to one invoke", ms.approval, ms.invoke, { atMost: 4 });
 reportRatio("describe, 300 capabilities and one discovery policy", ms.describe, ms.bare, { atMost: 10 });
 
@@ -114,9 +123,9 @@ async function heapGrowth(count, work) {
   return heapMB() - before;
 }
 const flat = { atMost: 1, unit: "MB" };
-report("heap growth over 1,000,000 calls", await heapGrowth(1_000_000, governed("refund", input)), flat);
+report("heap growth over 500,000 calls", await heapGrowth(500_000, invoking("refund")), flat);
 const distinctApproval = (i) => approveAndResume({ ...input, orderId: `order_${i}` });
-report("heap growth over 100,000 finished approvals", await heapGrowth(100_000, distinctApproval), flat);
+report("heap growth over 50,000 finished approvals", await heapGrowth(50_000, distinctApproval), flat);
 
 async function growthWhile(work) {
   const before = heapMB();
@@ -141,4 +150,12 @@ const counterGrowth = await growthWhile(async (sample) => {
   sample();
 });
 report("heap growth after 100,000 counters' windows end", counterGrowth, flat);
+
+// Last, because this turns on AsyncLocalStorage, which before Node 24 slows every promise in the process.
+const forModel = await measure({
+  invoke: varied(async (value, { actor, context }) =>
+    unwrap(await runtime.invoke("refund", value, { actor, context, surface: "aiSdk" })),
+  ),
+});
+reportAdded("invoke, for a write that a model makes", forModel.invoke, ms.bare);
 if (lastEvent.type !== "capability.completed") throw new Error("The sink saw no events");

@@ -2,25 +2,25 @@
 import * as orpc from "@orpc/server";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isRecord } from "../config/rules.js";
-import { copyValue } from "../values/copy.js";
-import { after } from "../values/kinds.js";
 import { pipeSchemas } from "./schema-pipe.js";
 
 export type AnyProcedure = orpc.AnyProcedure;
 export type ProcedureHandler = AnyProcedure["~orpc"]["handler"];
 
-type StepOptions = { signal: AbortSignal; procedure: unknown; input?: unknown };
-type Step = (options: StepOptions, input?: unknown, done?: unknown) => unknown;
+export type StepOptions = { procedure: unknown; input: unknown };
+/** A middleware or a handler. */
+export type ChainStep = (options: StepOptions, input?: unknown, done?: unknown) => unknown;
 
 /** A procedure's definition, in terms that suit both versions. */
-interface Definition {
+export interface ProcedureParts {
+  handler: ChainStep;
   inputSchemas: StandardSchemaV1[];
   /** In the order that an output meets them. */
   outputSchemas: StandardSchemaV1[];
   /** `schemasBefore` is how many input schemas have parsed the input by the time it runs. */
-  steps: { middleware: Step; schemasBefore: number }[];
-  /** What to change for other middlewares, and only the first few input schemas. */
-  changesFor(middlewares: Step[], keptSchemas: number): object;
+  steps: { middleware: ChainStep; schemasBefore: number }[];
+  /** oRPC's own definition with other middlewares, another handler, and only the first few input schemas. */
+  rebuilt(middlewares: ChainStep[], handler: ChainStep, keptSchemas: number): unknown;
 }
 
 /** An export that only one version has. Bundlers refuse to build code that names one outright. */
@@ -29,29 +29,35 @@ const isLazyIn1 = exported<(node: unknown) => boolean>("isLazy");
 const statusesIn2 = exported<Record<string, number>>("COMMON_ERROR_STATUS_MAP");
 const internalsOf = (node: unknown) => Object(Object(node)["~orpc"]);
 
-function readVersion1(procedure: object): Definition | undefined {
-  const { middlewares, inputSchema, outputSchema, inputValidationIndex } = internalsOf(procedure);
+function readVersion1(procedure: object): ProcedureParts | undefined {
+  const internals = internalsOf(procedure);
+  const { middlewares, inputSchema, outputSchema, inputValidationIndex } = internals;
   if (!Array.isArray(middlewares) || typeof inputValidationIndex !== "number") return undefined;
   return {
+    handler: internals.handler,
     inputSchemas: inputSchema ? [inputSchema] : [],
     outputSchemas: outputSchema ? [outputSchema] : [],
     steps: middlewares.map((middleware, at) => ({ middleware, schemasBefore: at < inputValidationIndex ? 0 : 1 })),
-    changesFor: (middlewares) => ({ middlewares, inputSchema: undefined }),
+    rebuilt: (middlewares, handler) => ({ ...internals, middlewares, handler, inputSchema: undefined }),
   };
 }
 
-function readVersion2(procedure: object): Definition | undefined {
-  const { orderedMiddlewares: ordered, inputSchemas = [], outputSchemas = [] } = internalsOf(procedure);
+function readVersion2(procedure: object): ProcedureParts | undefined {
+  const internals = internalsOf(procedure);
+  const { orderedMiddlewares: ordered, inputSchemas = [], outputSchemas = [] } = internals;
   if (![ordered, inputSchemas, outputSchemas].every(Array.isArray)) return undefined;
-  const entries = ordered as { middleware: Step; inputSchemasLengthAtUse?: number }[];
+  const entries = ordered as { middleware: ChainStep; inputSchemasLengthAtUse?: number }[];
   return {
+    handler: internals.handler,
     inputSchemas,
     outputSchemas: outputSchemas.toReversed(),
     steps: entries.map(({ middleware, inputSchemasLengthAtUse = 0 }) => ({
       middleware,
       schemasBefore: inputSchemasLengthAtUse,
     })),
-    changesFor: (middlewares, keptSchemas) => ({
+    rebuilt: (middlewares, handler, keptSchemas) => ({
+      ...internals,
+      handler,
       inputSchemas: inputSchemas.slice(0, keptSchemas),
       orderedMiddlewares: entries.map((entry, at) => ({
         ...entry,
@@ -63,7 +69,7 @@ function readVersion2(procedure: object): Definition | undefined {
 }
 
 const readDefinition = isLazyIn1 ? readVersion1 : readVersion2;
-const definitionOf = (procedure: AnyProcedure) => readDefinition(procedure) as Definition;
+export const definitionOf = (procedure: AnyProcedure) => readDefinition(procedure) as ProcedureParts;
 
 /** The `meta.agent` of a procedure or contract. Given `.meta({ agent })`, 2.x keeps it only among its plugins. */
 export function agentMetaOf(node: unknown): unknown {
@@ -119,66 +125,15 @@ export const contractOf = (router: object): unknown => orpc.getHiddenRouterContr
 
 export const middlewareCount = (procedure: AnyProcedure): number => definitionOf(procedure).steps.length;
 
-const changed = (procedure: AnyProcedure, changes: object): AnyProcedure =>
-  new orpc.Procedure({ ...procedure["~orpc"], ...changes });
+export const withHandler = (procedure: AnyProcedure, handler: ProcedureHandler): AnyProcedure =>
+  new orpc.Procedure({ ...procedure["~orpc"], handler });
 
-export const withHandler = (procedure: AnyProcedure, handler: ProcedureHandler) => changed(procedure, { handler });
-
-/** One attempt at a procedure whose input has been parsed already. */
-export interface ProcedureRun {
-  readonly signal: AbortSignal;
-  /** What middleware ahead of validation sees. One that declares no input parameter needs no copy of its own. */
-  rawInput(isDeclared: boolean): unknown;
-  /** What later middleware and the handler see. `isFirst` is the step at which validation would have run. */
-  parsedInput(isFirst: boolean): unknown;
-  /** May throw to keep the handler from starting. */
-  beforeHandler(): void;
-  /** Hears that the handler has returned, and gives its output back. */
-  afterHandler(output: unknown): unknown;
-}
-
-export type ProcedureRunner = (run: ProcedureRun, context: object) => Promise<unknown>;
-
-/** oRPC hands each step its call's signal, and by that the step finds its run. */
-const runs = new WeakMap<AbortSignal, ProcedureRun>();
-const runOf = ({ signal }: StepOptions) => runs.get(signal) as ProcedureRun;
-
-/** Gives a way to call a procedure, with its middleware and output validation, that does not parse the input again. */
-export function createRunner(procedure: AnyProcedure, path: readonly string[]): ProcedureRunner {
-  const { inputSchemas, steps, changesFor } = definitionOf(procedure);
-  const isParsedBy = (schemas: number) => schemas >= Math.max(1, inputSchemas.length);
-  const parsedAt = steps.filter(({ schemasBefore }) => !isParsedBy(schemasBefore)).length;
-  // A middleware between two input schemas needs the value at that point, which oRPC is left to parse.
-  const keptSchemas = steps[parsedAt - 1]?.schemasBefore ?? 0;
-
-  const middlewares = steps.map(({ middleware, schemasBefore }, at) => {
-    const inputFor = (run: ProcedureRun, halfParsed: unknown) => {
-      if (at >= parsedAt) return run.parsedInput(at === parsedAt);
-      // A length of zero may hide `...args`.
-      return schemasBefore === 0 ? run.rawInput(middleware.length !== 1) : halfParsed;
-    };
-    const step: Step = (options, halfParsed, done) => {
-      const input = inputFor(runOf(options), halfParsed);
-      return middleware({ ...options, procedure, input }, input, done);
-    };
-    // oRPC names its spans after the middleware.
-    return Object.defineProperty(step, "name", { value: middleware.name });
-  });
-  const own = procedure["~orpc"].handler as Step;
-  const handler: Step = (options) => {
-    const run = runOf(options);
-    const input = run.parsedInput(parsedAt === steps.length);
-    run.beforeHandler();
-    return after(own({ ...options, procedure, input }, input), (output) => run.afterHandler(output));
-  };
-  const derived = changed(procedure, { ...changesFor(middlewares, keptSchemas), handler });
-  return (run, context) => {
-    const { signal } = run;
-    runs.set(signal, run);
-    const input = keptSchemas > 0 ? copyValue(run.rawInput(false)) : undefined;
-    return orpc.call(derived, input, { context, path, signal });
-  };
-}
+/** Calls a definition that `rebuilt` gave. */
+export const callRebuilt = (
+  rebuilt: unknown,
+  input: unknown,
+  options: { context: object; path: readonly string[]; signal: AbortSignal },
+) => orpc.call(new orpc.Procedure(rebuilt as AnyProcedure["~orpc"]), input, options);
 
 const CHUNK_FAILURES = ["EVENT_ITERATOR_VALIDATION_FAILED", "ASYNC_ITERATOR_OBJECT_VALIDATION_FAILED"];
 

@@ -2,7 +2,8 @@
 import { modelActors } from "../approvals/model-calls.js";
 import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { isRepeatable } from "../capabilities/meta.js";
-import { isOutputValidationError, type ProcedureRun, readCallerError } from "../capabilities/orpc.js";
+import { isOutputValidationError, readCallerError } from "../capabilities/orpc.js";
+import type { ProcedureRun } from "../capabilities/runner.js";
 import { CapabilityError, type ErrorCode, failure } from "../errors.js";
 import { copyValue } from "../values/copy.js";
 import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";

@@ -3,7 +3,7 @@ import type { ApprovalCoordinator } from "../approvals/coordinator.js";
 import { createInMemoryApprovalCoordinator } from "../approvals/memory.js";
 import { Auditor } from "../audit/auditor.js";
 import type { Capability } from "../capabilities/collect.js";
-import { createRunner, type ProcedureRunner } from "../capabilities/orpc.js";
+import { createRunner, type ProcedureRunner } from "../capabilities/runner.js";
 import { SURFACES, type Surface } from "../capabilities/traits.js";
 import { assertValid } from "../config/rules.js";
 import { createInMemoryLimitStore } from "../limits/memory.js";
