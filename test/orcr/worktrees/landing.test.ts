@@ -121,11 +121,16 @@ test("nothing that the agent wrote runs outside its sandbox, or moves the branch
   plant("test.sh", `${leave("check")}echo 'ref: refs/heads/main' > "$(git rev-parse --git-dir)/HEAD"; exit 1`);
   const tip = home.commit({ "later.md": "x" });
 
-  expect((await home.attempt("worktree", "land", "a", "--check", "./test.sh")).error.details.reason).toBe(
-    "check_failed",
-  );
+  const { error } = await home.attempt("worktree", "land", "a", "--check", "./test.sh");
+  expect(error.details.reason, error.message).toBe("check_failed");
   expect(home.git("rev-parse", "main")).toBe(tip);
   await home.json("worktree", "land", "a");
+  expect(home.git("show", "--name-only", "--format=", "--", ":!hooks").split("\n")).toEqual([
+    ".gitattributes",
+    "it's; touch escaped-name.txt",
+    "test.sh",
+    "tidy.sh",
+  ]);
   expect(home.read("it's; touch escaped-name.txt")).toBe("x");
   expect(
     [home.base, home.cwd].flatMap((folder) => readdirSync(folder)).filter((name) => name.startsWith("escaped")),

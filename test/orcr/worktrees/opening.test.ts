@@ -33,7 +33,10 @@ test("ignored files are copied and set-up runs first, and neither keeps the work
     ".worktreeinclude": "\ufeff.env\r\nlocal/\r\nloose.txt\r\n",
   });
   for (const name of [".env", "local/a b.json", "other.log", "loose.txt"]) home.write(name, name);
-  const { worktree } = await home.worked("quiet", "cat node_modules/x/key local/*; ls other.log loose.txt 2>/dev/null");
+  const { worktree } = await home.worked(
+    "quiet",
+    "cat node_modules/x/key local/*; ls other.log loose.txt 2>/dev/null; true",
+  );
   expect(await home.answer("quiet")).toBe(".envlocal/a b.json");
   await home.json("agent", "kill", "quiet");
   expect(existsSync(worktree)).toBe(false);

@@ -128,8 +128,11 @@ export class Checkout {
     this.#sandbox = new Sandbox(createSandbox({ ...request, id: `${request.id}-git` }));
     for (const [key, command] of drivers) {
       this.#settings.push(`${key}=${confined(this.#sandbox.dir, command)}`);
+      if (!/\.(clean|process)$/.test(key)) continue;
       // A filter that the sandbox stops must not let a file through as it is, for that may be a secret in the clear.
-      if (/\.(clean|process)$/.test(key)) this.#settings.push(key.replace(/\w+$/, "required=true"));
+      const filter = key.slice(0, key.lastIndexOf("."));
+      this.#settings.push(`${filter}.required=true`);
+      if (!this.#config.get(`${filter}.smudge`)) this.#settings.push(`${filter}.smudge=cat`);
     }
   }
 }
