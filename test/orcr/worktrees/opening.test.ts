@@ -52,8 +52,7 @@ test("ignored files are copied and set-up runs first, and neither keeps the work
 });
 
 test("a set-up that fails ends the agent with its output, and a kill ends one that hangs", async () => {
-  const setup =
-    'if [ "$ORCR_WORKTREE" != "${ORCR_WORKTREE#bad}" ]; then echo no such package; exit 4; fi; touch begun; sleep 600';
+  const setup = 'case "$PWD" in */bad-*) echo no such package; exit 4;; esac; touch begun; sleep 600';
   const home = await homeWithRepository((cwd) => ({ projects: { [cwd]: { setup } } }));
   const bad = await home.run("bad", "hello", "--worktree");
   expect((await home.until("bad", "ended")).error).toMatch(/exit code 4\.\nno such package$/);
