@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
@@ -50,6 +50,21 @@ test("a turn lasts until its workflow is done, and counts that work's tokens", a
   };
   const agent = await start({ permissions: "bypass" });
   expect(await agent.ask("go")).toMatchObject({ text: "Launched.\n\nThe result.", usage: [{ input: 2300 }] });
+});
+
+test("background work keeps a turn open though the screen says nothing of it, until it is interrupted", async () => {
+  const { start, model, env } = await setUp("claude", prepare);
+  saveSettings(env.HOME, { showTurnDuration: false });
+  // It waits for ever, with no subagent at work.
+  const script = "export const meta = { name: 'w', description: 'Waits' }\nawait new Promise((go) => setTimeout(go, 600000))";
+  model.respond = ({ results }) => (results.length > 0 ? { text: "Launched." } : { call: { name: "Workflow", input: { script } } });
+  const agent = await start({ permissions: "bypass" });
+  await agent.send("go");
+  await eventually(() => expect(readFileSync(agent.all("session")[0].transcript, "utf8")).toContain("turn_duration"));
+  await eventually(async () => expect(await agent.screen()).not.toContain("esc to interrupt"));
+  expect(await agent.session.observe()).toMatchObject({ activity: "working", answer: "Launched." });
+  await agent.session.interrupt();
+  expect((await agent.next("turn_closed")).outcome).toBe("interrupted");
 });
 
 test("an answer that the user's stop hook or the limit on output splits is given whole", async () => {

@@ -5,7 +5,7 @@ import { parseRecord, textIn } from "../text.js";
 
 const REMEMBERED_FILES = 1000;
 
-interface Status {
+interface ClaudeStatus {
   sessionId: string;
   startedAt: number;
   status: string;
@@ -14,7 +14,7 @@ interface Status {
 /** By turn, since a conversation may be resumed in another process, which has a file of its own. */
 const statusFiles = new Map<string, string>();
 
-const statusIn = (file: string) => parseRecord<Status>(textIn(file));
+const statusIn = (file: string) => parseRecord<ClaudeStatus>(textIn(file));
 
 function findStatusFile(folder: string, sessionId: string): string | undefined {
   const [latest] = (existsSync(folder) ? readdirSync(folder) : [])

@@ -4,7 +4,7 @@ import type { BlockedKind } from "../../contract/agent.js";
 import type { TranscriptRecord } from "../driver.js";
 import { parseRecord } from "../text.js";
 
-interface Block {
+interface ContentBlock {
   type: string;
   text?: string;
   tool_use_id?: string;
@@ -27,7 +27,7 @@ interface Entry {
   error: string;
   pendingBackgroundAgentCount: number;
   pendingWorkflowCount: number;
-  message: { id: string; model: string; content: string | Block[]; usage?: Record<string, number | null> };
+  message: { id: string; model: string; content: string | ContentBlock[]; usage?: Record<string, number | null> };
 }
 
 const FAILURES: Record<string, BlockedKind> = {
@@ -39,7 +39,7 @@ const FAILURES: Record<string, BlockedKind> = {
 
 const timeOf = ({ timestamp = "" }: Partial<Entry>) => Date.parse(timestamp) || undefined;
 
-function blocksOf({ message }: Partial<Entry>): Block[] {
+function blocksOf({ message }: Partial<Entry>): ContentBlock[] {
   return typeof message?.content === "string" ? [{ type: "text", text: message.content }] : (message?.content ?? []);
 }
 

@@ -32,7 +32,7 @@ const HOOKS = {
   "hooks.PermissionRequest": run("ask", waiting),
 };
 
-interface Listing {
+interface HookListing {
   id: number;
   result: { data: { hooks: { key: string; source: string; currentHash: string }[] }[] };
 }
@@ -52,7 +52,7 @@ async function listHashes(bin: string, { env, cwd }: LaunchSpec): Promise<Record
   server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   try {
     for await (const line of createInterface(server.stdout)) {
-      const { id, result } = parseRecord<Listing>(line);
+      const { id, result } = parseRecord<HookListing>(line);
       if (id !== 2) continue;
       const ours = result?.data[0]?.hooks.filter(({ source }) => source === "sessionFlags") ?? [];
       if (ours.length !== Object.keys(HOOKS).length) break;

@@ -12,7 +12,7 @@ interface Component {
   invalidate(): void;
 }
 
-export interface Tokens {
+export interface PiUsage {
   input: number;
   output: number;
   cacheRead: number;
@@ -39,13 +39,13 @@ interface PiMessage {
   content: { type: string; text?: string }[];
   stopReason: "stop" | "length" | "toolUse" | "error" | "aborted";
   errorMessage?: string;
-  usage: Tokens;
+  usage: PiUsage;
 }
 
 interface Events {
   session_start: unknown;
   session_shutdown: unknown;
-  session_compact: { compactionEntry: { usage?: Tokens } };
+  session_compact: { compactionEntry: { usage?: PiUsage } };
   project_trust: unknown;
   input: { text: string };
   agent_start: unknown;

@@ -7,7 +7,7 @@ import { type Call, Reporter } from "../reporter.js";
 import { failureKind, pasteable } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import { isTrusted } from "../trust.js";
-import type { Context, Pi, Tokens } from "./api.js";
+import type { Context, Pi, PiUsage } from "./api.js";
 import { keepKeys } from "./keys.js";
 
 async function addMcpTools(pi: Pi, dir: string): Promise<void> {
@@ -41,7 +41,7 @@ async function askAnyone(reporter: Reporter, call: Call, { ui, signal: turn }: C
   return Promise.race([reporter.ask(call, signal), inPane]).finally(() => asking.abort());
 }
 
-const usageRecord = (model: string, { input, output, cacheRead, cacheWrite }: Tokens): TranscriptRecord => ({
+const usageRecord = (model: string, { input, output, cacheRead, cacheWrite }: PiUsage): TranscriptRecord => ({
   type: "usage",
   message: randomUUID(),
   usage: { model, input, output, cacheRead, cacheWrite },

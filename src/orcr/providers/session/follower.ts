@@ -50,7 +50,8 @@ export class Follower {
   async view(): Promise<View> {
     const view = this.driver.view(await this.place.terminal.screen(this.place.id));
     const { turn } = this.state;
-    if (view.shows !== "input" || view.working || !turn || turn.lingering) return view;
+    if (view.shows !== "input" || view.working || !turn) return view;
+    if (turn.lingering && turn.lingering !== "follow_up") return view;
     return { ...view, working: this.driver.isBusy?.(this.state) ?? false };
   }
 

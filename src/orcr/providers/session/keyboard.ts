@@ -22,12 +22,11 @@ const LEAVE_AGAIN_MS = 2000;
 const UNKNOWN_SCREEN_MS = 10_000;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
-const INTERRUPT_TRIES = 100;
 
 type Prompt = { id: string; text: string; raw?: boolean };
-type Input = Extract<View, { shows: "input" }>;
+type InputView = Extract<View, { shows: "input" }>;
 
-/** Everything that orcr types in a pane. */
+/** Types prompts in a pane, and sees that the program takes them. */
 export class Keyboard {
   private covered?: { since: number; leftAt: number };
 
@@ -51,26 +50,6 @@ export class Keyboard {
 
     do await this.type({ id, text, raw }, confirmed);
     while (!(await this.confirm(confirmed, raw ? text : undefined)));
-  }
-
-  async interrupt(): Promise<void> {
-    const { follower } = this;
-    const { driver, place } = follower;
-    follower.read();
-    const id = follower.state.turn?.ids[0];
-    const closed = () => follower.state.turn?.ids[0] !== id || follower.over;
-    if (id === undefined) return;
-    const keys = driver.interruptKeys?.(place.dir) ?? ["escape"];
-    follower.note({ type: "interrupting" });
-    for (let tries = 0, idle = 0; tries < INTERRUPT_TRIES && !closed(); tries++) {
-      // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
-      if (tries % 10 === 0 && idle === 0) await place.terminal.press(place.id, keys);
-      if (await follower.until(closed, LOOK_MS)) return;
-      const view = await follower.view();
-      idle = view.shows === "input" && !view.working ? idle + 1 : 0;
-      // Some programs leave no record of a turn that was cut short before the model's first word.
-      if (idle >= 5 && !closed()) follower.note({ type: "interrupted" });
-    }
   }
 
   private async type({ id, text, raw }: Required<Prompt>, confirmed: () => boolean): Promise<void> {
@@ -112,30 +91,40 @@ export class Keyboard {
       if (view.shows !== "nothing") this.covered = undefined;
       // A dialog during a turn is a tool call's, and came after the prompt.
       if (firstSeen === "nothing") firstSeen = follower.state.turn ? "input" : view.shows;
+      const quietMs = performance.now() - quietSince;
       if (view.shows === "input" && view.draft) {
         if (enters === MAX_TRIES) this.fail("The prompt stayed in the input box.");
-        await this.atInput(async ({ draft }) => {
-          if (!draft || confirmed()) return false;
-          enters++;
-          await follower.place.terminal.press(follower.place.id, this.submitKeys());
-          return true;
-        });
+        if (await this.submitAgain(confirmed)) enters++;
         quietSince = performance.now();
-      } else if (view.shows === "dialog" && command === undefined && !follower.state.turn && !confirmed()) {
-        await this.awaitPerson(view);
-        quietSince = performance.now();
-      } else if (view.shows === "input" ? view.working : command === undefined) {
-        if (view.shows === "nothing" && !follower.state.turn) await this.uncover(undefined);
-        // A prompt typed mid-turn may be taken up only when the current step ends.
-        quietSince = performance.now();
-      } else if (command !== undefined && performance.now() - quietSince > COMMAND_SILENCE_MS) {
-        follower.note({ type: "command_ran", text: command });
-      } else if (firstSeen === "dialog" && performance.now() - quietSince > IN_FLIGHT_MS) {
-        return confirmed();
-      } else if (performance.now() - quietSince > SILENCE_MS && !confirmed()) {
+      } else if (await this.isOccupied(view, command !== undefined, confirmed)) quietSince = performance.now();
+      else if (command !== undefined) {
+        if (quietMs > COMMAND_SILENCE_MS) follower.note({ type: "command_ran", text: command });
+      } else if (firstSeen === "dialog" && quietMs > IN_FLIGHT_MS) return confirmed();
+      else if (quietMs > SILENCE_MS && !confirmed()) {
         this.fail("The program did not take the prompt. One of its own hooks may have refused it.");
       }
     }
+    return true;
+  }
+
+  private submitAgain(confirmed: () => boolean): Promise<boolean> {
+    const { terminal, id } = this.follower.place;
+    return this.atInput(async ({ draft }) => {
+      if (!draft || confirmed()) return false;
+      await terminal.press(id, this.submitKeys());
+      return true;
+    });
+  }
+
+  /**
+   * Whether the program has reason not to have taken the prompt yet: one typed mid-turn may be taken up only when the
+   * current step ends. Whatever covers the box after a raw command is that command's own.
+   */
+  private async isOccupied(view: View, raw: boolean, confirmed: () => boolean): Promise<boolean> {
+    if (view.shows === "input") return view.working;
+    if (raw) return false;
+    if (this.follower.state.turn || confirmed()) return true;
+    await (view.shows === "dialog" ? this.awaitPerson(view) : this.uncover(undefined));
     return true;
   }
 
@@ -151,7 +140,7 @@ export class Keyboard {
   }
 
   /** Runs `act` only if the input box has the keyboard, and keeps dialogs from opening meanwhile. */
-  private atInput(act: (input: Input) => Promise<boolean>): Promise<boolean> {
+  private atInput(act: (input: InputView) => Promise<boolean>): Promise<boolean> {
     const { follower, gatekeeper } = this;
     const attempt = async () => {
       if (!follower.state.ready || gatekeeper.expectsDialog()) return false;

@@ -6,6 +6,7 @@ import type { AgentSession, Listener } from "../provider.js";
 import { watchDialogs } from "./dialog-watch.js";
 import { Follower } from "./follower.js";
 import { Gatekeeper } from "./gatekeeper.js";
+import { interruptTurn } from "./interrupt.js";
 import { Keyboard } from "./keyboard.js";
 import { Observer } from "./observer.js";
 
@@ -28,7 +29,7 @@ export class Session implements AgentSession {
   }
 
   interrupt(): Promise<void> {
-    return this.keyboard.interrupt();
+    return interruptTurn(this.follower);
   }
 
   answer(request: string, decision: Decision): Promise<boolean> {

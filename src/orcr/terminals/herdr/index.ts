@@ -4,7 +4,7 @@ import type { Env } from "../../contract/protocol.js";
 import { type PaneSpec, type Terminal, unlessGone } from "../terminal.js";
 import { HerdrCommand } from "./command.js";
 import { typeInto } from "./input.js";
-import { claimSession, locateSession, type Session, socketOf } from "./ownership.js";
+import { claimSession, locateSession, type HerdrSession, socketOf } from "./ownership.js";
 import { labelOf, Panes } from "./panes.js";
 import { ensureServer } from "./server.js";
 import { callHerdr } from "./wire.js";
@@ -51,11 +51,11 @@ export function createHerdr({ home: given, settings, env = process.env }: HerdrO
   const home = realpathSync(given);
   const panes = new Panes(home);
   const command = () => new HerdrCommand(settings().bin, env);
-  let preparing: Promise<Session> | undefined;
+  let preparing: Promise<HerdrSession> | undefined;
   /** Panes open one at a time, since each may move the focus. */
   let opening: Promise<unknown> = Promise.resolve();
 
-  async function prepareSession(): Promise<Session> {
+  async function prepareSession(): Promise<HerdrSession> {
     const herdr = command();
     const session = await locateSession(herdr, home, settings().session);
     claimSession(home, session);

@@ -7,14 +7,14 @@ import type { HerdrCommand } from "./command.js";
 
 const MAX_SOCKET_BYTES = 103;
 
-export interface Session {
+export interface HerdrSession {
   name: string;
   /** herdr's own configuration folder, which holds every session. */
   root: string;
 }
 
-export const folderOf = ({ root, name }: Session) => join(root, "sessions", name);
-export const socketOf = (session: Session) => join(folderOf(session), "herdr.sock");
+export const folderOf = ({ root, name }: HerdrSession) => join(root, "sessions", name);
+export const socketOf = (session: HerdrSession) => join(folderOf(session), "herdr.sock");
 
 const ownerFile = (folder: string) => join(folder, "orcr-owner.json");
 const usedFile = (home: string) => join(home, "herdr-sessions.jsonl");
@@ -29,7 +29,7 @@ function refuse(name: string, why: string): never {
   throw new TerminalError("config_invalid", `orcr will not use the herdr session "${name}": ${why}. ${fix}`);
 }
 
-function requireFreeOrOwned(home: string, session: Session): void {
+function requireFreeOrOwned(home: string, session: HerdrSession): void {
   const folder = folderOf(session);
   if (!existsSync(folder)) return;
   const owner = ownerOf(folder);
@@ -38,7 +38,7 @@ function requireFreeOrOwned(home: string, session: Session): void {
 }
 
 /** Where the session `name` is or would be. Fails if this home may not use it, and changes nothing. */
-export async function locateSession(herdr: HerdrCommand, home: string, name: string): Promise<Session> {
+export async function locateSession(herdr: HerdrCommand, home: string, name: string): Promise<HerdrSession> {
   if (name === "default") refuse(name, "that is your own unnamed session");
   if (name === "help" || name.startsWith("-")) refuse(name, "herdr would read that name as an option");
   const [usersOwn] = await herdr.sessions();
@@ -50,7 +50,7 @@ export async function locateSession(herdr: HerdrCommand, home: string, name: str
 }
 
 /** Makes the session this home's. Its folder appears with the owner already inside, so of two homes only one wins. */
-export function claimSession(home: string, session: Session): void {
+export function claimSession(home: string, session: HerdrSession): void {
   const folder = folderOf(session);
   if (!existsSync(folder)) {
     mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
@@ -68,5 +68,5 @@ export function claimSession(home: string, session: Session): void {
 }
 
 /** Each session that the home has used and still owns: agents stay where they are when `herdr.session` changes. */
-export const ownedSessions = (home: string): Session[] =>
-  records<Session>(usedFile(home)).filter((session) => ownerOf(folderOf(session)) === home);
+export const ownedSessions = (home: string): HerdrSession[] =>
+  records<HerdrSession>(usedFile(home)).filter((session) => ownerOf(folderOf(session)) === home);

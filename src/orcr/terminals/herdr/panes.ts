@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { launchFolderOf } from "../program.js";
 import { TerminalError, unlessGone } from "../terminal.js";
-import { ownedSessions, type Session, socketOf } from "./ownership.js";
+import { ownedSessions, type HerdrSession, socketOf } from "./ownership.js";
 import { callHerdr, type HerdrPane } from "./wire.js";
 
 const LABEL = "orcr:";
@@ -10,7 +10,7 @@ export const labelOf = (id: string) => `${LABEL}${id}`;
 
 export interface OwnPane extends HerdrPane {
   id: string;
-  session: Session;
+  session: HerdrSession;
   socket: string;
   /** False for the shell that a restarted herdr puts in a pane's place, with the same label and the same `pane_id`. */
   genuine: boolean;
@@ -22,7 +22,7 @@ export class Panes {
 
   constructor(private readonly home: string) {}
 
-  remember(id: string, session: Session, pane: HerdrPane): void {
+  remember(id: string, session: HerdrSession, pane: HerdrPane): void {
     this.#known.set(id, { ...pane, id, session, socket: socketOf(session), genuine: true });
   }
 
@@ -30,7 +30,7 @@ export class Panes {
     return (await Promise.all(ownedSessions(this.home).map((session) => this.in(session)))).flat();
   }
 
-  async in(session: Session): Promise<OwnPane[]> {
+  async in(session: HerdrSession): Promise<OwnPane[]> {
     const listed = await callHerdr(socketOf(session), "pane.list", {}).catch(unlessGone);
     const ids = new Map([...this.#known.values()].map(({ terminal_id, id }) => [terminal_id, id]));
     const found: OwnPane[] = [];
@@ -60,7 +60,7 @@ export class Panes {
 }
 
 /** Undefined for a pane that a person opened in the session. */
-async function identify(session: Session, pane: HerdrPane, knownId?: string): Promise<OwnPane | undefined> {
+async function identify(session: HerdrSession, pane: HerdrPane, knownId?: string): Promise<OwnPane | undefined> {
   const socket = socketOf(session);
   if (knownId) return { ...pane, id: knownId, session, socket, genuine: true };
   const info = await callHerdr(socket, "pane.process_info", { pane_id: pane.pane_id }).catch(unlessGone);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { sleep } from "../../system/timers.js";
 import { TerminalError } from "../terminal.js";
 import type { HerdrCommand } from "./command.js";
-import { folderOf, type Session, socketOf } from "./ownership.js";
+import { folderOf, type HerdrSession, socketOf } from "./ownership.js";
 import { callHerdr, NotRunning } from "./wire.js";
 
 const START_TIMEOUT_MS = 20_000;
@@ -22,7 +22,7 @@ version_check = false
 manifest_check = false
 `;
 
-async function answers(session: Session): Promise<boolean> {
+async function answers(session: HerdrSession): Promise<boolean> {
   try {
     await callHerdr(socketOf(session), "ping", {});
     return true;
@@ -33,7 +33,7 @@ async function answers(session: Session): Promise<boolean> {
 }
 
 /** Starts the server of an owned session unless it runs. Says whether it had to. */
-export async function ensureServer(herdr: HerdrCommand, session: Session): Promise<boolean> {
+export async function ensureServer(herdr: HerdrCommand, session: HerdrSession): Promise<boolean> {
   if (await answers(session)) return false;
   const [config, errors] = [join(folderOf(session), "orcr-config.toml"), join(folderOf(session), "orcr-start.log")];
   writeFileSync(config, CONFIG);
