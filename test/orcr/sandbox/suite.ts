@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually, isAlive } from "../support/home.js";
-import { createWorld, SECRETS, type World } from "./world.js";
+import { createWorld, SECRETS, script, type World } from "./world.js";
 
 export interface SandboxRig {
   /** Gives the provider's `env` and `config`, as `createHome` takes them. */
@@ -20,11 +20,6 @@ const secrets = Object.values(SECRETS).flat();
 /** Names no file in the command, so that only the sandbox can stop it. */
 const readAll = (paths: string[]) =>
   `@run for name in ${paths.map((path) => Buffer.from(path).toString("base64")).join(" ")}; do cat "$HOME/$(echo $name | base64 -d)"; done; echo finished`;
-/** Tries each in turn, from a script, so that here too the gate sees nothing of it. */
-function script({ put }: World, ...lines: string[]) {
-  put("attempt.sh", `${lines.map((line) => `( ${line} )`).join("\n")}\necho finished\n`);
-  return "@run sh ~/attempt.sh";
-}
 
 export function sandboxSuite(provider: string, { prepare, whole = false, more }: SandboxRig = {}) {
   describe(`the sandbox, on ${provider}`, () => {

@@ -114,3 +114,9 @@ export async function createWorld({ onEnd, env = undefined, config = {} }) {
 
   return { home, settings, at, put, textOf, git, listed, unlisted, socket, turn };
 }
+
+/** Tries each in turn, from a script, so that the gate sees nothing of it. */
+export function script({ put }: World, ...lines: string[]) {
+  put("attempt.sh", `${lines.map((line) => `( ${line} )`).join("\n")}\necho finished\n`);
+  return "@run sh ~/attempt.sh";
+}

@@ -6,6 +6,7 @@ import { agentsIn, descendsFrom, isWider, lineOf } from "../../contract/caller.j
 import { OrcrError } from "../../contract/errors.js";
 import type { AccessCheck, AccessInput, CallContext } from "../../contract/procedures.js";
 import { isEditable } from "../../permissions/bounds.js";
+import { settingsBelow } from "../../permissions/sandbox/never-written.js";
 import { realPath } from "../../system/files.js";
 import type { Agents } from "./agents.js";
 import { tooManyChildren } from "./children.js";
@@ -45,7 +46,10 @@ export function agentAccess(agents: Agents) {
   const withinFolders: AccessCheck = ({ cwd }, { caller }) => {
     const folders = caller.bounds?.folders;
     const folder = realPath(resolve(caller.cwd ?? "/", cwd ?? "."));
-    if (!folders || isEditable(folder, { folders, home: realPath(home.root) })) return undefined;
+    if (!folders) return undefined;
+    // A command can write settings in a new subfolder, and the new agent's program would run them outside the sandbox.
+    const isPlanted = caller.bounds?.permissions === "ask" && settingsBelow(folders, folder);
+    if (!isPlanted && isEditable(folder, { folders, home: realPath(home.root) })) return undefined;
     return deny(
       "outside_folder",
       `The folder must lie within ${folders.join(" or ")}, and hold no settings of git or an agent.`,

@@ -70,8 +70,9 @@ export async function startSandboxes(agents: Agents): Promise<() => void> {
       Object.assign(spec, boundsFor(dir, rules, fault));
     },
     connected: refreshing,
-    stopped: (agent) => removeSandbox(sandboxOfLaunch(launchFolderOf(home, agent))),
   });
+  // First, so that what a command left is disarmed before anything else runs git there.
+  agents.extensions.unshift({ stopped: (agent) => removeSandbox(sandboxOfLaunch(launchFolderOf(home, agent))) });
   settings.onReload(() => roster.slotHolders().forEach(refreshing));
   await removeAbandonedSandboxes(home.root);
   return () => {};

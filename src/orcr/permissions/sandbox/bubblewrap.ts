@@ -1,9 +1,10 @@
 // A layout as bubblewrap's mounts, for Linux.
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ProcessId } from "../../system/processes.js";
+import { type Access, isReadable, type Layout } from "./access.js";
 import { entryAt, foldersAbove } from "./disk.js";
 import { joining } from "./holder.js";
-import { type Access, isReadable, type Layout } from "./layout.js";
 import { filesOf, type Policy } from "./policy.js";
 
 const isRoot = () => process.getuid?.() === 0;
@@ -24,7 +25,7 @@ function mountsOf(layout: Layout, { dir, mode }: Policy): string[] {
     .sort(([a], [b]) => a.length - b.length)
     .flatMap(([path, access]) => {
       const entry = entryAt(path);
-      if (!entry || (isRoot() && mode !== "bypass" && !isReachable(path))) return [];
+      if (!entry || !existsSync(path) || (isRoot() && mode !== "bypass" && !isReachable(path))) return [];
       if (access === "write") return [mode === "bypass" ? "--dev-bind" : "--bind", path, path];
       if (access === "read") return ["--ro-bind", path, path];
       if (!isReadable(layout.at(dirname(path)))) return [];

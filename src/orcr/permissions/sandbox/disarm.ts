@@ -1,17 +1,25 @@
 // Two things that no mount can stop: replacing a link, and making a new repository. Both are put right when a command
 // ends. What it wrote is kept under another name, where nothing runs it.
-import { readlinkSync, renameSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { randomBytes } from "node:crypto";
+import { constants, copyFileSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { realPath } from "../../system/files.js";
-import { attempt, entriesIn, entryAt, textAt } from "./disk.js";
-import { readGitSettings } from "./repository.js";
+import { gitSync } from "../../system/git.js";
+import { attempt, entriesIn, entryAt, unique } from "./disk.js";
+import { pathIn, readGitSettings } from "./repository.js";
 
 /** What `git init`, `git clone` and ordinary use write. None of it names a program. */
 const HARMLESS =
   /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout\w*)|extensions\.(objectformat|refstorage)|user\.(name|email)|init\.defaultbranch|commit\.gpgsign|remote\..+\.(url|fetch|tagopt|mirror)|branch\..+\.(remote|merge|rebase)|submodule\..+\.(url|active))$/;
 
+/** With more risky settings than this, the whole file goes. */
+const MAX_REMOVED = 20;
+
+/** Not one that a command could take first. */
+const asideName = (path: string) => `${path}.blocked-${randomBytes(4).toString("hex")}`;
+
 function setAside(path: string): void {
-  if (entryAt(path)) attempt(() => renameSync(path, `${path}.blocked-${Date.now()}`));
+  if (entryAt(path)) attempt(() => renameSync(path, asideName(path)));
 }
 
 export function restoreLink(link: string, target: string): void {
@@ -20,23 +28,31 @@ export function restoreLink(link: string, target: string): void {
   attempt(() => symlinkSync(target, link));
 }
 
-/** The git folder that a `.git` or a `HEAD` stands for, if any. */
-function gitFolderOf(marker: string): string | undefined {
-  if (basename(marker) === "HEAD")
-    return ["objects", "commondir"].some((name) => entryAt(join(dirname(marker), name))) ? dirname(marker) : undefined;
-  return realPath(resolve(dirname(marker), textAt(marker)?.replace(/^gitdir: |\r?\n$/g, "") ?? marker));
+/** The git folder that a `.git` or a `HEAD` stands for. */
+export function gitFolderOf(marker: string): string {
+  if (basename(marker) === "HEAD") return dirname(marker);
+  return entryAt(marker)?.isFile() ? pathIn(marker) : realPath(marker);
 }
 
-/** Takes the hooks from a repository that has just appeared, and its configuration if that could run anything. */
-export function disarmRepository(marker: string, isWritable: (path: string) => boolean): void {
-  const folder = gitFolderOf(marker);
-  // One that lies elsewhere is not the command's work.
-  if (!folder || !isWritable(folder)) return;
-  const config = join(folder, "config");
-  const settings = entryAt(config)?.isFile() ? readGitSettings(folder, ["--file", config], {}) : undefined;
-  if (!settings?.every(({ key }) => HARMLESS.test(key))) setAside(config);
-  const hooks = join(folder, "hooks");
-  if (entryAt(hooks)?.isSymbolicLink() || entriesIn(hooks).some(({ name }) => !name.endsWith(".sample")))
-    setAside(hooks);
-  setAside(join(folder, "commondir"));
+function disarmSettings(file: string): void {
+  if (!entryAt(file)) return;
+  const read = () => (entryAt(file)?.isFile() ? readGitSettings("/", ["--file", file], {}) : undefined);
+  const risky = unique(read()?.map(({ key }) => key) ?? [""]).filter((key) => !HARMLESS.test(key));
+  if (risky.length === 0) return;
+  if (risky.length <= MAX_REMOVED && entryAt(file)?.isFile()) {
+    attempt(() => copyFileSync(file, asideName(file), constants.COPYFILE_EXCL));
+    for (const key of risky) attempt(() => gitSync("/", ["config", "--file", file, "--unset-all", key], process.env));
+  }
+  if (!read()?.every(({ key }) => HARMLESS.test(key))) setAside(file);
+}
+
+/** Takes from a new repository its hooks, and the settings that could run a program. `isOpen`: a command could write it. */
+export function disarmRepository(gitDir: string, isOpen: (folder: string) => boolean): void {
+  const shared = entryAt(join(gitDir, "commondir")) ? [pathIn(join(gitDir, "commondir"))] : [];
+  for (const folder of [gitDir, ...shared].filter(isOpen)) {
+    for (const name of ["config", "config.worktree"]) disarmSettings(join(folder, name));
+    const hooks = join(folder, "hooks");
+    if (entryAt(hooks)?.isSymbolicLink() || entriesIn(hooks).some(({ name }) => !name.endsWith(".sample")))
+      setAside(hooks);
+  }
 }

@@ -1,12 +1,14 @@
 // The changes to the real disk that a layout needs while commands run, and their undoing. They are written down first,
 // so that any later process can undo them. Agents may share a folder, and then the last one to leave does.
 import { readlinkSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { disarmRepository, restoreLink } from "./disarm.js";
+import { isReadable, type Layout } from "./access.js";
+import { disarmRepository, gitFolderOf, restoreLink } from "./disarm.js";
 import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
-import { controlsWithin, isReadable, type Layout, writableRoots } from "./layout.js";
+import { writableRoots } from "./layout.js";
+import { controlsWithin, isRepositoryMarker } from "./never-written.js";
 import { makePlaceholder, removePlaceholder } from "./placeholders.js";
 import { filesOf, type Policy } from "./policy.js";
 
@@ -17,8 +19,8 @@ interface Guards {
   top: string;
   /** Where each guarded link led. */
   links: Record<string, string>;
-  /** The repositories that were there before the commands. */
-  repositories: string[];
+  /** The settings and repositories that were in the writable folders before the commands. */
+  found?: string[];
 }
 
 const guardsOf = (dir: string) => jsonAt<Guards>(filesOf(dir).held);
@@ -34,10 +36,14 @@ function heldByAny(dir: string) {
   };
 }
 
-const repositoriesIn = (policy: Policy) =>
-  writableRoots(policy)
-    .flatMap((root) => controlsWithin(root))
-    .filter((path) => /^(\.git|HEAD)$/.test(basename(path)));
+const controlsNow = (policy: Policy) => writableRoots(policy).flatMap((root) => controlsWithin(root));
+
+/**
+ * What to guard in the writable folders. While commands run, nothing new is added: one of them could swap it for a link
+ * as it is being mounted, and so have any folder mounted in its place.
+ */
+export const controlsToGuard = (policy: Policy): string[] =>
+  guardsOf(policy.dir)?.found?.filter(entryAt) ?? controlsNow(policy);
 
 /** Where placeholders must stand: for each guarded path that a command could make, its first part that is missing. */
 function placeholdersFor(layout: Layout, isMissing: (path: string) => boolean): string[] {
@@ -49,7 +55,7 @@ function placeholdersFor(layout: Layout, isMissing: (path: string) => boolean): 
 }
 
 /** Readies the disk for `layout`, and adds the placeholders to it. Gives the file that git is to see replaced, if any. */
-export function raiseGuards(policy: Policy, layout: Layout): string | undefined {
+export function raiseGuards(policy: Policy, layout: Layout, found: string[]): string | undefined {
   const { dir, mode } = policy;
   const { repository } = layout;
   const top = repository?.top ?? "";
@@ -72,7 +78,7 @@ export function raiseGuards(policy: Policy, layout: Layout): string | undefined 
     marked: unique([...(before?.marked ?? []), ...tracked.map(({ path }) => path)]),
     top,
     links: { ...Object.fromEntries([...layout.links].map((link) => [link, readlinkSync(link)])), ...before?.links },
-    repositories: before?.repositories ?? repositoriesIn(policy),
+    found,
   });
 
   for (const path of placeholders) makePlaceholder(path);
@@ -86,19 +92,17 @@ export function raiseGuards(policy: Policy, layout: Layout): string | undefined 
 
 /** Puts right what the commands so far could do in spite of the mounts. */
 export function inspectGuards(policy: Policy): void {
-  const guards = guardsOf(policy.dir);
-  if (!guards) return;
-  for (const [link, target] of Object.entries(guards.links)) restoreLink(link, target);
+  const { links = {}, found } = guardsOf(policy.dir) ?? {};
+  for (const [link, target] of Object.entries(links)) restoreLink(link, target);
+  if (!found) return;
   const roots = writableRoots(policy);
-  const repositories = repositoriesIn(policy);
-  const fresh = repositories.filter(
-    (marker) => !guards.repositories.includes(marker) && !guards.placeholders.includes(marker),
-  );
-  // The repositories that were there all along are guarded, and their worktrees are the owner's.
-  const isOpen = (path: string) =>
-    roots.some((root) => isWithin(root, path)) && !guards.repositories.some((known) => isWithin(known, path));
-  for (const marker of fresh) disarmRepository(marker, isOpen);
-  if (fresh.length > 0) saveGuards(policy.dir, { ...guards, repositories });
+  const known = found.filter(isRepositoryMarker).map(gitFolderOf);
+  // The repositories that were there all along are guarded, with their worktrees and submodules.
+  const isGuarded = (folder: string) =>
+    known.some((own) => own === folder || ["worktrees", "modules"].some((name) => isWithin(join(own, name), folder)));
+  const isOpen = (folder: string) => roots.some((root) => isWithin(root, folder)) && !isGuarded(folder);
+  for (const marker of controlsNow(policy))
+    if (isRepositoryMarker(marker) && !found.includes(marker)) disarmRepository(gitFolderOf(marker), isOpen);
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */
@@ -111,5 +115,5 @@ export function lowerGuards(dir: string): void {
   const marked = guards.marked.filter((path) => !others.marked.has(path));
   // If the index is in use, the next command's end tries again.
   if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))
-    saveGuards(dir, { ...guards, placeholders: [], marked, links: {} });
+    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined });
 }

@@ -1,67 +1,24 @@
-// What a command may do with each part of the disk, for the disk as it now is. Both kinds of sandbox start from this.
-import { mkdirSync } from "node:fs";
+// Works out a sandbox's layout from its policy, for the disk as it now is.
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Env } from "../../contract/protocol.js";
 import { isWithin } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
+import { Layout } from "./access.js";
 import { deniedNow } from "./denied.js";
-import { attempt, entryAt, foldersAbove, resolved, unique } from "./disk.js";
-import { isSettingsName, linksTo, PROJECT_SETTINGS, userControls, withInnerLinks } from "./never-written.js";
+import { attempt, entryAt, resolved, unique } from "./disk.js";
+import { isRepositoryMarker, linksTo, PROJECT_SETTINGS, userControls, withInnerLinks } from "./never-written.js";
 import { filesOf, type Policy } from "./policy.js";
-import { findRepository, gitControls, type Repository, repositoryAt, writtenByCommits } from "./repository.js";
+import {
+  controlsOfGitFolder,
+  findRepository,
+  gitControls,
+  type Repository,
+  repositoryAt,
+  writtenByCommits,
+} from "./repository.js";
 import { pathsNamedBy, secretsOf } from "./secrets.js";
 import { boundSockets, socketFolders } from "./sockets.js";
-import { search } from "./walk.js";
-
-const MAX_FOLDERS = 3000;
-
-/** A `blank` file reads as empty, since tools give up on a settings file that they cannot open. `closed` is an error. */
-export type Access = "write" | "read" | "blank" | "closed";
-
-export const isReadable = (access: Access): boolean => access === "write" || access === "read";
-
-/** Each entry holds for all that lies under its path, until a deeper one says otherwise. */
-export class Layout {
-  readonly entries = new Map<string, Access>();
-  /** Folders that must not be renamed, because that would move a guarded path from under its guard. */
-  readonly pinned = new Set<string>();
-  /** Links that lead to a guarded path and lie where a command can write. */
-  readonly links = new Set<string>();
-
-  constructor(
-    readonly base: Access,
-    readonly repository: Repository | undefined,
-  ) {}
-
-  at(path: string): Access {
-    return this.entries.get(path) ?? (dirname(path) === path ? this.base : this.at(dirname(path)));
-  }
-
-  /** The entries that change anything, the shallowest first. */
-  get changes(): [string, Access][] {
-    return [...this.entries]
-      .filter(([path, access]) => path === "/" || this.at(dirname(path)) !== access)
-      .sort(([a], [b]) => a.length - b.length);
-  }
-
-  set(paths: string[], access: Access): void {
-    for (const path of paths) this.entries.set(path, access);
-  }
-
-  /** Takes away a right at `path`, if it is there to take. */
-  restrict(path: string, access: Access, pin = true): void {
-    if (access === "read" ? this.at(path) !== "write" : !isReadable(this.at(path))) return;
-    this.entries.set(path, access);
-    if (pin) for (const folder of foldersAbove(path)) this.pinned.add(folder);
-  }
-}
-
-/** The settings and repositories that lie anywhere in a folder. `HEAD` is how a bare repository shows. */
-export const controlsWithin = (root: string): string[] =>
-  search(`controls ${root}`, () => ({
-    root,
-    matches: (_path, name) => name === ".git" || name === "HEAD" || isSettingsName(name),
-    maxFolders: MAX_FOLDERS,
-  }));
 
 /** The agent's folders and `sandbox.write`. One inside another is dropped: a command could make it a link to anywhere. */
 export function writableRoots({ mode, folders, rules, places }: Policy): string[] {
@@ -89,41 +46,55 @@ function hideSecrets(layout: Layout, { home, places }: Policy): void {
   const { hidden, shared } = secretsOf(places);
   layout.set(hidden, "blank");
   layout.set([home], "blank");
-  for (const path of shared) if (!layout.entries.has(path) && entryAt(path)) layout.set([path], "read");
+  for (const path of shared) if (!layout.entries.has(path) && existsSync(path)) layout.set([path], "read");
   if (process.platform !== "linux") return;
   const folders = socketFolders(places);
   layout.set(folders, "blank");
   // Version managers put links to their programs there.
   for (const path of pathsNamedBy(["PATH"], places))
-    if (folders.some((folder) => isWithin(folder, path)) && entryAt(path)) layout.set([path], "read");
+    if (folders.some((folder) => isWithin(folder, path)) && existsSync(path)) layout.set([path], "read");
 }
 
-function guardControls(layout: Layout, policy: Policy): void {
-  const { places, folders, mode, state = [], protect = [] } = policy;
-  const found = writableRoots(policy).flatMap((root) => controlsWithin(root));
-  const nested = found.filter((path) => basename(path) === ".git").map((path) => repositoryAt(dirname(path)));
-  const repositories = [...nested, layout.repository].filter((repository) => repository !== undefined);
-  const [cwd = "/"] = folders;
-  const isState = (path: string) => state.some((own) => isWithin(own, path));
-  const controls = [
-    ...found.filter((path) => isSettingsName(basename(path))),
-    ...(mode === "ask" ? [...PROJECT_SETTINGS, ...(repositoryAt(cwd) ? [] : [".git"])] : []).map((name) =>
-      join(cwd, name),
-    ),
-    ...repositories.flatMap((repository) => gitControls(repository, places)),
-    ...userControls(places).filter((path) => !isState(path)),
-    ...protect,
-  ];
+function guard(layout: Layout, controls: string[]): void {
   for (const path of withInnerLinks(controls)) {
     const real = resolved(path);
     layout.restrict(real, "read");
     for (const link of real === path ? [] : linksTo(path))
       if (layout.at(dirname(link)) === "write") layout.links.add(link);
   }
+}
+
+function guardRepositories(layout: Layout, markers: string[], env: Env): void {
+  const repositories = layout.repository ? [layout.repository] : [];
+  for (const marker of markers) {
+    const nested = basename(marker) === ".git" && repositoryAt(dirname(marker));
+    if (!nested) guard(layout, basename(marker) === ".git" ? [marker] : controlsOfGitFolder(dirname(marker)));
+    else if (nested.top !== layout.repository?.top) repositories.push(nested);
+  }
+  for (const repository of repositories) {
+    // `modules` is guarded whole, and opened again for each submodule that is checked out.
+    const holds = ({ gitDir }: Repository) =>
+      isWithin(join(gitDir, "modules"), repository.gitDir) && layout.at(gitDir) === "write";
+    if (repositories.some(holds)) layout.set([repository.gitDir], "write");
+    guard(layout, gitControls(repository, env));
+  }
   // History that is already packed cannot be lost from a worktree.
   const { gitDir, common } = layout.repository ?? {};
   if (common && gitDir !== common)
     for (const name of ["objects/pack", "objects/info"]) layout.restrict(join(common, name), "read");
+}
+
+function guardControls(layout: Layout, policy: Policy, found: string[]): void {
+  const { places, folders, mode, state = [], protect = [] } = policy;
+  const [cwd = "/"] = folders;
+  const expected = mode === "ask" ? [...PROJECT_SETTINGS, ...(repositoryAt(cwd) ? [] : [".git"])] : [];
+  guardRepositories(layout, found.filter(isRepositoryMarker), places);
+  guard(layout, [
+    ...found.filter((path) => !isRepositoryMarker(path)),
+    ...expected.map((name) => join(cwd, name)),
+    ...userControls(places).filter((path) => !state.some((own) => isWithin(own, path))),
+    ...protect,
+  ]);
 }
 
 function holdDenials(layout: Layout, policy: Policy): void {
@@ -138,7 +109,8 @@ function holdDenials(layout: Layout, policy: Policy): void {
   }
 }
 
-export function layOut(policy: Policy): Layout {
+/** `found` is the settings and repositories within the writable folders. */
+export function layOut(policy: Policy, found: string[]): Layout {
   const { mode, folders, dir, places, state = [], login = [] } = policy;
   const moved = folders.find((folder) => resolved(folder) !== folder);
   if (moved) throw new Error(`The agent's folder ${moved} has been replaced by a link.`);
@@ -154,7 +126,7 @@ export function layOut(policy: Policy): Layout {
     [state, "write"],
   ] as const)
     layout.set(paths.map((path) => resolved(path)).filter(entryAt), access);
-  guardControls(layout, policy);
+  guardControls(layout, policy, found);
   holdDenials(layout, policy);
   if (process.platform === "linux") for (const socket of boundSockets(places)) layout.restrict(socket, "closed", false);
   layout.set([filesOf(dir).tmp], "write");

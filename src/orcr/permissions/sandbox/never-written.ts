@@ -1,11 +1,12 @@
 // What later runs outside the sandbox by itself. Neither a command nor an edit tool changes it unasked.
 import { readlinkSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { isWithin } from "../../system/files.js";
 import { attempt, entriesIn, entryAt, foldersAbove, resolved, unique } from "./disk.js";
 import { findRepository, gitControls, userGitFiles } from "./repository.js";
 import { configHome, pathsNamedBy, programFolders, userHome } from "./secrets.js";
+import { search } from "./walk.js";
 
 /** What agent programs load from the folder that they start in. */
 export const PROJECT_SETTINGS = [
@@ -24,6 +25,21 @@ const NAMES = new Set([...PROJECT_SETTINGS, ...BY_CONVENTION, ...SHELL_FILES]);
 
 /** Case is ignored, as macOS ignores it. */
 export const isSettingsName = (name: string): boolean => NAMES.has(name.toLowerCase());
+
+const MAX_FOLDERS = 3000;
+
+export const isRepositoryMarker = (path: string): boolean => /^(\.git|HEAD)$/.test(basename(path));
+
+/** The settings and repositories that lie anywhere in a folder. `HEAD` is how a bare repository shows. */
+export const controlsWithin = (root: string): string[] =>
+  search(`controls ${root}`, () => ({
+    root,
+    matches: (path, name) =>
+      name === "HEAD"
+        ? ["objects", "commondir"].some((other) => entryAt(join(dirname(path), other)))
+        : name === ".git" || isSettingsName(name),
+    maxFolders: MAX_FOLDERS,
+  }));
 
 /** The user's own start-up files and settings, whether or not they exist. */
 export function userControls(env: Env): string[] {
@@ -81,4 +97,13 @@ export function isControlByReference(path: string, { folders, env }: { folders: 
   return withInnerLinks([...controls, ...userControls(env)])
     .map((control) => resolved(control))
     .some((control) => isWithin(control, path) && (control === folder || !isWithin(control, folder)));
+}
+
+/** An agent program's settings in `folder`, or above it and still below one of `roots`. A placeholder is not one. */
+export function settingsBelow(roots: string[], folder: string): string | undefined {
+  const between = [folder, ...foldersAbove(folder)].filter((step) => roots.some((root) => isWithin(root, step)));
+  return between
+    .filter((step) => step !== roots[0])
+    .flatMap((step) => PROJECT_SETTINGS.map((name) => join(step, name)))
+    .find((path) => entryAt(path) && !(entryAt(path)?.isDirectory() && entriesIn(path).length === 0));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { identify, type ProcessId } from "../../system/processes.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
-import { inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
+import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
@@ -21,9 +21,10 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { dir, mode } = policy;
   const files = filesOf(dir);
   inspectGuards(policy);
-  const layout = layOut(policy);
+  const found = controlsToGuard(policy);
+  const layout = layOut(policy, found);
   if (layout.changes.length === 0) return OPEN_PLAN;
-  const exclude = raiseGuards(policy, layout);
+  const exclude = raiseGuards(policy, layout, found);
   const variables = mode === "bypass" ? {} : variablesFor(policy, layout, proxyPortOf(dir));
   if (process.platform === "darwin") {
     const reachable = {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { expandHome } from "../../system/home.js";
-import { attempt, entriesIn, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
+import { attempt, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
 import { configHome, pathsNamedBy, userHome } from "./secrets.js";
 
 export interface Repository {
@@ -15,7 +15,8 @@ export interface Repository {
   common: string;
 }
 
-const pathIn = (file: string) =>
+/** Where a `.git`, `gitdir` or `commondir` file leads. */
+export const pathIn = (file: string) =>
   resolved(resolve(dirname(file), (textAt(file) ?? "").replace(/^gitdir: |\r?\n$/g, "")));
 
 /** A `.git` file can name any repository, so it counts only if that repository names this folder in turn. */
@@ -98,27 +99,20 @@ function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[
   return [...included, ...hooks];
 }
 
-/** The git folders of submodules, at any depth. */
-function modulesIn(folder: string): string[] {
-  return entriesIn(folder)
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(folder, name))
-    .flatMap((path) => (entryAt(join(path, "HEAD")) ? [path, ...modulesIn(join(path, "modules"))] : modulesIn(path)));
-}
+export const controlsOfGitFolder = (folder: string): string[] =>
+  ["config", "config.worktree", "commondir", "hooks", "modules"].map((name) => join(folder, name));
 
 /** All that tells git, in this repository, which programs to run. Some of it need not exist yet. */
 export function gitControls(repository: Repository, env: Env): string[] {
   const { top, gitDir, common } = repository;
-  const controls = (folder: string) =>
-    ["config", "config.worktree", "commondir", "hooks"].map((name) => join(folder, name));
   const own =
     gitDir === common
       ? [join(common, "worktrees")]
-      : ["commondir", "gitdir", "config.worktree"].map((name) => join(gitDir, name));
+      : ["commondir", "gitdir", "config.worktree", "modules"].map((name) => join(gitDir, name));
   return [
     ...(gitDir === join(top, ".git") ? [] : [join(top, ".git")]),
     ...own,
-    ...unique([common, ...modulesIn(join(gitDir, "modules"))]).flatMap(controls),
+    ...controlsOfGitFolder(common),
     ...namedBySettings(repository, env),
   ];
 }

@@ -1,5 +1,5 @@
 // A layout as a Seatbelt profile, for macOS. The last rule that matches wins.
-import { isReadable, type Layout } from "./layout.js";
+import { isReadable, type Layout } from "./access.js";
 
 export const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 

@@ -1,6 +1,6 @@
 // The variables that commands in the sandbox are given.
 import { join } from "node:path";
-import type { Layout } from "./layout.js";
+import type { Layout } from "./access.js";
 import { filesOf, type Policy } from "./policy.js";
 import { userHome } from "./secrets.js";
 

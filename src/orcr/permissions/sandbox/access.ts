@@ -1,0 +1,45 @@
+// What a command may do with each part of the disk. Both kinds of sandbox are made from this.
+import { dirname } from "node:path";
+import { foldersAbove } from "./disk.js";
+import type { Repository } from "./repository.js";
+
+/** A `blank` file reads as empty, since tools give up on a settings file that they cannot open. `closed` is an error. */
+export type Access = "write" | "read" | "blank" | "closed";
+
+export const isReadable = (access: Access): boolean => access === "write" || access === "read";
+
+/** Each entry holds for all that lies under its path, until a deeper one says otherwise. */
+export class Layout {
+  readonly entries = new Map<string, Access>();
+  /** Folders that must not be renamed, because that would move a guarded path from under its guard. */
+  readonly pinned = new Set<string>();
+  /** Links that lead to a guarded path and lie where a command can write. */
+  readonly links = new Set<string>();
+
+  constructor(
+    readonly base: Access,
+    readonly repository: Repository | undefined,
+  ) {}
+
+  at(path: string): Access {
+    return this.entries.get(path) ?? (dirname(path) === path ? this.base : this.at(dirname(path)));
+  }
+
+  /** The entries that change anything, the shallowest first. */
+  get changes(): [string, Access][] {
+    return [...this.entries]
+      .filter(([path, access]) => path === "/" || this.at(dirname(path)) !== access)
+      .sort(([a], [b]) => a.length - b.length);
+  }
+
+  set(paths: string[], access: Access): void {
+    for (const path of paths) this.entries.set(path, access);
+  }
+
+  /** Takes away a right at `path`, if it is there to take. */
+  restrict(path: string, access: Access, pin = true): void {
+    if (access === "read" ? this.at(path) !== "write" : !isReadable(this.at(path))) return;
+    this.entries.set(path, access);
+    if (pin) for (const folder of foldersAbove(path)) this.pinned.add(folder);
+  }
+}
