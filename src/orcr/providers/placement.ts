@@ -68,13 +68,14 @@ export function placed(
   return reply;
 }
 
+export const ownCommand = (command: string): string => command.replace(ENTRY.test(command) ? ENTRY : PASS, "");
+
 /** A program that asks about a call shows the input that it got back. This is the model's own again. */
 export function withOwnCommand(payload: Partial<HookPayload>): Partial<HookPayload> {
   const command = payload.tool_input?.command;
   if (typeof command !== "string") return payload;
-  const [added = ""] = ENTRY.exec(command) ?? PASS.exec(command) ?? [];
   const [, sandbox_entry] = ENTRY.exec(command) ?? [];
-  return { ...payload, sandbox_entry, tool_input: { ...payload.tool_input, command: command.slice(added.length) } };
+  return { ...payload, sandbox_entry, tool_input: { ...payload.tool_input, command: ownCommand(command) } };
 }
 
 /** Codex also asks about commands that it thinks dangerous. Only a wish to leave the sandbox comes with a reason. */

@@ -209,6 +209,12 @@ export function sandboxSuite(provider: string, { prepare, whole = false, more }:
     });
 
     describe("read-only", () => {
+      // The program must start in a folder where another agent's placeholders stand.
+      beforeAll(async () => {
+        await world.home.run("serving", undefined, "-a", "mock");
+        await world.turn("serving", `@run node ~/serve.cjs ${OWN_PORT}`);
+        return () => world.home.call("agent.kill", { targets: ["serving"], force: true });
+      });
       const tell = agent("review", "--permissions", "read-only");
       sharedCells("review", tell);
 

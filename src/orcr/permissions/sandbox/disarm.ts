@@ -41,7 +41,8 @@ function disarmSettings(file: string): void {
   if (risky.length === 0) return;
   if (risky.length <= MAX_REMOVED && entryAt(file)?.isFile()) {
     attempt(() => copyFileSync(file, asideName(file), constants.COPYFILE_EXCL));
-    for (const key of risky) attempt(() => gitSync("/", ["config", "--file", file, "--unset-all", key], process.env));
+    for (const key of risky)
+      attempt(() => gitSync({ folder: "/", env: process.env }, ["config", "--file", file, "--unset-all", key]));
   }
   if (!read()?.every(({ key }) => HARMLESS.test(key))) setAside(file);
 }

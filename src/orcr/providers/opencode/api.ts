@@ -49,3 +49,8 @@ export type Event =
   | { type: "message.updated"; properties: { sessionID: string; info: Message } }
   | { type: "permission.asked"; properties: PermissionAsked }
   | { type: "permission.replied"; properties: { requestID: string; reply: string } };
+
+/** What the model is about to be sent. */
+export interface History {
+  messages: { parts: { state?: { input?: Record<string, unknown> } }[] }[];
+}

@@ -2,10 +2,11 @@
 import { randomUUID } from "node:crypto";
 import { loadBounds } from "../../permissions/bounds.js";
 import type { TranscriptRecord } from "../driver.js";
+import { ownCommand } from "../placement.js";
 import { Reporter } from "../reporter.js";
 import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
-import type { Client, Config, Event, Failure, Message } from "./api.js";
+import type { Client, Config, Event, Failure, History, Message } from "./api.js";
 import { Guard } from "./guard.js";
 
 function closingFor({ name, data }: Failure): TranscriptRecord {
@@ -128,6 +129,11 @@ function hooks(dir: string, client: Client) {
       { tool, callID }: { tool: string; callID: string },
       { args }: { args: Record<string, unknown> },
     ) => guard.before(tool, callID, args),
+    // OpenCode stores a command as the gate rewrote it, and a model would copy that.
+    async "experimental.chat.messages.transform"(_input: unknown, { messages }: History) {
+      for (const { state } of messages.flatMap(({ parts }) => parts))
+        if (typeof state?.input?.command === "string") state.input.command = ownCommand(state.input.command);
+    },
     async "experimental.text.complete"(at: { sessionID: string; messageID: string }, { text }: { text: string }) {
       if (at.sessionID !== reporter.sessionId || turn?.summaries.has(at.messageID)) return;
       if (text) reporter.record({ type: "text", message: at.messageID, text });
