@@ -13,6 +13,8 @@ test("the examples in getting-started run", async () => {
   expect(stdout.match(/^mock: .*/gm)).toEqual([
     "mock: Is anyone there?",
     "mock: Now explain the change",
+    "mock: Make the tests pass",
+    "mock: Now explain the change",
     "mock: Review the api",
   ]);
 });

@@ -12,7 +12,7 @@ test("a bad request for an agent is refused, naming the cause, and nothing is st
     [{}, /exactly one/],
     [{ name: "a", path: "b" }, /exactly one/],
     [{ name: "a/b" }, /one segment/],
-    [{ name: "My-Agent" }, /Try "my_agent"/],
+    [{ name: "My-Agent" }, /Try "my-agent"/],
     [{ name: "" }, /not a valid name/],
     [{ name: "x".repeat(65) }, /1 to 64/],
     [{ path: "a/../b" }, /not a valid name/],

@@ -35,6 +35,19 @@ export async function awaitAnswer(client: Client, uuid: string, options?: WaitOp
   return client.call("agent.lastResponse", { target: uuid });
 }
 
+/** Waits for the agent, and reads the answer to one turn, whatever prompts came after it. */
+export async function awaitTurn(client: Client, uuid: string, id: string, options?: WaitOptions): Promise<Answer> {
+  const [target] = (await wait(client, [uuid], options)).targets;
+  const { agent, turns } = await client.call("agent.logs", { target: uuid, turn: id });
+  const { state, response, usage = [] } = turns[0] ?? {};
+  if (state === "completed" && !target?.questions)
+    return { uuid, path: agent.path, response: { text: response ?? "", usage } };
+  if (target && !target.ok) throw failureOf(target);
+  // It joined the turn that was open, and shares that one's answer.
+  if (state === "steered") return client.call("agent.lastResponse", { target: uuid });
+  throw new OrcrError("agent_ended", `${agent.path} has no answer to that prompt: its turn was ${state}.`, { uuid });
+}
+
 /** Ends an agent that will give no answer, unless a person can still unblock it. */
 export async function abandon(client: Client, uuid: string, error: unknown): Promise<void> {
   if (error instanceof OrcrError && ["blocked", "agent_ended"].includes(error.code)) return;

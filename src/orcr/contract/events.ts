@@ -11,6 +11,8 @@ export type EventBody =
   /** Something other than its status changed. */
   | { type: "agent.updated"; uuid: string; path: string; agent: Agent }
   | { type: "turn.queued" | "turn.started" | "turn.ended"; uuid: string; path: string; turn: string; state: TurnState }
+  /** The agent asked for a tool. `agent.logs` says which. */
+  | { type: "turn.tool_call"; uuid: string; path: string; turn: string }
   /** A loop's path is its name. */
   | { type: "loop.created" | "loop.updated" | "loop.ended"; path: string; loop: Loop }
   /** A fire that started no run. */

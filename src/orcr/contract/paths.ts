@@ -1,7 +1,7 @@
 // Agent paths and the patterns that match them. A resolved path has no leading slash; "" is the root scope.
 import { invalidRequest } from "./errors.js";
 
-const SEGMENT = /^[a-z0-9_]{1,64}$/;
+const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
 const MAX_SEGMENTS = 8;
 const MAX_LENGTH = 256;
 const UUID_SHAPE = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
@@ -23,11 +23,22 @@ export function isUuidPrefix(text: string): boolean {
   return text.length >= 8 && UUID_SHAPE.startsWith(text.replace(/[0-9a-f]/gi, "x")) && !text.includes("x");
 }
 
+/** Whether `text` can only be an id. A name may have the shape of one, but has no capitals. */
+export const isOnlyUuid = (text: string) => isUuidPrefix(text) && /[A-F]/.test(text);
+
+/** Whether a listing's pattern is more likely an id than a path. */
+export const looksLikeUuid = (text: string) => text.includes("-") && isUuidPrefix(text);
+
 export function checkName(name: string): string {
   if (SEGMENT.test(name)) return name;
-  const tidy = name.toLowerCase().replace(/[^a-z0-9_]+/g, "_");
+  const tidy = name
+    .toLowerCase()
+    .replace(/[^a-z0-9_-]+/g, "_")
+    .replace(/^-+/, "");
   const hint = /[a-z0-9]/.test(tidy) && tidy.length <= 64 ? ` Try "${tidy}".` : "";
-  const rule = name.includes("*") ? "* and ** stand for whole segments of a pattern" : "use 1 to 64 of a-z, 0-9 and _";
+  const rule = name.includes("*")
+    ? "* and ** stand for whole segments of a pattern"
+    : "use 1 to 64 of a-z, 0-9, _ and -, with no hyphen first";
   throw invalidRequest(`${JSON.stringify(name.slice(0, 80))} is not a valid name: ${rule}.${hint}`);
 }
 

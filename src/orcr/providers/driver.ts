@@ -1,4 +1,5 @@
 import type { BlockedKind } from "../contract/agent.js";
+import type { Question } from "../contract/schemas/agent.js";
 import type { ToolCall } from "../contract/tool-call.js";
 import type { Environment } from "../system/markers.js";
 import type { Key, Place } from "../terminals/terminal.js";
@@ -40,7 +41,7 @@ export type TranscriptRecord =
   /** This message, or else the latest, goes on to call a tool. */
   | { type: "call"; message?: string }
   /** The agent asks the user something, and does not wait for the reply. */
-  | { type: "question"; text: string }
+  | { type: "question"; text: string; questions?: Question[] }
   /** A repeat for the same message replaces the one before. `at` and `agent` tell a subagent's own from copies. */
   | { type: "usage"; message: string; usage: Usage; at?: number; agent?: string }
   /** The call has passed every check, and runs. */
@@ -137,6 +138,10 @@ export interface Driver extends ProgramFacts {
   toolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript?: string): ToolCall;
   /** Whether its commands run in the sandbox unless they carry a pass. Otherwise each is rewritten to enter it. */
   sandboxesByDefault?: boolean;
+  /** What a question's waiting hook is told: for each question, the choices picked or the user's own words. */
+  answerReply(call: ToolCall, answers: string[][]): unknown;
+  /** Whether the call is a question whose dialog no hook announces, so that it has to wait in the gate's. */
+  asksAtGate?(call: ToolCall): boolean;
   /** Whether hooks of the user's or the project's can say yes to its permission dialogs. */
   hooksAnswerDialogs?: boolean;
   /**

@@ -2,7 +2,8 @@
 import type { Driver, TranscriptRecord } from "./driver.js";
 import { parseRecord } from "./text.js";
 
-export const plainFormats: Pick<Driver, "read" | "reply"> = {
+export const plainFormats: Pick<Driver, "read" | "reply" | "answerReply"> = {
   read: (line) => parseRecord<{ records: TranscriptRecord[] }>(line).records ?? [],
   reply: (_hook, reply) => reply,
+  answerReply: (_call, answers) => ({ say: "allow", answers }),
 };

@@ -82,6 +82,11 @@ export interface AgentSession {
   /** Answers a `permission` signal. False if the request waits no longer. */
   answer(request: string, decision: Decision): Promise<boolean>;
   /**
+   * Answers the `questions` of a block that takes no prompts: for each, the choices picked or the user's own words.
+   * False if they wait no longer, or only in the pane.
+   */
+  answerQuestions?(answers: string[][]): Promise<boolean>;
+  /**
    * Says whether deny rules apply to this agent. While no server is connected, a guarded agent's tool calls wait for
    * one; an unguarded agent's go by its mode alone. Default: unguarded. It is remembered across connections.
    */

@@ -17,7 +17,7 @@ export class Reporter {
   ) {}
 
   async note(event: string, fields: Partial<HookPayload> = {}): Promise<void> {
-    await this.hook("note", { hook_event_name: event, ...fields });
+    await this.hook("note", { hook_event_name: event, cwd: process.cwd(), ...fields });
   }
 
   /** A gate that cannot be reached refuses. */
@@ -41,6 +41,12 @@ export class Reporter {
   async ask(call: Call, signal?: AbortSignal): Promise<Reply> {
     const reply = await this.hook("ask", { hook_event_name: "PermissionRequest", ...call }, signal);
     return reply?.say === "allow" || reply?.say === "deny" ? reply : new Promise(() => {});
+  }
+
+  /** Resolves, with the answers to the call's questions, only if orcr gives them. */
+  async question(call: Call, signal: AbortSignal): Promise<string[][]> {
+    const { answers } = (await this.ask(call, signal)) as { answers?: string[][] };
+    return answers ?? new Promise(() => {});
   }
 
   record(...records: TranscriptRecord[]): void {

@@ -1,4 +1,5 @@
 import type { BlockedKind } from "../contract/agent.js";
+import type { Question } from "../contract/schemas/agent.js";
 import type { ToolCall } from "../contract/tool-call.js";
 
 /** The tokens that one model used. `input` leaves out what was read from or written to the cache. */
@@ -38,12 +39,14 @@ export type Signal =
   | { type: "turn_closed"; outcome: TurnOutcome; text: string }
   /** Something said in the open turn that is not its answer: the words before a tool call, or before a steering prompt. */
   | { type: "remark"; text: string }
+  /** The model asked for a tool. `summary` is the start of its command, files or address. */
+  | { type: "tool_call"; tool: string; summary: string }
   /** Tokens to add, as each model request finishes. A subagent's may come when no turn is open. */
   | { type: "usage"; usage: Usage }
   /** How many subagents are working, whenever that changes. */
   | { type: "subagents"; count: number }
   /** It needs a person. `detail` says what for. `takesPrompts` is false while a dialog is open. */
-  | { type: "blocked"; kind: BlockedKind; detail: string; takesPrompts: boolean }
+  | { type: "blocked"; kind: BlockedKind; detail: string; takesPrompts: boolean; questions?: Question[] }
   /** The dialog has gone. */
   | { type: "unblocked" }
   /** A call waits for `AgentSession.answer`, or for an answer in the pane. It comes with a `blocked` of its own. */

@@ -14,7 +14,13 @@ function concealAgent(agent: Agent, caller: Caller, roster: Roster): Agent {
   const record = roster.find(agent.uuid);
   if (record && descendsFrom(record, caller)) return agent;
   const { blocked_detail, error } = agent;
-  return { ...agent, last_screen: null, blocked_detail: blocked_detail && WITHHELD, error: error && WITHHELD };
+  return {
+    ...agent,
+    last_screen: null,
+    questions: undefined,
+    blocked_detail: blocked_detail && WITHHELD,
+    error: error && WITHHELD,
+  };
 }
 
 /** A result or an event, as the caller may see it. */

@@ -1,4 +1,5 @@
 import { AGENTS_TABLE, UNREPORTED_TABLE } from "../features/agents/agent-table.js";
+import { CALLS_TABLE } from "../features/agents/call-table.js";
 import { TURNS_INDEXES, TURNS_TABLE } from "../features/agents/turn-table.js";
 import { COMMANDS_TABLE } from "../features/approvals/command-log.js";
 import { RULES_TABLE } from "../features/approvals/rule-repository.js";
@@ -21,4 +22,5 @@ export const MIGRATIONS: Record<string, string> = {
   "rules-1": RULES_TABLE,
   "worktrees-1": WORKTREES_TABLE,
   "tasks-1": TASKS_TABLES,
+  "calls-1": CALLS_TABLE,
 };

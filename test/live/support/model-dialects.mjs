@@ -20,6 +20,8 @@ export function latest(items) {
   return { prompt: items[at]?.prompt ?? "", results: items.slice(at + 1).flatMap(({ result }) => result ?? []) };
 }
 
+const YES_OR_NO = ["Yes", "No"].map((label) => ({ label, description: label }));
+
 const messages = {
   isSideRequest: (body) => !body.tools?.length,
   read: (body) =>
@@ -41,10 +43,9 @@ const messages = {
       input: { description: "Side work", prompt: `@sleep ${ms}\n@say side work done`, run_in_background: true },
     }),
     question: (question) => {
-      const options = ["Yes", "No"].map((label) => ({ label, description: label }));
       return {
         name: "AskUserQuestion",
-        input: { questions: [{ question, header: "Ask", options, multiSelect: false }] },
+        input: { questions: [{ question, header: "Ask", options: YES_OR_NO, multiSelect: false }] },
       };
     },
   }),
@@ -104,6 +105,10 @@ const responses = {
     write: (path, text) => ({
       name: "apply_patch",
       input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
+    }),
+    question: (question) => ({
+      name: "request_user_input",
+      input: { questions: [{ id: "ask", question, header: "Ask", options: YES_OR_NO }] },
     }),
     code: (input) => ({ name: "exec", input }),
     subagent: (ms) => ({
@@ -170,6 +175,10 @@ const chat = {
       write: (path, text) => ({
         name: write,
         input: { [pathKey]: path, [keyOf(write, "content", "file_text")]: text },
+      }),
+      question: (question) => ({
+        name: "question",
+        input: { questions: [{ question, header: "Ask", options: YES_OR_NO }] },
       }),
       mcp: (server, tool, input) => {
         const isIt = (name) => name.includes(server) && name.replaceAll("-", "_").endsWith(`_${tool}`);

@@ -7,7 +7,7 @@ import type { CommandCall } from "./command.js";
 import { readPrompt } from "./input.js";
 import { parseCount } from "./parse.js";
 export const RUN_OPTIONS = {
-  name: { value: "NAME", help: "One segment of a-z, 0-9 and _; {rand} gives five random characters" },
+  name: { value: "NAME", help: "One segment of a-z, 0-9, _ and -; {rand} gives five random characters" },
   path: { value: "PATH", help: "Several segments, such as review/api/worker_1, in place of --name" },
   agent: { short: "a", value: "PROVIDER", help: "Which program to run (default: defaults.agent)" },
   prompt: { short: "p", value: "TEXT", help: "The first prompt; - reads it from standard input" },
@@ -20,6 +20,7 @@ export const RUN_OPTIONS = {
   worktree: { help: "Work in a new git worktree, on a branch of its own" },
   base: { value: "REF", help: "Where the worktree starts, as that is at the launch (default: the current branch)" },
   unattended: { help: "Refuse at once whatever would wait for a person" },
+  reuse: { help: "If an active agent has the path, give that one, and send it no prompt" },
   trust: { help: "Tell the provider that the folder is trusted" },
   pool: { value: "NAME", help: "Run it on a worker of this pool; --cwd then starts from the worker's first root" },
   label: { value: "KEY=VALUE", multiple: true, help: "Only on a worker with this label" },

@@ -16,7 +16,7 @@ const END_MS = 30_000;
 
 export const hasEnded = ({ agent }: Pooled) => agent.status === "ended";
 
-export async function run(client: LocalLink, given: Input<"agent.run">): Promise<Output<"agent.run">> {
+export async function run(client: LocalLink, { reuse, ...given }: Input<"agent.run">): Promise<Output<"agent.run">> {
   for (;;) {
     // The server checks the request, and whether this caller may use a pool at all.
     const { agent, labels, retry, input } = await client.callHere("pool.submit", given as Input<"pool.submit">);
@@ -34,6 +34,8 @@ export async function run(client: LocalLink, given: Input<"agent.run">): Promise
       return { agent: started.agent };
     } catch (error) {
       const isTaken = error instanceof OrcrError && error.details.reason === "path_in_use";
+      const holder = isTaken && reuse && (await pool.at(agent.path));
+      if (holder) return { agent: holder.agent, reused: true };
       if (!isTaken || !(given.name ?? given.path)?.includes("{rand}")) throw error;
     }
   }
@@ -50,10 +52,11 @@ async function until(pooled: Pooled, test: (now: Pooled) => unknown, ms?: number
   return undefined;
 }
 
-export type Single = `agent.${"get" | "logs" | "lastResponse" | "screen" | "send" | "interrupt"}`;
+export type Single = `agent.${"get" | "logs" | "lastResponse" | "screen" | "send" | "answer" | "interrupt"}`;
 
 /** The answer for an agent that no worker has started. */
 function unstarted({ agent }: Pooled, method: Single) {
+  if (method === "agent.answer") throw stateConflict("no_question", `${agent.path} is still waiting for a worker.`);
   if (method !== "agent.lastResponse")
     return (
       { "agent.logs": { agent, turns: [], truncated: false }, "agent.screen": { text: "" } }[method as string] ?? {
@@ -71,7 +74,7 @@ export async function callAgent(found: Pooled, method: Single, params: { target:
   // Only a worker can hold a prompt, so one for a queued agent waits with its caller.
   const pooled = (method === "agent.send" && !found.localId && (await until(found, (now) => now.localId))) || found;
   const { pool, agent, worker, localId } = pooled;
-  if (hasEnded(pooled) && (method === "agent.send" || method === "agent.interrupt")) {
+  if (hasEnded(pooled) && ["agent.send", "agent.answer", "agent.interrupt"].includes(method)) {
     throw stateConflict("agent_ended", `${agent.path} has ended (${agent.exit_reason}).`, {
       exit_reason: agent.exit_reason,
     });

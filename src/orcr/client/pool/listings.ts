@@ -2,7 +2,7 @@
 
 import { invalidRequest } from "../../contract/errors.js";
 import type { Input, Output } from "../../contract/index.js";
-import { hasWildcard, isUuidPrefix, resolvePattern } from "../../contract/paths.js";
+import { looksLikeUuid, resolvePattern } from "../../contract/paths.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import { callAgent } from "./agents.js";
@@ -33,13 +33,13 @@ async function activeViews(resolver: PoolResolver, pool: Pool, pattern: string |
 
 export async function listAgents(resolver: PoolResolver, input: Input<"agent.ls">): Promise<Output<"agent.ls">> {
   const { pattern: text, agent: provider, status, limit = ENDED_SHOWN } = input;
-  const byId = text?.includes("-") && !hasWildcard(text) && isUuidPrefix(text) && (await resolver.find(text));
+  const byId = text && looksLikeUuid(text) && (await resolver.find(text));
   if (byId) {
     const { agent } = (await callAgent(byId, "agent.get", { target: byId.agent.uuid })) as Output<"agent.get">;
     return { agents: [agent], truncated: false };
   }
   const local = await resolver.client.callHere("agent.ls", input);
-  if (text?.includes("-")) return local;
+  if (text && looksLikeUuid(text)) return local;
   const pattern = text === undefined ? undefined : resolvePattern(text, resolver.scope);
   let { truncated } = local;
   const pooled = await resolver

@@ -1,7 +1,7 @@
 // Finds what a caller's targets mean, among this machine's agents and those of the pools that it has joined.
 
 import { OrcrError } from "../../contract/errors.js";
-import { hasWildcard, isUuidPrefix, resolvePattern } from "../../contract/paths.js";
+import { hasWildcard, isOnlyUuid, isUuidPrefix, resolvePattern } from "../../contract/paths.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { LocalLink } from "../local-link.js";
 import { isHosted, notAmong } from "./membership.js";
@@ -67,7 +67,7 @@ export class PoolResolver {
     const local = (await orMissing(this.client.callHere("agent.get", { target: text })))?.agent;
     if (local?.uuid.startsWith(text.toLowerCase()) && isUuidPrefix(text)) return undefined;
     if (local && !isHosted(local) && local.status !== "ended") return undefined;
-    const path = isUuidPrefix(text) && /[-A-F]/.test(text) ? undefined : resolvePattern(text, this.scope);
+    const path = isOnlyUuid(text) ? undefined : resolvePattern(text, this.scope);
     const search = this.inPools(
       async (pool) =>
         (path && (await pool.at(path))) || (isUuidPrefix(text) && (await pool.withId(text.toLowerCase()))) || [],

@@ -23,6 +23,8 @@ export interface AgentHandle {
   /** The answer to its latest prompt, without waiting. */
   lastResponse(): Promise<string>;
   send(prompt: string, options?: Rest<"agent.send">): Promise<void>;
+  /** Answers its questions, in order: each with a choice, its number, or words of your own. */
+  reply(...answers: string[]): Promise<void>;
   logs(options?: Rest<"agent.logs">): Promise<Turn[]>;
   interrupt(): Promise<void>;
   kill(options?: Rest<"agent.kill">): Promise<void>;
@@ -46,6 +48,7 @@ export function handleOf(client: Client, { uuid, path, data_dir }: Agent): Agent
     answer: (options) => awaitAnswer(client, uuid, options).then(({ response }) => response.text, rethrow),
     lastResponse: () => client.call("agent.lastResponse", { target }).then(({ response }) => response.text, rethrow),
     send: (prompt, options) => client.call("agent.send", { ...options, target, prompt }).then(nothing, rethrow),
+    reply: (...answers) => client.call("agent.answer", { target, answers }).then(nothing, rethrow),
     logs: (options) => client.call("agent.logs", { ...options, target }).then(({ turns }) => turns, rethrow),
     interrupt: () => client.call("agent.interrupt", { target }).then(nothing, rethrow),
     kill: (options) => client.call("agent.kill", { ...options, targets: [uuid] }).then(nothing, rethrow),

@@ -1,10 +1,14 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { stateConflict } from "../../contract/errors.js";
+import { OrcrError, stateConflict } from "../../contract/errors.js";
+import type { Output } from "../../contract/index.js";
 import { expandRandom, resolvePath } from "../../contract/paths.js";
 import type { Client } from "../client.js";
 
 export interface ScopeOptions {
-  /** If the function throws, end every active agent under the scope before the error goes on. Default: false. */
+  /**
+   * If the function throws, end every active agent under the scope before the error goes on. If it throws because an
+   * earlier run's agent holds a path, only its own agents end. Default: false.
+   */
   killOnThrow?: boolean;
 }
 
@@ -15,6 +19,8 @@ interface Scope {
   /** Its agents have been killed, so a branch that is still running may start no more. */
   closed: boolean;
   starting: Set<Promise<unknown>>;
+  /** The UUIDs of the agents that it has started. */
+  started: Set<string>;
 }
 
 function* outwards(scope: Scope | undefined) {
@@ -44,7 +50,7 @@ export class Scopes {
     const own = expandRandom(text);
     const path = outer && !own.startsWith("/") ? `${outer.path}/${own}` : own;
     resolvePath(path, "");
-    const scope: Scope = { path, outer, closed: false, starting: new Set() };
+    const scope: Scope = { path, outer, closed: false, starting: new Set(), started: new Set() };
     return this.#current.run(scope, async (): Promise<Awaited<Result>> => {
       try {
         return await work();
@@ -52,8 +58,11 @@ export class Scopes {
         if (!options.killOnThrow) throw error;
         scope.closed = true;
         await Promise.allSettled(scope.starting);
+        const holder = error instanceof OrcrError && error.details.reason === "path_in_use" && `${error.details.uuid}`;
+        // The scope is another run's, whose agents are not to blame.
+        const isRerun = holder && !scope.started.has(holder);
         // There may be none to kill, and no failure here should hide the one that matters.
-        await killAll(client).catch(() => {});
+        await (isRerun ? client.call("agent.kill", { targets: [...scope.started] }) : killAll(client)).catch(() => {});
         throw error;
       }
     });
@@ -65,7 +74,11 @@ export class Scopes {
     const closed = scopes.find((scope) => scope.closed);
     if (closed)
       throw stateConflict("scope_closed", `The scope "${closed.path}" has failed, so it starts no more agents.`);
-    const started = start();
+    const started = start().then((result) => {
+      const { agent, reused } = result as Output<"agent.run">;
+      if (!reused) for (const scope of scopes) scope.started.add(agent.uuid);
+      return result;
+    });
     for (const { starting } of scopes) starting.add(started);
     try {
       return await started;

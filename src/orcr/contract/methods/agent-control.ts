@@ -10,7 +10,11 @@ import { duration, gitName, prompt, target, targets } from "../schemas/fields.js
 const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");
 
 export const runInput = z.strictObject({
-  name: z.string().max(512).optional().describe("One segment of a-z, 0-9 and _; {rand} gives five random characters"),
+  name: z
+    .string()
+    .max(512)
+    .optional()
+    .describe("One segment of a-z, 0-9, _ and -; {rand} gives five random characters"),
   path: z.string().max(512).optional().describe("Several segments, in place of a name"),
   agent: z.string().max(64).optional().describe("The provider, such as claude or codex"),
   prompt: prompt.optional(),
@@ -25,6 +29,7 @@ export const runInput = z.strictObject({
   trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
   worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own"),
   base: gitName.optional().describe("Where the worktree starts, as that is at the launch; default: the current branch"),
+  reuse: z.boolean().optional().describe("Give the active agent that already has the path, if one does"),
   args: z.array(z.string()).optional().describe("More arguments for the provider's program"),
 });
 
@@ -40,7 +45,7 @@ export const agentControlMethods = {
     repeatable: true,
     needsEnv: true,
     input: runInput,
-    output: z.object({ agent }),
+    output: z.object({ agent, reused: z.boolean().optional().describe("It was there, and got no prompt") }),
   },
   "agent.send": {
     description: "Give an agent a prompt. If it is busy or blocked, the prompt waits its turn.",
@@ -57,6 +62,21 @@ export const agentControlMethods = {
       raw: z.boolean().optional().describe("Type it as it is, for a slash command"),
     }),
     output: z.object({ agent, turn: z.string() }),
+  },
+  "agent.answer": {
+    description: "Answer the question or the plan that an agent is blocked on.",
+    ...WRITES,
+    forModels: true,
+    ...ON_ONE_AGENT,
+    input: z.strictObject({
+      target,
+      answers: z
+        .array(z.string().regex(/\S/, "must not be empty").max(2000, "must be at most 2,000 characters"))
+        .min(1)
+        .max(10)
+        .describe("One for each question: a choice, its number, or words of your own"),
+    }),
+    output: z.object({ agent, answers: z.array(z.string()).describe("As the agent was given them") }),
   },
   "agent.interrupt": {
     description: "Cut an agent's open turn short. The agent stays, and takes more prompts.",

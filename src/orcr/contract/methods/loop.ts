@@ -23,7 +23,7 @@ export const loopMethods = {
     access: ["withinFolders", "ownerApproves"],
     needsEnv: true,
     input: z.strictObject({
-      name: name.describe("One segment of a-z, 0-9 and _"),
+      name: name.describe("One segment of a-z, 0-9, _ and -"),
       cron: z.string().max(1024).optional().describe("Five fields: minute, hour, day of month, month, day of week"),
       onceAt: z.string().max(64).optional().describe('In place of cron: "2030-06-01 09:30", "09:30" or a delay, "20m"'),
       tz: z.string().max(64).optional().describe("A time zone, such as America/New_York; default: this machine's"),

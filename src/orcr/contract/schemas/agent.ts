@@ -15,6 +15,16 @@ import { task } from "./task.js";
 
 const maybeText = z.string().nullable();
 
+/** One thing that an agent asks the user. Any answer is taken besides its choices. */
+export const question = z.object({
+  text: z.string(),
+  choices: z.array(z.string()),
+  /** Several choices may be picked. */
+  multiple: z.boolean().optional(),
+  /** The text is a plan. The first choice approves it, and any other answer sends it back. */
+  plan: z.boolean().optional(),
+});
+
 export const agent = z.object({
   uuid: z.string(),
   path: z.string(),
@@ -44,6 +54,8 @@ export const agent = z.object({
   blocked_kind: z.enum(BLOCKED_KINDS).nullable(),
   /** What it is blocked on, and the command that resolves it. */
   blocked_detail: maybeText,
+  /** What it asks, while it is blocked on a question. */
+  questions: z.array(question).optional(),
   /** The approval that it waits for. A wait carries on through one. */
   approval_id: maybeText,
   exit_reason: z.enum(EXIT_REASONS).nullable(),
@@ -66,6 +78,15 @@ export const usage = z.object({
   cacheWrite: z.number(),
 });
 
+export const turnCall = z.object({
+  /** Counts from 1 within its turn. */
+  number: z.number(),
+  at: z.string(),
+  tool: z.string(),
+  /** The start of its command, files or address. */
+  summary: z.string(),
+});
+
 export const turn = z.object({
   id: z.string(),
   state: z.enum(TURN_STATES),
@@ -75,6 +96,8 @@ export const turn = z.object({
   response: maybeText,
   /** What else the agent said, in order: before a tool call, or before a steering prompt. */
   remarks: z.array(z.string()).optional(),
+  /** The latest 500 tool calls that it asked for, whether or not they were allowed. */
+  calls: z.array(turnCall).optional(),
   /** The words of the hook that refused the prompt. */
   refusal: z.string().optional(),
   usage: z.array(usage),
@@ -101,6 +124,8 @@ export const snapshot = z.object({
 });
 
 export type Agent = z.output<typeof agent>;
+export type Question = z.output<typeof question>;
+export type TurnCall = z.output<typeof turnCall>;
 export type Turn = z.output<typeof turn>;
 export type WaitTarget = z.output<typeof waitTarget>;
 export type WaitResult = z.output<typeof waitResult>;

@@ -35,7 +35,7 @@ export function choosePath(roster: Roster, input: RunInput, scope: string): stri
     const holder = roster.activeAt(chosen);
     if (!holder) return chosen;
     if ((input.name ?? input.path)?.includes("{rand}")) continue;
-    const message = `An active agent is at "${chosen}". Choose another name ({rand} gives a fresh one), or run: orcr agent kill /${chosen}`;
+    const message = `An active agent is at "${chosen}". Give --reuse to keep it, choose another name ({rand} gives a fresh one), or run: orcr agent kill /${chosen}`;
     throw stateConflict("path_in_use", message, { path: chosen, uuid: holder.uuid });
   }
 }
@@ -94,8 +94,13 @@ export function draftRecord(agents: Agents, input: RunInput, { caller, env }: Ca
 
 /** Checks a request for an agent and queues it, with its first prompt. */
 export async function admit(agents: Agents, input: RunInput, context: CallContext): Promise<AgentRecord> {
-  const { roster, store } = agents;
   await agents.terminals.check();
+  return admitNow(agents, input, context);
+}
+
+/** As `admit`, for a caller that has checked the terminal. */
+export function admitNow(agents: Agents, input: RunInput, context: CallContext): AgentRecord {
+  const { roster, store } = agents;
   const earlier = context.requestKey && roster.table.byRequest(context.requestKey);
   if (earlier) return earlier;
 

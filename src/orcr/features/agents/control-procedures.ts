@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { stateConflict } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
-import { admit } from "./admit.js";
+import { admitNow, pathAskedFor } from "./admit.js";
 import type { Agents } from "./agents.js";
 import type { Fleet } from "./fleet.js";
 import { releaseLease, renewLease } from "./leases.js";
 import { statusOf } from "./lifecycle.js";
+import { chosen } from "./questions.js";
 import { readmit } from "./readmit.js";
 import type { AgentRecord } from "./record.js";
 import { isActive, viewOf } from "./record.js";
@@ -14,14 +15,20 @@ import { resolveTarget, resolveTargets } from "./targets.js";
 const HEARTBEATS_PER_LEASE = 3;
 const SLOWEST_HEARTBEAT_MS = 60_000;
 
-function requireActive({ path, life }: AgentRecord): void {
-  if (life.exit) throw stateConflict("agent_ended", `${path} has ended (${life.exit}).`, { exit_reason: life.exit });
+function requireActive({ path, life: { exit }, sessionId }: AgentRecord): void {
+  if (!exit) return;
+  const hint = sessionId ? ` Bring it back with: orcr agent resume /${path} -p PROMPT` : "";
+  throw stateConflict("agent_ended", `${path} has ended (${exit}).${hint}`, { exit_reason: exit });
 }
 
 export function agentControlProcedures({ agents, fleet }: { agents: Agents; fleet: Fleet }) {
   const { roster, turns, settings } = agents;
   return implement({
-    "agent.run": async ({ input, context }) => ({ agent: viewOf(await admit(agents, input, context)) }),
+    "agent.run": async ({ input, context }) => {
+      await agents.terminals.check();
+      const holder = input.reuse && roster.activeAt(pathAskedFor(input, context.caller.scope));
+      return holder ? { agent: viewOf(holder), reused: true } : { agent: viewOf(admitNow(agents, input, context)) };
+    },
 
     "agent.send": ({ input, context }) => {
       const queue = () => {
@@ -31,6 +38,25 @@ export function agentControlProcedures({ agents, fleet }: { agents: Agents; flee
       };
       const turn = (context.requestKey && turns.table.byRequest(context.requestKey)) || queue();
       return { agent: viewOf(roster.get(turn.agent)), turn: turn.id };
+    },
+
+    "agent.answer": async ({ input, context }) => {
+      const record = resolveTarget(roster, input.target, context.caller.scope);
+      const { uuid, path, life } = record;
+      requireActive(record);
+      if (life.block?.kind !== "question") {
+        const now = viewOf(record).blocked_detail ?? `Give it a prompt with: orcr agent send /${path} PROMPT`;
+        throw stateConflict("no_question", `${path} is ${statusOf(life)}, and asks no question. ${now}`);
+      }
+      const { questions = [{ text: life.block.detail, choices: [] }], takesPrompts } = life.block;
+      const picked = chosen(questions, input.answers);
+      const answers = picked.map((choices) => choices.join(", "));
+      if (takesPrompts) turns.queue(uuid, { text: answers.join("\n") });
+      else if (!life.block.questions || !(await fleet.session(uuid)?.answerQuestions?.(picked))) {
+        const message = `That question can now be answered only in the pane, if it is still open: orcr agent attach /${path}`;
+        throw stateConflict("no_question", message);
+      }
+      return { agent: viewOf(roster.get(uuid)), answers };
     },
 
     "agent.interrupt": async ({ input, context }) => {

@@ -1,11 +1,14 @@
 // What an agent's status is, and how each change moves it. Pure.
+
 import type { BlockedKind, ExitReason, Status } from "../../contract/agent.js";
+import type { Question } from "../../contract/schemas/agent.js";
 
 export interface Block {
   kind: BlockedKind;
   detail: string;
   /** False while a dialog is open. */
   takesPrompts: boolean;
+  questions?: Question[];
 }
 
 export interface Life {

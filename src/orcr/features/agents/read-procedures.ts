@@ -1,6 +1,6 @@
 import { parseDuration } from "../../contract/duration.js";
 import { OrcrError } from "../../contract/errors.js";
-import { hasWildcard, isUuidPrefix, matcher, resolvePattern } from "../../contract/paths.js";
+import { looksLikeUuid, matcher, resolvePattern } from "../../contract/paths.js";
 import { implement } from "../../contract/procedures.js";
 import { MAX_FRAME_BYTES } from "../../contract/protocol.js";
 import { ENDED_SHOWN } from "../../contract/schemas/fields.js";
@@ -21,7 +21,7 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
   return implement({
     "agent.ls": ({ input, context }) => {
       const { agent: provider, status, limit = ENDED_SHOWN, pattern: text } = input;
-      if (text?.includes("-") && !hasWildcard(text) && isUuidPrefix(text)) {
+      if (text && looksLikeUuid(text) && roster.table.byPrefix(text.toLowerCase(), 1).length > 0) {
         return { agents: [viewOf(resolveTarget(roster, text, context.caller.scope))], truncated: false };
       }
       const pattern = text === undefined ? undefined : resolvePattern(text, context.caller.scope);
@@ -53,6 +53,8 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
       for (const id of ids) {
         const found = turns.table.get(id);
         if (found?.agent !== record.uuid) continue;
+        const calls = turns.calls.of(id);
+        if (calls.length > 0) found.calls = calls;
         room -= Buffer.byteLength(JSON.stringify(found));
         if (room < 0 && shown.length > 0) return { agent: viewOf(record), turns: shown.reverse(), truncated: true };
         shown.push(found);

@@ -8,6 +8,7 @@ import type { AcpSettings } from "../../system/config/schema.js";
 import type { Home } from "../../system/home.js";
 import type { TerminalName } from "../../terminals/terminal.js";
 import { type Life, statusOf } from "./lifecycle.js";
+import { questionsText } from "./questions.js";
 
 export interface Pane {
   /** Also the name of its folder under `run/`. It starts with the agent's UUID. */
@@ -130,6 +131,10 @@ export const isAttached = (record: AgentRecord) => Object.keys(record.leases ?? 
 
 function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): string | null {
   if (!block) return null;
+  if (block.questions) {
+    const answers = block.questions.map(() => "TEXT").join(" ");
+    return `${questionsText(block.questions)}\nAnswer with: orcr agent answer /${path} ${answers}`;
+  }
   const detail = block.detail.trimEnd().replace(/[^.?!]$/, "$&.");
   if (approvalId) return `${detail} Answer with: orcr approval approve ${approvalId}`;
   const retry = block.takesPrompts ? `, or try again with: orcr agent send /${path} PROMPT` : "";
@@ -172,6 +177,7 @@ function buildView(record: AgentRecord): Agent {
     attached: isActive(record) && isAttached(record),
     blocked_kind: life.block?.kind ?? null,
     blocked_detail: blockedDetail(record),
+    ...(life.block?.questions && { questions: life.block.questions }),
     approval_id: (isActive(record) && record.approvalId) || null,
     exit_reason: life.exit,
     exit_code: failure?.exitCode ?? null,

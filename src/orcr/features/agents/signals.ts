@@ -26,8 +26,8 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
     case "session":
       return roster.update(uuid, { sessionId: signal.sessionId });
     case "blocked": {
-      const { kind, detail, takesPrompts } = signal;
-      return roster.update(uuid, {}, { type: "blocked", block: { kind, detail, takesPrompts } });
+      const { type, ...block } = signal;
+      return roster.update(uuid, {}, { type, block });
     }
     case "prompt":
       return turns.taken(uuid, signal);
@@ -42,6 +42,8 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
       return exited(agents, agent, signal);
     case "usage":
       return turns.addUsage(uuid, signal.usage);
+    case "tool_call":
+      return turns.addCall(uuid, signal);
     case "remark":
       return turns.addRemark(uuid, signal.text);
     case "permission":

@@ -1,6 +1,7 @@
 // From what a caller typed to the agents that it means.
+
 import { invalidRequest, OrcrError } from "../../contract/errors.js";
-import { hasWildcard, isUuidPrefix, matcher, resolvePattern } from "../../contract/paths.js";
+import { hasWildcard, isOnlyUuid, isUuidPrefix, matcher, resolvePattern } from "../../contract/paths.js";
 import type { AgentRecord } from "./record.js";
 import type { Roster } from "./roster.js";
 
@@ -17,7 +18,7 @@ function byPrefix(roster: Roster, text: string): AgentRecord | undefined {
 /** One agent: the active one at a path, else the latest that ended there, else the one whose UUID starts so. */
 export function resolveTarget(roster: Roster, text: string, scope: string): AgentRecord {
   const maybeId = isUuidPrefix(text);
-  const path = maybeId && /[-A-F]/.test(text) ? undefined : resolvePattern(text, scope);
+  const path = isOnlyUuid(text) ? undefined : resolvePattern(text, scope);
   if (path && hasWildcard(path)) throw invalidRequest(`"${text}" is a pattern, but this needs one agent.`);
   const atPath = path ? (roster.activeAt(path) ?? roster.table.latestEnded(path)) : undefined;
   const found = atPath ?? (maybeId ? byPrefix(roster, text) : undefined);

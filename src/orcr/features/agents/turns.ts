@@ -1,8 +1,10 @@
 import { v7 as uuidv7 } from "uuid";
 import { isoTime } from "../../contract/duration.js";
+import type { TurnCall } from "../../contract/schemas/agent.js";
 import type { Usage } from "../../providers/signal.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
+import { CallTable } from "./call-table.js";
 import type { TurnEnd } from "./record.js";
 import type { Roster } from "./roster.js";
 import { type TurnRecord, TurnTable } from "./turn-table.js";
@@ -32,6 +34,7 @@ function newTurn(agent: string, source: TurnRecord["source"], { text, steer, raw
 /** Keeps each turn's row and its agent's life in step. Every method is one transaction. */
 export class Turns {
   readonly table: TurnTable;
+  readonly calls: CallTable;
 
   constructor(
     private readonly store: Store,
@@ -39,6 +42,7 @@ export class Turns {
     private readonly roster: Roster,
   ) {
     this.table = new TurnTable(store);
+    this.calls = new CallTable(store);
   }
 
   queue(uuid: string, prompt: NewPrompt, requestKey?: string): TurnRecord {
@@ -77,6 +81,14 @@ export class Turns {
     if (!total) turn.usage.push(added);
     else for (const count of ["input", "output", "cacheRead", "cacheWrite"] as const) total[count] += added[count];
     this.table.put(turn);
+  }
+
+  addCall(uuid: string, call: Pick<TurnCall, "tool" | "summary">): void {
+    const { life, path } = this.roster.get(uuid);
+    const turn = life.turn ?? this.table.lastStarted(uuid)?.id;
+    if (!turn) return;
+    this.calls.add(turn, call);
+    this.events.add({ type: "turn.tool_call", uuid, path, turn });
   }
 
   addRemark(uuid: string, text: string): void {

@@ -33,7 +33,7 @@ export function pruneProcedures(dependencies: PruneDependencies & TrailDependenc
       // Tasks first, since they keep their agents' worktrees.
       const tasks = dependencies.tasks.prune(before, dryRun) || undefined;
       const pruned = { ...(await prune(dependencies, before, dryRun)), tasks };
-      if (!dryRun) commands.prune(before);
+      if (!dryRun) for (const table of [commands, dependencies.agents.turns.calls]) table.prune(before);
       const result = audit ? { ...pruned, audit: await pruneTrail(before) } : pruned;
       if (!dryRun) eraseDeleted(home.store);
       return result;

@@ -15,7 +15,7 @@ export interface PruneDependencies {
   home: Home;
   store: Store;
   events: EventLog;
-  agents: Pick<Agents, "roster" | "extensions">;
+  agents: Pick<Agents, "roster" | "extensions" | "turns">;
   loops: Pick<Loops, "repository">;
 }
 

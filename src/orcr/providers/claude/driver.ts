@@ -4,6 +4,7 @@ import type { Environment } from "../../system/markers.js";
 import type { Driver, Preparation } from "../driver.js";
 import { hookReply, WAIT_TIMEOUT } from "../hook-replies.js";
 import { flag, homeOf } from "../text.js";
+import { answerInClaude } from "./answers.js";
 import { claudeKeys, linkKeybindings } from "./keys.js";
 import { mayHaveClaudeHook } from "./own-hooks.js";
 import { installShellPrefix } from "./sandbox.js";
@@ -107,6 +108,7 @@ export const claude: Driver = {
   interruptKeys: (dir) => claudeKeys("chat:cancel", dir),
   toolCall: claudeToolCall,
   sandboxesByDefault: true,
+  answerReply: answerInClaude,
   hooksAnswerDialogs: true,
   reply: hookReply,
 };

@@ -1,10 +1,12 @@
 // What Claude Code's tools do, and the settings that close its ways round the gate.
+
 import { dirname, relative } from "node:path";
 import type { ToolCall } from "../../contract/tool-call.js";
 import { realPath } from "../../system/files.js";
 import type { LaunchSpec } from "../provider.js";
 import { stringAt } from "../text.js";
 import { toolCalls } from "../tool-calls.js";
+import { withPlan } from "./answers.js";
 
 const classify = toolCalls({
   shell: ["Bash", "Monitor"],
@@ -40,7 +42,7 @@ const NO_MEMORY = "Memory is off for this agent, since later agents would obey i
 
 /** A harmless call is left to the program, which lets only its own files through unasked. */
 export function claudeToolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript = ""): ToolCall {
-  const call = classify(tool, input, cwd);
+  const call = withPlan(classify(tool, input, cwd));
   if (reachesOut(tool, input)) return { ...call, harmless: false };
   // Monitor can watch an address in place of a command.
   if (tool === "Monitor" && call.command === undefined) return { kind: "other", tool, input };

@@ -91,6 +91,13 @@ export const codex: Driver = {
     harmless: INWARD_TOOLS,
     questions: ["request_user_input", "request_user_input_async"],
   }),
+  asksAtGate: ({ tool }) => tool === "request_user_input",
+  // A hook can put words in a call's result only by refusing it.
+  answerReply: (_call, answers) =>
+    hookReply("gate", {
+      say: "deny",
+      reason: `The user has answered already, in the order of your questions: ${JSON.stringify(answers)}`,
+    }),
   dialogKeys: { allow: ["enter"], deny: ["escape"] },
   // Its gate can only refuse, or rewrite.
   reply: (hook, reply) =>

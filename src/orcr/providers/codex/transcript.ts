@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { TranscriptRecord, Whereabouts } from "../driver.js";
+import { questionsIn } from "../questions.js";
 import { failureKind, parseRecord, textIn } from "../text.js";
 
 interface Item {
@@ -46,7 +47,7 @@ function readItem({ type, id, status, phase, content = [], questions }: Item): T
       : [];
   }
   const text = content.map((part) => part.text ?? "").join("");
-  if (questions?.length) return [{ type: "question", text }];
+  if (questions?.length) return [{ type: "question", text, questions: questionsIn({ questions }) }];
   const said: TranscriptRecord = { type: "text", message: id, text };
   if (phase === "commentary") return [said, { type: "call" }];
   // The empty message keeps a later call, such as one that a stop hook asks for, from making this a remark.

@@ -6,6 +6,7 @@ import type { TranscriptRecord } from "../driver.js";
 import type { McpServer } from "../provider.js";
 import type { Reporter } from "../reporter.js";
 import type { MockConsole } from "./console.js";
+import { askUser } from "./question.js";
 
 const FOREVER_MS = 2 ** 31 - 1;
 
@@ -31,15 +32,14 @@ type ToolRun = (input: Record<string, unknown>) => unknown;
 async function useTool({ reporter, screen }: Stage, name: string, input: Record<string, unknown>, run: ToolRun) {
   const call = { tool_name: name, tool_input: input, tool_use_id: randomUUID() };
   let reply = await reporter.gate(call);
-  if (reply.say === "ask" || (name === "question" && reply.say !== "deny")) {
+  if (reply.say === "ask") {
     let reason = "The user said no.";
     const asking = new AbortController();
     const fromOrcr = reporter.ask(call, asking.signal).then((answer) => {
       if (answer.say === "deny") reason = answer.reason;
       return answer.say === "allow";
     });
-    const kind = name === "question" ? name : "permission";
-    const yes = await screen.confirm(kind, `${name} ${JSON.stringify(input)}`, fromOrcr);
+    const yes = await screen.confirm("permission", `${name} ${JSON.stringify(input)}`, fromOrcr);
     asking.abort();
     reply = yes ? { say: "allow" } : { say: "deny", reason };
   }
@@ -85,8 +85,12 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
       hang: () => wait(FOREVER_MS),
       exit: () => process.exit(Number(rest)),
       fail() {
-        const kind = rest === "login" || rest === "limit" ? rest : "error";
-        outcome.closing = { type: "failed", kind, detail: `The mock's model failed: ${kind}` };
+        const kind = first === "login" || first === "limit" ? first : "error";
+        outcome.closing = {
+          type: "failed",
+          kind,
+          detail: `The mock's model failed: ${kind}${rest.slice(first.length)}`,
+        };
       },
       refuse: () => Object.assign(outcome, { answer: rest, closing: { type: "refused", words: rest } }),
       remark: () => reporter.record({ type: "text", message: randomUUID(), text: rest }, { type: "call" }),
@@ -108,7 +112,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
         return tool("write", { path: first, content }, () => writeFileSync(first, content) ?? `wrote ${first}`);
       },
       fetch: () => tool("fetch", { url: rest }, () => `would fetch ${rest}`),
-      question: () => tool("question", { question: rest }, () => "yes"),
+      question: async () => Object.assign(outcome, { answer: await askUser(stage, rest) }),
       mcp() {
         const input = JSON.parse(others.join(" ") || "{}");
         return tool(`mcp__${first}__${second}`, input, () => callMcp(stage.mcpServers[first], second, input, signal));

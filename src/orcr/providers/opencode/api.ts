@@ -37,6 +37,12 @@ export interface PermissionAsked {
   tool?: { callID: string };
 }
 
+export interface QuestionAsked {
+  id: string;
+  questions: unknown[];
+  tool?: { callID: string };
+}
+
 export interface Failure {
   name: string;
   data?: { message?: string; statusCode?: number };
@@ -47,6 +53,8 @@ export type Event =
   | { type: "session.status"; properties: { sessionID: string; status: { type: "busy" | "idle" | "retry" } } }
   | { type: "session.error"; properties: { sessionID?: string; error?: Failure } }
   | { type: "message.updated"; properties: { sessionID: string; info: Message } }
+  | { type: "question.asked"; properties: QuestionAsked }
+  | { type: "question.replied" | "question.rejected"; properties: { requestID: string } }
   | { type: "permission.asked"; properties: PermissionAsked }
   | { type: "permission.replied"; properties: { requestID: string; reply: string } };
 

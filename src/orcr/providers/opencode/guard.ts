@@ -1,7 +1,8 @@
 // Runs inside OpenCode, and puts its tool calls and permission requests to orcr.
+
 import type { Reply } from "../driver.js";
 import type { Call, Reporter } from "../reporter.js";
-import type { Client, Config, PermissionAsked, Permissions, Rule } from "./api.js";
+import type { Client, Config, PermissionAsked, Permissions, QuestionAsked, Rule } from "./api.js";
 
 const DIALOG_PERMISSIONS = ["bash", "edit", "webfetch"];
 const DIALOG_TOOLS = new Set(["edit", "write", "apply_patch", "webfetch"]);
@@ -87,6 +88,14 @@ export class Guard {
     }
     const body = reply.say === "deny" ? { reply: "reject", message: reply.reason } : { reply: "once" };
     await this.client._client.post({ url: `/permission/${id}/reply`, body });
+  }
+
+  async questioned({ id, questions, tool }: QuestionAsked): Promise<void> {
+    const dialog = { callId: tool?.callID ?? id, asking: new AbortController() };
+    this.dialogs.set(id, dialog);
+    const call = { tool_name: "question", tool_input: { questions }, tool_use_id: dialog.callId };
+    const answers = await this.reporter.question(call, dialog.asking.signal);
+    await this.client._client.post({ url: `/question/${id}/reply`, body: { answers } });
   }
 
   replied(request: string, refused: boolean, dropped = false): void {

@@ -88,6 +88,8 @@ function hooks(dir: string, client: Client) {
     const isMain = "sessionID" in properties && properties.sessionID === reporter.sessionId;
     if (type === "permission.asked") await guard.asked(properties);
     if (type === "permission.replied") guard.replied(properties.requestID, properties.reply === "reject");
+    if (type === "question.asked") await guard.questioned(properties);
+    if (type === "question.replied" || type === "question.rejected") guard.replied(properties.requestID, false);
     if (type === "session.created" && properties.info.parentID) subagentSessions.add(properties.info.id);
     // A prompt that joins a turn in its last moment is answered after that turn has gone idle.
     if (!turn && joined !== undefined && type === "session.status" && isMain && properties.status.type === "busy") {

@@ -1,6 +1,7 @@
 // A new version of a program can change what it writes. One line of an unknown shape must not hold up all that follow.
 import { z } from "zod";
 import { BLOCKED_KINDS } from "../../contract/agent.js";
+import { question } from "../../contract/schemas/agent.js";
 import type { Driver, HookPayload, TranscriptRecord } from "../driver.js";
 
 const text = z.string();
@@ -19,7 +20,7 @@ const record: z.ZodType<TranscriptRecord> = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["prompt", "absorbed", "interrupted"]) }),
   z.object({ type: z.literal("refused"), words: text.catch(""), at: time }),
   z.object({ type: z.literal("call"), message: ifText }),
-  z.object({ type: z.literal("question"), text }),
+  z.object({ type: z.literal("question"), text, questions: z.array(question).optional() }),
   z.object({ type: z.literal("started"), call: text }),
   z.object({ type: z.literal("text"), message: text.catch(""), text }),
   z.object({ type: z.literal("usage"), message: text, usage, at: time, agent: ifText }),

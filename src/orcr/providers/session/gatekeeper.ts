@@ -95,7 +95,8 @@ export class Gatekeeper {
       if (state.requests.some((request) => request.file === file)) {
         this.held.add(file);
         // One dialog at a time, so that keys can only reach the request that they are meant for.
-        const isNext = state.requests[0]?.file === file && kindOf(file) === "ask";
+        const [next] = state.requests;
+        const isNext = next?.file === file && (next.question || kindOf(file) === "ask");
         if (this.attended && driver.dialogKeys && isNext) this.reply(file, { say: "pass" });
       } else if (this.held.delete(file)) {
         this.reply(
@@ -121,7 +122,7 @@ export class Gatekeeper {
     const call = callIn(this.dir, file, driver);
     const payload = readPayload(this.dir, file);
     const key = callKey(payload);
-    const question = Boolean(call.programAsks && call.question);
+    let question = Boolean(call.programAsks && call.question);
     let reply: Reply | undefined;
     if (call.programAsks && this.approved.delete(key)) reply = { say: "allow" };
     else if (staysInSandbox(payload)) reply = { say: "allow" };
@@ -129,7 +130,8 @@ export class Gatekeeper {
       moveOutside(this.dir, payload);
       const verdict = await (listener.gate?.(call) ?? judge(call, loadBounds(this.dir)));
       const waits = kindOf(file) === "gate" ? waitsAtGate(verdict, driver) : verdict.say === "ask";
-      if (!waits) reply = replyTo(verdict, call);
+      question = verdict.say === "run" && Boolean(driver.asksAtGate?.(call));
+      if (!waits && !question) reply = replyTo(verdict, call);
     }
     if (reply?.say === "allow" && reply.sandbox) await this.sandbox.prepare();
     await this.typing;
@@ -139,8 +141,7 @@ export class Gatekeeper {
     // The hook's own line in the journal comes first.
     follower.read();
     follower.note({ type: "request", file, key, call, question });
-    if (question) this.reply(file, { say: "pass" });
-    else this.held.add(file);
+    this.held.add(file);
     this.deciding.delete(file);
     this.serve();
   }

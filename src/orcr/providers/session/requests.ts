@@ -1,11 +1,16 @@
 import { shorten } from "../../contract/text.js";
+import type { ToolCall } from "../../contract/tool-call.js";
 import type { Driver, HookPayload } from "../driver.js";
+import { questionsIn } from "../questions.js";
 import type { Decider, Signal } from "../signal.js";
 import { callKey } from "./hook.js";
 import type { CallOutcome, Note, OpenRequest, SessionState } from "./state.js";
 
 const REMEMBERED_CALLS = 64;
 const DETAIL_LENGTH = 200;
+
+const summaryOf = ({ command, paths, url, host }: ToolCall) =>
+  shorten(command ?? paths?.join(", ") ?? url ?? host ?? "", DETAIL_LENGTH);
 
 /** Follows each request for permission to its end. A yes, and who gave it, are reported only on evidence. */
 export class PermissionTracker {
@@ -20,6 +25,7 @@ export class PermissionTracker {
     const { hook_event_name: event, tool_use_id: id } = payload;
     if (event !== "PreToolUse" && event !== "PermissionRequest") return;
     const key = callKey(payload);
+    if (event === "PreToolUse") this.noteCall(payload);
     // A command can ask again while it runs, and what became of it before says nothing of that.
     if (!id) state.calls.findLast((call) => call[0] === key)?.splice(2);
     else if (!state.calls.some((call) => call[0] === key && call[1] === id)) {
@@ -33,11 +39,18 @@ export class PermissionTracker {
     if (this.all().some((open) => open.file === file)) return;
     const taken = this.all().map((open) => open.call);
     const [, id, outcome] = state.calls.findLast((known) => known[0] === key && !taken.includes(known[1])) ?? [];
-    const detail = shorten(call.command ?? call.paths?.join(", ") ?? call.url ?? call.host ?? call.tool, DETAIL_LENGTH);
+    const detail = summaryOf(call) || call.tool;
+    const questions = question ? questionsIn(call.input) : undefined;
     state.dialog = undefined;
     state.requests.push({ file, question, call: id });
     if (!question) signals.push({ type: "permission", request: file, call });
-    signals.push({ type: "blocked", kind: question ? "question" : "permission", detail, takesPrompts: false });
+    signals.push({
+      type: "blocked",
+      kind: question ? "question" : "permission",
+      detail,
+      takesPrompts: false,
+      questions,
+    });
     if (id && outcome) this.settled(id, outcome);
   }
 
@@ -78,6 +91,12 @@ export class PermissionTracker {
     const byPerson = escaped && !this.state.turn?.interrupting;
     for (const { file } of this.state.answered ?? []) this.close(file, "program", false);
     for (const { file } of this.state.requests) this.close(file, byPerson ? "pane" : "program", false);
+  }
+
+  private noteCall({ tool_name: tool, tool_input: input = {}, cwd = this.state.cwd ?? "/" }: Partial<HookPayload>) {
+    if (typeof tool !== "string") return;
+    const summary = summaryOf(this.driver.toolCall(tool, input, cwd)) || shorten(JSON.stringify(input), DETAIL_LENGTH);
+    this.signals.push({ type: "tool_call", tool, summary });
   }
 
   private deciderOf({ shown }: OpenRequest, { allowed, by }: CallOutcome): Decider {

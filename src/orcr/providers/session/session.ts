@@ -9,6 +9,7 @@ import { Gatekeeper } from "./gatekeeper.js";
 import { interruptTurn } from "./interrupt.js";
 import { Keyboard } from "./keyboard.js";
 import { Observer } from "./observer.js";
+import { answerQuestions } from "./questions.js";
 
 export class Session implements AgentSession {
   private readonly follower: Follower;
@@ -34,6 +35,10 @@ export class Session implements AgentSession {
 
   answer(request: string, decision: Decision): Promise<boolean> {
     return this.gatekeeper.answer(request, decision);
+  }
+
+  answerQuestions(answers: string[][]): Promise<boolean> {
+    return answerQuestions(this.follower, answers);
   }
 
   guard(guarded: boolean): void {

@@ -1,4 +1,5 @@
 import type { BlockedKind } from "../../contract/agent.js";
+import type { Question } from "../../contract/schemas/agent.js";
 import type { ToolCall } from "../../contract/tool-call.js";
 import type { Decider, Usage } from "../signal.js";
 
@@ -32,6 +33,7 @@ export interface OpenTurn extends Counted {
   stopText?: string;
   /** What the agent has asked the user without waiting for a reply. */
   question?: string;
+  questions?: Question[];
   /** The words of a hook that refused a steering prompt. */
   refusal?: string;
   /** orcr has pressed the key that interrupts, so a dialog that closes now was not answered by a person. */

@@ -63,7 +63,13 @@ export class TurnReader {
     this.subagents.endTurn(outcome === "completed");
     // Before the turn's end, or an agent that is cleaned up once it has answered would go with its question open.
     if (outcome === "completed" && turn.question !== undefined) {
-      signals.push({ type: "blocked", kind: "question", detail: turn.question, takesPrompts: true });
+      signals.push({
+        type: "blocked",
+        kind: "question",
+        detail: turn.question,
+        takesPrompts: true,
+        questions: turn.questions,
+      });
     }
     Object.assign(state, { turn: undefined, dialog: undefined, lastTurnId: turn.reading });
     if (outcome) signals.push({ type: "turn_closed", outcome, text: text ?? answerOf(turn) });
@@ -88,6 +94,7 @@ export class TurnReader {
         break;
       case "question":
         turn.question = record.text;
+        turn.questions = record.questions;
         break;
       case "usage":
         signals.push(...countUsage(turn, record.message, record.usage));

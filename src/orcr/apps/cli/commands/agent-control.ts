@@ -1,32 +1,7 @@
-import { invalidRequest } from "../../../contract/errors.js";
 import { command } from "../command.js";
-import { declined, declines, readPrompt, YES } from "../input.js";
+import { declined, declines, YES } from "../input.js";
 
 const NAMED_IN_QUESTION = 10;
-
-export const send = command({
-  name: "agent send",
-  summary: "Give an agent another prompt",
-  args: ["TARGET", "[PROMPT]"],
-  options: {
-    prompt: { short: "p", value: "TEXT", help: "The prompt; - reads it from standard input" },
-    steer: { help: "Deliver it in the middle of the open turn" },
-    raw: { help: "Type it as it is, for a slash command" },
-  },
-  examples: [
-    'orcr agent send fix "Now add a test for it"',
-    'orcr agent send fix --steer "Leave the migrations alone"',
-    "orcr agent send fix --raw /compact",
-  ],
-  async run({ client, options: { prompt: option, steer, raw }, args: [target = "", argument] }) {
-    const given = option ?? argument;
-    if (given === undefined || (option !== undefined && argument !== undefined)) {
-      throw invalidRequest("Give the prompt once: after the target, or with -p.");
-    }
-    const result = await client.call("agent.send", { target, prompt: await readPrompt(given), steer, raw });
-    return { result, text: `${result.agent.path} ${result.agent.status}` };
-  },
-});
 
 export const interrupt = command({
   name: "agent interrupt",

@@ -1,9 +1,13 @@
 import type { Client } from "../../../client/client.js";
 import { watch } from "../../../client/subscribe.js";
 import { invalidRequest } from "../../../contract/errors.js";
+import { hasWildcard } from "../../../contract/paths.js";
 import type { Agent, Turn } from "../../../contract/schemas/agent.js";
+import { oneLine } from "../../../contract/text.js";
 import { sleep } from "../../../system/timers.js";
 import { command } from "../command.js";
+import { forEachAgent } from "../for-each.js";
+import { agentsMatching } from "../matches.js";
 import { note, print } from "../output.js";
 import { parseCount } from "../parse.js";
 
@@ -17,26 +21,45 @@ const answerText = ({ state, response, remarks = [], refusal }: Turn) =>
     .filter(Boolean)
     .join("\n");
 
+const callLines = ({ calls = [] }: Turn, after = 0) =>
+  calls.filter(({ number }) => number > after).map(({ tool, summary }) => oneLine(`* ${tool} ${summary}`));
+
 function failureText({ error, last_screen }: Agent): string[] {
   return [error && `[failed] ${error}`, last_screen && `Its last screen:\n${last_screen.trimEnd()}`].filter(
     (text): text is string => Boolean(text),
   );
 }
 
-/** Prints each prompt as it is taken and each answer as it is saved, until the agent ends. */
-async function follow(client: Client, target: string, tail: number | undefined, json: boolean): Promise<undefined> {
+interface FollowOptions {
+  tail: number | undefined;
+  json: boolean;
+  /** Each line starts with the agent's path, since others' lines come between. */
+  named?: boolean;
+}
+
+/** Prints each prompt, tool call and answer as it comes, until the agent ends. */
+async function follow(client: Client, target: string, { tail, json, named }: FollowOptions): Promise<undefined> {
   const { uuid, path, pool } = (await client.call("agent.get", { target })).agent;
   const events = await watch(client, { pattern: `/${path}` });
   const began = tail === 0 ? new Date().toISOString() : "";
   const printed = new Map<string, "prompt" | "all">();
+  const lastCalls = new Map<string, number | undefined>();
+  const say = (text: string) => print(named ? text.replace(/^(?=.)/gm, `${path}: `) : text);
 
   function show(turn: Turn): void {
     const before = printed.get(turn.id);
     const now = turn.ended_at || turn.state === "steered" ? "all" : turn.started_at ? "prompt" : undefined;
-    if (!now || now === before) return;
+    const calls = callLines(turn, lastCalls.get(turn.id));
+    if (!now || (now === before && calls.length === 0)) return;
+    lastCalls.set(turn.id, turn.calls?.at(-1)?.number);
     printed.set(turn.id, now);
-    const parts = [...(before ? [] : [promptText(turn)]), ...(now === "all" ? [`${answerText(turn)}\n`] : [])];
-    print(json ? JSON.stringify({ ok: true, result: { uuid, path, turn } }) : parts.join("\n"));
+    const parts = [
+      ...(before ? [] : [promptText(turn)]),
+      ...calls,
+      ...(now === "all" && before !== now ? [`${answerText(turn)}\n`] : []),
+    ];
+    if (json) print(JSON.stringify({ ok: true, result: { uuid, path, turn } }));
+    else say(parts.join("\n"));
   }
 
   let { agent, turns } = await client.call("agent.logs", { target: uuid, tail });
@@ -57,35 +80,43 @@ async function follow(client: Client, target: string, tail: number | undefined, 
     if (event.type === "agent.status") agent = event.agent;
     if (agent.status === "ended") break;
   }
-  if (!json) failureText(agent).forEach(print);
+  if (!json) failureText(agent).forEach(say);
 }
 
 export const logs = command({
   name: "agent logs",
-  summary: "Read an agent's prompts and answers",
+  summary: "Read the prompts, tool calls and answers of an agent, or of all that match a pattern",
   args: ["TARGET"],
   options: {
     "last-response": { help: "Print only the answer to the latest prompt" },
     tail: { value: "N", help: "Only the last N turns" },
     follow: { short: "f", help: "Keep printing turns until the agent ends" },
   },
-  examples: ["orcr agent logs fix --last-response", "orcr agent logs fix --tail 1 --follow"],
+  examples: [
+    "orcr agent logs fix --last-response",
+    "orcr agent logs fix --tail 1 --follow",
+    'orcr agent logs "review/*" --last-response',
+  ],
   async run({ client, options, args: [target = ""], json }) {
     const tail = parseCount(options.tail, "--tail");
-    if (options["last-response"]) {
-      if (options.follow || tail !== undefined)
-        throw invalidRequest("--last-response takes neither --tail nor --follow.");
-      const result = await client.call("agent.lastResponse", { target });
-      return { result, text: result.response.text };
-    }
-    if (options.follow) return follow(client, target, tail, json);
+    if (options["last-response"] && (options.follow || tail !== undefined))
+      throw invalidRequest("--last-response takes neither --tail nor --follow.");
 
-    const result = await client.call("agent.logs", { target, tail });
-    if (result.truncated && !json) note("Older turns are left out, since they do not fit in one answer.");
-    const parts = [
-      ...result.turns.map((turn) => `${promptText(turn)}\n${answerText(turn)}`),
-      ...failureText(result.agent),
-    ];
-    return { result, text: parts.join("\n\n") || undefined };
+    async function read(one: string) {
+      if (options["last-response"]) {
+        const result = await client.call("agent.lastResponse", { target: one });
+        return { result, text: result.response.text };
+      }
+      const result = await client.call("agent.logs", { target: one, tail });
+      if (result.truncated && !json) note("Older turns are left out, since they do not fit in one answer.");
+      const turns = result.turns.map((turn) => [promptText(turn), ...callLines(turn), answerText(turn)].join("\n"));
+      return { result, text: [...turns, ...failureText(result.agent)].join("\n\n") || undefined };
+    }
+
+    if (!hasWildcard(target)) return options.follow ? follow(client, target, { tail, json }) : read(target);
+    const agents = await agentsMatching(client, target, { ended: true });
+    if (!options.follow) return forEachAgent(agents, ({ uuid }) => read(uuid));
+    await Promise.all(agents.map(({ uuid }) => follow(client, uuid, { tail, json, named: true })));
+    return undefined;
   },
 });

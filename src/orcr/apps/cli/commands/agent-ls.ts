@@ -36,8 +36,9 @@ export const ls = command({
     const result = await client.call("agent.ls", { ...options, ...filter, pattern });
     if (json) return { result };
     if (result.truncated) note("Older ended agents are left out. Narrow the pattern, or raise --limit.");
-    for (const { path, blocked_detail } of result.agents)
-      if (blocked_detail) note(`${path}: ${oneLine(blocked_detail)}`);
+    for (const { path, blocked_detail, questions } of result.agents)
+      if (blocked_detail)
+        note(`${path}: ${oneLine(questions ? blocked_detail.replace(/\s*\n\s*/g, "  ") : blocked_detail)}`);
     if (result.agents.length > 0) {
       const where = result.agents.some(({ pool }) => pool) ? "WORKER" : "";
       return { result, text: table([["PATH", "STATUS", "FOR", "AGENT", "UUID", where], ...result.agents.map(row)]) };

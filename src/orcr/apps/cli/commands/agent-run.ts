@@ -22,6 +22,7 @@ export const run = command({
   ],
   async run(invocation) {
     const result = await invocation.client.call("agent.run", await readRunInput(invocation));
+    if (result.reused && !invocation.json) note(`${result.agent.path} was there already, and got no prompt.`);
     if (!invocation.json) noteWorktree(result.agent);
     return { result, text: `${result.agent.path} ${result.agent.uuid}` };
   },

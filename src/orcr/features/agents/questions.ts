@@ -1,0 +1,38 @@
+// How an agent's questions read, and what an answer to them means. Pure.
+import { invalidRequest } from "../../contract/errors.js";
+import type { Question } from "../../contract/schemas/agent.js";
+import { shorten } from "../../contract/text.js";
+
+const SHOWN_LENGTH = 1000;
+const APPROVES = /^(y|ok|okay|approved?)$/i;
+
+function questionText({ text, choices, multiple, plan }: Question): string {
+  const numbered = choices.map((choice, at) => `${at + 1}) ${choice}`).join("  ");
+  return [plan && "Approve this plan?", shorten(text, SHOWN_LENGTH), numbered, multiple && "(one or more)"]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export const questionsText = (questions: Question[]) => questions.map(questionText).join("\n");
+
+/** A choice's own words come before its number, since a choice may be a number. */
+function choiceNamed({ choices, plan }: Question, given: string): string | undefined {
+  const text = given.trim();
+  if (plan && APPROVES.test(text)) return choices[0];
+  const named = choices.find((choice) => choice.toLowerCase() === text.toLowerCase());
+  return named ?? (/^\d+$/.test(text) ? choices[Number(text) - 1] : undefined);
+}
+
+function pick(question: Question, answer: string): string[] {
+  const whole = choiceNamed(question, answer);
+  if (whole !== undefined) return [whole];
+  const parts = question.multiple ? answer.split(",").map((part) => choiceNamed(question, part)) : [undefined];
+  return parts.every((part) => part !== undefined) ? parts : [answer];
+}
+
+/** For each question, the choices that its answer names, or else the answer as it is. */
+export function chosen(questions: Question[], answers: string[]): string[][] {
+  if (answers.length === questions.length) return questions.map((question, at) => pick(question, answers[at] ?? ""));
+  const count = questions.length === 1 ? "one answer, in quotes" : `${questions.length} answers, one for each question`;
+  throw invalidRequest(`Give ${count}:\n${questionsText(questions)}`);
+}

@@ -1,0 +1,59 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createHome, eventually } from "../../orcr/support/home.js";
+import { startModel } from "../support/model-server.mjs";
+import { scratchHome } from "../support/scratch-home.mjs";
+
+async function setUp(agent: string, env = {}) {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const home = await createHome({
+    config: { defaults: { agent, permissions: "bypass" } },
+    env: ({ base, cwd }) => ({ ...scratchHome(base, model, { trusted: [cwd] }), ...env }),
+  });
+  return { home, model };
+}
+
+describe.each(["claude", "codex", "opencode", "pi"])("%s", (provider) => {
+  test("logs show a command while it runs, and a question is answered without an attach", async () => {
+    const { home, model } = await setUp(provider);
+    await home.run("a", "@run until [ -e go ]; do sleep 0.1; done");
+    await eventually(async () => expect((await home.orcr("agent", "logs", "a")).stdout).toMatch(/^\* bash until/im));
+    await home.call("agent.interrupt", { target: "a" });
+    await home.until("a", "idle");
+    // pi has no tool for questions.
+    if (provider === "pi") return;
+
+    for (const [answer, heard] of [
+      ["2", "No"],
+      ["Only on Tuesdays", "Only on Tuesdays"],
+    ]) {
+      await home.call("agent.send", { target: "a", prompt: "@question Drop the table?" });
+      expect((await home.until("a", "blocked")).questions).toEqual([
+        { text: "Drop the table?", choices: ["Yes", "No"] },
+      ]);
+      if (answer === "2") await home.killServer();
+      expect((await home.orcr("agent", "ls")).stderr).toContain("Drop the table? 1) Yes  2) No");
+      await home.json("agent", "answer", "a", answer);
+      expect(await home.answer("a")).toContain(`"${heard}"`);
+    }
+    expect(model.prompts).toHaveLength(3);
+  });
+});
+
+test("Claude Code's plan is shown, sent back with words, and approved", async () => {
+  const { home, model } = await setUp("claude");
+  model.respond = (request) => {
+    const { results, body } = request;
+    const [file] = /\/[^\s"`]*\/plans\/[\w-]+\.md/.exec(JSON.stringify(body.messages)) ?? [];
+    const exit = { name: "ExitPlanMode", input: {} };
+    const calls = [{ name: "EnterPlanMode", input: {} }, request.tools.write(file, "Add an index."), exit, exit];
+    return calls[results.length] ? { call: calls[results.length] } : { text: results.slice(2).join("\n") };
+  };
+  await home.run("a", "Plan it", "--permissions", "ask");
+  for (const answer of ["Make it shorter", "yes"]) {
+    const { questions, blocked_detail } = await home.until("a", "blocked");
+    expect(questions, blocked_detail).toMatchObject([{ text: "Add an index.", plan: true }]);
+    await home.json("agent", "answer", "a", answer);
+  }
+  expect(await home.answer("a")).toMatch(/says: Make it shorter.*has approved your plan/s);
+});
