@@ -116,8 +116,9 @@ const building = await measure({
 });
 reportRatio("a registry of 3,000 against one of 300", building.big, building.small, { atMost: 13 });
 
+/** The warm-up fills whatever is bounded, such as the places that forgotten approvals keep in a list. */
 async function heapGrowth(count, work) {
-  for (let i = 0; i < count / 10; i++) await work(i);
+  for (let i = 0; i < 20_000; i++) await work(i);
   const before = heapMB();
   for (let i = 0; i < count; i++) await work(i);
   return heapMB() - before;

@@ -31,12 +31,26 @@ export function auditCommandSuite(newTarget) {
     expect(app.read("heads.json")).toBe(heads);
   });
 
+  test("verify exits 1 for a gap and gives its size, but keeps the heads, since no row was changed", async () => {
+    const target = await newTarget();
+    const store = await open(target, { maxQueuedEvents: 2 });
+    await Promise.allSettled([1, 2, 3, 4, 5].map((n) => store.audit(eventAt(n))));
+    const app = project();
+    const verified = await app.run("audit", "verify", target, "--save-heads", "heads.json");
+    expect(verified).toMatchObject({ code: 1, stdout: expect.stringMatching(/^gap +3 events from /) });
+    expect(JSON.parse(app.read("heads.json")).heads).toMatchObject([{ seq: 3 }]);
+  });
+
   test("export gives the events that match, as lines that are safe on a terminal", async () => {
     const target = await newTarget();
     const store = await open(target);
     await writeEvents(store, 1500);
     await store.audit(
-      eventAt(9, { type: "capability.denied", actor: { id: "007", kind: "user" }, correlationId: "\x9b2J\u202e\0" }),
+      eventAt(9, {
+        type: "capability.denied",
+        actor: { id: "007", kind: "user", tenant: "north" },
+        correlationId: "\x9b2J\u202e\0",
+      }),
     );
     const app = project();
     const exported = async (...flags) => (await app.run("audit", "export", target, ...flags)).stdout;
@@ -46,6 +60,7 @@ export function auditCommandSuite(newTarget) {
     expect(parseLines(await exported("--actor", "007", "--type", "capability.failed,capability.denied"))).toHaveLength(
       1,
     );
+    expect(parseLines(await exported("--tenant", "north"))).toMatchObject([{ actor: { id: "007" } }]);
     expect(parseLines(await exported("--from", "2026-01-01", "--to", "2026-01-01T01:01+01:00"))).toHaveLength(61);
 
     await exported("--out", "all.jsonl");

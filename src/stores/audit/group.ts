@@ -33,13 +33,15 @@ export class Group {
     this.stored.promise.catch(() => {});
   }
 
-  get isOpen(): boolean {
+  get isFull(): boolean {
     const maxEvents = this.isLeading ? MAX_LEADING_EVENTS : MAX_EVENTS;
-    return !this.isSealed && this.events.length < maxEvents && this.characters < MAX_CHARACTERS;
+    return this.events.length >= maxEvents || this.characters >= MAX_CHARACTERS;
   }
 
-  succeed(): void {
-    this.stored.resolve();
+  /** With `after`, only a strict call hears at once. The rest hear when that has settled. */
+  succeed(after?: Promise<void>): void {
+    if (after !== undefined) void after.then(this.stored.resolve, this.stored.resolve);
+    else this.stored.resolve();
     this.urgent?.resolve();
   }
 

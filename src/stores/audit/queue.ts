@@ -69,7 +69,8 @@ export class AuditQueue {
   private enqueue(event: AuditEvent): Group {
     const encoded = encodeEvent(event);
     let group = this.groups.at(-1);
-    if (!group?.isOpen) {
+    // A gap's row joins even a full group, whose events are being waited for.
+    if (!group || group.isSealed || (group.isFull && event.type !== "audit.gap")) {
       group = new Group(this.groups.length === 0);
       this.groups.push(group);
     }
@@ -97,10 +98,9 @@ export class AuditQueue {
         this.lastError = undefined;
         this.release(group);
         this.notes?.withdraw();
-        if (this.gap) this.enqueue(gapEvent(this.gap));
-        this.gap = undefined;
+        const gapStored = this.recordGap();
         // The next write is sent before the calls that were waiting go on.
-        const woken = setImmediate(group).then((stored) => stored.succeed());
+        const woken = setImmediate(group).then((stored) => stored.succeed(gapStored));
         if (this.groups.length === 0) await woken.then(() => setImmediate());
       } catch (error) {
         this.lastError = error;
@@ -111,6 +111,14 @@ export class AuditQueue {
     }
     this.relax();
     this.draining = undefined;
+  }
+
+  /** Queues the row for what was dropped. If no other event goes with it, `flush` has to be made to wait for it. */
+  private recordGap(): Promise<void> | undefined {
+    if (!this.gap) return undefined;
+    const { events, stored } = this.enqueue(gapEvent(this.gap));
+    this.gap = undefined;
+    return events.length === 1 ? stored.promise : undefined;
   }
 
   private release(group: Group): void {

@@ -149,12 +149,11 @@ export function auditSuite(newTarget) {
   test("events that the queue drops leave a row with their number, which verification reports", async () => {
     const store = await open(await newTarget(), { maxQueuedEvents: 10 });
     await Promise.allSettled(Array.from({ length: 25 }, (_, n) => store.audit(eventAt(n))));
-    await store.audit(eventAt(30));
     const [from, to] = [10, 24].map((n) => eventAt(n).timestamp.toISOString());
     const { events } = await store.queryAudit({ type: "audit.gap" });
     expect(events).toMatchObject([{ seq: 11, data: { events: 15, from, to } }]);
     const problems = [{ kind: "gap", writer: 1, seq: 11, events: 15 }];
-    expect(await store.verifyAudit()).toMatchObject({ ok: false, problems, gaps: 1, dropped: 15, rows: 12 });
+    expect(await store.verifyAudit()).toMatchObject({ ok: false, problems, gaps: 1, dropped: 15, rows: 11 });
     expect(await store.prune({ before: eventAt(29).timestamp })).toMatchObject({ auditRows: 11, problems: [] });
     expect((await store.verifyAudit()).ok).toBe(true);
   });
