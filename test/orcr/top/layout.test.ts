@@ -1,10 +1,10 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Model } from "../../../dist/orcr/apps/fleet/model.js";
 import { Browser } from "../../../dist/orcr/apps/top/browser.js";
 import { reviewDialog, textDialog } from "../../../dist/orcr/apps/top/dialogs.js";
 import { layOut } from "../../../dist/orcr/apps/top/layout.js";
-import { Model } from "../../../dist/orcr/apps/top/model.js";
 import { toolCallLines } from "../../../dist/orcr/apps/top/tool-call.js";
 
 const NOW = new Date().toISOString();
@@ -29,7 +29,7 @@ function browse(given) {
     ...{ parent_id: at > 0 ? `${parent % at}` : null, ended_at: status === "ended" ? NOW : null },
     ...(status === "blocked" && { blocked_kind: "question", blocked_detail: words }),
   }));
-  model.reset({ agents, loops: [], runs: [] });
+  model.reset({ agents, loops: [], runs: [], tasks: [] });
   return new Browser(model);
 }
 
@@ -44,7 +44,14 @@ test("every agent has exactly one row, whatever the paths and parents", () => {
 test("a screen is exactly its size, and holds no control sequence but its own styles", () => {
   const size = fc.record({ width: fc.integer({ min: 1, max: 200 }), height: fc.integer({ min: 1, max: 50 }) });
   const property = fc.property(agents, text, size, fc.nat(4), (given, words, size, mode) => {
-    const approval = { path: "a", tool: words, input: { [words]: words }, reasons: [words], expires_at: NOW };
+    const approval = {
+      path: "a",
+      tool: words,
+      input: { [words]: words },
+      reasons: [words],
+      targets: [],
+      expires_at: NOW,
+    };
     const browser = browse(given);
     browser.onKey("end");
     const dialog = [reviewDialog(approval, () => {}), textDialog(words, "send", () => {})][mode];
@@ -62,7 +69,7 @@ test("a screen is exactly its size, and holds no control sequence but its own st
 test("a tool call can be read back from its rows, space for space", () => {
   const command = fc.string({ unit: fc.constantFrom("a", " ", "漢", "\n", "│ ", "↪ "), maxLength: 300, size: "max" });
   const property = fc.property(command, fc.integer({ min: 26, max: 100 }), (command, width) => {
-    const [, ...rows] = toolCallLines({ input: { command } }, width);
+    const [, ...rows] = toolCallLines({ input: { command }, targets: [] }, width);
     expect(rows.map(([[mark], [row]]) => (mark === "│ " ? `\n${row}` : row)).join("")).toBe(`\n${command}`);
   });
   fc.assert(property, { seed: 1 });

@@ -2,9 +2,9 @@
 import type { Client } from "../../client/client.js";
 import type { Approval, RuleScope } from "../../contract/schemas/approval.js";
 import { ruleText } from "../../contract/text.js";
+import { hasEnded, type Item } from "../fleet/model.js";
 import { confirmDialog, type Dialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
 import type { StyledLine } from "./line.js";
-import { hasEnded, type Item } from "./model.js";
 
 export interface Controls {
   client: Client;
@@ -52,6 +52,7 @@ function itemActions({ client, perform, attach }: Controls, item: Item): Action[
 
   switch (item.kind) {
     case "approval":
+    case "task":
       return [];
     case "group":
       return [kill(`every agent under ${path}`, `/${path}/**`)];
@@ -90,7 +91,7 @@ const HELP = [
   ["↑ ↓  k j", "Select. Also pgup, pgdn, home and end."],
   ["← →", "Fold and unfold"],
   ["space", "Give the panel the whole screen, and back"],
-  ["tab", "Go to the next approval or blocked agent"],
+  ["tab", "Go to the next approval, blocked agent, or task that is ready or failed"],
   ["/", "Filter by path, status or provider; esc shows all again"],
   ["", ""],
   ["enter", "Attach. To come back: ctrl+b, then d (tmux) or q (herdr)"],

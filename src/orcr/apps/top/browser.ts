@@ -1,9 +1,8 @@
+import { type Item, type Model, needsOwner } from "../fleet/model.js";
+import { buildTree, type FleetTree, type TreeRow } from "../fleet/tree.js";
 import { moved } from "./dialogs.js";
-import type { Item, Model } from "./model.js";
-import { buildTree, type FleetTree, type TreeRow } from "./tree.js";
 
-const needsPerson = ({ item, folded, below }: TreeRow) =>
-  item.kind === "approval" || (item.kind === "agent" && item.agent.status === "blocked") || (folded && below.blocked);
+const needsPerson = ({ item, folded, below }: TreeRow) => needsOwner(item) || (folded && below.blocked);
 
 /** The part of the tree that is in view, and the selection, which stays on its item as rows come and go. */
 export class Browser {

@@ -2,8 +2,8 @@ import type { Client } from "../../client/client.js";
 import { type EventWatch, watch } from "../../client/subscribe.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Approval } from "../../contract/schemas/approval.js";
+import { Model } from "../fleet/model.js";
 import { Link } from "./link.js";
-import { Model } from "./model.js";
 
 /** Keeps a model up to date with the server. */
 export class Feed {

@@ -1,9 +1,10 @@
 import type { Approval } from "../../contract/schemas/approval.js";
+import { countsLine } from "../fleet/cells.js";
 import type { Browser } from "./browser.js";
 import { type Dialog, type Hint, hintLine } from "./dialogs.js";
 import { draw, type StyledLine, spread, widthOf } from "./line.js";
 import { panel, type Size } from "./panel.js";
-import { countsLine, headings, nameWidth, rowLine } from "./rows.js";
+import { headings, nameWidth, rowLine } from "./rows.js";
 
 const SMALLEST: Size = { width: 30, height: 8 };
 const SIDE_BY_SIDE_FROM = 140;

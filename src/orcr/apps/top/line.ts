@@ -2,8 +2,11 @@
 
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { printable } from "../../contract/text.js";
+import type { Style, StyledLine, StyledText } from "../fleet/cells.js";
 
-const STYLES = {
+export type { Style, StyledLine, StyledText };
+
+const STYLES: Record<Style, string> = {
   plain: "",
   bold: "1",
   faint: "2",
@@ -16,10 +19,6 @@ const STYLES = {
   alert: "1;33",
   badge: "1;7;36",
 };
-
-export type Style = keyof typeof STYLES;
-export type StyledText = readonly [text: string, style?: Style];
-export type StyledLine = readonly StyledText[];
 
 const COLORS = !process.env.NO_COLOR;
 // Both colors are set, so that it reads on a light terminal too.

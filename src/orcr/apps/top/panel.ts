@@ -2,10 +2,10 @@
 import { homedir } from "node:os";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
+import { blockedOn, countsLine, until } from "../fleet/cells.js";
+import type { TreeRow } from "../fleet/tree.js";
 import { fit, paragraph, type Style, type StyledLine, widthOf } from "./line.js";
-import { blockedOn, countsLine, until } from "./rows.js";
 import { toolCallLines } from "./tool-call.js";
-import type { TreeRow } from "./tree.js";
 
 export interface Size {
   width: number;

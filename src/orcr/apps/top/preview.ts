@@ -1,6 +1,6 @@
 import { messageOf } from "../../contract/errors.js";
+import type { Item } from "../fleet/model.js";
 import type { Link } from "./link.js";
-import type { Item } from "./model.js";
 
 const BUSY_EVERY_MS = 400;
 /** A program draws its last lines just after it reports that a turn is over. */

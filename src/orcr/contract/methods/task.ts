@@ -61,6 +61,13 @@ export const taskMethods = {
     input: z.strictObject({ targets: names, trust: runInput.shape.trust }),
     output: some,
   },
+  "task.revise": {
+    description: "Send a task that is ready or has failed back to its agent, with a comment. Its work is kept.",
+    ...WRITES,
+    needsEnv: true,
+    input: z.strictObject({ target: name, comment: prompt }),
+    output: z.object({ task }),
+  },
   "task.rm": {
     description: "Remove tasks. Their agents end, and work that has not landed is discarded.",
     ...DESTROYS,

@@ -12,6 +12,7 @@ import { addTask } from "./add.js";
 import type { TaskRecord } from "./record.js";
 import { taskEnvFile, taskStatus } from "./record.js";
 import type { TaskRepository } from "./repository.js";
+import { revise } from "./revise.js";
 import type { Tasks } from "./tasks.js";
 import { followTasks } from "./wait.js";
 
@@ -24,6 +25,9 @@ function findTasks(repository: TaskRepository, texts: string[], scope: string): 
   if (found.length === 0) throw new OrcrError("not_found", `No task matches ${texts.join(" or ")}. See: orcr task ls`);
   return [...new Map(found.map((record) => [record.id, record])).values()];
 }
+
+const findTask = (repository: TaskRepository, text: string, scope: string) =>
+  findTasks(repository, [`/${resolvePath(text, scope)}`], "")[0] as TaskRecord;
 
 /** For the worktree commands: the agent of the task at a path, or else the agent that the text means. */
 export const taskOrAgent = (repository: TaskRepository, roster: Roster) => (text: string, scope: string) => {
@@ -53,9 +57,7 @@ export function taskProcedures({ tasks, agents, events }: { tasks: Tasks; agents
       ),
 
     "task.show": ({ input, context }) => {
-      const [record] = findTasks(repository, [`/${resolvePath(input.target, context.caller.scope)}`], "") as [
-        TaskRecord,
-      ];
+      const record = findTask(repository, input.target, context.caller.scope);
       const { run, check = null, review, obstacle, setback, phase } = record;
       const problem = obstacle ?? (phase === "landed" || phase === "ready" ? null : (setback?.text ?? null));
       return {
@@ -93,6 +95,11 @@ export function taskProcedures({ tasks, agents, events }: { tasks: Tasks; agents
         repository.update(task.id, { ...cleared, run, phase: "waiting", retries: task.retries + 1, attempts: 0 });
       }
       return views(failed.flatMap(({ id }) => repository.get(id) ?? []));
+    },
+
+    "task.revise": ({ input: { target, comment }, context }) => {
+      const task = findTask(repository, target, context.caller.scope);
+      return { task: repository.view(revise(agents, repository, task, comment, context)) };
     },
 
     "task.rm": async ({ input, context: { caller, env } }) => {

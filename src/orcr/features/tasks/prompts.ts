@@ -10,6 +10,7 @@ const ADVICE: Record<Setback["kind"], string> = {
   conflict: "Settle each conflict, keeping the intent of both sides, and leave no conflict marker.",
   check: "Fix the cause.",
   review: "Deal with each objection.",
+  comment: "Change your work as the comment asks.",
 };
 
 const quoted = (text: string) => shorten(text, LONGEST_TEXT).replace(/^/gm, "> ");
@@ -19,7 +20,9 @@ export function setbackPrompt({ run, branch }: TaskRecord, { kind, text }: Setba
   const merge = `The latest ${branch} has been merged into your worktree, and these files have conflict markers: ${conflicts.join(", ")}`;
   return [
     `Your task was:\n\n${shorten(run.prompt, LONGEST_TEXT)}`,
-    `Your work could not land on ${branch}.`,
+    kind === "comment"
+      ? "The owner has read your work, and sends it back with this comment:"
+      : `Your work could not land on ${branch}.`,
     conflicts.length > 0 ? merge : shorten(text, LONGEST_TEXT),
     `${ADVICE[kind]} Whatever you leave uncommitted is committed for you.`,
   ].join("\n\n");

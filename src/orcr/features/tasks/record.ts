@@ -11,7 +11,7 @@ import type { Home } from "../../system/home.js";
 export type TaskPhase = "waiting" | "working" | "returning" | "reviewing" | "approved" | "ready" | "landed" | "failed";
 
 export interface Setback {
-  kind: "conflict" | "check" | "review";
+  kind: "conflict" | "check" | "review" | "comment";
   text: string;
 }
 

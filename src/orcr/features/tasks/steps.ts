@@ -127,7 +127,8 @@ export class TaskSteps {
     if (!setback) return;
     const context = this.#context(task, "agent");
     // A check that fails only on top of the branch's latest commits cannot be mended without them.
-    const conflicts = setback.kind === "review" ? [] : await work.beginMerge(agent, context.env);
+    const conflicts =
+      setback.kind === "review" || setback.kind === "comment" ? [] : await work.beginMerge(agent, context.env);
     if (!this.repository.get(id)) return;
     const prompt = setbackPrompt(task, setback, conflicts);
     store.transaction(() => {

@@ -111,6 +111,17 @@ export const again = command({
   },
 });
 
+export const revise = command({
+  name: "task revise",
+  summary: "Send a task that is ready or has failed back to its agent, with a comment",
+  args: ["TASK", "COMMENT"],
+  examples: ['orcr task revise api "Keep the old route working too"'],
+  async run({ client, args: [target = "", comment = ""] }) {
+    const result = await client.call("task.revise", { target, comment });
+    return { result, text: line(result.task) };
+  },
+});
+
 export const rm = command({
   name: "task rm",
   summary: "Remove tasks, and discard their work that has not landed",

@@ -2,9 +2,11 @@ import type { OrcrEvent } from "../../contract/events.js";
 import type { Agent, Snapshot } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
+import type { Task } from "../../contract/schemas/task.js";
 
 export type Item = { key: string; path: string } & (
   | { kind: "agent"; agent: Agent }
+  | { kind: "task"; task: Task }
   | { kind: "loop"; loop: Loop }
   | { kind: "run"; run: LoopRun }
   | { kind: "approval"; approval: Approval }
@@ -16,13 +18,28 @@ const LINGER_MS = 60_000;
 const MAX_LINGERING = 50;
 
 const ofAgent = (agent: Agent): Item => ({ kind: "agent", key: agent.uuid, path: agent.path, agent });
+const ofTask = (task: Task): Item => ({ kind: "task", key: task.id, path: task.path, task });
 const ofLoop = (loop: Loop): Item => ({ kind: "loop", key: loop.uuid, path: loop.name, loop });
 const ofRun = (run: LoopRun): Item => ({ kind: "run", key: `run:${run.path}`, path: run.path, run });
 
 export function hasEnded(item: Item): boolean {
   if (item.kind === "agent") return item.agent.ended_at !== null;
+  if (item.kind === "task") return item.task.status === "landed";
   if (item.kind === "loop") return item.loop.ended_at !== null;
   return item.kind === "run" && item.run.ended_at !== null;
+}
+
+export const ofApproval = (approval: Approval): Item => ({
+  kind: "approval",
+  key: approval.id,
+  path: approval.path,
+  approval,
+});
+
+/** Whether it stands still until the owner acts. */
+export function needsOwner(item: Item): boolean {
+  if (item.kind === "agent") return item.agent.status === "blocked";
+  return item.kind === "task" ? ["ready", "failed"].includes(item.task.status) : item.kind === "approval";
 }
 
 /** What the server has told this viewer. Items are replaced, never changed. */
@@ -32,16 +49,19 @@ export class Model {
   approvals: Approval[] = [];
   readonly #leaveAt = new Map<string, number>();
 
-  reset({ agents, loops, runs }: Snapshot): void {
+  reset({ agents, loops, runs, tasks }: Snapshot): void {
     this.items.clear();
     this.#leaveAt.clear();
-    for (const item of [...loops.map(ofLoop), ...runs.map(ofRun), ...agents.map(ofAgent)]) this.#put(item);
+    const items = [...loops.map(ofLoop), ...runs.map(ofRun), ...tasks.map(ofTask), ...agents.map(ofAgent)];
+    for (const item of items) this.#put(item);
   }
 
   apply(event: OrcrEvent): void {
     // One that is resumed joins the back of the queue.
     if (event.type === "agent.status" && event.previous === "ended") this.items.delete(event.uuid);
     if ("agent" in event) this.#put(ofAgent(event.agent));
+    else if (event.type === "task.removed") this.items.delete(event.task.id);
+    else if ("task" in event) this.#put(ofTask(event.task));
     else if ("run" in event) this.#put(ofRun(event.run));
     else if ("loop" in event) this.#put(ofLoop(event.loop));
   }
@@ -55,6 +75,13 @@ export class Model {
       this.items.delete(key);
     }
     return this.items.size < before;
+  }
+
+  /** Approvals first, since an agent is in the middle of a call; then blocked agents; then tasks. */
+  needs(): Item[] {
+    const waiting = [...this.items.values()].filter((item) => needsOwner(item) && !this.approvalOf(item));
+    const isTask = ({ kind }: Item) => Number(kind === "task");
+    return [...this.approvals.map(ofApproval), ...waiting.sort((a, b) => isTask(a) - isTask(b))];
   }
 
   /** The pending approval that `item` is, or waits for. */

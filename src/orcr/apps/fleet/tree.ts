@@ -1,6 +1,6 @@
 import type { Status } from "../../contract/agent.js";
 import { scopeOf } from "../../contract/paths.js";
-import { hasEnded, type Item, type Model } from "./model.js";
+import { hasEnded, type Item, type Model, ofApproval } from "./model.js";
 
 export type Counts = Partial<Record<Status, number>>;
 
@@ -32,22 +32,26 @@ interface TreeNode {
 const GROUP = "group:";
 const byPath = new Intl.Collator("en", { numeric: true }).compare;
 
-/** Nests by path, and puts an agent under the one that started it, with which it shares a scope. */
+/** Nests by path, and puts an agent under its task, or the one that started it, with which it shares a scope. */
 function nest(items: Item[]): TreeNode {
   const newNode = (item: Item): TreeNode => ({ item, children: [], below: {} });
   const newGroup = (path: string) => newNode({ kind: "group", key: `${GROUP}${path}`, path });
   const root = newGroup("");
   const byKey = new Map(items.map((item) => [item.key, newNode(item)]));
+  const taskOf = new Map(
+    items.flatMap((item) => (item.kind === "task" ? [[item.task.agent_id, byKey.get(item.key)] as const] : [])),
+  );
   const atPath = new Map([["", root]]);
   for (const node of byKey.values()) {
-    if (!atPath.has(node.item.path) || !hasEnded(node.item)) atPath.set(node.item.path, node);
+    const { item } = node;
+    if (!atPath.has(item.path) || (!hasEnded(item) && !taskOf.has(item.key))) atPath.set(item.path, node);
   }
   // Groups join the map as they are needed, and so get their own turn.
   for (const node of byKey.values()) {
     const { item } = node;
     const scope = scopeOf(item.path);
     const starter = item.kind === "agent" ? byKey.get(item.agent.parent_id ?? "") : undefined;
-    node.up = starter && scopeOf(starter.item.path) === scope ? starter : atPath.get(scope);
+    node.up = taskOf.get(item.key) ?? (starter && scopeOf(starter.item.path) === scope ? starter : atPath.get(scope));
     if (!node.up) {
       node.up = newGroup(scope);
       atPath.set(scope, node.up);
@@ -63,7 +67,8 @@ function nest(items: Item[]): TreeNode {
 }
 
 function matches(item: Item, filter: string): boolean {
-  const words = item.kind === "agent" ? `${item.agent.status} ${item.agent.agent}` : item.kind;
+  const facts = item.kind === "agent" ? [item.agent.status, item.agent.agent, item.agent.pool] : [item.kind];
+  const words = [...facts, item.kind === "task" ? item.task.status : ""].join(" ");
   return filter.split(" ").every((word) => `${item.path} ${words}`.includes(word));
 }
 
@@ -79,8 +84,7 @@ export function buildTree(model: Model, folded: ReadonlySet<string>, filter: str
   }
 
   const rows = model.approvals.map((approval): TreeRow => {
-    const item: Item = { kind: "approval", key: approval.id, path: approval.path, approval };
-    return { item, guide: "", below: {}, hasChildren: false, folded: false };
+    return { item: ofApproval(approval), guide: "", below: {}, hasChildren: false, folded: false };
   });
   const isLoop = ({ item }: TreeNode) => Number(item.kind === "loop");
   const addChildren = (parent: TreeNode, indent?: string) => {
