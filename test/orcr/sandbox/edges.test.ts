@@ -111,7 +111,8 @@ test("a command hands a new agent neither its variables nor settings that it wro
 test("two agents share a folder but no server, and each one's guards and servers last until it ends", async () => {
   const world = await newWorld();
   const { home, at, put, turn } = world;
-  const before = readdirSync(home.cwd);
+  const state = () => [readdirSync(home.cwd), world.textOf("work/.git/info/exclude")];
+  const [before, status] = [state(), world.git("status", "--porcelain")];
   await Promise.all([home.run("a"), home.run("b")]);
   put("late.sh", 'until [ -e go ]; do sleep 0.05; done; rmdir .mcp.json; echo x >.mcp.json; mv go "$TMPDIR"\n');
   await turn("a", "@run node ~/serve.cjs 47312; sh ~/late.sh >/dev/null 2>&1 &");
@@ -119,10 +120,11 @@ test("two agents share a folder but no server, and each one's guards and servers
   put("work/go", "");
   await eventually(() => expect(existsSync(at("work/go"))).toBe(false));
   expect(lstatSync(at("work/.mcp.json")).isDirectory()).toBe(true);
+  expect(world.git("status", "--porcelain")).toBe(status);
 
   await home.json("agent", "kill", "**");
   await eventually(() => expect(readdirSync(join(home.root, "sandbox"), { recursive: true })).toEqual(["held"]));
-  expect(readdirSync(home.cwd)).toEqual(before);
+  expect(state()).toEqual(before);
   expect(existsSync(at("work/.git/commondir"))).toBe(false);
 });
 

@@ -10,11 +10,15 @@ const within = (top: string, paths: string[]) =>
 
 export const excludeFileOf = ({ common }: Repository): string => join(common, "info/exclude");
 
+/** The line that has git ignore exactly `path`. */
+export const patternFor = ({ top }: Repository, path: string): string =>
+  `/${relative(top, path)
+    .replace(/[\\*?[ ]/g, "\\$&")
+    .replaceAll("\n", "?")}`;
+
 /** Writes the repository's own list of ignored paths, and `covered`, to `file`. Only commands in the sandbox see it. */
 export function writeExcludes(file: string, repository: Repository, covered: string[]): void {
-  const patterns = within(repository.top, covered).map(
-    (path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`,
-  );
+  const patterns = covered.filter((path) => path !== repository.top).map((path) => patternFor(repository, path));
   replaceFile(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
 }
 

@@ -68,7 +68,7 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): st
   const hidden = layout.changes.filter(([path, access]) => !isReadable(access) && entryAt(path)).map(([path]) => path);
   const covered = [...standIns, ...hidden].filter((path) => isWithin(top, path));
   const exclude = mounts && repository && covered.length > 0 ? excludeFileOf(repository) : undefined;
-  const placeholders = exclude && isMissing(exclude) ? [...standIns, exclude] : standIns;
+  const placeholders = exclude && isMissing(exclude) ? [exclude, ...standIns] : standIns;
   // A mark of the owner's own is left alone.
   const tracked = (repository ? trackedAmong(repository, hidden) : []).filter(
     ({ path, marked }) => !marked || held.marked.has(path),
@@ -111,7 +111,7 @@ export function lowerGuards(dir: string): void {
   if (!guards) return;
   rmSync(filesOf(dir).held, { force: true });
   const others = heldByAny(dir);
-  for (const path of guards.placeholders) if (!others.placeholders.has(path)) removePlaceholder(path);
+  for (const path of guards.placeholders.toReversed()) if (!others.placeholders.has(path)) removePlaceholder(path);
   const marked = guards.marked.filter((path) => !others.marked.has(path));
   // If the index is in use, the next command's end tries again.
   if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))

@@ -1,9 +1,12 @@
 // A mount can guard only what exists. So while commands run, a harmless placeholder stands at each guarded path that
 // does not.
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { appendFileSync, mkdirSync, rmdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { isWithin } from "../../system/files.js";
 import { attempt, entryAt, textAt } from "./disk.js";
+import { excludeFileOf, patternFor } from "./git-view.js";
 import { SHELL_FILES } from "./never-written.js";
+import { findRepository } from "./repository.js";
 
 const NOTE = "# A placeholder of orcr's sandbox. It goes when the sandbox's commands end.\n";
 /** Git and tmux fail on a folder by such a name. */
@@ -19,6 +22,8 @@ function contentFor(path: string): string | undefined {
   if (name === "commondir") return ".\n";
   if (name === ".claude.json") return "{}\n";
   if (PROGRAM_FILES.test(path)) return name.endsWith(".json") ? "{}\n" : "";
+  // OpenCode does not start beside a folder by this name, and adds this key to a file that lacks it.
+  if (/^opencode\.jsonc?$/.test(name)) return '{ "$schema": "https://opencode.ai/config.json" }\n';
   // Bash reads only the first of its login files that it finds.
   if (name === ".bash_profile" || name === ".bash_login") {
     const later = name === ".bash_profile" ? "~/.bash_login ~/.profile" : "~/.profile";
@@ -27,11 +32,21 @@ function contentFor(path: string): string | undefined {
   return SHELL_FILES.includes(name) || READ_AS_FILES.test(name) ? NOTE : undefined;
 }
 
+/** Git would see a placeholder that is a file. These lines, in the repository's own list, have it ignored meanwhile. */
+function exclusionOf(path: string): { file: string; lines: string } | undefined {
+  const repository = findRepository(dirname(path));
+  if (!repository || isWithin(repository.common, path) || path.includes("/.git/")) return undefined;
+  const lines = `\n# A placeholder of orcr's sandbox: ${JSON.stringify(path)}\n${patternFor(repository, path)}\n`;
+  return { file: excludeFileOf(repository), lines };
+}
+
 export function makePlaceholder(path: string): void {
+  if (entryAt(path)) return;
   const content = contentFor(path);
+  const exclusion = content && exclusionOf(path);
+  if (exclusion && entryAt(exclusion.file)?.isFile()) attempt(() => appendFileSync(exclusion.file, exclusion.lines));
   // Where we cannot make it, neither can a command.
-  if (!entryAt(path))
-    attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
+  attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
 }
 
 /** A placeholder that someone has since filled is theirs, and stays. */
@@ -39,4 +54,13 @@ export function removePlaceholder(path: string): void {
   const content = contentFor(path);
   if (content === undefined) attempt(() => rmdirSync(path));
   else if (textAt(path) === content) rmSync(path, { force: true });
+  const { file = "", lines = "" } = (content && exclusionOf(path)) || {};
+  const listed = textAt(file);
+  // In place, so that other sandboxes' mounts on the file stay.
+  if (listed?.includes(lines))
+    attempt(() => {
+      const rest = listed.replaceAll(lines, "");
+      writeFileSync(file, rest, { flag: "r+" });
+      truncateSync(file, Buffer.byteLength(rest));
+    });
 }
