@@ -30,8 +30,8 @@ export const isLoopbackName = (host: string): boolean => ["localhost", "127.0.0.
 export function parseDestination(text: string): Destination | undefined {
   const [, name, port] = /^(\[[\da-f:.]+\]|[^\s:/@?#\\[\]]{1,253})(?::(\d{1,5}))?$/i.exec(text) ?? [];
   if (!name || !URL.canParse(`http://${name}`) || Number(port) > 65_535) return undefined;
-  const host = new URL(`http://${name}`).hostname.replace(/^\[|\]$|\.+$/g, "");
-  if (!host) return undefined;
+  const host = new URL(`http://${name}`).hostname.replace(/^\[|\]$|\.$/g, "");
+  if (host.split(".").includes("")) return undefined;
   return { host, port: port === undefined ? undefined : Number(port) };
 }
 
