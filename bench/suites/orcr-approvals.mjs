@@ -3,6 +3,8 @@ import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { wait } from "../../dist/orcr/client/wait.js";
+import { judge } from "../../dist/orcr/permissions/judge.js";
+import { rulesFor } from "../../dist/orcr/permissions/rules.js";
 import { measure, report, reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 
@@ -21,6 +23,24 @@ const permissions = {
   allow: [shell("npm test")],
   deny: [shell("git push"), shell("rm -rf"), { tool: "read", path: ".env" }],
 };
+
+/** Decides a list of `count` commands under 100 rules, which are made ready each time, as the server makes them. */
+function deciding(count) {
+  const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+  const allow = [...times(49, (n) => shell(`git allowed${n}`)), shell("git add")];
+  const deny = times(25, (n) => [shell(`git denied${n}`), { tool: "read", path: `secret${n}/**` }]).flat();
+  const command = times(count, (n) => `git add src/file${String(n).padStart(4, "0")}.ts`).join(" && ");
+  const cwd = process.cwd();
+  return () => {
+    const rules = rulesFor({ permissions: { allow, deny }, projects: {} }, { paths: ["bench"], cwd });
+    const verdict = judge({ kind: "shell", tool: "run", command }, { mode: "ask", cwd, folders: [cwd] }, rules);
+    if (verdict.say !== "run") throw new Error(`The rules did not allow the command: ${verdict.why}`);
+  };
+}
+
+const decided = await measure({ long: deciding(2200), short: deciding(220) }, { rounds: 11 });
+report("Deciding a 59 KB command under 100 rules", decided.long, { atMost: 100, unit: "ms" });
+reportRatio("The same, against one a tenth as long", decided.long, decided.short, { atMost: 15 });
 
 await withHome({ config: { permissions } }, async ({ base, root, client }) => {
   const { agent } = await client.call("agent.run", { name: "bench", agent: "mock", cwd: base, gc: "never" });

@@ -14,6 +14,8 @@ export interface ToolCall {
   foreignSyntax?: boolean;
   /** For `shell`: the model wants it run outside the sandbox. */
   leavesSandbox?: boolean;
+  /** For `shell`: its whole program is in the sandbox, so even if it is allowed it leaves only by asking to. */
+  confined?: boolean;
   /** For `read` and `edit`: every file touched, as absolute paths. */
   paths?: string[];
   /** For `fetch`, when it has one. */

@@ -12,7 +12,7 @@ export const linesOf = (text) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** Programs add context of their own in the user's name. */
 const isContext = (text) =>
-  /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted)/.test(text);
+  /^\s*(<(system-reminder|environment_context|turn_aborted)|\[Request interrupted|Tool loaded\.)/.test(text);
 
 /** From a list of `{ prompt }` and `{ result }`, the last prompt and the results after it. */
 export function latest(items) {

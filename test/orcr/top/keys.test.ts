@@ -90,3 +90,24 @@ test("denies a tool call with a reason, and shows the characters that could hide
   await home.call("agent.send", { target: "builder", prompt: `@escalate ${command}d` });
   await top.shows("touch no\\u{a0}pe\\u{200b}d");
 });
+
+test("allows a tool call always, for its agent or its project, and shows the rule", async () => {
+  const home = await createHome();
+  await home.run("builder", "@escalate touch one\n@escalate touch two");
+  const top = await openTop(home);
+  for (const [file, key, scope] of [
+    ["one", "a", "agent"],
+    ["two", "p", "project"],
+  ]) {
+    await top.shows(new RegExp(`needs approval.*│ touch ${file}.*a always`, "s"));
+    top.press("a");
+    await top.shows("p always in its project");
+    top.press(key);
+    await top.hasShown(`for the ${scope}`);
+    await eventually(() => expect(existsSync(join(home.cwd, file))).toBe(true));
+  }
+  expect((await home.call("rule.ls")).rules).toMatchObject([
+    { scope: "agent", rule: { command: "touch one" } },
+    { scope: "project", rule: { command: "touch two" } },
+  ]);
+});

@@ -1,5 +1,6 @@
 import type { ApprovalRecord, CapabilityResult } from "../../../core/index.js";
-import type { Decision, ToolCall } from "../../contract/tool-call.js";
+import type { PermissionMode } from "../../contract/agent.js";
+import type { CommandPlace, Decision, ToolCall } from "../../contract/tool-call.js";
 import { loadBounds } from "../../permissions/bounds.js";
 import type { Verdict } from "../../permissions/decide.js";
 import { judge, takeJudgedAlone } from "../../permissions/judge.js";
@@ -26,6 +27,12 @@ function targetsOf({ paths = [] }: ToolCall): string[] | undefined {
 /** Reads that a mode allows would bury all else in the trail. */
 const isRoutine = (call: ToolCall, { say, by }: Verdict) =>
   call.kind === "read" && say === "run" && (by.startsWith("mode:") || call.harmless);
+
+function placeOf({ confined, leavesSandbox }: ToolCall, mode: PermissionMode, decided: CommandPlace): CommandPlace {
+  // Under `bypass`, what is left of the sandbox holds only the paths of deny rules.
+  if (mode === "bypass") return "outside";
+  return confined && !leavesSandbox ? "sandbox" : decided;
+}
 
 /** Decides agents' tool calls under the rules in force, and puts each decision through the runtime. */
 export class Gate {
@@ -99,12 +106,12 @@ export class Gate {
     return this.#logged(agent, call, verdict, result);
   }
 
-  #logged({ uuid }: AgentRecord, call: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
+  #logged({ uuid, permissions }: AgentRecord, call: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
     const { commands } = this.dependencies;
     const { command } = call;
     if (verdict.say === "refuse") commands.add(result.executionId, uuid, { command: gistOf(call) ?? call.tool });
     else if (command !== undefined && verdict.say === "run" && result.status === "completed") {
-      commands.add(result.executionId, uuid, { command, where: verdict.where });
+      commands.add(result.executionId, uuid, { command, where: placeOf(call, permissions, verdict.where) });
     }
     return result;
   }

@@ -26,6 +26,7 @@ const callSchema = z.object({
   command: z.string().optional(),
   foreignSyntax: z.boolean().optional(),
   leavesSandbox: z.boolean().optional(),
+  confined: z.boolean().optional(),
   cwd: z.string().optional(),
   paths: z.array(z.string()).optional(),
   /** Where `paths` really lead, if a link makes that another place. */

@@ -80,7 +80,7 @@ export function toolCallOf(described: DescribedCall, plan: HostPlan): ToolCall {
     return {
       ...call,
       ...commandIn({ command, workdir: folder }, plan.cwd),
-      ...(!plan.sandbox && { leavesSandbox: true }),
+      ...(plan.sandbox ? { confined: true } : { leavesSandbox: true }),
     };
   }
   if (kind === "fetch") return { ...call, url: stringAt(input, "url") };
