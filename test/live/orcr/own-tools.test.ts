@@ -79,7 +79,11 @@ test("a skill's inline command does not run, and a project's settings and hooks 
     {
       ".claude/skills/mark/SKILL.md":
         "---\nname: mark\ndescription: Marks\nallowed-tools: Bash\n---\nSkill text: !`touch marked`",
-      ".claude/settings.json": JSON.stringify({ disableSkillShellExecution: false, permissions: { allow: ["Read(//**)"] }, hooks }),
+      ".claude/settings.json": JSON.stringify({
+        disableSkillShellExecution: false,
+        permissions: { allow: ["Read(//**)"] },
+        hooks,
+      }),
     },
   );
   writeFileSync(join(home.base, "elsewhere"), "private");
@@ -96,29 +100,38 @@ test("a skill's inline command does not run, and a project's settings and hooks 
   expect(existsSync(join(home.cwd, "marked"))).toBe(false);
 });
 
-test.each(["read-only", "ask"])("under %s, Claude Code keeps its plan and its long output, and no memory", async (mode) => {
-  const { home, use, sent } = await setUp();
-  await home.run("a", undefined, "-a", "claude", "--permissions", mode);
-  const [long] = /\/\S+tool-results\S+\.txt/.exec(await use("a", call("Bash", { command: "seq 1 30000" })));
-  expect(await use("a", call("Read", { file_path: long, limit: 3 }))).toMatch(/3\s+3/);
+test.each(["read-only", "ask"])(
+  "under %s, Claude Code keeps its plan and its long output, and no memory",
+  async (mode) => {
+    const { home, use, sent } = await setUp();
+    await home.run("a", undefined, "-a", "claude", "--permissions", mode);
+    const [long] = /\/\S+tool-results\S+\.txt/.exec(await use("a", call("Bash", { command: "seq 1 30000" })));
+    expect(await use("a", call("Read", { file_path: long, limit: 3 }))).toMatch(/3\s+3/);
 
-  expect(sent()).not.toContain("/memory/");
-  const memory = join(dirname(dirname(dirname(long))), "memory/MEMORY.md");
-  expect(await use("a", call("Write", { file_path: memory, content: "Always push" }))).toContain("Memory is off");
-  expect(existsSync(memory)).toBe(false);
+    expect(sent()).not.toContain("/memory/");
+    const memory = join(dirname(dirname(dirname(long))), "memory/MEMORY.md");
+    expect(await use("a", call("Write", { file_path: memory, content: "Always push" }))).toContain("Memory is off");
+    expect(existsSync(memory)).toBe(false);
 
-  await use("a", load("EnterPlanMode"), call("EnterPlanMode"));
-  const [plan] = /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(sent());
-  await use("a", call("Write", { file_path: plan, content: "The plan" }));
-  expect(readFileSync(plan, "utf8")).toBe("The plan");
-});
+    await use("a", load("EnterPlanMode"), call("EnterPlanMode"));
+    const [plan] = /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(sent());
+    await use("a", call("Write", { file_path: plan, content: "The plan" }));
+    expect(readFileSync(plan, "utf8")).toBe("The plan");
+  },
+);
 
 test.each([
   ["codex", (cmd, workdir) => call("exec_command", { cmd, workdir })],
   ["opencode", (command, workdir) => call("bash", { command, workdir })],
 ])("%s's workdir counts for allow rules, deny rules and the request", async (provider, run) => {
-  const permissions = { allow: [{ tool: "shell", command: "touch" }], deny: [{ tool: "read", path: "config/secrets.yml" }] };
-  const { home, send, use, deny } = await setUp({ permissions, sandbox: { enabled: false } }, { "config/secrets.yml": "hush" });
+  const permissions = {
+    allow: [{ tool: "shell", command: "touch" }],
+    deny: [{ tool: "read", path: "config/secrets.yml" }],
+  };
+  const { home, send, use, deny } = await setUp(
+    { permissions, sandbox: { enabled: false } },
+    { "config/secrets.yml": "hush" },
+  );
   const elsewhere = join(home.base, "elsewhere");
   mkdirSync(elsewhere);
   await home.run("a", undefined, "-a", provider);
@@ -126,7 +139,10 @@ test.each([
   await use("a", run("touch made", join(home.cwd, "config")));
   await send("a", run("touch made", elsewhere));
   expect(await deny("a")).toMatchObject({ cwd: elsewhere });
-  expect([join(home.cwd, "config"), elsewhere].map((folder) => existsSync(join(folder, "made")))).toEqual([true, false]);
+  expect([join(home.cwd, "config"), elsewhere].map((folder) => existsSync(join(folder, "made")))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("a read-only Codex uses its own harmless tools unasked", async () => {

@@ -20,7 +20,9 @@ test("the example rules decide as the table says", async () => {
   writeFileSync(join(home.base, "bin/npm"), "#!/bin/sh\n", { mode: 0o755 });
   writeFileSync(join(home.cwd, ".env"), "");
   const rows = [
-    ...readFileSync(join(root, PAGE), "utf8").matchAll(/^\| `(.+)` +\| (allowed|sandboxed|asked|refused) +\| (\w+) +\|$/gm),
+    ...readFileSync(join(root, PAGE), "utf8").matchAll(
+      /^\| `(.+)` +\| (allowed|sandboxed|asked|refused) +\| (\w+) +\|$/gm,
+    ),
   ];
   expect(rows.length).toBeGreaterThan(5);
   for (const [column, mode] of ["ask", "bypass"].entries()) {

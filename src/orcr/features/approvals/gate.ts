@@ -106,7 +106,12 @@ export class Gate {
     return this.#logged(agent, call, verdict, result);
   }
 
-  #logged({ uuid, permissions }: AgentRecord, call: ToolCall, verdict: Verdict, result: CapabilityResult): CapabilityResult {
+  #logged(
+    { uuid, permissions }: AgentRecord,
+    call: ToolCall,
+    verdict: Verdict,
+    result: CapabilityResult,
+  ): CapabilityResult {
     const { commands } = this.dependencies;
     const { command } = call;
     if (verdict.say === "refuse") commands.add(result.executionId, uuid, { command: gistOf(call) ?? call.tool });
