@@ -10,7 +10,7 @@ import { builtIn } from "./list.js";
 import { locator } from "./locate.js";
 import type { Provider } from "./provider.js";
 import { installHook } from "./session/hook.js";
-import { Session } from "./session/session.js";
+import { ScreenSession } from "./session/session.js";
 import { markTrusted } from "./trust.js";
 
 function createProvider(driver: Driver): Provider {
@@ -28,7 +28,7 @@ function createProvider(driver: Driver): Provider {
       const { argv, env } = await driver.prepare({ bin, spec, dir, hook: installHook(dir, name) });
       await startProgram(place, { title: spec.title, cwd: spec.cwd, argv, env: { ...spec.env, ...env } });
     },
-    connect: (place, listener) => new Session(driver, place, listener),
+    connect: (place, listener) => new ScreenSession(driver, place, listener),
   };
 }
 

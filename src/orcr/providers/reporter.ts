@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs";
 import type { HookPayload, Reply, TranscriptRecord, WaitingHook } from "./driver.js";
 import { parseRecord } from "./text.js";
 
-export type Call = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">> &
+export type ReportedCall = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">> &
   Pick<HookPayload, "no_dialog">;
 
 /** Tells orcr what the program does, through the same hook that Claude Code and Codex call. */
@@ -21,7 +21,7 @@ export class Reporter {
   }
 
   /** A gate that cannot be reached refuses. */
-  async gate(call: Call): Promise<Reply> {
+  async gate(call: ReportedCall): Promise<Reply> {
     const reply = await this.hook("gate", { hook_event_name: "PreToolUse", ...call });
     // Programs run a tool with the very object that they showed to the plug-in.
     if (reply && reply.say !== "deny") Object.assign(call.tool_input, reply.input);
@@ -29,7 +29,7 @@ export class Reporter {
   }
 
   /** Puts a call to the gate and, if that is not enough, to `askAnyone`. */
-  async clear(call: Call, askAnyone: () => Promise<Reply>): Promise<Reply> {
+  async clear(call: ReportedCall, askAnyone: () => Promise<Reply>): Promise<Reply> {
     const gated = await this.gate(call);
     if (gated.say !== "ask") return gated;
     const reply = await askAnyone();
@@ -38,13 +38,13 @@ export class Reporter {
   }
 
   /** Resolves only if orcr answers, so that it can race the program's own dialog. */
-  async ask(call: Call, signal?: AbortSignal): Promise<Reply> {
+  async ask(call: ReportedCall, signal?: AbortSignal): Promise<Reply> {
     const reply = await this.hook("ask", { hook_event_name: "PermissionRequest", ...call }, signal);
     return reply?.say === "allow" || reply?.say === "deny" ? reply : new Promise(() => {});
   }
 
   /** Resolves, with the answers to the call's questions, only if orcr gives them. */
-  async question(call: Call, signal: AbortSignal): Promise<string[][]> {
+  async question(call: ReportedCall, signal: AbortSignal): Promise<string[][]> {
     const { answers } = (await this.ask(call, signal)) as { answers?: string[][] };
     return answers ?? new Promise(() => {});
   }

@@ -28,7 +28,7 @@ const TRAITS: Record<keyof ToolLists, Omit<ToolCall, "tool" | "input">> = {
 
 /** How a model asks to leave the sandbox where its program has no argument for that. */
 const ESCALATION = /^# ?orcr:escalate\b|\s# ?orcr:escalate$/;
-const ESCALATION_LINE = /^# ?orcr:escalate\n/;
+export const ESCALATION_LINE = /^# ?orcr:escalate\n/;
 
 export const absolute = (path: string, cwd: string): string => resolve(cwd, expandHome(path, process.env));
 

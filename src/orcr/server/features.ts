@@ -67,6 +67,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     checks: { ...agentAccess(agents), ...loopAccess({ repository, roster, settings }) },
     procedures: () => procedures,
     onDecision: (id) => inbox.settle(id),
+    isAnswered: (approval) => inbox.isAnswered(approval),
   });
   const rules = new RuleRepository(system);
   const commands = new CommandLog(system.store);

@@ -1,4 +1,9 @@
-import { type AuditEvent, createAgentRuntime, createCapabilityRegistry } from "../../core/index.js";
+import {
+  type ApprovalRecord,
+  type AuditEvent,
+  createAgentRuntime,
+  createCapabilityRegistry,
+} from "../../core/index.js";
 import { untyped } from "../../core/internal.js";
 import { type AgentStore, createSqliteStore } from "../../stores/sqlite.js";
 import { environmentError, messageOf } from "../contract/errors.js";
@@ -32,17 +37,31 @@ interface RuntimeDependencies {
   checks: AccessChecks;
   procedures(): Procedures;
   onDecision(approvalId: string): Promise<void>;
+  /** Whether an approval's request has been answered outside orcr, so that nobody else may decide it. */
+  isAnswered(approval: ApprovalRecord): boolean;
 }
 
 /** The governance runtime that every call to the server, and every tool call of an agent, passes through. */
-export function createRuntime({ settings, log, records, checks, procedures, onDecision }: RuntimeDependencies) {
+export function createRuntime({
+  settings,
+  log,
+  records,
+  checks,
+  procedures,
+  onDecision,
+  isAnswered,
+}: RuntimeDependencies) {
   const router = createRouter(procedures, [callerPolicy(checks, settings)]);
   const routine = new Set<string>(methodSpecs.flatMap(([method, spec]) => (spec.routine ? method : [])));
   const matters = ({ type, capabilityId = "" }: AuditEvent) =>
     type === "capability.denied" || !routine.has(capabilityId);
   const runtime = createAgentRuntime({
     registry: createCapabilityRegistry({ ...router, tool: tools }),
-    approvals: { coordinator: records.approvals, onDecision: ({ id }) => onDecision(id) },
+    approvals: {
+      coordinator: records.approvals,
+      onDecision: ({ id }) => onDecision(id),
+      authorize: (approval) => !isAnswered(approval),
+    },
     audit: (event) => (matters(event) ? records.audit(event) : undefined),
     onError: (error) => log.error(error.message, error.cause),
   });

@@ -27,7 +27,7 @@ test("at the highest effort, a question blocks, and the user's hooks are reporte
     PermissionRequest: shellHook({ "*unwanted*": permissionReply("deny"), "*wanted*": permissionReply("allow") }),
   };
   save(join(env.HOME, ".codex/hooks.json"), { hooks });
-  const agent = await start({ effort: "ultra", args: ["--dangerously-bypass-hook-trust"] });
+  const agent = await start({ sandboxed: true, effort: "ultra", args: ["--dangerously-bypass-hook-trust"] });
   expect(await agent.ask("secret")).toMatchObject({ outcome: "refused", text: "No secrets" });
   expect(await agent.ask("halted")).toMatchObject({ outcome: "refused", text: "Halt" });
 
@@ -69,7 +69,7 @@ test("at the highest effort, a question blocks, and the user's hooks are reporte
 test("the sandbox keeps a command inside, and orcr can answer a dialog that someone is looking at", async () => {
   const { start, cwd, outside } = await setUp("codex", prepare);
   const gate = ({ command }) => (command === "touch forbidden" ? REFUSAL : undefined);
-  const agent = await start({ gate });
+  const agent = await start({ gate, sandboxed: true });
   await agent.ask(`@run touch inside ${outside}/out`);
   expect([join(cwd, "inside"), join(outside, "out")].map(existsSync)).toEqual([true, false]);
 

@@ -30,7 +30,11 @@ test("compaction changes no answer, a plug-in's yes is no person's, and shell mo
   const agent = await start({ gate: () => ({ say: "ask" }) });
   const call = { name: "bash", input: { command: "echo", description: "Nothing" } };
   // The first compaction comes after the answer, and the second in the middle of the work.
-  const replies = [{ text: "The answer.", tokens: 60_000 }, { call, tokens: 60_000 }, { text: "Done." }];
+  const replies = [
+    { text: "The answer.", tokens: 60_000 },
+    { text: "Let me see.", call, tokens: 60_000, finish: "stop" },
+    { text: "Done." },
+  ];
   model.respond = () => replies.shift();
   expect(await agent.ask("hello")).toMatchObject({ text: "The answer.", usage: [{ input: 60_100 }] });
   expect(await agent.ask("work")).toMatchObject({ text: "Done.", usage: [{ input: 60_200 }] });

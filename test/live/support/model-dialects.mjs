@@ -188,7 +188,7 @@ const chat = {
     };
   },
   error: openAiError,
-  events({ text, calls, tokens, cutOff }, { model }) {
+  events({ text, calls, tokens, cutOff, finish }, { model }) {
     const ending = cutOff ? "length" : "stop";
     const id = newId("chat");
     const chunk = (delta, finish_reason = null) => ({ id, model, choices: [{ index: 0, delta, finish_reason }] });
@@ -203,7 +203,7 @@ const chat = {
       ...linesOf([text].flat().join("")).map((content) => chunk({ role: "assistant", content })),
       chunk({ role: "assistant", tool_calls }),
       {
-        ...chunk({}, tool_calls ? "tool_calls" : ending),
+        ...chunk({}, finish ?? (tool_calls ? "tool_calls" : ending)),
         usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 },
       },
     ];

@@ -34,6 +34,7 @@ function toolCall(verb, { rest, first, others }, tools) {
  * function from a request to `{ text }`, `{ call: request.tools.run("ls") }` or `{ status }`, each with `delayMs`.
  * `call` may be a list, and `tokens` sets the input tokens, which are otherwise 100. Text streams a line at a time,
  * and `pace(event)` is awaited after each event. `cutOff` ends the reply as the limit on output tokens does.
+ * `finish` is the reason that a chat completion gives for its end.
  */
 export async function startModel() {
   const closing = new AbortController();
@@ -70,8 +71,8 @@ export async function startModel() {
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     const frame = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
-    const { text, call = [], tokens = 100, cutOff } = reply;
-    for (const event of dialect.events({ text, calls: [call].flat(), tokens, cutOff }, body)) {
+    const { text, call = [], tokens = 100, cutOff, finish } = reply;
+    for (const event of dialect.events({ text, calls: [call].flat(), tokens, cutOff, finish }, body)) {
       response.write(frame(event));
       if (reply.pace) await reply.pace(event);
     }

@@ -18,7 +18,7 @@ const tmuxEnv = { PATH: dirname(TMUX) };
 
 export const REFUSAL = { say: "refuse", by: "a rule", why: "A rule says no." };
 
-/** Does for a program that runs in the sandbox whole what the server would, and gives the launch's further values. */
+/** Makes a sandbox as the server would, and gives the launch's further values. */
 function confine(home, { id, dir }, { permissions: mode, cwd, dataDir, env }) {
   const rules = { hide: [], write: [], network: [], denied: [] };
   const inHome = { ...env, ORCR_HOME: home };
@@ -40,7 +40,7 @@ export async function setUp(name, prepare) {
   const provider = getProvider(name, acp);
   const home = join(root, "orcr");
 
-  async function launch({ gate: ownGate = undefined, ...spec } = {}) {
+  async function launch({ gate: ownGate = undefined, sandboxed = Boolean(acp), ...spec } = {}) {
     const id = randomUUID();
     const place = { terminal, id, dir: join(home, "run", id) };
     // Where a test's gate says nothing, the mode decides.
@@ -97,7 +97,7 @@ export async function setUp(name, prepare) {
       type: (text) => terminal.paste(id, [text], ["enter"]),
     };
     const whole = { title: "suite", cwd, dataDir, env, permissions: "ask", ...spec };
-    await provider.launch(place, { ...whole, ...(acp && confine(home, place, whole)) });
+    await provider.launch(place, { ...whole, ...(sandboxed && confine(home, place, whole)) });
     agent.connect();
     onTestFinished(async () => {
       await agent.session.stop({ graceMs: 0 });

@@ -36,6 +36,20 @@ test("a dialog that opens as a prompt is typed blocks, and the prompt that it to
   expect(agent.all("prompt")).toHaveLength(1);
 });
 
+test("a screen that orcr does not know keeps a prompt back, blocks with its own words, and is let go", async () => {
+  const { start, terminal } = await mock();
+  const agent = await start();
+  const { screen } = terminal;
+  terminal.screen = async () => "Something new";
+  const answered = agent.ask("hello");
+  expect(await agent.next("blocked")).toMatchObject({
+    kind: "unknown",
+    detail: expect.stringContaining("Something new"),
+  });
+  terminal.screen = screen;
+  expect((await answered).text).toBe("mock: hello");
+});
+
 test("a prompt of the largest size arrives whole", async () => {
   const agent = await (await mock()).start();
   const prompt = `@say whole\n${'a "line"\t$of ü\n'.repeat(65_000)}`;

@@ -136,7 +136,7 @@ export function providerSuite(
 
     test("under ask, a risky call runs once after a yes, and never without one", async () => {
       const { start, cwd, dataDir, outside } = await setUp(name, prepare);
-      const agent = await start();
+      const agent = await start({ sandboxed: true });
       const log = join(outside, "log");
       const logged = () => (existsSync(log) ? readFileSync(log, "utf8") : "");
       async function request(word) {

@@ -111,6 +111,23 @@ test("each turn closes once, with its own answer, however the transcript lags an
   );
 });
 
+test("a turn that version 0.1 was following keeps its text and tokens, and counts none twice", () => {
+  const transcript = join(scratchFolder(), "transcript.jsonl");
+  const message = { id: "a", model: "m", content: "second", usage: { output_tokens: 7 } };
+  const lines = [{ type: "assistant", message }, { subtype: "turn_duration" }];
+  writeFileSync(transcript, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  const tokens = (output) => ({ model: "m", input: 0, output, cacheRead: 0, cacheWrite: 0 });
+  const counts = { usage: [tokens(25)], counted: { message: "a", usage: tokens(5) } };
+  const turn = { ids: ["t"], reading: "t", queued: 0, message: "a", text: "first", ...counts };
+  const tracker = new Tracker(claude, { ...initialState(), ready: true, transcript, turn });
+  tracker.readTranscript();
+  expect(tracker.signals).toEqual([
+    { type: "usage", usage: tokens(25) },
+    { type: "usage", usage: tokens(2) },
+    { type: "turn_closed", outcome: "completed", text: "first\n\nsecond" },
+  ]);
+});
+
 test("no prompt reaches a terminal with a control character in it, and other text is unchanged", () => {
   fc.assert(
     fc.property(

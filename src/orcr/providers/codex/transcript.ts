@@ -3,7 +3,7 @@ import type { TranscriptRecord, Whereabouts } from "../driver.js";
 import { questionsIn } from "../questions.js";
 import { failureKind, parseRecord, textIn } from "../text.js";
 
-interface Item {
+interface CodexItem {
   type: string;
   id: string;
   status?: string;
@@ -18,7 +18,7 @@ type Payload = Partial<{
   thread_id: string;
   call_id: string;
   output: unknown;
-  item: Item;
+  item: CodexItem;
   response_id: string;
   model: string;
   usage: Record<string, number | null>;
@@ -38,7 +38,7 @@ function readUsage({ usage = {}, model = "unknown", response_id, thread_id }: Pa
   };
 }
 
-function readItem({ type, id, status, phase, content = [], questions }: Item): TranscriptRecord[] {
+function readItem({ type, id, status, phase, content = [], questions }: CodexItem): TranscriptRecord[] {
   if (type === "UserMessage") return [{ type: "prompt" }];
   if (type !== "AgentMessage") {
     // A call made from a script has no output of its own in the transcript, only this.
@@ -57,9 +57,8 @@ function readItem({ type, id, status, phase, content = [], questions }: Item): T
 /** A refusal is recorded as nothing but its reason, so a call counts as run only if its output has the form of one. */
 function readOutput({ call_id: call = "", output = "" }: Payload): TranscriptRecord {
   const start = JSON.stringify(output).slice(0, 200);
-  const hasRun =
-    /Wall time|Exit code|Success\. Updated/.test(start) && !/(rejected|aborted) by (the )?user/.test(start);
-  return { type: "result", call, refused: !hasRun };
+  if (/(rejected|aborted) by (the )?user/.test(start)) return { type: "result", call, refused: true, by: "pane" };
+  return { type: "result", call, refused: !/Wall time|Exit code|Success\. Updated/.test(start) };
 }
 
 export function readCodex(line: string): TranscriptRecord[] {

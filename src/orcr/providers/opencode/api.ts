@@ -1,16 +1,16 @@
 // The part of OpenCode's plug-in interface that orcr uses.
 
-export type Rule = string | Record<string, string>;
-export type Permissions = string | Record<string, Rule>;
+export type OpenCodeRule = string | Record<string, string>;
+export type Permissions = string | Record<string, OpenCodeRule>;
 
-export interface Config {
+export interface OpenCodeConfig {
   plugin?: string[];
   mcp?: Record<string, unknown>;
   permission?: Permissions;
   agent?: Record<string, { permission?: Permissions; variant?: string }>;
 }
 
-export interface Client {
+export interface OpenCodeClient {
   /** The typed client has no way to give a refusal its reason. */
   _client: {
     post(request: { url: string; body: unknown }): Promise<unknown>;
@@ -55,6 +55,7 @@ export type Event =
   | { type: "message.updated"; properties: { sessionID: string; info: Message } }
   | { type: "question.asked"; properties: QuestionAsked }
   | { type: "question.replied" | "question.rejected"; properties: { requestID: string } }
+  | { type: "message.part.updated"; properties: { part: { type: string; messageID: string } } }
   | { type: "permission.asked"; properties: PermissionAsked }
   | { type: "permission.replied"; properties: { requestID: string; reply: string } };
 

@@ -5,7 +5,7 @@ import { type LaunchSpec, ProviderError } from "../provider.js";
 import { flag, homeOf, lastLines, parseRecord } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
 import { toolCalls } from "../tool-calls.js";
-import type { Config } from "./api.js";
+import type { OpenCodeConfig } from "./api.js";
 import { saveKeys } from "./keys.js";
 
 const PLUGIN = new URL("./plugin.js", import.meta.url).href;
@@ -34,9 +34,9 @@ function view(screen: string): View {
 }
 
 /** Laid over the user's files, and over any settings that they pass in the same variable. */
-function config({ env, mcpServers = {}, effort }: LaunchSpec): Partial<Config> {
+function config({ env, mcpServers = {}, effort }: LaunchSpec): Partial<OpenCodeConfig> {
   const given = env.OPENCODE_CONFIG_CONTENT?.trim() || "{}";
-  const own = parseRecord<Config>(given);
+  const own = parseRecord<OpenCodeConfig>(given);
   if (Object.keys(own).length === 0 && given !== "{}") {
     throw new ProviderError("unsupported", "orcr adds to OPENCODE_CONFIG_CONTENT, which must therefore be plain JSON.");
   }

@@ -1,8 +1,16 @@
 // Runs inside OpenCode, and puts its tool calls and permission requests to orcr.
 
 import type { Reply } from "../driver.js";
-import type { Call, Reporter } from "../reporter.js";
-import type { Client, Config, PermissionAsked, Permissions, QuestionAsked, Rule } from "./api.js";
+import type { ReportedCall, Reporter } from "../reporter.js";
+import { ESCALATION_LINE } from "../tool-calls.js";
+import type {
+  OpenCodeClient,
+  OpenCodeConfig,
+  OpenCodeRule,
+  PermissionAsked,
+  Permissions,
+  QuestionAsked,
+} from "./api.js";
 
 const DIALOG_PERMISSIONS = ["bash", "edit", "webfetch"];
 const DIALOG_TOOLS = new Set(["edit", "write", "apply_patch", "webfetch"]);
@@ -11,7 +19,7 @@ const RUNS_A_PROGRAM =
   /^(?!(cd|chdir|pushd|popd|export|unset|unsetenv|declare|local|readonly|typeset|if|for|while|until|case|select|function)\b)[\w./-]+( (?!\s*\()|$)/;
 
 const askUnlessDenied = (action: string) => (action === "deny" ? action : "ask");
-const asQuestion = (rule: Rule): Rule =>
+const asQuestion = (rule: OpenCodeRule): OpenCodeRule =>
   typeof rule === "string"
     ? askUnlessDenied(rule)
     : Object.fromEntries(Object.entries(rule).map(([pattern, action]) => [pattern, askUnlessDenied(action)]));
@@ -32,7 +40,7 @@ function alwaysAsking(permissions: Permissions = {}): Permissions {
 
 export class Guard {
   /** The calls that passed the gate, until they end. */
-  private readonly calls = new Map<string, { call: Call; allowed: boolean }>();
+  private readonly calls = new Map<string, { call: ReportedCall; allowed: boolean }>();
   private readonly dialogs = new Map<string, { callId: string; asking: AbortController }>();
   private readonly repliedByPlugin = new Set<string>();
   private servers: string[] = [];
@@ -40,10 +48,10 @@ export class Guard {
 
   constructor(
     private readonly reporter: Reporter,
-    private readonly client: Client,
+    private readonly client: OpenCodeClient,
   ) {}
 
-  configure(config: Config, bypass: boolean): void {
+  configure(config: OpenCodeConfig, bypass: boolean): void {
     // OpenCode does not say who replied to a request, but all its plug-ins share this client.
     this.client._client.interceptors.request.use((request) => {
       const [, id] = /\/permissions?\/([^/?]+)/.exec(request.url) ?? [];
@@ -63,7 +71,8 @@ export class Guard {
     const name = server ? `mcp__${server}__${tool.slice(server.length + 1)}` : tool;
     const call = { tool_name: name, tool_input: input, tool_use_id: id };
     const dialogFollows =
-      this.raisesDialogs && (tool === "bash" ? RUNS_A_PROGRAM.test(`${input.command}`) : DIALOG_TOOLS.has(tool));
+      this.raisesDialogs &&
+      (tool === "bash" ? RUNS_A_PROGRAM.test(`${input.command}`.replace(ESCALATION_LINE, "")) : DIALOG_TOOLS.has(tool));
     const reply = dialogFollows
       ? await this.reporter.gate(call)
       : await this.reporter.clear(call, () => this.reporter.ask({ ...call, no_dialog: true }));

@@ -6,7 +6,7 @@ import { ownCommand } from "../placement.js";
 import { Reporter } from "../reporter.js";
 import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
-import type { Client, Config, Event, Failure, History, Message } from "./api.js";
+import type { Event, Failure, History, Message, OpenCodeClient, OpenCodeConfig } from "./api.js";
 import { Guard } from "./guard.js";
 
 function closingFor({ name, data }: Failure): TranscriptRecord {
@@ -24,7 +24,7 @@ function usageOf({ id, modelID, tokens: { input, output, reasoning, cache } }: M
   return { type: "usage", message: id, usage };
 }
 
-export async function orcr({ client }: { client: Client }) {
+export async function orcr({ client }: { client: OpenCodeClient }) {
   const dir = process.env.ORCR_LAUNCH_DIR;
   return dir ? hooks(dir, client) : {};
 }
@@ -37,11 +37,13 @@ interface PluginTurn {
   /** The user's prompts that no reply has taken up yet, by their messages' ids. */
   prompts: Set<string | undefined>;
   summaries: Set<string>;
+  /** The unfinished replies that have called a tool. */
+  calling: Set<string>;
   /** Whether the model's latest reply was its last word, and neither a tool call nor cut short. */
   hasAnswered?: boolean;
 }
 
-function hooks(dir: string, client: Client) {
+function hooks(dir: string, client: OpenCodeClient) {
   const reporter = new Reporter(dir);
   const guard = new Guard(reporter, client);
   const subagentSessions = new Set<string>();
@@ -59,6 +61,7 @@ function hooks(dir: string, client: Client) {
         counted: new Set(),
         prompts: new Set(),
         summaries: new Set(),
+        calling: new Set(),
       };
       reporter.record({ type: "turn", id: turn.id });
     }
@@ -79,8 +82,10 @@ function hooks(dir: string, client: Client) {
     turn.counted.add(reply.id);
     reporter.record(usageOf(reply));
     if (!isMain || reply.summary) return;
-    turn.hasAnswered = reply.finish === "stop";
-    if (reply.finish === "tool-calls") reporter.record({ type: "call", message: reply.id });
+    // Some model services say `stop` of a reply that calls tools.
+    const calls = turn.calling.delete(reply.id) || reply.finish === "tool-calls";
+    turn.hasAnswered = reply.finish === "stop" && !calls;
+    if (calls) reporter.record({ type: "call", message: reply.id });
     if (turn.closing.type !== "failed") turn.closing = { type: reply.finish ? "completed" : "interrupted" };
   }
 
@@ -96,6 +101,7 @@ function hooks(dir: string, client: Client) {
       return submit(joined, { busy: true });
     }
     if (!turn) return;
+    if (type === "message.part.updated" && properties.part.type === "tool") turn.calling.add(properties.part.messageID);
     if (type === "message.updated" && properties.info.role === "assistant") noteReply(turn, properties.info, isMain);
     if (type === "session.error" && isMain && properties.error?.name !== "ContextOverflowError" && properties.error) {
       turn.closing = closingFor(properties.error);
@@ -108,7 +114,7 @@ function hooks(dir: string, client: Client) {
   }
 
   return {
-    async config(config: Config) {
+    async config(config: OpenCodeConfig) {
       guard.configure(config, loadBounds(dir).mode === "bypass");
       await reporter.note("SessionStart");
     },

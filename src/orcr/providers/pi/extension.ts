@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Reply, TranscriptRecord } from "../driver.js";
 import type { McpServer } from "../provider.js";
-import { type Call, Reporter } from "../reporter.js";
+import { type ReportedCall, Reporter } from "../reporter.js";
 import { failureKind, pasteable } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import { isTrusted } from "../trust.js";
@@ -32,7 +32,7 @@ async function addMcpTools(pi: Pi, dir: string): Promise<void> {
 }
 
 /** The first answer wins: orcr's, or the one given in pi's dialog. */
-async function askAnyone(reporter: Reporter, call: Call, { ui, signal: turn }: Context): Promise<Reply> {
+async function askAnyone(reporter: Reporter, call: ReportedCall, { ui, signal: turn }: Context): Promise<Reply> {
   const asking = new AbortController();
   const signal = turn ? AbortSignal.any([asking.signal, turn]) : asking.signal;
   const inPane = ui

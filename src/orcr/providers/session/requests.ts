@@ -103,7 +103,8 @@ export class PermissionTracker {
     if (!allowed && this.state.turn?.interrupting) return "program";
     if (by) return by;
     if (!shown && this.mayHaveHook()) return "hook";
-    return allowed || shown ? "pane" : "program";
+    // A program whose dialog takes the place of the waiting hook can be refused in no other way.
+    return allowed || shown || this.driver.dialogKeys ? "pane" : "program";
   }
 
   private mayHaveHook(): boolean {

@@ -11,7 +11,7 @@ import { Keyboard } from "./keyboard.js";
 import { Observer } from "./observer.js";
 import { answerQuestions } from "./questions.js";
 
-export class Session implements AgentSession {
+export class ScreenSession implements AgentSession {
   private readonly follower: Follower;
   private readonly gatekeeper: Gatekeeper;
   private readonly keyboard: Keyboard;

@@ -90,6 +90,7 @@ export class TurnReader {
         addText(turn, record.message, record.text);
         break;
       case "call":
+        turn.usedTools = true;
         if ((record.message ?? turn.message) === turn.message) signals.push(...setMessageAside(turn));
         break;
       case "question":
