@@ -1,6 +1,7 @@
 import type { Status, TurnState } from "./agent.js";
 import type { RunStatus } from "./loop.js";
 import type { Agent } from "./schemas/agent.js";
+import type { Budget } from "./schemas/budget.js";
 import type { Loop, LoopRun } from "./schemas/loop.js";
 import type { Task } from "./schemas/task.js";
 
@@ -25,6 +26,7 @@ export type EventBody =
   | { type: "worktree.discarded"; uuid: string; path: string }
   | { type: "task.created" | "task.updated" | "task.removed"; path: string; task: Task }
   | { type: "task.status"; path: string; task: Task; previous: Task["status"] }
+  | { type: "budget.reached"; budget: Budget }
   | { type: "config.reloaded"; warnings: string[] };
 
 export type OrcrEvent = { seq: number; at: string } & EventBody;

@@ -8,6 +8,7 @@ import { approvalMethods } from "./methods/approval.js";
 import { loopMethods } from "./methods/loop.js";
 import type { Placement } from "./methods/pool.js";
 import { poolMethods } from "./methods/pool.js";
+import { reportMethods } from "./methods/report.js";
 import { serverMethods } from "./methods/server.js";
 import { taskMethods } from "./methods/task.js";
 import { usageMethods } from "./methods/usage.js";
@@ -19,6 +20,7 @@ export const contract = {
   ...approvalMethods,
   ...loopMethods,
   ...poolMethods,
+  ...reportMethods,
   ...serverMethods,
   ...taskMethods,
   ...usageMethods,

@@ -27,3 +27,7 @@ export const shorten = (text: string, length: number) =>
 /** A saved rule on one line. */
 export const ruleText = ({ id, scope, path, project, rule }: SavedRule): string =>
   oneLine(`rule ${id} for the ${scope} ${project ?? path}: ${JSON.stringify(rule)}`);
+
+/** What an unattended agent is told after a usage limit or an outage, above the prompt that was cut short. */
+export const CARRY_ON =
+  "The model service was unavailable, and is back. Carry on with this request, and do not repeat what is done:";

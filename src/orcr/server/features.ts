@@ -7,6 +7,7 @@ import { Agents } from "../features/agents/agents.js";
 import { descent } from "../features/agents/children.js";
 import { agentControlProcedures } from "../features/agents/control-procedures.js";
 import { Fleet } from "../features/agents/fleet.js";
+import { Outages } from "../features/agents/outages.js";
 import { agentReadProcedures } from "../features/agents/read-procedures.js";
 import { startSandboxes } from "../features/agents/sandboxes.js";
 import { auditProcedures } from "../features/approvals/audit.js";
@@ -15,12 +16,15 @@ import { Inbox } from "../features/approvals/inbox.js";
 import { approvalProcedures } from "../features/approvals/procedures.js";
 import { ruleProcedures } from "../features/approvals/rule-procedures.js";
 import { RuleRepository } from "../features/approvals/rule-repository.js";
+import { Budgets } from "../features/budgets/budgets.js";
+import { tokenCaps } from "../features/budgets/max-tokens.js";
 import { loopAccess } from "../features/loops/access.js";
 import { Loops } from "../features/loops/loops.js";
 import { loopProcedures } from "../features/loops/procedures.js";
 import { loopRunProcedures } from "../features/loops/run-procedures.js";
 import { poolProcedures } from "../features/pools/procedures.js";
 import { pruneProcedures } from "../features/prune/procedures.js";
+import { reportProcedures } from "../features/report/procedures.js";
 import { taskOrAgent, taskProcedures } from "../features/tasks/procedures.js";
 import { Tasks } from "../features/tasks/tasks.js";
 import { usageProcedures } from "../features/usage/procedures.js";
@@ -53,12 +57,14 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
   const agents = new Agents(system);
   const { roster } = agents;
   const fleet = new Fleet(agents);
+  const outages = new Outages(agents);
+  const budgets = new Budgets(agents);
   const loops = new Loops({ ...system, agents, fleet });
   const { repository } = loops;
   const worktrees = new Worktrees({ ...system, agents, fleet });
   const work = new Work(worktrees);
   const tasks = new Tasks({ ...system, agents, fleet, worktrees, work });
-  agents.extensions.push(worktrees.extension, descent(agents), mcpForAgents);
+  agents.extensions.push(worktrees.extension, descent(agents), budgets.extension, tokenCaps(agents), mcpForAgents);
 
   agents.extensions.push(recordUsage(system));
 
@@ -85,6 +91,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     ...taskProcedures({ ...system, tasks, agents }),
     ...poolProcedures({ home, settings, agents }),
     ...usageProcedures(system),
+    ...reportProcedures({ ...system, budgets, tasks: tasks.repository, audit: (call) => procedures["audit.ls"](call) }),
     ...pruneProcedures({ ...system, runtime, agents, loops, tasks, commands }),
     ...serverProcedures({ ...system, agents, loops, tasks: tasks.repository }),
     ...consoleProcedures(async (port) =>
@@ -98,7 +105,9 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
       () => watchHome(home),
       () => startSandboxes(agents),
       () => inbox.start(),
-      () => notify({ ...system, roster }),
+      () => notify({ ...system, agents }),
+      () => budgets.start(),
+      () => outages.start(),
       () => fleet.start(),
       () => worktrees.start(),
       () => loops.start(),

@@ -8,6 +8,7 @@ import { TASKS_TABLES } from "../features/tasks/repository.js";
 import { USAGE_TABLE } from "../features/usage/table.js";
 import { WORKTREES_TABLE } from "../features/worktrees/table.js";
 import { EVENTS_TABLE } from "../system/store/events.js";
+import { NOTICES_TABLE } from "./notify.js";
 
 /** Each runs once, in this order. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, string> = {
@@ -23,4 +24,5 @@ export const MIGRATIONS: Record<string, string> = {
   "worktrees-1": WORKTREES_TABLE,
   "tasks-1": TASKS_TABLES,
   "calls-1": CALLS_TABLE,
+  "notices-1": NOTICES_TABLE,
 };

@@ -7,7 +7,7 @@ async function setUp(agent: string, env = {}) {
   const model = await startModel();
   onTestFinished(() => model.close());
   const home = await createHome({
-    config: { defaults: { agent, permissions: "bypass" } },
+    config: { defaults: { agent, permissions: "bypass" }, timings: { retry_after: "100ms" } },
     env: ({ base, cwd }) => ({ ...scratchHome(base, model, { trusted: [cwd] }), ...env }),
   });
   return { home, model };
@@ -57,3 +57,39 @@ test("Claude Code's plan is shown, sent back with words, and approved", async ()
   }
   expect(await home.answer("a")).toMatch(/says: Make it shorter.*has approved your plan/s);
 });
+
+const resetsAt = Math.ceil(Date.now() / 600_000) * 600 + 7200;
+const LIMITS = {
+  claude: {
+    // Only a subscription has a usage limit.
+    env: { ANTHROPIC_AUTH_TOKEN: "", CLAUDE_CODE_OAUTH_TOKEN: "mock" },
+    headers: {
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      "anthropic-ratelimit-unified-reset": `${resetsAt}`,
+    },
+  },
+  codex: { body: { error: { type: "usage_limit_reached", plan_type: "plus", resets_at: resetsAt } } },
+};
+
+test.each(Object.entries(LIMITS))(
+  "%s carries on after an outage, and states when its limit resets",
+  async (provider, { env, ...limit }) => {
+    const { home, model } = await setUp(provider, { TZ: "Asia/Kolkata", ...env });
+    model.respond = (request) => (request.prompt.includes("is back") ? followScript(request) : { status: 500 });
+    await home.run("a", "@say done", "--unattended");
+    expect(await home.answer("a")).toBe("done");
+
+    model.respond = () => ({ status: 429, ...limit });
+    await home.call("agent.send", { target: "a", prompt: "More" });
+    const blocked = await home.until("a", "blocked");
+    expect(blocked, blocked.blocked_detail).toMatchObject({
+      blocked_kind: "limit",
+      retry_at: new Date((resetsAt + 60) * 1000).toISOString(),
+    });
+    // Whatever the program shows at its limit must not keep out the prompt that comes then.
+    model.respond = followScript;
+    await home.call("agent.send", { target: "a", prompt: "@say again" });
+    expect(await home.answer("a")).toBe("again");
+  },
+);

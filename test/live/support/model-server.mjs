@@ -34,7 +34,7 @@ function toolCall(verb, { rest, first, others }, tools) {
  * function from a request to `{ text }`, `{ call: request.tools.run("ls") }` or `{ status }`, each with `delayMs`.
  * `call` may be a list, and `tokens` sets the input tokens, which are otherwise 100. Text streams a line at a time,
  * and `pace(event)` is awaited after each event. `cutOff` ends the reply as the limit on output tokens does.
- * `finish` is the reason that a chat completion gives for its end.
+ * `finish` is the reason that a chat completion gives for its end. `headers` and `body` shape an error.
  */
 export async function startModel() {
   const closing = new AbortController();
@@ -66,8 +66,8 @@ export async function startModel() {
     }
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { signal: closing.signal });
     if (reply.status) {
-      response.writeHead(reply.status, { "content-type": "application/json", "retry-after-ms": "1" });
-      return response.end(JSON.stringify(dialect.error(reply.status)));
+      response.writeHead(reply.status, { "content-type": "application/json", "retry-after-ms": "1", ...reply.headers });
+      return response.end(JSON.stringify(reply.body ?? dialect.error(reply.status)));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     const frame = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;

@@ -1,7 +1,7 @@
 import { parseCommandLine } from "../../../command-line/parse.js";
 import { VERSION } from "../../../version.js";
 import { Client } from "../../client/client.js";
-import { EXIT_CODES, errnoOf, errorBody, invalidRequest } from "../../contract/errors.js";
+import { EXIT_CODES, errnoOf, errorBody, invalidRequest, OrcrError } from "../../contract/errors.js";
 import type { CommandCall, CommandOutcome } from "./command.js";
 import { findCommand } from "./commands.js";
 import { note, print, warn } from "./output.js";
@@ -41,7 +41,9 @@ async function run(): Promise<CommandOutcome | undefined> {
   }
   if (problem) throw invalidRequest(`${problem} See: orcr ${name} --help`);
   const client = new Client({ onWarning: warn });
-  return command.run({ options: options as CommandCall["options"], args, rest, json, client });
+  return command.run({ options: options as CommandCall["options"], args, rest, json, client }).catch(async (error) => {
+    throw OrcrError.from((await import("./flag-names.js")).withFlagNames(errorBody(error), command));
+  });
 }
 
 function report(outcome: CommandOutcome | undefined): void {

@@ -4,7 +4,7 @@ import { invalidRequest } from "../../contract/errors.js";
 
 export function parseCount(text: string | undefined, option: string): number | undefined {
   if (text === undefined) return undefined;
-  if (!/^\d{1,9}$/.test(text)) throw invalidRequest(`${option} takes a whole number, not ${JSON.stringify(text)}.`);
+  if (!/^\d{1,15}$/.test(text)) throw invalidRequest(`${option} takes a whole number, not ${JSON.stringify(text)}.`);
   return Number(text);
 }
 

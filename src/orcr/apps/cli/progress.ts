@@ -4,7 +4,7 @@ import { note } from "./output.js";
 
 const CLEAR_LINE = "\r\x1b[2K";
 
-/** Runs a wait, telling standard error of each approval that holds it up and, on a terminal, how it is going. */
+/** Runs a wait, telling standard error of each approval or pause that holds it up and, on a terminal, how it is going. */
 export async function withProgress<Result>(
   work: (onProgress: (agent: Agent, left: number) => void) => Promise<Result>,
 ): Promise<Result> {
@@ -21,12 +21,16 @@ export async function withProgress<Result>(
   const timer = stderr.isTTY ? setInterval(draw, 1000) : undefined;
 
   try {
-    return await work(({ path, status, approval_id }, left) => {
+    return await work(({ path, status, approval_id, held, retry_at, blocked_detail }, left) => {
       state = `${path} is ${status}${left > 1 ? `; ${left} agents to go` : ""}`;
-      if (!approval_id || announced.has(approval_id)) return;
-      announced.add(approval_id);
+      const pause = retry_at ? blocked_detail : held;
+      const news = approval_id
+        ? `${path} is waiting for an approval. See it with: orcr approval show ${approval_id}`
+        : pause && `${path}: ${pause}`;
+      if (!news || announced.has(news)) return;
+      announced.add(news);
       clear();
-      note(`${path} is waiting for an approval. See it with: orcr approval show ${approval_id}`);
+      note(news);
     });
   } finally {
     clearInterval(timer);

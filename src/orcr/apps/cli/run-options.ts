@@ -6,6 +6,9 @@ import type { Input } from "../../contract/index.js";
 import type { CommandCall } from "./command.js";
 import { readPrompt } from "./input.js";
 import { parseCount } from "./parse.js";
+
+const MAX_TOKENS = { value: "N", help: "Stop it once it has used more tokens than this (default: never)" } as const;
+
 export const RUN_OPTIONS = {
   name: { value: "NAME", help: "One segment of a-z, 0-9, _ and -; {rand} gives five random characters" },
   path: { value: "PATH", help: "Several segments, such as review/api/worker_1, in place of --name" },
@@ -16,6 +19,7 @@ export const RUN_OPTIONS = {
   effort: { value: "EFFORT", help: "Passed on to the provider" },
   cwd: { value: "DIR", help: "The folder to work in (default: this one)" },
   timeout: { value: "DURATION", help: "End the agent this long after it starts, such as 10m (default: never)" },
+  "max-tokens": MAX_TOKENS,
   permissions: { value: "MODE", help: "read-only, ask or bypass (default: defaults.permissions)" },
   worktree: { help: "Work in a new git worktree, on a branch of its own" },
   base: { value: "REF", help: "Where the worktree starts, as that is at the launch (default: the current branch)" },
@@ -31,11 +35,12 @@ export async function readRunInput({
   options: given,
   rest,
 }: Pick<CommandCall<typeof RUN_OPTIONS>, "options" | "rest">): Promise<Input<"agent.run">> {
-  const { label, retry, ...values } = given;
+  const { label, retry, "max-tokens": tokens, ...values } = given;
   const placement = { labels: parseLabels(label), retry: parseCount(retry, "--retry") };
   const cwd = values.pool === undefined ? resolve(values.cwd ?? ".") : values.cwd;
   const prompt = values.prompt === undefined ? undefined : await readPrompt(values.prompt);
   const args = rest.length > 0 ? rest : undefined;
+  const maxTokens = parseCount(tokens, "--max-tokens");
   // The server checks each value.
-  return { ...values, ...placement, prompt, args, cwd } as Input<"agent.run">;
+  return { ...values, ...placement, prompt, args, cwd, maxTokens } as Input<"agent.run">;
 }

@@ -9,6 +9,11 @@ import { duration, gitName, prompt, target, targets } from "../schemas/fields.js
 
 const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");
 
+const maxTokens = z
+  .int("must be a whole number")
+  .min(1, "must be 1 or more")
+  .describe("Stop it once it, and the agents that it starts, have used more tokens than this");
+
 export const runInput = z.strictObject({
   name: z
     .string()
@@ -29,6 +34,7 @@ export const runInput = z.strictObject({
   trust: z.boolean().optional().describe("Tell the provider that the folder is trusted"),
   worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own"),
   base: gitName.optional().describe("Where the worktree starts, as that is at the launch; default: the current branch"),
+  maxTokens: maxTokens.optional(),
   reuse: z.boolean().optional().describe("Give the active agent that already has the path, if one does"),
   args: z.array(z.string()).optional().describe("More arguments for the provider's program"),
 });
@@ -111,6 +117,7 @@ export const agentControlMethods = {
       target,
       prompt: prompt.optional(),
       gc: z.enum(GC_MODES).optional().describe("Default: what it had, but auto in place of immediate"),
+      maxTokens: maxTokens.optional().describe("A new cap, which counts what it has used so far; default: what it had"),
     }),
     output: z.object({ agent }),
   },

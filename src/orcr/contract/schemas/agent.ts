@@ -56,6 +56,10 @@ export const agent = z.object({
   blocked_detail: maybeText,
   /** What it asks, while it is blocked on a question. */
   questions: z.array(question).optional(),
+  /** Why its work waits, at a budget or its provider's pause. It goes on by itself. */
+  held: z.string().optional(),
+  /** When it carries on by itself, after a usage limit or an outage. A wait lasts through that. */
+  retry_at: z.string().optional(),
   /** The approval that it waits for. A wait carries on through one. */
   approval_id: maybeText,
   exit_reason: z.enum(EXIT_REASONS).nullable(),

@@ -83,6 +83,7 @@ export function draftRecord(agents: Agents, input: RunInput, { caller, env }: Ca
       acp: own && { acp: own.acp, hosts: own.hosts, state: own.state },
     },
     timeoutMs: input.timeout === undefined ? undefined : parseDuration(input.timeout),
+    maxTokens: input.maxTokens,
     life: NEW_LIFE,
     order: agents.events.seq + 1,
     launches: 0,

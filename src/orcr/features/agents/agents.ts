@@ -10,6 +10,7 @@ import type { Store } from "../../system/store/store.js";
 import { Terminals } from "../../terminals/index.js";
 import { dueCleanup, quietSince } from "./cleanup.js";
 import type { AgentExtension } from "./extension.js";
+import { Holds } from "./holds.js";
 import { noAnswer } from "./no-answer.js";
 import type { AgentRecord, Pane, TurnEnd } from "./record.js";
 import { holdsSlot, isActive } from "./record.js";
@@ -35,6 +36,7 @@ export class Agents {
   readonly roster: Roster;
   readonly turns: Turns;
   readonly terminals: Terminals;
+  readonly holds = new Holds();
   readonly extensions: AgentExtension[] = [];
 
   constructor({ home, settings, store, events, log, disk }: AgentDependencies) {
@@ -86,6 +88,14 @@ export class Agents {
     const due = dueCleanup(record, this.roster.activeChildren(uuid), times, now);
     if (due?.type === "ended") this.end(uuid, due.reason);
     else if (due) this.roster.update(uuid, {}, due);
+  }
+
+  /** Stores why the agent's work waits, or that it does not. */
+  applyHolds(uuid: string): void {
+    const record = this.roster.find(uuid);
+    if (!record || !isActive(record)) return;
+    const held = this.holds.reasonFor({ ...record, queued: record.life.phase === "queued" });
+    if (held !== record.held) this.roster.update(uuid, { held });
   }
 
   /** Gives the agent its slot, and the name of a pane that no earlier launch has used. */

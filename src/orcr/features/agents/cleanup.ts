@@ -18,7 +18,7 @@ export function dueCleanup(
   const { gc, life } = record;
   const status = statusOf(life);
   // A block with no dialog, such as a usage limit, has nothing that a person could answer.
-  const isStalled = status === "blocked" && life.block?.takesPrompts === true;
+  const isStalled = status === "blocked" && life.block?.takesPrompts === true && life.block.retryAt === undefined;
   if (gc === "never" || (status !== "idle" && status !== "parked" && !isStalled)) return undefined;
   if (isAttached(record) || life.subagents > 0 || activeChildren > 0) return undefined;
   // An `immediate` agent that never answers is cleaned up as `auto` would, so that it cannot keep its slot for ever.

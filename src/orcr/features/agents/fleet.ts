@@ -46,6 +46,11 @@ export class Fleet {
     this.#promoting = true;
     roster.listen((uuid) => this.#reconciler.changed(uuid));
     for (const { uuid } of survivors) this.#run(uuid, { recovered: true });
+    const reviewHolds = () => {
+      for (const { uuid } of roster.active()) this.#reconciler.changed(uuid);
+    };
+    this.agents.holds.listen(reviewHolds);
+    reviewHolds();
     settings.onReload(() => this.#applySettings());
     this.#applySettings();
     return () => this.#stop();
@@ -118,6 +123,7 @@ export class Fleet {
 
   #react(changed: string[]): void {
     for (const uuid of changed) {
+      this.agents.applyHolds(uuid);
       const runner = this.#runners.get(uuid);
       if (runner && this.agents.roster.queue.holders.has(uuid))
         this.#guarded(`driving agent ${uuid}`, () => runner.react());

@@ -9,6 +9,8 @@ export interface Block {
   /** False while a dialog is open. */
   takesPrompts: boolean;
   questions?: Question[];
+  /** When the agent is prompted to carry on. */
+  retryAt?: number;
 }
 
 export interface Life {

@@ -27,7 +27,8 @@ function assertResumable(agents: Agents, record: AgentRecord, { caller, env }: C
 export function readmit(agents: Agents, record: AgentRecord, input: Params<"agent.resume">, context: CallContext) {
   const { home, store, events, roster, turns } = agents;
   const { uuid } = record;
-  assertResumable(agents, record, context);
+  const maxTokens = input.maxTokens ?? record.maxTokens;
+  assertResumable(agents, { ...record, maxTokens }, context);
   mkdirSync(record.dataDir, { recursive: true, mode: 0o700 });
   store.transaction(() => {
     store.onRollback(() => forgetEnv(envFile(home, uuid)));
@@ -35,13 +36,14 @@ export function readmit(agents: Agents, record: AgentRecord, input: Params<"agen
     roster.update(uuid, {
       life: NEW_LIFE,
       released: false,
+      maxTokens,
       // What is said to it from here on is no business of a pool that started it.
       above: record.above?.filter(({ kind }) => kind !== "pool"),
       order: events.seq + 1,
       gc: input.gc ?? (record.gc === "immediate" ? "auto" : record.gc),
       launch: { ...record.launch, resume: record.sessionId },
       ...{ pane: undefined, failure: undefined, graceMs: undefined, startedAt: undefined },
-      ...{ asking: undefined, approvalId: undefined },
+      ...{ asking: undefined, approvalId: undefined, tries: undefined },
     });
     if (input.prompt !== undefined) turns.queue(uuid, { text: input.prompt });
   });

@@ -99,6 +99,15 @@ export interface AgentRecord {
     acp?: AcpSettings;
   };
   timeoutMs?: number;
+  maxTokens?: number;
+  /** What it, and those that spend for it, have used. It is kept only under `maxTokens`. */
+  tokens?: number;
+  /** Another agent, whose `maxTokens` its tokens count against. */
+  spendsFor?: string;
+  /** Why its work waits. */
+  held?: string;
+  /** How often it has been prompted to carry on since its last answer. */
+  tries?: number;
   life: Life;
   /** Its place in the queue: lower goes first. */
   order: number;
@@ -136,6 +145,7 @@ function blockedDetail({ life: { block }, path, approvalId }: AgentRecord): stri
     return `${questionsText(block.questions)}\nAnswer with: orcr agent answer /${path} ${answers}`;
   }
   const detail = block.detail.trimEnd().replace(/[^.?!]$/, "$&.");
+  if (block.retryAt !== undefined) return `${detail} It carries on by itself at ${isoTime(block.retryAt)}.`;
   if (approvalId) return `${detail} Answer with: orcr approval approve ${approvalId}`;
   const retry = block.takesPrompts ? `, or try again with: orcr agent send /${path} PROMPT` : "";
   const trust = block.kind === "trust" ? ", or start it again with --trust" : "";
@@ -178,6 +188,8 @@ function buildView(record: AgentRecord): Agent {
     blocked_kind: life.block?.kind ?? null,
     blocked_detail: blockedDetail(record),
     ...(life.block?.questions && { questions: life.block.questions }),
+    ...(isActive(record) && record.held && { held: record.held }),
+    ...(life.block?.retryAt !== undefined && { retry_at: isoTime(life.block.retryAt) }),
     approval_id: (isActive(record) && record.approvalId) || null,
     exit_reason: life.exit,
     exit_code: failure?.exitCode ?? null,

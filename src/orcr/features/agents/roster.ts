@@ -103,7 +103,8 @@ export class Roster {
     else this.#live.delete(uuid);
 
     const known = record ?? before;
-    const place = record && holdsSlot(record) ? "slot" : record?.life.phase === "queued" ? "queue" : "none";
+    const place =
+      record && holdsSlot(record) ? "slot" : record?.life.phase === "queued" && !record.held ? "queue" : "none";
     if (known) this.queue.place(known, place);
   }
 

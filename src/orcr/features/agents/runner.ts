@@ -5,6 +5,7 @@ import type { AgentSession, Listener } from "../../providers/provider.js";
 import { envFile, forgetEnv } from "../../system/env-files.js";
 import { runAt } from "../../system/timers.js";
 import type { Place } from "../../terminals/terminal.js";
+import { afterHold } from "./after-hold.js";
 import type { Agents } from "./agents.js";
 import { nextDeadline } from "./cleanup.js";
 import { providerOfAgent } from "./faults.js";
@@ -103,7 +104,7 @@ export class Runner {
     const gate = agents.extensions.find((extension) => extension.gate)?.gate;
     this.session = this.#connect(pane, {
       onSignals: (signals, cursor) => recordSignals(agents, uuid, signals, cursor),
-      gate: gate && ((call) => gate(this.#record, call)),
+      gate: gate && (async (call) => (await afterHold(agents, uuid)) ?? gate(this.#record, call)),
     });
     for (const extension of agents.extensions) extension.connected?.(this.#record);
     this.react();
@@ -130,10 +131,10 @@ export class Runner {
     rmSync(this.#place(pane).dir, { recursive: true, force: true });
   }
 
-  #deliver({ life }: AgentRecord): void {
+  #deliver({ life, held }: AgentRecord): void {
     const { session, agents } = this;
     const which = deliverable(life);
-    if (!session || this.#delivery || which === "none" || this.options.isHeld()) return;
+    if (!session || this.#delivery || which === "none" || held || this.options.isHeld()) return;
     const turn = agents.turns.table.nextToDeliver(this.uuid, { onlySteering: which === "steering" });
     if (!turn) return;
 

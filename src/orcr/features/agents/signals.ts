@@ -1,5 +1,6 @@
 import type { Signal } from "../../providers/signal.js";
 import type { Agents } from "./agents.js";
+import { nextTry } from "./outages.js";
 import { type AgentRecord, isActive } from "./record.js";
 import { delaysEnd } from "./tuning.js";
 
@@ -27,7 +28,8 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
       return roster.update(uuid, { sessionId: signal.sessionId });
     case "blocked": {
       const { type, ...block } = signal;
-      return roster.update(uuid, {}, { type, block });
+      const retryAt = nextTry(agent, block, agents.settings.ms("retry_after"), Date.now());
+      return roster.update(uuid, {}, { type, block: { ...block, retryAt } });
     }
     case "prompt":
       return turns.taken(uuid, signal);

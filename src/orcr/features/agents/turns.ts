@@ -100,7 +100,12 @@ export class Turns {
     const { roster, store } = this;
     store.transaction(() => {
       this.#endOpenTurn(uuid, end);
-      roster.update(uuid, { heldEnd: undefined }, { type: "turn_closed", answered: end.state === "completed" });
+      const answered = end.state === "completed";
+      roster.update(
+        uuid,
+        { heldEnd: undefined, ...(answered && { tries: undefined }) },
+        { type: "turn_closed", answered },
+      );
     });
   }
 

@@ -31,6 +31,7 @@ interface Wait extends WaitRequest {
 function settledReason({ life, asking }: AgentRecord): string | undefined {
   const status = statusOf(life);
   if (status === "idle" || status === "parked") return "turn_complete";
+  if (life.block?.retryAt !== undefined) return undefined;
   if (status === "blocked" && !(asking && life.block?.kind === "permission")) return `blocked:${life.block?.kind}`;
   return life.exit ?? undefined;
 }
@@ -95,7 +96,9 @@ export class Waits {
     wait.unsettled = new Set(busy.map(({ uuid }) => uuid));
     if (this.roster.queue.holders.has(wait.waiter)) this.#ofAgents.add(wait);
     for (const uuid of wait.uuids) this.#byTarget.set(uuid, (this.#byTarget.get(uuid) ?? new Set()).add(wait));
-    for (const record of busy.filter(({ approvalId }, index) => approvalId || index === 0))
+    for (const record of busy.filter(
+      ({ approvalId, held, life }, index) => approvalId || held || life.block || index === 0,
+    ))
       this.#progress(wait, record);
     if (busy.length === 0) this.#finish(wait);
     else this.breakDeadlocks();

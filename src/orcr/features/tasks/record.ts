@@ -57,8 +57,8 @@ export interface Need {
   status: Task["status"];
 }
 
-function waitsFor(needs: Need[]): string {
-  if (needs.length === 0) return "It waits for a free slot.";
+function waitsFor(needs: Need[], held?: string): string {
+  if (needs.length === 0) return held ?? "It waits for a free slot.";
   const failedFirst = needs.toSorted((a, b) => Number(b.status === "failed") - Number(a.status === "failed"));
   const named = failedFirst.slice(0, WAITS_NAMED).map(({ path, status }) => path + STANDING[status]);
   return `It waits for ${named.join("; ")}${needs.length > WAITS_NAMED ? `; and ${needs.length - WAITS_NAMED} more` : ""}.`;
@@ -66,20 +66,21 @@ function waitsFor(needs: Need[]): string {
 
 const firstLine = (text: string) => shorten(text.split("\n", 1)[0] ?? "", REASON_LENGTH);
 
-function reasonOf({ phase, obstacle, setback, landed }: TaskRecord, needs: () => Need[]): string | null {
-  if (phase === "waiting") return waitsFor(needs());
+function reasonOf({ phase, obstacle, setback, landed }: TaskRecord, needs: () => Need[], held?: string): string | null {
+  if (phase === "waiting") return waitsFor(needs(), held);
+  if (held) return held;
   if (phase === "reviewing") return "It is being reviewed.";
   if (landed) return landed.changed ? null : "It changed nothing.";
   if (obstacle) return firstLine(obstacle);
   return setback && phase !== "ready" ? `It was sent back. ${firstLine(setback.text)}` : null;
 }
 
-/** `needs` gives the tasks that it comes after and that have not landed. */
-export const taskView = (record: TaskRecord, needs: () => Need[]): Task => ({
+/** `needs` gives the tasks that it comes after and that have not landed. `held` is why its work waits. */
+export const taskView = (record: TaskRecord, needs: () => Need[], held?: string): Task => ({
   id: record.id,
   path: record.path,
   status: taskStatus(record),
-  reason: reasonOf(record, needs),
+  reason: reasonOf(record, needs, held),
   after: record.after,
   agent: record.provider,
   agent_id: record.agent ?? null,

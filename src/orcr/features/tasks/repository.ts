@@ -26,6 +26,7 @@ export const TASKS_TABLES = `
   CREATE TABLE task_needs (task TEXT NOT NULL, needs TEXT NOT NULL, PRIMARY KEY (task, needs)) WITHOUT ROWID;
   CREATE INDEX task_needs_by_need ON task_needs (needs)`;
 
+const ANNOUNCED = 500;
 const IS_DUE = "status = 'waiting' AND NOT EXISTS (SELECT 1 FROM task_needs WHERE task = tasks.id)";
 
 /** Every task. Each write goes to the store with its event, and none reads the tasks that it does not concern. */
@@ -33,6 +34,7 @@ export class TaskRepository {
   constructor(
     private readonly store: Store,
     private readonly events: EventLog,
+    private readonly whyHeld: (record: TaskRecord) => string | undefined,
   ) {}
 
   get = (id: string) => this.#where("id = ?", id)[0];
@@ -68,6 +70,19 @@ export class TaskRepository {
       .flatMap(({ position }) => this.#where("position = ?", position));
   }
 
+  /** The oldest task that could start and that passes `test`. It reads them all, but only their names. */
+  findDue(test: (task: Pick<TaskRecord, "id" | "path" | "provider">) => boolean): TaskRecord | undefined {
+    const due = "SELECT id, path, provider FROM tasks INDEXED BY tasks_due WHERE due ORDER BY position";
+    const found = this.store.all<Parameters<typeof test>[0]>(due).find(test);
+    return found && this.get(found.id);
+  }
+
+  /** A hold has begun or ended. Watchers are told of the tasks that run, and of the first that could. */
+  announceHolds(): void {
+    const concerned = this.#where(`status = 'running' OR due ORDER BY due, position LIMIT ${ANNOUNCED}`);
+    this.store.transaction(() => this.#announce(concerned));
+  }
+
   /** These tasks, and all that they still wait for, directly or not. */
   withNeeds(ids: string[]): Set<string> {
     const closure = `WITH RECURSIVE wanted (id) AS (
@@ -84,7 +99,7 @@ export class TaskRepository {
 
   view(record: TaskRecord): Task {
     const needs = "SELECT path, status FROM task_needs JOIN tasks ON id = needs WHERE task = ? ORDER BY position";
-    return taskView(record, () => this.store.all<Need>(needs, record.id));
+    return taskView(record, () => this.store.all<Need>(needs, record.id), this.whyHeld(record));
   }
 
   add(record: TaskRecord, after: TaskRecord[], requestKey?: string): void {

@@ -150,6 +150,7 @@ export class TaskSteps {
     const { cwd } = agents.roster.get(agent);
     const how = { permissions: "read-only", gc: "immediate", unattended: true, trust, timeout } as const;
     const { uuid } = await admit(agents, { ...how, path: reviewerPath(path), agent: provider, cwd, prompt }, context);
+    agents.roster.update(uuid, { spendsFor: agent });
     this.repository.update(id, { phase: "reviewing", reviewer: uuid });
   }
 

@@ -9,6 +9,7 @@ import { statusOf } from "../agents/lifecycle.js";
 import { noAnswer } from "../agents/no-answer.js";
 import type { Standing } from "./decide.js";
 import { nextStep } from "./decide.js";
+import { whyHeld } from "./held.js";
 import type { TaskRecord } from "./record.js";
 import { taskEnvFile } from "./record.js";
 import { TaskRepository } from "./repository.js";
@@ -28,7 +29,7 @@ export class Tasks {
 
   constructor(private readonly dependencies: TaskDependencies) {
     const { store, events, log } = dependencies;
-    this.repository = new TaskRepository(store, events);
+    this.repository = new TaskRepository(store, events, (task) => whyHeld(dependencies.agents, task));
     this.#steps = new TaskSteps(dependencies, this.repository);
     this.#reconciler = new Reconciler({ doing: "moving tasks on", log, pass: (changed) => void this.#pass(changed) });
   }
@@ -48,6 +49,10 @@ export class Tasks {
     events.listen((event) => {
       if (event.type === "config.reloaded" || event.type === "task.created") this.#reconciler.changed();
       if (event.type === "task.status" || event.type === "task.updated") this.#reconciler.changed(event.task.id);
+    });
+    agents.holds.listen(() => {
+      repository.announceHolds();
+      this.#reconciler.changed();
     });
     for (const { id } of repository.started()) this.#reconciler.changed(id);
     this.#reconciler.start();
@@ -91,8 +96,14 @@ export class Tasks {
   #startNext(): void {
     const { agents, settings } = this.dependencies;
     if (this.#isStarting) return;
-    const hasRoom = ({ provider }: TaskRecord) => agents.roster.queue.hasRoom(settings.config.concurrency, provider);
-    const task = this.repository.firstDue().find((due) => hasRoom(due) && !this.#busy.has(due.id));
+    const { holds, roster } = agents;
+    const hasRoom = (provider: string) => roster.queue.hasRoom(settings.config.concurrency, provider);
+    const canStart = ({ id, path, provider }: Pick<TaskRecord, "id" | "path" | "provider">) =>
+      !holds.reasonFor({ path, provider, queued: true }) && hasRoom(provider) && !this.#busy.has(id);
+    const heads = this.repository.firstDue();
+    // A budget can hold the first of a provider's tasks and not those behind it.
+    const looksFurther = holds.any && heads.some((head) => hasRoom(head.provider) && !canStart(head));
+    const task = looksFurther ? this.repository.findDue(canStart) : heads.find(canStart);
     if (!task) return;
     this.#isStarting = true;
     void this.#work(task, () => this.#steps.start(task)).finally(() => (this.#isStarting = false));

@@ -2,6 +2,7 @@ import { exec, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CARRY_ON } from "../../contract/text.js";
 import type { TranscriptRecord } from "../driver.js";
 import type { McpServer } from "../provider.js";
 import type { Reporter } from "../reporter.js";
@@ -85,6 +86,7 @@ export async function runScript(prompt: string, stage: Stage): Promise<Outcome> 
       hang: () => wait(FOREVER_MS),
       exit: () => process.exit(Number(rest)),
       fail() {
+        if (prompt.startsWith(CARRY_ON)) return;
         const kind = first === "login" || first === "limit" ? first : "error";
         outcome.closing = {
           type: "failed",

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { GC_MODES, PERMISSION_MODES, TERMINAL_NAMES } from "../../contract/agent.js";
 import { duration } from "../../contract/schemas/fields.js";
+import { budgets, prices } from "./budgets.js";
 import { listOf, oneOf, section, text, type Vocabulary, whole, word } from "./fields.js";
 import { permissions, projects, reachableHosts, sandboxSettings } from "./permissions.js";
 
@@ -54,6 +55,9 @@ export const sessionName = text.regex(
   "must be a session name: 1 to 64 letters, digits, dots, hyphens and underscores",
 );
 
+/** What `notify.on` picks from. */
+const OCCASIONS = ["blocked", "approval", "run_failed", "answer", "crash", "timeout", "budget", "task"] as const;
+
 export const configSchema = (vocabulary: Vocabulary) =>
   section({
     terminal: oneOf(["auto", ...TERMINAL_NAMES]).default("auto"),
@@ -78,12 +82,15 @@ export const configSchema = (vocabulary: Vocabulary) =>
       max_starting: duration.default("2m"),
       max_silence: duration.default("5m"),
       max_check: duration.default("30m"),
+      retry_after: duration.default("30s"),
       approval_ttl: duration.default("1h"),
     }).prefault({}),
     integrations: byProvider(tuning).prefault({}),
     permissions: permissions(vocabulary),
     sandbox: sandboxSettings.prefault({}),
     projects: projects(vocabulary).default({}),
+    budgets: budgets.default({}),
+    prices: prices.default({}),
     limits: section({ max_depth: whole(1).default(4), max_children: whole(0).default(50) }).prefault({}),
     worker: section({
       /** Empty means the folder that the worker starts in. */
@@ -92,10 +99,14 @@ export const configSchema = (vocabulary: Vocabulary) =>
     }).prefault({}),
     logs: section({ max_bytes: whole(1024).default(10 * 2 ** 20), max_files: whole(1).default(5) }).prefault({}),
     /** An empty command means none. */
-    notify: section({ command: listOf(text).default([]) }).prefault({}),
+    notify: section({
+      command: listOf(text).default([]),
+      on: listOf(oneOf(OCCASIONS)).default(["blocked", "approval", "run_failed"]),
+    }).prefault({}),
   });
 
 export type Config = z.output<ReturnType<typeof configSchema>>;
+export type Occasion = (typeof OCCASIONS)[number];
 export type Tuning = z.output<typeof tuning>;
 export type ProviderDefaults = z.output<typeof providerDefaults>;
 export type AcpSettings = Partial<Pick<ProviderDefaults, "acp" | "hosts" | "state">>;

@@ -12,7 +12,7 @@ const DROP_EVERY = 500;
 const BATCH = 100;
 
 export class EventLog {
-  readonly #emitter = new EventEmitter<{ event: [OrcrEvent] }>().setMaxListeners(0);
+  readonly #emitter = new EventEmitter<{ event: [OrcrEvent]; add: [OrcrEvent] }>().setMaxListeners(0);
   /** The number of the latest durable event. */
   seq: number;
 
@@ -25,6 +25,7 @@ export class EventLog {
     const dated = { at: new Date().toISOString(), ...body };
     const seq = this.store.run("INSERT INTO events (record) VALUES (?)", JSON.stringify(dated));
     if (seq % DROP_EVERY === 0) this.store.run("DELETE FROM events WHERE seq <= ?", seq - KEPT_EVENTS);
+    this.#emitter.emit("add", { seq, ...dated });
     this.store.afterCommit(() => {
       this.seq = Math.max(this.seq, seq);
       this.#emitter.emit("event", { seq, ...dated });
@@ -69,6 +70,11 @@ export class EventLog {
        WHERE record ->> 'at' < ? AND record ->> '$.agent.blocked_detail' IS NOT NULL`,
       isoTime(time),
     );
+  }
+
+  /** `listener` runs in the transaction that adds each event, so that what it stores is as durable as that. */
+  onAdd(listener: (event: OrcrEvent) => void): void {
+    this.#emitter.on("add", listener);
   }
 
   /** Returns what ends the listening. A listener must not throw. */

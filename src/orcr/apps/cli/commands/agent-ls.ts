@@ -39,6 +39,7 @@ export const ls = command({
     for (const { path, blocked_detail, questions } of result.agents)
       if (blocked_detail)
         note(`${path}: ${oneLine(questions ? blocked_detail.replace(/\s*\n\s*/g, "  ") : blocked_detail)}`);
+    for (const { path, held } of result.agents) if (held) note(`${path}: ${oneLine(held)}`);
     if (result.agents.length > 0) {
       const where = result.agents.some(({ pool }) => pool) ? "WORKER" : "";
       return { result, text: table([["PATH", "STATUS", "FOR", "AGENT", "UUID", where], ...result.agents.map(row)]) };

@@ -1,6 +1,7 @@
 import type { GcMode } from "../../../contract/agent.js";
 import { command } from "../command.js";
 import { readPrompt } from "../input.js";
+import { parseCount } from "../parse.js";
 
 export const resume = command({
   name: "agent resume",
@@ -9,11 +10,18 @@ export const resume = command({
   options: {
     prompt: { short: "p", value: "TEXT", help: "Its next prompt; - reads it from standard input" },
     gc: { value: "MODE", help: "auto, immediate or never (default: what it had, but auto in place of immediate)" },
+    "max-tokens": { value: "N", help: "A new cap, which counts what it has used so far (default: what it had)" },
   },
   examples: ['orcr agent resume fix -p "Now add a test for it"'],
   async run({ client, options, args: [target = ""] }) {
     const prompt = options.prompt === undefined ? undefined : await readPrompt(options.prompt);
-    const result = await client.call("agent.resume", { target, prompt, gc: options.gc as GcMode | undefined });
+    const maxTokens = parseCount(options["max-tokens"], "--max-tokens");
+    const result = await client.call("agent.resume", {
+      target,
+      prompt,
+      maxTokens,
+      gc: options.gc as GcMode | undefined,
+    });
     return { result, text: `${result.agent.path} ${result.agent.uuid}` };
   },
 });

@@ -1,4 +1,5 @@
 import { failureOf, wait as waitFor } from "../../../client/wait.js";
+import { parseDuration } from "../../../contract/duration.js";
 import { EXIT_CODES } from "../../../contract/errors.js";
 import { command } from "../command.js";
 import { note } from "../output.js";
@@ -11,6 +12,7 @@ export const wait = command({
   options: { timeout: { value: "DURATION", help: "Give up after this long, with exit code 3; the agents carry on" } },
   examples: ["orcr agent wait fix", 'orcr agent wait "review/*" --timeout 30m'],
   async run({ client, options: { timeout }, args, json }) {
+    if (timeout !== undefined) parseDuration(timeout, "--timeout");
     const result = await withProgress((onProgress) => waitFor(client, args, { timeout, onProgress }));
     const failed = result.targets.filter(({ ok }) => !ok);
     if (!json) for (const target of failed) if (target.blocked_detail ?? target.error) note(failureOf(target).message);

@@ -1,5 +1,6 @@
 import { formatDuration } from "../../../../duration.js";
 import { waitForTasks } from "../../../client/wait-here.js";
+import { parseDuration } from "../../../contract/duration.js";
 import { EXIT_CODES, invalidRequest } from "../../../contract/errors.js";
 import type { Task } from "../../../contract/schemas/task.js";
 import { oneLine } from "../../../contract/text.js";
@@ -92,6 +93,7 @@ export const wait = command({
   options: { timeout: { value: "DURATION", help: "Give up after this long, with exit code 3; the tasks carry on" } },
   examples: ['orcr task wait "**" --timeout 8h'],
   async run({ client, options: { timeout }, args, json }) {
+    if (timeout !== undefined) parseDuration(timeout, "--timeout");
     const onProgress = process.stderr.isTTY && !json ? (task: Task) => note(line(task)) : undefined;
     const result = await waitForTasks(client, args, { timeout, onProgress });
     const exitCode = result.timed_out ? EXIT_CODES.wait_timeout : result.all_ok ? 0 : EXIT_CODES.agent_ended;

@@ -1,0 +1,70 @@
+// What became of tasks, and of the agents that belong to none.
+
+import { existsSync } from "node:fs";
+import { isoTime } from "../../contract/duration.js";
+import type { Result } from "../../contract/index.js";
+import { matcher } from "../../contract/paths.js";
+import type { Store } from "../../system/store/store.js";
+import { type AgentRecord, viewOf } from "../agents/record.js";
+import type { TaskRepository } from "../tasks/repository.js";
+
+type WorkReport = Pick<Result<"report">, "landed" | "unchanged" | "ready" | "failed" | "waiting">;
+
+export interface WorkSources {
+  store: Store;
+  tasks: TaskRepository;
+}
+
+const BAD_ENDS = ["failed", "lost", "timeout"];
+
+function addTasks(report: WorkReport, { tasks }: WorkSources, pattern: string, since: number): void {
+  for (const record of tasks.matching(pattern)) {
+    const { path, status, status_at: at, reason, branch, commit, changed } = tasks.view(record);
+    const entry = { path, kind: "task", at } as const;
+    if (status === "ready") report.ready.push({ ...entry, reason: reason ?? "It has passed." });
+    else if (status === "waiting" || status === "running")
+      report.waiting.push({ ...entry, reason: reason ?? "It is running." });
+    else if (record.statusAt < since) continue;
+    else if (status === "failed") report.failed.push({ ...entry, reason: record.obstacle ?? "" });
+    else if (changed && commit) report.landed.push({ ...entry, branch, commit });
+    else report.unchanged.push(entry);
+  }
+}
+
+function addAgent(report: WorkReport, record: AgentRecord, since: number): void {
+  const { path, status, status_at: at, exit_reason, error, held, blocked_detail } = viewOf(record);
+  const { landed, discarded, unopened, folder = "" } = record.worktree ?? {};
+  const entry = { path, kind: "agent", at } as const;
+  if (landed) {
+    const { target: branch, commit, from } = landed;
+    if (landed.at < since) return;
+    if (commit === from) report.unchanged.push({ ...entry, at: isoTime(landed.at) });
+    else report.landed.push({ ...entry, at: isoTime(landed.at), branch, commit });
+    return;
+  }
+  const endedBadly = exit_reason && (BAD_ENDS.includes(exit_reason) || error);
+  const waitsFor = blocked_detail ?? held;
+  if (endedBadly && record.statusAt >= since)
+    report.failed.push({ ...entry, reason: error ?? `It ended (${exit_reason}).` });
+  else if (waitsFor) report.waiting.push({ ...entry, reason: waitsFor });
+  else if (["ended", "idle", "parked"].includes(status) && !discarded && !unopened && existsSync(folder)) {
+    report.ready.push({ ...entry, reason: `It is ${exit_reason ?? status}, and has a worktree.` });
+  }
+}
+
+export function reportWork(sources: WorkSources, pattern: string, since: number): WorkReport {
+  const { store, tasks } = sources;
+  const report: WorkReport = { landed: [], unchanged: [], ready: [], failed: [], waiting: [] };
+  addTasks(report, sources, pattern, since);
+  const matches = matcher(pattern);
+  const agents = store.records<AgentRecord>(
+    `SELECT record FROM agents WHERE ended_at IS NULL OR ended_at >= ?1 OR uuid IN (SELECT agent FROM worktrees)
+       OR record ->> '$.worktree.landed.at' >= ?1`,
+    since,
+  );
+  for (const record of agents) {
+    if (matches(record.path) && !record.spendsFor && !tasks.of(record.uuid)) addAgent(report, record, since);
+  }
+  for (const entries of Object.values(report)) entries.sort((a, b) => a.at.localeCompare(b.at));
+  return report;
+}
