@@ -18,9 +18,9 @@ test("at a limit an unattended agent carries on at the stated time, through a re
   const home = await inRepository({
     timings: { idle_after: "1ms", kill_after: "1ms", gc_tick: "50ms", retry_after: "1h" },
   });
-  await home.add("first", "@write a.txt a\n@fail limit and resets in 12s", "--land");
-  const { retry_at, status_at } = await eventually(() => home.until("first", "blocked"));
-  expect(Math.round((Date.parse(retry_at) - Date.parse(status_at)) / 1000)).toBe(12);
+  await home.add("first", "@write a.txt a\n@fail limit and resets in 8s", "--land");
+  const { retry_at, status_at } = await home.until("first", "blocked");
+  expect(Math.round((Date.parse(retry_at) - Date.parse(status_at)) / 1000)).toBe(8);
   const waited = home.orcr("agent", "wait", "first");
   await home.call("agent.run", { name: "later", prompt: "hello", cwd: home.cwd, gc: "immediate" });
   await home.killServer();
@@ -123,8 +123,12 @@ test("the report tells of tasks, of landings by hand, of refusals and of the cos
   ]);
   expect(report.refused).toMatchObject([{ path: "idle-hands", times: 2 }]);
   const { total } = await home.json("usage");
-  expect(report.cost).toMatchObject({ tokens: total.input + total.output, unpriced: ["mock"] });
-  expect(report.cost.paths[0]).toMatchObject({ path: "lands", unpriced: [] });
+  expect(report.cost).toMatchObject({ tokens: total.input + total.output, unpriced: [] });
+  const [{ input, output }] = (await home.json("usage", "lands")).rows;
+  expect(report.cost.paths.find(({ path }) => path === "lands").dollars).toBeCloseTo(
+    (input * 5 + output * 25) / 1e6,
+    9,
+  );
   expect((await home.orcr("report")).stdout).toMatch(/^Failed\n {2}crashes .*exited with code 3/m);
   expect((await home.json("report", "--since", "1ms")).landed).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import type { Question } from "./schemas/agent.js";
 import type { SavedRule } from "./schemas/approval.js";
 
 /** `text` with its control characters made visible, so that an agent's words cannot drive the reader's terminal. */
@@ -31,3 +32,16 @@ export const ruleText = ({ id, scope, path, project, rule }: SavedRule): string 
 /** What an unattended agent is told after a usage limit or an outage, above the prompt that was cut short. */
 export const CARRY_ON =
   "The model service was unavailable, and is back. Carry on with this request, and do not repeat what is done:";
+
+/** With its numbered choices, and its text cut to `length`. */
+export function questionText({ text, choices, multiple, plan }: Question, length = 1000): string {
+  const numbered = choices.map((choice, at) => `${at + 1}) ${choice}`).join("  ");
+  return [plan && "Approve this plan?", shorten(text, length), numbered, multiple && "(one or more)"]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export const questionsText = (questions: Question[]) => questions.map((question) => questionText(question)).join("\n");
+
+export const wholeQuestion = ({ text, choices }: Question) =>
+  [text, ...choices.map((choice, at) => `  ${at + 1}) ${choice}`)].join("\n");

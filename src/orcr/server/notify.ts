@@ -91,5 +91,7 @@ export function notify({ events, agents, settings, store, log, home }: NotifyDep
     store.afterCommit(wake);
   });
   wake();
-  return () => void (isStopped = true);
+  return () => {
+    isStopped = true;
+  };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { initRepository } from "../support/governance.js";
 import { createHome, eventually } from "../support/home.js";
 import { openTop } from "./support.js";
 
@@ -110,4 +111,37 @@ test("allows a tool call always, for its agent or its project, and shows the rul
     { scope: "agent", rule: { command: "touch one" } },
     { scope: "project", rule: { command: "touch two" } },
   ]);
+});
+
+test("starts an agent, and answers its question", async () => {
+  const home = await createHome();
+  const top = await openTop(home, `cd ${home.cwd}; orcr top`);
+  top.press("c");
+  top.type("asker");
+  top.press("Enter");
+  top.type("@question Which? | main | dev");
+  top.press("Enter");
+  await top.shows("question: Which? 1) main  2) dev");
+  top.press("a");
+  top.type("2");
+  top.press("Enter");
+  await top.hasShown("Answered asker.");
+  expect(await home.answer("asker")).toBe("dev");
+  expect((await home.get("asker")).cwd).toBe(home.cwd);
+});
+
+test("shows a task's diff, and lands it", async () => {
+  const home = await createHome();
+  const git = initRepository(home);
+  await home.json("task", "add", "--name", "docs", "-p", "@write notes.txt red \u202e alert");
+  await home.json("task", "wait", "docs");
+  const top = await openTop(home);
+  await top.shows(/docs +ready.*> @write notes.txt/s);
+  top.press("d");
+  await top.shows("+red \\u{202e} alert");
+  top.press("q", "l");
+  await top.shows("Check and land docs?");
+  top.press("y");
+  await top.shows(/docs +landed/);
+  expect(git("ls-files")).toContain("notes.txt");
 });

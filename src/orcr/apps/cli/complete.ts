@@ -8,7 +8,6 @@ import { findCommand } from "./commands.js";
 import { COMMON_OPTIONS } from "./parse.js";
 import { SHELLS } from "./shells.js";
 
-
 async function ifRunning<M extends Method>(client: Client, method: M, params: Input<M>): Promise<Partial<Output<M>>> {
   const connection = await client.connectIfRunning().catch(() => undefined);
   const result = await connection?.request(client.frame(method, params)).catch(() => undefined);

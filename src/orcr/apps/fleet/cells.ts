@@ -1,10 +1,12 @@
 // What a row of the tree says, in `orcr top` and on the console's page alike.
+
 import { formatDuration } from "../../../duration.js";
 import type { Status } from "../../contract/agent.js";
 import type { RunStatus } from "../../contract/loop.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
 import type { Task } from "../../contract/schemas/task.js";
+import { questionsText } from "../../contract/text.js";
 import type { Counts, TreeRow } from "./tree.js";
 
 export type Style =
@@ -63,8 +65,8 @@ export function countsLine(counts: Counts, withWords = true): StyledLine {
 }
 
 /** What a blocked agent is blocked on, less the commands that the keys here stand for. */
-export const blockedOn = ({ blocked_detail }: Agent) =>
-  blocked_detail?.replace(/\. (Answer|Resolve it) with: orcr [^.]*$/, "");
+export const blockedOn = ({ blocked_detail, questions }: Agent) =>
+  questions ? questionsText(questions) : blocked_detail?.replace(/\. (Answer|Resolve it) with: orcr [^.]*$/, "");
 
 function agentCells(agent: Agent, place?: number): Cells {
   const { status, exit_reason, blocked_kind, pending_prompts, error } = agent;
@@ -75,6 +77,7 @@ function agentCells(agent: Agent, place?: number): Cells {
   }
   const look = AGENT_LOOKS[status];
   if (blocked_kind) return { ...cells, look, note: [[`${blocked_kind}: ${blockedOn(agent)}`, "warn"]] };
+  if (agent.held) return { ...cells, look, note: [[agent.held, "warn"]] };
   const waiting = pending_prompts > 0 && status !== "starting" && `${pending_prompts} to send`;
   const facts = place ? [`#${place} in the queue`] : [agent.attached && "attached", waiting, agent.model];
   if (agent.pool) facts.push(`${agent.pool} pool${agent.worker ? `, on ${agent.worker}` : ""}`);

@@ -1,26 +1,12 @@
 // What the keys do to the selected row.
-import type { Client } from "../../client/client.js";
+
 import type { Approval, RuleScope } from "../../contract/schemas/approval.js";
 import { ruleText } from "../../contract/text.js";
 import { hasEnded, type Item } from "../fleet/model.js";
-import { confirmDialog, type Dialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
+import { type Action, asks, type Controls, does } from "./controls.js";
+import { confirmDialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.js";
 import type { StyledLine } from "./line.js";
-
-export interface Controls {
-  client: Client;
-  /** Reports `done` when `work` is, or else why it failed. */
-  perform<Result>(work: Promise<Result>, done: string | ((result: Result) => string)): void;
-  attach(uuid: string): void;
-}
-
-export interface Action {
-  key: string;
-  label: string;
-  run(): Dialog | undefined;
-}
-
-const asks = (key: string, label: string, run: () => Dialog): Action => ({ key, label, run });
-const does = (key: string, label: string, work: () => void): Action => ({ key, label, run: () => void work() });
+import { startAction, workActions } from "./work-actions.js";
 
 function approvalActions({ client, perform }: Controls, approval: Approval): Action[] {
   const { id, path, summary } = approval;
@@ -84,7 +70,9 @@ function itemActions({ client, perform, attach }: Controls, item: Item): Action[
 
 export const actionsFor = (controls: Controls, item?: Item, approval?: Approval): Action[] => [
   ...(approval ? approvalActions(controls, approval) : []),
+  ...workActions(controls, item),
   ...(item && !hasEnded(item) ? itemActions(controls, item) : []),
+  startAction(controls, item?.kind === "group" ? item.path : ""),
 ];
 
 const HELP = [
@@ -95,17 +83,17 @@ const HELP = [
   ["/", "Filter by path, status or provider; esc shows all again"],
   ["", ""],
   ["enter", "Attach. To come back: ctrl+b, then d (tmux) or q (herdr)"],
-  ["s", "Send a prompt"],
+  ["c", "Start an agent"],
+  ["s  a", "Send a prompt; answer a question or a plan"],
   ["i", "Interrupt the open turn"],
+  ["d  l", "Read the diff of a task or a worktree; check and land it"],
   ["x", "Kill an agent or a group, or stop a run"],
   ["", ""],
   ["y", "Read the whole tool call; y again approves it"],
   ["a", "Read it; then a allows it always for its agent, and p for its project"],
   ["n", "Deny it, with a reason for the agent"],
-  ["", ""],
-  ["r", "Run a loop now"],
+  ["r", "Run a loop now, or retry a task that failed"],
   ["p", "Pause or resume a loop"],
-  ["", ""],
   ["q", "Quit. The agents carry on."],
 ] as const;
 

@@ -26,7 +26,7 @@ export interface Scene {
 
 const WELCOME: StyledLine[] = [
   [],
-  [["  No agents yet. Start one in another terminal, and it appears here:"]],
+  [["  No agents yet. Press c to start one, or run this in another terminal:"]],
   [],
   [['    orcr agent run --name hello -p "What does this project do?"', "accent"]],
 ];

@@ -46,6 +46,7 @@ export const approvalBody = (approval: Approval, width: number): StyledLine[] =>
 ];
 
 function agentIntro(agent: Agent, { place }: TreeRow, width: number): StyledLine[] {
+  if (agent.held) return paragraph(agent.held, width, "warn");
   if (place) return paragraph(`Number ${place} in the queue. It starts when a slot is free.`, width, "faint");
   if (agent.blocked_kind) return paragraph(`Blocked (${agent.blocked_kind}): ${blockedOn(agent)}`, width, "alert");
   return agent.error ? paragraph(agent.error, width, "bad") : [];

@@ -12,6 +12,10 @@ async function fetchText(link: Link, item: Item): Promise<string> {
     const which = item.kind === "run" ? { name: item.run.loop, run: item.run.id } : { name: item.path };
     return (await link.read("loop.logs", { ...which, tail: LOG_LINES })).lines.map(({ text }) => text).join("\n");
   }
+  if (item.kind === "task") {
+    const { prompt, problem } = (await link.read("task.show", { target: `/${item.path}` })).task;
+    return [prompt.replace(/^/gm, "> "), problem].filter(Boolean).join("\n\n");
+  }
   if (item.kind !== "agent" || item.agent.status === "queued") return "";
   const { uuid: target, status, last_screen } = item.agent;
   if (status !== "ended") return (await link.read("agent.screen", { target })).text;

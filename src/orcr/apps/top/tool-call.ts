@@ -4,7 +4,7 @@ import { exactly } from "../../contract/text.js";
 import type { StyledLine } from "./line.js";
 
 /** Breaks at the edge and not at spaces, so that every character shows. */
-function breakUp(text: string, width: number): string[] {
+export function breakUp(text: string, width: number): string[] {
   const rows = [""];
   let used = 0;
   for (const character of text) {

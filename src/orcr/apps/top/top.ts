@@ -1,8 +1,9 @@
 import { attachToAgent } from "../../client/attach.js";
 import type { Client } from "../../client/client.js";
 import { messageOf } from "../../contract/errors.js";
-import { type Action, actionsFor, type Controls, helpDialog } from "./actions.js";
+import { actionsFor, helpDialog } from "./actions.js";
 import { Browser } from "./browser.js";
+import type { Action, Controls } from "./controls.js";
 import { type Dialog, type Hint, textDialog } from "./dialogs.js";
 import { Display } from "./display.js";
 import { Feed } from "./feed.js";
@@ -94,20 +95,31 @@ export class Top {
 
   #actions(): Action[] {
     const item = this.#browser.selected?.item;
-    const perform: Controls["perform"] = (work, done) =>
+    const perform: Controls["perform"] = (work, done, doing) => {
+      if (doing) this.#tell([[` ${doing}`, "faint"]], Number.POSITIVE_INFINITY);
       void work.then(
         (result) => this.#tell([[` ${typeof done === "string" ? done : done(result)}`, "good"]], NOTICE_MS),
         (error) => this.#fail(error),
       );
+    };
+    const open = (dialog: Dialog) => {
+      this.#dialog = dialog;
+    };
     const attach = (uuid: string) => void this.#attach(uuid).catch((error) => this.#fail(error));
-    return actionsFor({ client: this.client, perform, attach }, item, this.#feed.model.approvalOf(item));
+    return actionsFor(
+      { client: this.client, perform, attach, open, redraw: () => this.#redraw() },
+      item,
+      this.#feed.model.approvalOf(item),
+    );
   }
 
   #onKey(key: string | undefined, bytes: string): void {
     const browser = this.#browser;
     this.#notice = undefined;
-    if (this.#dialog) {
-      if (key === "ctrl+c" || this.#dialog.onKey(key, bytes)) this.#dialog = undefined;
+    const dialog = this.#dialog;
+    if (dialog) {
+      // One that has finished may have opened the next.
+      if ((key === "ctrl+c" || dialog.onKey(key, bytes)) && this.#dialog === dialog) this.#dialog = undefined;
     } else if (key === "q" || key === "ctrl+c") this.#feed.close();
     else if (key === "?" || key === "shift+/" || key === "shift+?") this.#dialog = helpDialog();
     else if (key === "space" || (key === "escape" && this.#zoomed)) this.#zoomed = !this.#zoomed;

@@ -1,19 +1,10 @@
-// How an agent's questions read, and what an answer to them means. Pure.
+// What an answer to an agent's questions means. Pure.
+
 import { invalidRequest } from "../../contract/errors.js";
 import type { Question } from "../../contract/schemas/agent.js";
-import { shorten } from "../../contract/text.js";
+import { questionsText } from "../../contract/text.js";
 
-const SHOWN_LENGTH = 1000;
 const APPROVES = /^(y|ok|okay|approved?)$/i;
-
-function questionText({ text, choices, multiple, plan }: Question): string {
-  const numbered = choices.map((choice, at) => `${at + 1}) ${choice}`).join("  ");
-  return [plan && "Approve this plan?", shorten(text, SHOWN_LENGTH), numbered, multiple && "(one or more)"]
-    .filter(Boolean)
-    .join(" ");
-}
-
-export const questionsText = (questions: Question[]) => questions.map(questionText).join("\n");
 
 /** A choice's own words come before its number, since a choice may be a number. */
 function choiceNamed({ choices, plan }: Question, given: string): string | undefined {

@@ -3,12 +3,12 @@ import type { GcMode, PermissionMode } from "../../contract/agent.js";
 import type { Ancestor } from "../../contract/caller.js";
 import { isoTime } from "../../contract/duration.js";
 import type { Agent } from "../../contract/schemas/agent.js";
+import { questionsText } from "../../contract/text.js";
 import type { TurnOutcome, Usage } from "../../providers/signal.js";
 import type { AcpSettings } from "../../system/config/schema.js";
 import type { Home } from "../../system/home.js";
 import type { TerminalName } from "../../terminals/terminal.js";
 import { type Life, statusOf } from "./lifecycle.js";
-import { questionsText } from "./questions.js";
 
 export interface Pane {
   /** Also the name of its folder under `run/`. It starts with the agent's UUID. */

@@ -1,10 +1,6 @@
-import type { Question } from "../../../contract/schemas/agent.js";
-import { oneLine } from "../../../contract/text.js";
+import { oneLine, wholeQuestion } from "../../../contract/text.js";
 import { command } from "../command.js";
 import { table } from "../output.js";
-
-const whole = ({ text, choices }: Question) =>
-  [text, ...choices.map((choice, at) => `  ${at + 1}) ${choice}`)].join("\n");
 
 export const show = command({
   name: "agent show",
@@ -18,7 +14,7 @@ export const show = command({
       value === null ? [] : [[name, oneLine(`${value}`)]],
     );
     const screen = last_screen ? [`Its last screen:\n${last_screen.trimEnd()}`] : [];
-    return { result, text: [table(rows), ...questions.map(whole), ...screen].join("\n\n") };
+    return { result, text: [table(rows), ...questions.map(wholeQuestion), ...screen].join("\n\n") };
   },
 });
 
