@@ -11,6 +11,7 @@ export * as optionRules from "./config/rules.js";
 export { ceilingOf } from "./limits/store.js";
 export { flattenPolicies } from "./policies/policy.js";
 export { scopeRule } from "./runtime/call-options.js";
+export { RefusedInput } from "./runtime/input.js";
 export { DEFAULTS as RUNTIME_DEFAULTS } from "./runtime/options.js";
 export { untyped } from "./runtime/runtime.js";
 export {
@@ -22,6 +23,7 @@ export {
   PREPROCESSED_KEYWORD,
   resolveRef,
   schemasIn,
+  TOLERATED_KEYWORD,
 } from "./schemas/json-schema.js";
 export { unref } from "./timers.js";
 export { sameValue } from "./values/same.js";

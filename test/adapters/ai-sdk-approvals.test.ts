@@ -78,6 +78,14 @@ describe.each([
     expect(bank.runs).toEqual([]);
   });
 
+  test("a route that could not hear a no is told so, once", async () => {
+    const bank = createBank(app.core);
+    await ask(bank, ["send", { amount: 1 }]);
+    expect(bank.faults).toEqual([]);
+    for (const amount of [2, 3]) await post(bank, [ASK], [["send", { amount }]], { messages: undefined });
+    expect(bank.faults.map(({ message }) => message)).toEqual([expect.stringContaining("no `messages`")]);
+  });
+
   test.each([
     ["other arguments", { input: { amount: 900 } }, {}],
     ["another call's id", { toolCallId: "call_9" }, {}],

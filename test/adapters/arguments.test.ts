@@ -140,3 +140,19 @@ describe.each([undefined, "gemini"])("null for an optional field, under the prof
     expect(error.message).toContain("cannot be null: size, since. To give no value, leave the field out.");
   });
 });
+
+test.each([
+  ["number", z.coerce.number().optional()],
+  ["text", z.coerce.string().default("a")],
+  ["date", z.coerce.date().optional()],
+  ["flag", z.coerce.boolean().optional()],
+  ["choice", z.union([z.literal("all"), z.coerce.number()]).optional()],
+])("on a write, null for an optional coerced %s is refused, and never becomes a value", async (_, field) => {
+  for (const profile of [undefined, "gemini"]) {
+    const { received } = await toolFor(z.object({ rows: z.array(z.object({ field })) }), profile, {
+      sideEffect: "write",
+    });
+    await expect(received({ rows: [{ field: null }] })).rejects.toThrow(/INPUT_INVALID.*field.*leave the field out/);
+    expect(await received({ rows: [{}] })).toEqual({ rows: [z.object({ field }).parse({})] });
+  }
+});

@@ -9,7 +9,7 @@ import { runtimeOf } from "./support/tool.js";
 const needing = (scope, meta = {}) => capability({ adapters: { mcp: { scopes: [scope] } }, ...meta });
 
 function shopRuntime() {
-  const [runs, faults] = [[], []];
+  const [runs, faults, events] = [[], [], []];
   const router = {
     whoami: capability().handler(({ context }) => context.agent.actor),
     refund: needing("orders:write").handler(() => runs.push("refund")),
@@ -18,7 +18,8 @@ function shopRuntime() {
       () => {},
     ),
   };
-  return { runs, faults, runtime: runtimeOf(router, { onError: (error) => void faults.push(error) }) };
+  const options = { audit: (event) => void events.push(event), onError: (error) => void faults.push(error) };
+  return { runs, faults, events, runtime: runtimeOf(router, options) };
 }
 
 async function openShop(format = "jwt", verifierOf = (_provider) => ({})) {
@@ -136,7 +137,7 @@ test("opaque tokens go to verifyAccessToken, and must still be for this server",
 });
 
 test("no way of calling gets round a scope, and a hidden tool's is not given away", async () => {
-  const { call, post, issue, runtime, runs } = await openShop();
+  const { call, post, issue, runtime, runs, events } = await openShop();
   const [narrow, wide] = [await issue("shop"), await issue("shop orders:write")];
   const { approvalId } = (await (await call(wide, "cancel")).json()).result.structuredContent;
   await runtime.approvals.decide(approvalId, { status: "approved", approver: manager });
@@ -153,6 +154,10 @@ test("no way of calling gets round a scope, and a hidden tool's is not given awa
   }
   const batch = await (await post(narrow, [toolCall("refund"), { ...toolCall("whoami"), id: 2 }])).json();
   expect(batch[0].result.structuredContent.error.code).toBe("FORBIDDEN");
+  const denials = events.filter(({ type }) => type === "capability.denied");
+  expect(denials.map(({ capabilityId, surface, data }) => [capabilityId, surface, data.reason])).toEqual(
+    ["refund", "cancel", "refund"].map((id) => [id, "mcp", "missing-scope"]),
+  );
   expect((await (await call(narrow, "secret")).json()).error.message).toBe("Unknown tool: secret");
   expect(runs).toEqual([]);
   await call(wide, "approvals_resume", { approvalId });

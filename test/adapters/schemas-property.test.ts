@@ -261,3 +261,29 @@ test.each(cases)("%s, profile %s: any field's name is published safely, and mapp
   });
   await fc.assert(property, { seed: 20270102, numRuns: 30, endOnFailure: true });
 });
+
+test.each([
+  ["a coerced number", z.coerce.number().int().min(1), [5, "5", " 1e2 "]],
+  ["a coerced text", z.coerce.string().max(5).optional(), ["a", 12, true, undefined]],
+  ["a coerced date", z.coerce.date().nullable(), ["2027-01-02", "2 Jan 2027", 86_400_000, null]],
+  ["a coerced BigInt", z.coerce.bigint(), ["7", 7]],
+  ["a catch", z.enum(["asc", "desc"]).catch("asc"), ["desc", "up", 3, null, undefined]],
+  ["a preprocess", z.preprocess((text) => String(text).split(","), z.array(z.string())), ["a,b", 4, ["a"]]],
+  ["a list of coerced numbers", z.array(z.coerce.number()), [[1, "2"]]],
+  ["a fallback", v.fallback(v.picklist(["asc"]), "asc"), ["up", 3]],
+  ["Valibot's length", v.pipe(v.string(), v.length(4)), ["abcd", "😀😀", "😀ab"]],
+  ["ArkType's length", type("string >= 3"), ["abc", "😀a"]],
+])("the schema of %s takes what validation does", async (_, field, values) => {
+  const schema = {
+    zod: () => z.object({ field }),
+    valibot: () => toStandardJsonSchema(v.object({ field })),
+    arktype: () => type({ field }),
+  }[field["~standard"].vendor]();
+  const { inputSchema, received } = await toolFor(schema);
+  expect(JSON.stringify(inputSchema)).not.toContain('"x-');
+  for (const args of values.map((value) => (value === undefined ? {} : { field: value }))) {
+    expect(validatorOf(inputSchema)(args), JSON.stringify([inputSchema, args])).toBe(true);
+    expect(await received(args)).toEqual(schema["~standard"].validate(args).value);
+  }
+  for (const profile of PROFILES) expect(breaches((await toolFor(schema, profile)).inputSchema, profile)).toEqual([]);
+});

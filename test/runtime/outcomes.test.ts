@@ -315,7 +315,32 @@ describe("an input that parses to an instance", () => {
       500,
       input.id,
     ]);
-    expect((await t.outcomeOf(id)).output).toEqual(input);
+    // An output's getters may keep a secret, so they are not stored.
+    expect(await t.outcomeOf(id)).toMatchObject(Kind === WithGetter ? { outputOmitted: true } : { output: input });
+  });
+
+  test("may be the raw input too, where the schema makes it from its look", async () => {
+    const t = setUp({
+      meta: gated,
+      input: z.object({ amount: z.instanceof(WithJson).or(z.number().transform((n) => new WithJson(n))) }),
+    });
+    class Row {
+      constructor(readonly amount: unknown) {}
+    }
+    const [small, large] = [await t.request({ amount: new WithJson(5) }), await t.request(new Row(new WithJson(900)))];
+    expect([small.input, large.input]).toEqual([{ amount: 5 }, { amount: 900 }]);
+    expect((await t.request({ amount: new WithJson(900) })).id).toBe(large.id);
+    await t.approve(large.id);
+    await t.resume(large.id);
+    expect(t.runs.map(({ amount }) => amount instanceof WithJson && amount.read())).toEqual([900]);
+  });
+
+  test.each([
+    ["a number in its place", z.any()],
+    ["a refusal", z.instanceof(WithJson)],
+    ["another value", z.instanceof(WithJson).or(z.number().transform((n) => new WithJson(n * 100)))],
+  ])("is never requested as a raw input whose look would give %s", async (_, input) => {
+    expect(outcome(await setUp({ meta: gated, input }).invoke(new WithJson(5)))).toBe("APPROVAL_UNSERIALIZABLE_INPUT");
   });
 
   test("reaches redact.approvalInput as an instance", async () => {
@@ -352,4 +377,25 @@ test("paging goes on after a record that memory has forgotten", async () => {
     ids[2],
     ids[0],
   ]);
+});
+
+test.each([
+  ["the requester", { id: "requester", kind: "user", displayName: "Now" }, ["Now"]],
+  ["a service of the application's own", { id: "jobs", kind: "service", displayName: "Jobs" }, [undefined]],
+  ["nobody", null, []],
+])("a run's context whose actor field is %s", async (_, actor, ranAs) => {
+  const names = [];
+  const handler = ({ context }) => void names.push(context.agent.actor.displayName);
+  const t = setUp({ meta: gated, handler, approvals: { run: { context: () => ({ db: {}, actor }) } } });
+  await t.approved();
+  await t.runtime.flush();
+  await t.runtime.close();
+  expect([names, t.reported.length]).toEqual([ranAs, actor ? 0 : 1]);
+});
+
+test("an output that can only be iterated is left out, and not kept as {}", async () => {
+  const t = setUp({ meta: gated, handler: () => ({ rows: { async *[Symbol.asyncIterator]() {} } }) });
+  const id = await t.approved();
+  await t.resume(id);
+  expect((await t.runtime.approvals.get(id)).outcome).toMatchObject({ status: "completed", outputOmitted: true });
 });

@@ -77,6 +77,11 @@ test("a procedure whose meta.agent is not its contract's is refused by name", as
   // Resolving a router makes it forget its contract.
   const resolved = await unlazyRouter(server.router({ orders }));
   expect(problemsOf(() => createCapabilityRegistry(resolved, { contract }))).toEqual(refused);
+  const lazy = server.router({ orders: os.lazy(async () => ({ default: orders })) });
+  expect(registryProblems(lazy)).toEqual([expect.stringMatching(/^orders is lazy.*\(resolved, \{ contract \}\)/)]);
+  expect(problemsOf(() => createCapabilityRegistry({ shop: resolved }, { contract }))).toEqual([
+    expect.stringMatching(/^contract has none of the router's procedures, such as shop\.orders\.refund;/),
+  ]);
 
   const agreeing = server.router({ orders: { ...orders, refund: make({ approval: { required: true } }) } });
   expect(createCapabilityRegistry(agreeing).ids()).toEqual(["orders.refund", "orders.get"]);

@@ -20,6 +20,9 @@ const MAX_COMMENT_LENGTH = 10_000;
 const neverAsked = () =>
   toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");
 
+const UNHEARD = 'toAISDKTools was given no `messages`, so a user\'s "no" is not stored or audited';
+const warnedRuntimes = new WeakSet<object>();
+
 const isConfirmed = ({ toolCallId, messages }: SdkCall) =>
   answersIn(messages).some((answer) => answer.approved && answer.toolCallId === toolCallId);
 
@@ -27,6 +30,7 @@ const isConfirmed = ({ toolCallId, messages }: SdkCall) =>
 export class ChatCalls {
   /** The results of calls that were made to ask the user, and turned out not to. */
   private readonly early = new Map<string | undefined, { args: unknown; result: ToolResult }>();
+  private hasHistory = false;
 
   constructor(
     private readonly toolbox: Toolbox,
@@ -45,9 +49,18 @@ export class ChatCalls {
     const origin = this.originOf(call);
     if (!(await this.toolbox.wouldAskRequester(entry, args, origin))) return false;
     const result = await this.toolbox.run(entry, args, origin);
-    if (result.status === "approval-required" && result.approval.waitingFor === "requester") return true;
+    if (result.status === "approval-required" && result.approval.waitingFor === "requester") {
+      if (!this.hasHistory) this.warnOnce();
+      return true;
+    }
     this.early.set(call.toolCallId, { args, result: await this.toolbox.present.result(entry, result, args) });
     return false;
+  }
+
+  private warnOnce(): void {
+    const { runtime } = this.toolbox;
+    if (!warnedRuntimes.has(runtime)) runtime.report(UNHEARD, new Error("Pass it the chat's messages."));
+    warnedRuntimes.add(runtime);
   }
 
   execute(entry: ToolEntry, args: unknown, call: SdkCall = {}) {
@@ -62,6 +75,7 @@ export class ChatCalls {
 
   /** Tells the runtime of each "no", of which the SDK tells a tool nothing. */
   async recordDeclines(history: ChatHistory): Promise<void> {
+    this.hasHistory = true;
     const declines = answersIn(history).filter(({ approved }) => approved === false);
     for (const { toolName, toolCallId, input, reason } of declines.slice(-MAX_DECLINES)) {
       const entry = this.toolbox.find(toolName);

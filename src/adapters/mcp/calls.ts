@@ -49,8 +49,10 @@ export async function callTool(call: McpCall): Promise<CallToolResult | InputReq
     await recordMiss(call);
     throw unknownTool(name);
   }
-  if (barred)
+  if (barred) {
+    await toolbox.runtime.recordMissingScope(barred.id, toolbox.callOptions(origin));
     return toCallResult(entry, toolError("FORBIDDEN", `This needs the scopes: ${scopesOf(barred).join(" ")}.`));
+  }
   const result = (await carryOnFromAnswer(call, entry)) ?? (await carryOn(call, entry, await run(call, entry)));
   if (isInputRequiredResult(result)) return result;
   if (result.status === "error" && result.error.code === "CAPABILITY_NOT_FOUND" && entry.capability)

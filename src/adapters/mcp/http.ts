@@ -75,7 +75,9 @@ export class HttpEndpoint {
     const entry = method === "tools/call" ? this.toolbox.find(params?.name) : undefined;
     try {
       const capability = entry && (await beyondScopes(this.toolbox, caller, entry, params.arguments));
-      return capability && (await isKnownTo(this.toolbox, caller, capability)) ? scopesOf(capability) : undefined;
+      if (!capability || !(await isKnownTo(this.toolbox, caller, capability))) return undefined;
+      await this.toolbox.runtime.recordMissingScope(capability.id, this.toolbox.callOptions(caller));
+      return scopesOf(capability);
     } catch {
       return undefined;
     }

@@ -1,5 +1,5 @@
 import { type Capability, ConfigurationError, type JsonSchema } from "../../core/index.js";
-import { inputJsonSchema, NATIVE_KEYWORD } from "../../core/internal.js";
+import { inputJsonSchema, NATIVE_KEYWORD, RefusedInput } from "../../core/internal.js";
 import { FormBuilder } from "./forms/builder.js";
 import { type Form, Reading } from "./forms/form.js";
 import { isEmpty, isRecord, type Node } from "./forms/nodes.js";
@@ -79,7 +79,10 @@ export function toolInput(capability: Capability, profileName: SchemaProfile | u
   const takesDates = JSON.stringify(source).includes(`"${NATIVE_KEYWORD}":"date"`);
   return {
     schema,
-    read,
+    read(args, reading = new Reading()) {
+      const meant = read(args, reading);
+      return reading.hasCoercedNull ? new RefusedInput("Expected a value, received null") : meant;
+    },
     pathOf: (path) => [...(isWrapped ? ["input"] : []), ...path.map((key) => builder.names.get(key as string) ?? key)],
     advise(args, issues) {
       const reading = new Reading();

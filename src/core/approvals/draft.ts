@@ -2,12 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { failure } from "../errors.js";
 import type { Call } from "../runtime/call.js";
-import type { CheckedInput } from "../runtime/input.js";
+import { type CheckedInput, RawInput } from "../runtime/input.js";
 import type { Governed } from "../runtime/kernel.js";
 import { encodeValue } from "../values/codec.js";
 import { copyValue } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
-import { toPlain } from "../values/plain.js";
+import { toPlain, toPlainWithClasses } from "../values/plain.js";
+import { sameValue } from "../values/same.js";
 import { newAnnouncement } from "./announcer.js";
 import type { StoredApproval } from "./coordinator.js";
 import type { ApprovalDemand } from "./demand.js";
@@ -23,12 +24,16 @@ export interface ApprovalNeed {
   held: StoredApproval | undefined;
 }
 
-export type EncodedCall = Pick<StoredApproval, "actor" | "input" | "rawInput" | "shownInput">;
+export interface EncodedCall extends Pick<StoredApproval, "actor" | "input" | "rawInput" | "shownInput"> {
+  /** What `rawInput` holds. Instances that keep their data private would all have one fingerprint. */
+  raw: unknown;
+}
 
 function unserializable(cause: unknown) {
   const message =
     "An approval can hold plain data, Date, BigInt, Map, Set, URL, RegExp and bytes, " +
-    "and instances that the schema makes from those, the same each time, and that have something to show.";
+    "and instances that the schema makes from those, the same each time, and that have something to show. " +
+    "A schema that takes an instance must also make it from its toJSON(), toString() or fields.";
   return failure("APPROVAL_UNSERIALIZABLE_INPUT", "approval", { message, cause });
 }
 
@@ -40,7 +45,7 @@ function encode(value: unknown): string {
   }
 }
 
-/** An instance is stored as what it shows of itself. Resuming makes it again from the raw input. */
+/** Instances are stored as what they show of themselves. Resuming makes them again from the raw input. */
 async function encodeInstances({ call, capability, input }: ApprovalNeed) {
   const { maxInputValues } = call.kernel.defaults;
   let plain: unknown;
@@ -48,18 +53,22 @@ async function encodeInstances({ call, capability, input }: ApprovalNeed) {
   try {
     plain = toPlain(input.value, maxInputValues);
     // Nobody should be asked to approve what could not be made again.
-    again = await reparse(call, capability, input.raw, plain, true);
+    again = await reparse(call, capability, new RawInput(toPlain(input.raw.value, maxInputValues)), plain, true);
+    if (!sameValue(toPlainWithClasses(input.value, maxInputValues), toPlainWithClasses(again.value, maxInputValues)))
+      throw new TypeError("The schema does not make this instance from what it shows of itself.");
   } catch (cause) {
     throw unserializable(cause);
   }
+  const { value: raw } = again.raw;
+  const encoded = { raw, rawInput: encode(raw), input: encode(plain) };
   const redact = capability.meta.redact?.approvalInput;
   const shown = redact ? toPlain(redact(copyValue(again.value)), maxInputValues) : plain;
-  return { input: encode(plain), shownInput: encode(shown) };
+  return { ...encoded, shownInput: encode(shown) };
 }
 
 export function encodeCall(need: ApprovalNeed): EncodedCall | Promise<EncodedCall> {
   const { call, input } = need;
-  const rawInput = encode(input.raw.value);
+  const { value: raw } = input.raw;
   let actor: EncodedCall["actor"];
   try {
     actor = storeActor(call.request.actor);
@@ -67,20 +76,20 @@ export function encodeCall(need: ApprovalNeed): EncodedCall | Promise<EncodedCal
     throw unserializable(cause);
   }
   try {
-    return { actor, rawInput, input: encodeValue(input.value) };
+    return { actor, raw, rawInput: encodeValue(raw), input: encodeValue(input.value) };
   } catch {
-    return encodeInstances(need).then((encoded) => ({ actor, rawInput, ...encoded }));
+    return encodeInstances(need).then((encoded) => ({ actor, ...encoded }));
   }
 }
 
 /** Calls share a request only if all of this matches. Each tool call is confirmed on its own. */
-function requestKeyOf({ call, capability, input }: ApprovalNeed, demand: ApprovalDemand): string {
+function requestKeyOf({ call, capability }: ApprovalNeed, raw: unknown, demand: ApprovalDemand): string {
   const { surface, actor, correlationId, idempotencyKey, toolCallId } = call.request;
   const { id, kind, tenant, displayName, attributes } = actor;
   const optional = [tenant, displayName, attributes, correlationId, demand.needsConfirmation && toolCallId];
   // Left out when all are absent, so that a request from version 1 of a store is still found.
   const more = optional.some((field) => field !== undefined) ? optional : [];
-  return fingerprint([capability.id, kind, id, surface, idempotencyKey, input.raw.value, ...more]);
+  return fingerprint([capability.id, kind, id, surface, idempotencyKey, raw, ...more]);
 }
 
 export function draft(need: ApprovalNeed, encoded: EncodedCall, demand: ApprovalDemand): StoredApproval {
@@ -99,7 +108,7 @@ export function draft(need: ApprovalNeed, encoded: EncodedCall, demand: Approval
     shownInput: encoded.shownInput,
     inputHash: inputHash ?? audit.hashInput(need.input.raw.value),
     idempotencyKey: idempotencyKey ?? call.executionId,
-    requestKey: held?.requestKey ?? requestKeyOf(need, demand),
+    requestKey: held?.requestKey ?? requestKeyOf(need, encoded.raw, demand),
     reasons: demand.reasons,
     types: demand.types,
     needsConfirmation: demand.needsConfirmation,

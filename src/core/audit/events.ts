@@ -4,7 +4,8 @@ import type { ErrorCode, Stage } from "../errors.js";
 import type { Stance } from "../policies/decisions.js";
 import type { PolicyPhase } from "../policies/policy.js";
 
-export type DenialReason = "unknown" | "not-exposed" | "hidden" | "policy-denied" | "policy-failed" | "rate-limited";
+export type DenialReason =
+  "unknown" | "not-exposed" | "hidden" | "missing-scope" | "policy-denied" | "policy-failed" | "rate-limited";
 
 /** One policy's stance. Messages and reasons are left out, since they often quote the input. */
 export interface PolicyDecisionRecord {

@@ -30,6 +30,11 @@ interface Found {
   contracts: unknown[];
 }
 
+const LAZY = "is lazy; resolve it first with `await unlazyRouter(router)` from @orpc/server";
+const LAZY_WITH_CONTRACT = `${LAZY}. That forgets the contract, so pass it too: createCapabilityRegistry(resolved, { contract })`;
+
+const partOf = (contract: unknown, key: string): unknown => Object(contract)[key];
+
 function findProcedures(router: object, contract: unknown, problems: string[]): Found[] {
   const found: Found[] = [];
   const above = new Set<object>();
@@ -41,6 +46,7 @@ function findProcedures(router: object, contract: unknown, problems: string[]): 
     const facts = readRouterNode(node);
     if (facts.kind === "unusable") return refuse(facts.problem);
     const contracts = [...outer, contractOf(node)].filter((each) => each !== undefined);
+    if (facts.kind === "lazy") return refuse(contracts.length > 0 ? LAZY_WITH_CONTRACT : LAZY);
     if (facts.kind === "procedure") {
       return id
         ? found.push({ id, path, facts, contracts })
@@ -50,7 +56,7 @@ function findProcedures(router: object, contract: unknown, problems: string[]): 
     if (above.has(node)) return refuse("contains itself");
     above.add(node);
     for (const key of Object.keys(node)) {
-      const parts = contracts.map((each) => Object(each)[key]);
+      const parts = contracts.map((each) => partOf(each, key));
       visit(Reflect.get(node, key), path.concat(key), parts);
     }
     return above.delete(node);
@@ -92,6 +98,9 @@ function toCapability({ id, path, facts: { agentMeta, inputSchema, outputSchema,
 export function collectCapabilities(router: object, contract?: object): Collected {
   const problems = Object(router) === router ? [] : ["the router must be an object of procedures"];
   const found = findProcedures(router, contract, problems);
+  // One that is out of line with the router would check nothing, in silence.
+  if (contract && found.length > 0 && !found.some(({ path }) => path.reduce(partOf, contract)))
+    problems.push(`contract has none of the router's procedures, such as ${found[0]?.id}; nest it as the router is`);
   const governed = found.filter(({ facts }) => facts.agentMeta !== undefined);
 
   const ids = new Set<string>();

@@ -88,7 +88,7 @@ export interface ProcedureFacts {
   streams: boolean;
 }
 
-export type RouterNode = ProcedureFacts | { kind: "unusable"; problem: string } | { kind: "other" };
+export type RouterNode = ProcedureFacts | { kind: "unusable"; problem: string } | { kind: "lazy" } | { kind: "other" };
 
 /** `eventIterator()` keeps its chunk schema under a symbol that only `@orpc/contract` can name. */
 function chunkSchemaOf({ "~standard": standard }: StandardSchemaV1): StandardSchemaV1[] {
@@ -99,10 +99,7 @@ function chunkSchemaOf({ "~standard": standard }: StandardSchemaV1): StandardSch
 
 export function readRouterNode(node: object): RouterNode {
   const { handler, meta, loader } = internalsOf(node);
-  if (isLazyIn1 ? isLazyIn1(node) : typeof loader === "function") {
-    const problem = "is lazy; resolve it first with `await unlazyRouter(router)` from @orpc/server";
-    return { kind: "unusable", problem };
-  }
+  if (isLazyIn1 ? isLazyIn1(node) : typeof loader === "function") return { kind: "lazy" };
   if (!("~orpc" in node)) return { kind: "other" };
   const definition = typeof handler === "function" && isRecord(meta) && readDefinition(node);
   if (!definition) {

@@ -36,11 +36,14 @@ async function callerOf(kernel: Kernel, approval: StoredApproval): Promise<Resum
   const given: unknown = await bounded(kernel.approvals.run?.context(toRecord(kernel, approval)), { ms, onTimeout });
   if (!isRecord(given)) throw new TypeError("It must return the context, or { context, actor }");
   const { context, actor, ...rest } = given;
-  if (!isRecord(context) || Object.keys(rest).length > 0) return { context: given, actor: readActor(actor) };
+  const isPair = isRecord(context) && Object.keys(rest).length === 0;
   const present = readActor(actor);
   // A look-up that found nobody must not let the call run as who they used to be.
-  if ("actor" in given && !present) throw new TypeError("The actor that it returned is not a valid one");
-  return { context, actor: present };
+  const isNobody = isPair ? !present : actor === undefined || actor === null;
+  if ("actor" in given && isNobody) throw new TypeError("The actor that it returned is not a valid one");
+  if (isPair) return { context, actor: present };
+  // A context may have an `actor` of the application's own, such as a service.
+  return { context: given, actor: present?.id === approval.actor.id ? present : undefined };
 }
 
 /** Leaves the approval usable, and tries again later. Gives whether there was still anything to try. */

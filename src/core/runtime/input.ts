@@ -31,8 +31,14 @@ export class RawInput {
   }
 }
 
+/** What an adapter passes for arguments that validation would misread. The call fails as `INPUT_INVALID`. */
+export class RefusedInput {
+  constructor(readonly message: string) {}
+}
+
 /** Takes the input out of the caller's reach. A refusal is returned, to be thrown once the caller is admitted. */
 export function takeInput(input: unknown, limits: SizeLimits): RawInput | CapabilityError {
+  if (input instanceof RefusedInput) return invalid([{ message: input.message }]);
   try {
     assertWithinLimits(input, limits);
     return new RawInput(input);

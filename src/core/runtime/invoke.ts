@@ -1,6 +1,6 @@
 import { NOBODY, notAnActor, readActor } from "../actor.js";
 import { SURFACES } from "../capabilities/traits.js";
-import type { CapabilityError } from "../errors.js";
+import { type CapabilityError, failure } from "../errors.js";
 import { asCapabilityError, Call, type CallRequest } from "./call.js";
 import { checkOptions, type InvokeOptions, invokeOptionsRule } from "./call-options.js";
 import { RawInput, takeInput } from "./input.js";
@@ -55,4 +55,9 @@ export function carryOut({ call, raw, refusal }: BegunCall): Promise<CapabilityR
   const steps = () => (refusal ? Promise.reject(refusal) : govern(call, () => admit(call, raw)));
   const backlog = call.kernel.audit.backlog();
   return call.settle(backlog === undefined ? steps : () => backlog.then(steps));
+}
+
+export async function recordMissingScope({ call }: BegunCall): Promise<void> {
+  call.emit("capability.requested", {});
+  await call.settle(() => Promise.reject(call.deny("missing-scope", failure("FORBIDDEN", "request"))));
 }

@@ -16,7 +16,7 @@ import { confirm } from "./confirm.js";
 import { type CapabilityDescriptor, describe } from "./describe.js";
 import { type Explanation, explain } from "./explain.js";
 import { FollowUp } from "./follow-up.js";
-import { begin, carryOut } from "./invoke.js";
+import { begin, carryOut, recordMissingScope } from "./invoke.js";
 import { createKernel } from "./kernel.js";
 import type { AgentRuntimeOptions, RuntimeDefaults } from "./options.js";
 import type { CapabilityResult, StreamEvent } from "./results.js";
@@ -63,6 +63,8 @@ export interface AgentRuntime<TRouter = UnknownRouter> {
   close(): Promise<void>;
   /** Hands a fault that no result carries to `onError`. Adapters use it. */
   report(what: string, cause: unknown): void;
+  /** Puts on record a call that was refused because its credential lacks a scope. It runs nothing. Adapters use it. */
+  recordMissingScope(id: string, options: InvokeOptions): Promise<void>;
   /** The runtime's clock. */
   now(): Date;
   inspect(): RuntimeInspection;
@@ -102,6 +104,7 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
       return flush();
     },
     report: (what, cause) => kernel.background.report(what, cause),
+    recordMissingScope: (id, call) => recordMissingScope(begin(kernel, id, undefined, call)),
     now: kernel.now,
     inspect: () => ({
       policies,

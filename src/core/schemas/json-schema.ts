@@ -8,11 +8,18 @@ import { type JsonSchema, NATIVE_KEYWORD, UNSENDABLE_KEYWORD } from "./natives.j
 import { outputShape, takesAnything } from "./output-shape.js";
 import { makePatternPortable } from "./patterns.js";
 import { joinPiped } from "./pipes.js";
+import { halveMinLength, unrequireFallbacks } from "./tolerance.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
 import { type Conversion, LIBRARY_OPTIONS } from "./vendors.js";
 import { addNote, type EditableSchema, schemasIn } from "./walk.js";
 
-export { type JsonSchema, NATIVE_KEYWORD, type NativeType, PREPROCESSED_KEYWORD } from "./natives.js";
+export {
+  type JsonSchema,
+  NATIVE_KEYWORD,
+  type NativeType,
+  PREPROCESSED_KEYWORD,
+  TOLERATED_KEYWORD,
+} from "./natives.js";
 export { resolveRef, schemasIn } from "./walk.js";
 
 /** Declared as a method, so that a converter may name its library's own schema type. */
@@ -91,8 +98,12 @@ function forModels(schema: StandardSchemaV1): JsonSchema {
   const flags = new Map<string, string[]>();
   const notePattern = ({ source, flags: own }: RegExp) => flags.set(source, [...new Set(flags.get(source)).add(own)]);
   const result = sendable(schema, { side: "input", notePattern });
+  const { vendor, jsonSchema } = standardOf(schema instanceof SchemaPipe ? schema.parts[0] : schema);
+  const countsEmojiOnce = vendor === "zod" && jsonSchema !== undefined;
   for (const part of schemasIn(result)) {
     makePatternPortable(part, flags);
+    unrequireFallbacks(part);
+    if (!countsEmojiOnce) halveMinLength(part);
     describeDecimalStep(part);
   }
   return result;

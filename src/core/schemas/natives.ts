@@ -30,4 +30,7 @@ export const noJsonForm = (what: string): JsonSchema => ({ [UNSENDABLE_KEYWORD]:
 /** Marks a schema whose value the application reads first, and so may want just as it was sent. */
 export const PREPROCESSED_KEYWORD = "x-preprocessed";
 
+/** Lists the JSON types of which validation converts or replaces a value that the schema does not describe. */
+export const TOLERATED_KEYWORD = "x-tolerated";
+
 export const instanceOf = (type: { name: string }): JsonSchema => BY_CLASS.get(type) ?? noJsonForm(type.name);

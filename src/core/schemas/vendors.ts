@@ -8,9 +8,11 @@ import {
   noJsonForm,
   PREPROCESSED_KEYWORD,
   setOf,
+  TOLERATED_KEYWORD,
 } from "./natives.js";
 import { inWords } from "./patterns.js";
 import { leaveTextToPreprocess, type Preprocess } from "./preprocess.js";
+import { ANY_SCALAR, COERCED_FROM } from "./tolerance.js";
 import { addNote, type EditableSchema } from "./walk.js";
 
 /** Converts a schema that a library leaves unvisited, such as the members of a set. */
@@ -65,6 +67,7 @@ interface ZodNode {
     values?: unknown[];
     in?: { _zod: ZodNode };
     transform?: Preprocess;
+    coerce?: boolean;
     check?: string;
     checks?: { _zod: ZodNode }[];
     pattern?: RegExp;
@@ -73,7 +76,10 @@ interface ZodNode {
 }
 
 function noteZodChecks({ def }: ZodNode, schema: EditableSchema, notePattern: (pattern: RegExp) => void): void {
-  if (def.in?._zod.def.type === "transform") schema[PREPROCESSED_KEYWORD] = true;
+  const isPreprocessed = def.in?._zod.def.type === "transform";
+  if (isPreprocessed) schema[PREPROCESSED_KEYWORD] = true;
+  if (isPreprocessed || def.type === "catch") schema[TOLERATED_KEYWORD] = ANY_SCALAR;
+  else if (def.coerce) schema[TOLERATED_KEYWORD] = COERCED_FROM.get(def.type);
   if (def.type !== "string") return;
   const checks = [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
   for (const { pattern } of checks) if (pattern) notePattern(pattern);
@@ -127,7 +133,8 @@ const valibot = ({ convert, side, notePattern }: Conversion) => ({
     if (side === "output" && ["optional", "nullish", "undefinedable"].includes(node.type))
       return allowUndefined({ ...jsonSchema });
     const form = node.class ? instanceOf(node.class) : byTypeName(node.type, node, convert);
-    return form && { ...jsonSchema, ...form };
+    const tolerance = notePattern && "fallback" in node ? { [TOLERATED_KEYWORD]: ANY_SCALAR } : undefined;
+    return (form || tolerance) && { ...jsonSchema, ...form, ...tolerance };
   },
   overrideAction({ valibotAction: action, jsonSchema }: { valibotAction: ValibotAction; jsonSchema: EditableSchema }) {
     if (side === "output" && action.kind === "transformation") return {};

@@ -7,7 +7,7 @@ const MAX_INSTANCE_DEPTH = 16;
 const isStorable = (value: object) =>
   value instanceof Date || value instanceof URL || value instanceof RegExp || isBytes(value);
 
-const isIterator = (value: object) => "next" in value && Symbol.iterator in value;
+const isIterator = (value: object) => Symbol.asyncIterator in value || ("next" in value && Symbol.iterator in value);
 
 /** The own fields of an instance, and what the getters of its classes give. */
 function fieldsOf(instance: object): Record<string, unknown> {
@@ -20,28 +20,27 @@ function fieldsOf(instance: object): Record<string, unknown> {
   return fields;
 }
 
-function lookOf(instance: object): unknown {
+function lookOf(instance: object, readFields = fieldsOf): unknown {
   if ("toJSON" in instance && typeof instance.toJSON === "function") return instance.toJSON();
   const text = String(instance);
   if (text !== Object.prototype.toString.call(instance)) return text;
-  const fields = instance instanceof Blob ? {} : fieldsOf(instance);
+  const fields = instance instanceof Blob ? {} : readFields(instance);
   if (Object.keys(fields).length > 0) return fields;
   throw new TypeError(`An instance of ${instance.constructor.name} has no toJSON, toString, fields or getters.`);
 }
 
-/** An output's instance. One that has fields shows only those, as JSON would: a getter beside them may keep a secret. */
+/** An output's instance. Its getters are not read: a class may keep a secret behind one, trusting JSON to leave it out. */
 export function lookOfOutput(instance: object): unknown {
   if (instance instanceof Error) return { name: instance.name, message: instance.message };
-  if (Symbol.asyncIterator in instance || isIterator(instance))
-    throw new TypeError("An iterator can be read only once.");
-  return Object.keys(instance).length > 0 && !("toJSON" in instance) ? { ...instance } : lookOf(instance);
+  if (isIterator(instance)) throw new TypeError("An iterator can be read only once.");
+  return Object.keys(instance).length > 0 && !("toJSON" in instance) ? { ...instance } : lookOf(instance, () => ({}));
 }
 
 /**
  * The value with each instance replaced by its `toJSON()`, else its own `toString()`, else its fields and getters.
  * Throws for one that has none of these, and for more than `maxParts` objects.
  */
-export function toPlain(value: unknown, maxParts: number, look = lookOf): unknown {
+export function toPlain(value: unknown, maxParts: number, look: (instance: object) => unknown = lookOf): unknown {
   let parts = 0;
   function convert(part: unknown, depth: number): unknown {
     if (typeof part !== "object" || part === null || isStorable(part)) return part;
@@ -57,3 +56,7 @@ export function toPlain(value: unknown, maxParts: number, look = lookOf): unknow
   }
   return convert(value, 0);
 }
+
+/** As `toPlain`, but it also tells an instance from its look, and from one of another class. */
+export const toPlainWithClasses = (value: unknown, maxParts: number): unknown =>
+  toPlain(value, maxParts, (instance) => new Map([[instance.constructor.name, lookOf(instance)]]));

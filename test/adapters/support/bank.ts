@@ -3,7 +3,7 @@ import { z } from "zod";
 import { capability, manager } from "./office.mjs";
 
 export function createBank(core, approvals = {}) {
-  const [runs, events] = [[], []];
+  const [runs, events, faults] = [[], [], []];
   const write = (meta = {}) =>
     capability({ sideEffect: "write", ...meta })
       .input(z.object({ amount: z.number(), note: z.string().optional() }))
@@ -26,11 +26,12 @@ export function createBank(core, approvals = {}) {
     registry: core.createCapabilityRegistry(router),
     audit: (event) => void events.push(event),
     approvals,
-    onError() {},
+    onError: (error) => void faults.push(error),
   });
   return {
     runtime,
     runs,
+    faults,
     decide: (id, status = "approved", comment = undefined) =>
       runtime.approvals.decide(id, { status, comment, approver: manager }),
     eventsOf: (type) => runtime.flush().then(() => events.filter((event) => event.type === `capability.${type}`)),

@@ -195,6 +195,21 @@ test("a workflow's request is in its actor's tenant, and only that tenant's appr
   expect(await handle.result()).toEqual({ output: 5 });
 });
 
+test("what was approved for one workspace does not run in another", async () => {
+  await app.query("CREATE TABLE roamer AS SELECT 'north' AS workspace");
+  const args = ["refund", 5, { caller: "roamer" }, { idempotencyKey: "order_2" }];
+  const north = await start("call", ...args);
+  const { id } = await asleep(north);
+  await app.query("UPDATE roamer SET workspace = 'south'");
+  const south = await start("call", ...args);
+  const other = await asleep(south);
+  await decide(id);
+  expect(await north.result()).toMatchObject({ code: "APPROVAL_NOT_FOUND", unknown: false });
+  expect([await runsOf(north), await runsOf(south)]).toEqual([[], []]);
+  await decide(other.id);
+  expect(await south.result()).toEqual({ output: 5 });
+});
+
 test("a write that a stopping worker cuts short has an unknown outcome, even on its last attempt", async () => {
   const handle = await start("call", "abortable", 1, { retry: { maximumAttempts: 1 } });
   await eventually(async () => expect(await runsOf(handle)).toHaveLength(1));

@@ -5,7 +5,7 @@ import { annotationsOf, type Node, noting, resolve, simplify } from "./nodes.js"
 import { entriesForm, isDictionary, objectForm } from "./objects.js";
 import { PLAIN } from "./profiles.js";
 import { jsonTextForm, scalarForm, takingJsonText, withNative } from "./scalars.js";
-import { unionForm } from "./unions.js";
+import { tolerating, unionForm } from "./unions.js";
 
 /** Without `$ref`, shared schemas are written out each time, which could grow exponentially. */
 const MAX_INLINED_REFS = 200;
@@ -59,6 +59,12 @@ export class FormBuilder implements Builder {
 
   private build(given: Node): Form {
     const node = this.simplify(given);
+    const form = this.wantedForm(node);
+    // Under a profile the provider holds the model to the schema, so the wanted form is all that it needs.
+    return this.profile.isOpen ? tolerating(form, node) : form;
+  }
+
+  private wantedForm(node: Node): Form {
     const { isOpen, hasEmptyObjects } = this.profile;
     if (node.anyOf) return unionForm(node, this);
     if (node.type === "array") {

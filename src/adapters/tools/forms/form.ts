@@ -6,6 +6,8 @@ export class Reading {
   readonly choices = new Map<Form, Map<unknown, Form | undefined>>();
   /** The optional fields that were sent as null, and cannot be. */
   readonly nulls = new Set<string>();
+  /** Whether validation would coerce one of those to 0, "null" or 1970, and not refuse it. */
+  hasCoercedNull = false;
   #lenient: Reading | undefined;
 
   /** A lenient reading lets a model's usual slips fit: JSON text for an object, and null for a field left out. */

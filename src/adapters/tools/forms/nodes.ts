@@ -1,5 +1,11 @@
 import type { JsonSchema } from "../../../core/index.js";
-import { NATIVE_KEYWORD, optionRules, PREPROCESSED_KEYWORD, resolveRef } from "../../../core/internal.js";
+import {
+  NATIVE_KEYWORD,
+  optionRules,
+  PREPROCESSED_KEYWORD,
+  resolveRef,
+  TOLERATED_KEYWORD,
+} from "../../../core/internal.js";
 
 /** A JSON Schema, with the keywords that give it its shape. */
 export interface Node extends JsonSchema {
@@ -52,7 +58,8 @@ function merge(first: Node, second: Node): Node {
 }
 
 const DOCUMENT_KEYWORDS = ["$schema", "$id", "id", "$defs", "definitions"];
-const ANNOTATIONS = ["title", "description", "default", "examples", "deprecated", "readOnly", PREPROCESSED_KEYWORD];
+const MARKS = [PREPROCESSED_KEYWORD, TOLERATED_KEYWORD];
+const ANNOTATIONS = ["title", "description", "default", "examples", "deprecated", "readOnly", ...MARKS];
 
 export const annotationsOf = (node: Node): Node =>
   Object.fromEntries(Object.entries(node).filter(([keyword]) => ANNOTATIONS.includes(keyword)));

@@ -1,3 +1,4 @@
+import { TOLERATED_KEYWORD } from "../../../core/internal.js";
 import type { Builder, Form, Reading } from "./form.js";
 import { annotationsOf, asNode, isEmpty, isRecord, type Node, noting, without } from "./nodes.js";
 import { boxed, nullable } from "./unions.js";
@@ -23,14 +24,23 @@ function omissible(node: Node, builder: Builder): Form {
   return { ...form, read: (value, reading) => (value === null ? ABSENT : form.read(value, reading)) };
 }
 
+/** A `catch` or `preprocess` is the application's own answer to a null. What a coercion makes of one is an accident. */
+function coercesNull(given: Node, builder: Builder): boolean {
+  const { anyOf, [TOLERATED_KEYWORD]: tolerated } = builder.simplify(given);
+  return Array.isArray(tolerated) ? !tolerated.includes("null") : !!anyOf?.some((each) => coercesNull(each, builder));
+}
+
 /** An optional field that cannot be null. On a write, null might mean "clear it", so it is left for validation. */
-function neverNull(name: string, form: Form, { dropsNulls }: Builder): Form {
+function neverNull(name: string, node: Node, form: Form, builder: Builder): Form {
+  const { dropsNulls } = builder;
+  const isCoerced = !dropsNulls && coercesNull(node, builder);
   return {
     schema: form.schema,
     fits: (value, reading) => (value === null ? reading.isLenient : form.fits(value, reading)),
     read(value, reading) {
       if (value !== null) return form.read(value, reading);
       reading.nulls.add(name);
+      reading.hasCoercedNull ||= isCoerced;
       return dropsNulls ? ABSENT : null;
     },
   };
@@ -48,7 +58,9 @@ function fieldForm(key: string, given: Node, isNeeded: boolean, builder: Builder
     name === key || /^[\w[\] .-]{1,64}$/.test(key) ? given : noting(given, `Stands for ${JSON.stringify(key)}.`);
   if (!isNeeded && builder.profile.requiresAll) return omissible(node, builder);
   const form = builder.formOf(node);
-  return isNeeded || takesNull(node, builder) || takesAnything(node, builder) ? form : neverNull(name, form, builder);
+  return isNeeded || takesNull(node, builder) || takesAnything(node, builder)
+    ? form
+    : neverNull(name, node, form, builder);
 }
 
 /** The schemas of an object's unnamed fields. */

@@ -1,4 +1,4 @@
-import { NATIVE_KEYWORD, PREPROCESSED_KEYWORD } from "../../../core/internal.js";
+import { NATIVE_KEYWORD, PREPROCESSED_KEYWORD, TOLERATED_KEYWORD } from "../../../core/internal.js";
 import type { Profile } from "./form.js";
 import { isRecord, type Node, noting, without } from "./nodes.js";
 
@@ -12,7 +12,7 @@ export const PLAIN: Profile = {
   requiresAll: false,
   hasEmptyObjects: true,
   badInName: BAD_IN_NAME,
-  finish: (schema) => without(schema, NATIVE_KEYWORD, PREPROCESSED_KEYWORD),
+  finish: (schema) => without(schema, NATIVE_KEYWORD, PREPROCESSED_KEYWORD, TOLERATED_KEYWORD),
 };
 
 /** Worth telling a model in words, where its provider has no keyword for them. */

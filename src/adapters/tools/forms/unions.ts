@@ -1,4 +1,4 @@
-import { PREPROCESSED_KEYWORD } from "../../../core/internal.js";
+import { PREPROCESSED_KEYWORD, TOLERATED_KEYWORD } from "../../../core/internal.js";
 import type { Builder, Form, Profile, Reading } from "./form.js";
 import { annotationsOf, isEmpty, isRecord, type Node } from "./nodes.js";
 import { scalarForm } from "./scalars.js";
@@ -45,6 +45,14 @@ function anyOf(branches: readonly Form[], annotations: Node, profile: Profile): 
 
 export const nullable = (form: Form, annotations: Node, profile: Profile): Form =>
   anyOf([form, scalarForm({ type: "null" }, profile)], annotations, profile);
+
+/** Publishes what validation converts or replaces, after the form that is wanted. Such a value is passed on as sent. */
+export function tolerating(form: Form, node: Node): Form {
+  const types = node[TOLERATED_KEYWORD];
+  if (!Array.isArray(types)) return form;
+  const [first, ...rest] = types.map((type) => ({ type }));
+  return { ...form, schema: { anyOf: [form.schema, { ...first, description: "Prefer the first form." }, ...rest] } };
+}
 
 export function unionForm(node: Node, builder: Builder): Form {
   const { profile } = builder;

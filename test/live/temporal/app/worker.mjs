@@ -3,7 +3,7 @@ import { createActivities } from "orpc-agent/temporal";
 import { createApp } from "./runtime.mjs";
 
 const [address, url, signedOut] = process.argv.slice(2);
-const { runtime } = await createApp(url);
+const { runtime, query } = await createApp(url);
 const worker = await Worker.create({
   connection: await NativeConnection.connect({ address }),
   taskQueue: "shop",
@@ -12,9 +12,11 @@ const worker = await Worker.create({
   // By default a heartbeat is held back until two seconds before it is overdue.
   maxHeartbeatThrottleInterval: "1s",
   activities: createActivities(runtime, {
-    createContext: ({ caller }) => {
+    createContext: async ({ caller }) => {
       const [id, tenant] = caller ? caller.split("@") : [];
-      return id && caller !== signedOut && { actor: { id, kind: "user", tenant }, context: {} };
+      // This one is in whichever workspace she last opened, which only her attributes tell.
+      const attributes = id === "roamer" ? (await query("SELECT workspace FROM roamer")).rows[0] : undefined;
+      return id && caller !== signedOut && { actor: { id, kind: "user", tenant, attributes }, context: {} };
     },
   }),
 });
