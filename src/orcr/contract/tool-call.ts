@@ -18,6 +18,8 @@ export interface ToolCall {
   confined?: boolean;
   /** For `read` and `edit`: every file touched, as absolute paths. */
   paths?: string[];
+  /** For `read`: it reads all under the first path, or only the files with these endings. */
+  searches?: { endings?: string[] | undefined };
   /** For `fetch`, when it has one. */
   url?: string;
   /** For `network`: a name or an address, with `:port` if that is known. */

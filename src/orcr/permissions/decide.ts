@@ -5,6 +5,7 @@ import { discardIn } from "./discards.js";
 import type { InspectedCall } from "./inspect.js";
 import { allowedBy, strongestDenial } from "./matching.js";
 import type { Rules } from "./rules.js";
+import type { SweptFile } from "./searches.js";
 
 /** `by` names the rule or the mode that decided. `why` is a sentence: for a person on `ask`, else for the model. */
 export type Verdict =
@@ -55,6 +56,13 @@ function concernOf(call: InspectedCall, bounds: AgentBounds): string | undefined
   }
 }
 
+/** Where there is a sandbox, a search from the shell does the same work safely, so nobody need be asked. */
+function sweepVerdict({ path, by }: SweptFile, { sandbox }: AgentBounds): Verdict {
+  const why = `This search would read ${path}, which ${by} forbids.`;
+  if (!sandbox) return { say: "ask", by, why, binding: true };
+  return { say: "refuse", by, why: `${why} Narrow it, or search with a shell command, which passes over that.` };
+}
+
 function weigh(call: InspectedCall, bounds: AgentBounds, rules: Rules): Verdict {
   const { mode } = bounds;
   const by = `mode:${mode}`;
@@ -63,6 +71,7 @@ function weigh(call: InspectedCall, bounds: AgentBounds, rules: Rules): Verdict 
     return { say: "refuse", by: rule.name, why: `The owner's rule ${rule.name} forbids this. Do not try another way.` };
   }
   if (call.forbidden && mode !== "bypass") return { say: "refuse", by, why: call.forbidden };
+  if (call.sweeps) return sweepVerdict(call.sweeps, bounds);
 
   const concern = concernOf(call, bounds) ?? (call.programAsks ? "The agent's program asks about it." : undefined);
   const isSandboxed = call.kind === "shell" && bounds.sandbox !== undefined && !call.foreignSyntax && !concern;

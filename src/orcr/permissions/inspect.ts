@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ToolCall } from "../contract/tool-call.js";
-import { realPath } from "../system/files.js";
+import { isWithin, realPath } from "../system/files.js";
 import { type AgentBounds, isInFolders, isNeverWritten } from "./bounds.js";
 import { type CommandLine, readCommandLine } from "./invocations.js";
 import { type FileUse, namedFiles } from "./named-files.js";
@@ -10,7 +10,8 @@ import { routeOf } from "./route.js";
 import type { Rules } from "./rules.js";
 import { isHiddenBy } from "./sandbox/denied.js";
 import { isControlByReference } from "./sandbox/never-written.js";
-import { isSecret } from "./sandbox/secrets.js";
+import { isSecret, userHome } from "./sandbox/secrets.js";
+import { type SweptFile, sweptFile } from "./searches.js";
 
 export interface InspectedCommand extends CommandLine {
   startsInFolders: boolean;
@@ -29,6 +30,8 @@ export interface InspectedCall extends ToolCall {
   secrets: string[];
   /** For an edit: the targets that decide what later runs outside the sandbox. */
   neverWritten: string[];
+  /** For a search: a denied or hidden file that it would read. */
+  sweeps?: SweptFile | undefined;
   line?: InspectedCommand;
 }
 
@@ -61,18 +64,26 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
   };
 }
 
-function inspectFiles({ kind, paths = [] }: ToolCall, bounds: AgentBounds) {
+function inspectFiles(call: ToolCall, bounds: AgentBounds, rules: Rules) {
+  const { kind, paths = [], searches } = call;
   const { cwd, folders, sandbox, places: env = {} } = bounds;
   const targets = paths.map((path) => realPath(path));
   const own = [...folders, ...(sandbox?.write ?? [])];
   const isHidden = (path: string) =>
-    isSecret(path, { folders: own, env }) || isHiddenBy(sandbox?.hide ?? [], path, { cwd, env });
+    isSecret(path, { folders: own, env }) ||
+    isHiddenBy(sandbox?.hide ?? [], path, { cwd, env }) ||
+    (searches !== undefined && isWithin(path, realPath(userHome(env))));
   const isControl = (path: string) => isNeverWritten(path, bounds) || isControlByReference(path, { folders: own, env });
-  return { targets, secrets: targets.filter(isHidden), neverWritten: kind === "edit" ? targets.filter(isControl) : [] };
+  return {
+    targets,
+    secrets: targets.filter(isHidden),
+    neverWritten: kind === "edit" ? targets.filter(isControl) : [],
+    sweeps: searches && targets[0] ? sweptFile(call, targets[0], bounds, rules) : undefined,
+  };
 }
 
 export const inspect = (call: ToolCall, bounds: AgentBounds, rules: Rules): InspectedCall => ({
   ...call,
-  ...inspectFiles(call, bounds),
+  ...inspectFiles(call, bounds, rules),
   ...(call.kind === "shell" && { line: inspectCommand(call, bounds, rules) }),
 });

@@ -58,6 +58,13 @@ function filesRead(tool: string, input: Record<string, unknown>, path: string): 
   return pattern ? [path, absolute(pattern, path)] : [path];
 }
 
+/** The endings that a search keeps to, if it gives them as `*.ts` or `*.{ts,tsx}`. */
+function endingsIn(input: Record<string, unknown>): string[] | undefined {
+  const [, one, several] =
+    /^(?:\*\*\/)?\*\.(?:(\w+)|\{([\w,]+)\})$/.exec(stringAt(input, "glob", "include") ?? "") ?? [];
+  return (one ?? several)?.split(",").map((ending) => `.${ending}`);
+}
+
 /** Makes a driver's `toolCall`. Programs name their inputs much alike. */
 export function toolCalls(lists: ToolLists) {
   const traitsOf = new Map(
@@ -71,6 +78,7 @@ export function toolCalls(lists: ToolLists) {
     const url = stringAt(input, "url");
     if (call.kind === "shell") Object.assign(call, commandIn(input, cwd));
     if (call.kind === "read") call.paths = filesRead(tool, input, absolute(path ?? ".", cwd));
+    if (call.kind === "read" && /^grep$/i.test(tool)) call.searches = { endings: endingsIn(input) };
     if (call.kind === "edit") {
       // Both count, so that a spare argument cannot hide what a patch touches.
       const patched = patchedFiles(stringAt(input, "patchText", "command") ?? "", cwd);

@@ -136,6 +136,10 @@ test.each([
   mkdirSync(elsewhere);
   await home.run("a", undefined, "-a", provider);
   expect(await use("a", run("cat secrets.yml", "config"))).toContain("permissions.deny[0]");
+  if (provider === "opencode") {
+    await send("a", call("grep", { pattern: "hush" }));
+    expect((await deny("a")).reasons[0]).toContain("config/secrets.yml");
+  }
   await use("a", run("touch made", join(home.cwd, "config")));
   await send("a", run("touch made", elsewhere));
   expect(await deny("a")).toMatchObject({ cwd: elsewhere });

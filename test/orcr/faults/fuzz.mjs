@@ -11,7 +11,8 @@ import { parseDuration } from "../../../dist/orcr/contract/duration.js";
 import { matcher, resolvePattern } from "../../../dist/orcr/contract/paths.js";
 import { readFrames } from "../../../dist/orcr/contract/protocol.js";
 import { turn } from "../../../dist/orcr/contract/schemas/agent.js";
-import { Rules } from "../../../dist/orcr/permissions/rules.js";
+import { judge } from "../../../dist/orcr/permissions/judge.js";
+import { rulesFor } from "../../../dist/orcr/permissions/rules.js";
 import { builtIn } from "../../../dist/orcr/providers/list.js";
 import { Follower } from "../../../dist/orcr/providers/session/follower.js";
 import { VOCABULARY } from "../../../dist/orcr/server/configuration.js";
@@ -116,6 +117,14 @@ const SYNTAX = [
 ];
 const file = (times) => long(times, "a", "/", "*", "**", ".env", "..", "~", "{a,b}", "[", "(", "+(", "!", "\\", "?");
 
+/** With no sandbox, only a rule lets a command run. */
+const judgeUnder = (permissions, call) =>
+  judge(
+    call,
+    { mode: "ask", cwd: dir, folders: call.kind === "shell" ? [dir] : [], mcpServers: [] },
+    rulesFor({ permissions, projects: {} }, { paths: ["a"], cwd: dir }),
+  );
+
 const TARGETS = {
   patterns: fc.property(long(80, "a", "/", "*", "**", "**/", "_", "."), long(4, "a", "/"), (typed, path) => {
     const pattern = unlessRefused(() => resolvePattern(typed, ""));
@@ -190,11 +199,10 @@ const TARGETS = {
       { tool: "shell", command: "rm -rf" },
       { tool: "read", path: ".env" },
     ];
-    const rules = new Rules({ allow: [{ tool: "shell", command: "git push" }], deny });
-    const judge = (line) => rules.judge({ kind: "shell", tool: "run", command: line }, { paths: ["a"], cwd: dir });
-    if (judge(command).allowed) assert.match(command.replace(/['"\\]/g, ""), /git\s+push/);
-    const { denied, doubted } = judge(`rm -rf a\n${command}`);
-    assert(denied ?? doubted);
+    const permissions = { allow: [{ tool: "shell", command: "git push" }], deny };
+    const verdictOf = (line) => judgeUnder(permissions, { kind: "shell", tool: "run", command: line });
+    if (verdictOf(command).say === "run") assert.match(command.replace(/['"\\]/g, ""), /git\s+push/);
+    assert.match(verdictOf(`rm -rf a\n${command}`).by, /^permissions\.deny/);
   }),
 
   "permission rules": fc.property(file(4), file(20_000), made(...SHELL, ...SYNTAX), (path, touched, command) => {
@@ -205,7 +213,7 @@ const TARGETS = {
       const config = configSchema(VOCABULARY).safeParse({ permissions: { allow: [rule], deny: [rule] } }).data;
       const call = { kind: rule.tool, tool: "tool", paths: [`${dir}/${touched}`], command: rule.command };
       // What one rule would allow, the same rule denies first.
-      if (config) assert(!new Rules(config.permissions).judge(call, { paths: ["a"], cwd: dir }).allowed);
+      if (config) assert.doesNotMatch(judgeUnder(config.permissions, call).by, /^permissions\.allow/);
     }
   }),
 };

@@ -218,3 +218,14 @@ test.each([
     "git commit -m 'git clean'",
   ],
 ])("%j throws no work away", (line) => expect(outcome(line)).toBe("sandbox"));
+
+test("a program's own search reads no file that is denied or hidden", () => {
+  const search = (folder: string, more: object, endings?: string[]) =>
+    verdictOf({ ...call("read", folder), searches: { endings } }, { cwd, sandbox, ...more });
+  const deny = [{ tool: "read", path: "config/**" }];
+  expect(search(".", { deny })).toMatchObject({ say: "refuse", by: "permissions.deny[0]" });
+  expect(search(".", { deny, mode: "bypass" }, [".yml"]).say).toBe("refuse");
+  expect(search(".", { deny, sandbox: undefined }).say).toBe("ask");
+  expect(search(".", { sandbox: { write: [], hide: [".env"] } })).toMatchObject({ say: "refuse", by: "sandbox.hide" });
+  expect([search(".", { deny }, [".ts"]).say, search("secrets", { deny }).say]).toEqual(["run", "run"]);
+});

@@ -31,6 +31,7 @@ const callSchema = z.object({
   paths: z.array(z.string()).optional(),
   /** Where `paths` really lead, if a link makes that another place. */
   targets: z.array(z.string()).optional(),
+  searches: z.object({ endings: z.array(z.string()).optional() }).optional(),
   url: z.string().optional(),
   host: z.string().optional(),
   input: z.unknown().optional(),
