@@ -11,7 +11,7 @@ const ANY_COMMAND = { allow: [{ tool: "shell" }] };
 /** A client with the token of a running agent. */
 async function actAs(home: TestHome, path: string, env = {}) {
   const ORCR_TOKEN = await tell(home, path, "@run printenv ORCR_TOKEN");
-  return callerWith({ ...home.env, ...env, ORCR_TOKEN });
+  return callerWith({ ...home.env, ...env, ORCR_TOKEN }, home.cwd);
 }
 
 const refusal = (call: Promise<unknown>) =>
