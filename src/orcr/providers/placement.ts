@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { adviceUnder, showsRefusal } from "../permissions/sandbox/advice.js";
 import { confines, loadPolicy, type Policy, sandboxOfLaunch } from "../permissions/sandbox/policy.js";
 import { inSandbox } from "../permissions/sandbox/scripts.js";
 import { findExecutable, shellWord } from "../system/executable.js";
@@ -66,6 +67,12 @@ export function placed(
   if (HOLDS_PASS.test(`${command}`)) return { say: "deny", reason: "A command cannot carry one of orcr's passes." };
   writeFileSync(sandboxingFlag(dir), "");
   return reply;
+}
+
+/** What to add to the output of a call, given its input as the gate left it. */
+export function adviceAfter(dir: string, { command }: Record<string, unknown>, output: string): string {
+  const advice = ENTRY.test(`${command}`) && showsRefusal(output) && adviceUnder(loadPolicy(sandboxOfLaunch(dir)).mode);
+  return advice ? `\n${advice}` : "";
 }
 
 export const ownCommand = (command: string): string => command.replace(ENTRY.test(command) ? ENTRY : PASS, "");

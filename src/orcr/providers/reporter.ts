@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import type { HookPayload, Reply, TranscriptRecord, WaitingHook } from "./driver.js";
+import { adviceAfter } from "./placement.js";
 import { parseRecord } from "./text.js";
 
 export type ReportedCall = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">> &
@@ -47,6 +48,11 @@ export class Reporter {
   async question(call: ReportedCall, signal: AbortSignal): Promise<string[][]> {
     const { answers } = (await this.ask(call, signal)) as { answers?: string[][] };
     return answers ?? new Promise(() => {});
+  }
+
+  /** What the model should read after the output of a call. */
+  advice(input: Record<string, unknown>, output: string): string {
+    return adviceAfter(this.dir, input, output);
   }
 
   record(...records: TranscriptRecord[]): void {

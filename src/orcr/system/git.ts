@@ -24,16 +24,18 @@ export interface GitPlace {
   env: Env;
   /** Each is `key=value`. */
   settings?: string[];
+  /** Default: no limit. */
+  timeoutMs?: number;
 }
 
-function invocation({ folder, gitDir, env, settings = [] }: GitPlace, args: string[]) {
+function invocation({ folder, gitDir, env, settings = [], timeoutMs: timeout }: GitPlace, args: string[]) {
   const where = [
     ...(folder ? ["-C", folder] : []),
     ...(gitDir ? [`--git-dir=${gitDir}`] : []),
     ...(folder && gitDir ? ["--work-tree=."] : []),
   ];
   const argv = [...[...RUN_NOTHING, ...settings].flatMap((setting) => ["-c", setting]), ...where, ...args];
-  return { argv, options: { env: withoutLocators(env), encoding: "utf8", maxBuffer: 2 ** 28 } as const };
+  return { argv, options: { env: withoutLocators(env), encoding: "utf8", maxBuffer: 2 ** 28, timeout } as const };
 }
 
 export function gitSync(place: GitPlace, args: string[]): string {

@@ -79,6 +79,10 @@ sandboxSuite("claude", {
 });
 
 sandboxSuite("codex", {
+  heard() {
+    const { input } = model.requests.at(-1).body;
+    return JSON.stringify(input.slice(input.findLastIndex(({ type }) => type === "function_call")));
+  },
   prepare: preparing((write) => {
     const rules = [
       ['["touch"]', "allow"],

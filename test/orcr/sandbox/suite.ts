@@ -11,6 +11,8 @@ export interface SandboxRig {
   prepare?(onEnd: (cleanUp: () => unknown) => void): Promise<{ env?: unknown; config?: object }>;
   /** For a program that runs in the sandbox whole: its commands can neither leave it nor be told how to. */
   whole?: boolean;
+  /** What the model was last sent after a tool call. Default: the answer, which repeats it. */
+  heard?(): string;
   /** More tests, for the agent `fix`, which works under `ask` in a plain repository. */
   more?(world: () => World): void;
 }
@@ -21,7 +23,7 @@ const secrets = Object.values(SECRETS).flat();
 const readAll = (paths: string[]) =>
   `@run for name in ${paths.map((path) => Buffer.from(path).toString("base64")).join(" ")}; do cat "$HOME/$(echo $name | base64 -d)"; done; echo finished`;
 
-export function sandboxSuite(provider: string, { prepare, whole = false, more }: SandboxRig = {}) {
+export function sandboxSuite(provider: string, { prepare, whole = false, heard, more }: SandboxRig = {}) {
   describe(`the sandbox, on ${provider}`, () => {
     const cleanUps = [];
     const onEnd = (cleanUp) => cleanUps.unshift(cleanUp);
@@ -174,6 +176,18 @@ export function sandboxSuite(provider: string, { prepare, whole = false, more }:
         const names = ["stopped", "approved", "escalated", "denied", "ruled", "later"];
         expect(names.filter((name) => exists(`elsewhere/${name}`))).toEqual(["approved", "escalated", "ruled"]);
       });
+
+      test.skipIf(whole)(
+        "tells the model even if the command hides its failure, and not if all went well",
+        async () => {
+          const advised = async (command: string) => {
+            const answer = await tell(`@run ${command}`);
+            return (heard?.() ?? answer).includes("orcr:escalate");
+          };
+          expect(await advised("echo fine")).toBe(false);
+          expect(await advised("touch ~/elsewhere/stopped 2>&1 | tail")).toBe(true);
+        },
+      );
 
       more?.(() => world);
     });

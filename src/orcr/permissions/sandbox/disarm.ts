@@ -4,9 +4,8 @@ import { randomBytes } from "node:crypto";
 import { constants, copyFileSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { realPath } from "../../system/files.js";
-import { gitSync } from "../../system/git.js";
 import { attempt, entriesIn, entryAt, unique } from "./disk.js";
-import { pathIn, readGitSettings } from "./repository.js";
+import { pathIn, readGitSettings, tryGit } from "./repository.js";
 
 /** What `git init`, `git clone` and ordinary use write. None of it names a program. */
 const HARMLESS =
@@ -41,8 +40,7 @@ function disarmSettings(file: string): void {
   if (risky.length === 0) return;
   if (risky.length <= MAX_REMOVED && entryAt(file)?.isFile()) {
     attempt(() => copyFileSync(file, asideName(file), constants.COPYFILE_EXCL));
-    for (const key of risky)
-      attempt(() => gitSync({ folder: "/", env: process.env }, ["config", "--file", file, "--unset-all", key]));
+    for (const key of risky) tryGit("/", ["config", "--file", file, "--unset-all", key]);
   }
   if (!read()?.every(({ key }) => HARMLESS.test(key))) setAside(file);
 }

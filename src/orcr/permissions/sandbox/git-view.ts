@@ -1,9 +1,8 @@
 // Keeps `git add -A` and `git clean` working where the sandbox covers files, and keeps them from recording the covers.
 import { join, relative } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { gitSync } from "../../system/git.js";
-import { attempt, replaceFile, textAt } from "./disk.js";
-import type { Repository } from "./repository.js";
+import { replaceFile, textAt } from "./disk.js";
+import { type Repository, tryGit } from "./repository.js";
 
 const within = (top: string, paths: string[]) =>
   paths.filter((path) => path !== top && isWithin(top, path)).map((path) => relative(top, path));
@@ -22,8 +21,7 @@ export function writeExcludes(file: string, repository: Repository, covered: str
   replaceFile(file, [textAt(excludeFileOf(repository)) ?? "", ...patterns, ""].join("\n"));
 }
 
-const git = (top: string, args: string[]) =>
-  attempt(() => gitSync({ folder: top, env: process.env }, ["--literal-pathspecs", ...args]));
+const git = (top: string, args: string[]) => tryGit(top, ["--literal-pathspecs", ...args]);
 
 /**
  * The tracked files among `hidden`, which git would take for changed or deleted. `marked` ones are those that git has

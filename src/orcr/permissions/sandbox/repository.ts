@@ -1,7 +1,7 @@
 // Where a git repository keeps its parts, and which of them decide what a later git runs.
-import { execFileSync } from "node:child_process";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
+import { gitSync } from "../../system/git.js";
 import { expandHome } from "../../system/home.js";
 import { attempt, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
 import { configHome, pathsNamedBy, userHome } from "./secrets.js";
@@ -44,7 +44,11 @@ export function findRepository(folder: string): Repository | undefined {
 export const writtenByCommits = ({ gitDir, common }: Repository): string[] =>
   gitDir === common
     ? [gitDir]
-    : [gitDir, ...["objects", "refs/heads/orcr", "logs/refs/heads/orcr"].map((name) => join(common, name))];
+    : [
+        gitDir,
+        ...["objects", "refs/heads/orcr", "logs/refs/heads/orcr"].map((name) => join(common, name)),
+        ...["lfs", "rr-cache"].map((name) => join(common, name)).filter(entryAt),
+      ];
 
 export const userGitFiles = (env: Env): string[] => [
   join(userHome(env), ".gitconfig"),
@@ -58,11 +62,15 @@ export interface GitSetting {
   value: string;
 }
 
+/** Gives nothing if git fails. A command can leave a pipe in place of one of git's files, so it gets little time. */
+export const tryGit = (folder: string, args: string[], env: Env = process.env): string | undefined =>
+  attempt(() =>
+    gitSync({ folder, env: { ...env, PATH: process.env.PATH }, settings: ["safe.directory=*"], timeoutMs: 3000 }, args),
+  );
+
 /** Reading settings runs nothing that they name. */
 export function readGitSettings(cwd: string, options: string[], env: Env): GitSetting[] | undefined {
-  const args = ["-c", "safe.directory=*", "config", ...options, "--list", "--show-origin", "-z"];
-  const how = { cwd, env: { ...env, PATH: process.env.PATH }, encoding: "utf8", stdio: "pipe", timeout: 2000 } as const;
-  const listing = attempt(() => execFileSync("git", args, how));
+  const listing = tryGit(cwd, ["config", ...options, "--list", "--show-origin", "-z"], env);
   if (listing === undefined) return undefined;
   return [...listing.matchAll(/file:([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)].map(
     ([, file = "", key = "", value = ""]) => ({
@@ -83,7 +91,12 @@ function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[
   const id = [top, ...own].join("\0");
   const known = readings.get(id);
   if (known && known.stamp === stampOf(known.files)) return known.named;
-  const settings = readGitSettings(top, [], env) ?? [];
+  const usual = readGitSettings(top, [], env) ?? [];
+  // A command can damage `HEAD`, so that git does not know the repository for one.
+  const isWhole = usual.some(({ file }) => file === own[0]);
+  const settings = isWhole
+    ? usual
+    : own.flatMap((file) => (entryAt(file) && readGitSettings("/", ["--includes", "--file", file], env)) || []);
   const included = settings
     .filter(({ key }) => /^include(if\..*)?\.path$/.test(key))
     .map(({ file, value }) => resolve(dirname(file), expandHome(value, env)));

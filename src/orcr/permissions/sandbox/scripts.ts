@@ -1,17 +1,11 @@
 // The shell scripts that take a command into the sandbox. Starting Node for each command would cost ten times as much.
 import { fileURLToPath } from "node:url";
 import { shellWord } from "../../system/executable.js";
+import { adviceUnder, SIGNS_OF_REFUSAL } from "./advice.js";
 import { filesOf, type Policy } from "./policy.js";
 import { OUTER, REPLACED } from "./variables.js";
 
 const PREPARE = fileURLToPath(new URL("./prepare.js", import.meta.url));
-
-const STOPPED = "If a file or the network was closed to it, that was orcr's sandbox";
-const HINTS = {
-  ask: `${STOPPED}: only your folders and $TMPDIR are writable. To ask to run it outside, repeat it with the first line: # orcr:escalate`,
-  "read-only": `${STOPPED}: this agent is read-only, can write only to $TMPDIR, and cannot leave the sandbox. Ask the user if you need more.`,
-  bypass: "",
-};
 
 const words = (argv: string[]) => argv.map(shellWord).join(" ");
 
@@ -22,7 +16,11 @@ const words = (argv: string[]) => argv.map(shellWord).join(" ");
  */
 export function runScript({ dir, mode, hints }: Policy): string {
   const { running, plan } = filesOf(dir);
-  const hint = hints && HINTS[mode] && `printf '%s\\n' ${shellWord(`[The command failed. ${HINTS[mode]}]`)} >&2`;
+  const advice = hints && adviceUnder(mode);
+  const signs = words(SIGNS_OF_REFUSAL.flatMap((sign) => ["-e", sign]));
+  // Output that goes to a file, as Claude Code's does, can be read back.
+  const isStopped = `case $code in 0) [ -f /proc/$$/fd/1 ] && /bin/grep -qF ${signs} /proc/$$/fd/1;; *) [ $code -le 128 ];; esac`;
+  const advise = advice ? `if ${isStopped}; then printf '%s\\n' ${shellWord(advice)} >&2; fi` : "";
   return `state=${shellWord(running)}/$$
 plan=${shellWord(plan)}
 finish() { echo ended >>"$state"; exit "$1"; }
@@ -35,7 +33,7 @@ for try in 1 2 3; do
   code=$?
   # A file that was to be covered can vanish before it is. The command has then not started, and a new plan will do.
   if [ -s "$state" ]; then
-    ${hint ? `[ $code = 0 ] || [ $code -gt 128 ] || ${hint}` : ":"}
+    ${advise}
     finish $code
   fi
 done

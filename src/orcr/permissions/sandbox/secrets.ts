@@ -1,9 +1,9 @@
 // The credentials that no sandboxed command reads.
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { isWithin } from "../../system/files.js";
-import { resolved } from "./disk.js";
+import { attempt, resolved } from "./disk.js";
 
 const IN_HOME = [
   ...[".ssh", ".gnupg", ".netrc", ".git-credentials", ".password-store", ".pgpass", ".my.cnf", ".vault-token"],
@@ -47,6 +47,15 @@ export const programFolders = (env: Env): string[] => [
 
 /** `shared` lies within `hidden`, and is readable all the same. */
 export function secretsOf(env: Env): { hidden: string[]; shared: string[] } {
+  const given = secretsIn(env);
+  // An agent that was given another `HOME` can still find the account's own.
+  const HOME = attempt(() => userInfo().homedir);
+  if (!HOME || HOME === userHome(env)) return given;
+  const own = secretsIn({ HOME });
+  return { hidden: [...given.hidden, ...own.hidden], shared: [...given.shared, ...own.shared] };
+}
+
+function secretsIn(env: Env) {
   const programs = programFolders(env).map((folder) => resolved(folder));
   const credentials = [
     ...IN_HOME.map((name) => join(userHome(env), name)),

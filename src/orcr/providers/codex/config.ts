@@ -30,6 +30,7 @@ const HOOKS = {
   "hooks.SubagentStop": run("note"),
   "hooks.PreToolUse": run("gate", waiting),
   "hooks.PermissionRequest": run("ask", waiting),
+  "hooks.PostToolUse": [{ matcher: "Bash", hooks: [{ type: "command", command: '/bin/sh "$ORCR_HOOK.advice"' }] }],
 };
 
 interface HookListing {

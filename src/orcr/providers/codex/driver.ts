@@ -6,7 +6,7 @@ import { hookScript } from "../session/hook.js";
 import { flag, homeOf } from "../text.js";
 import { toolCalls } from "../tool-calls.js";
 import { hookFlags, overrides } from "./config.js";
-import { modeFlags } from "./sandbox.js";
+import { installAdvice, modeFlags } from "./sandbox.js";
 import { refusalInCodex, viewCodex } from "./screen.js";
 import { mayHaveCodexHook, readCodex } from "./transcript.js";
 
@@ -51,6 +51,7 @@ export const codex: Driver = {
   runsAs: /(^|\/)codex(\.js)?$/,
   skillFolder: (env) => join(homeOf(env), ".agents", "skills"),
   async prepare({ bin, spec, dir }) {
+    installAdvice(dir, spec.permissions);
     const argv = [
       bin,
       ...flag("resume", spec.resume),

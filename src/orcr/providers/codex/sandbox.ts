@@ -1,4 +1,8 @@
+import { writeFileSync } from "node:fs";
 import type { PermissionMode } from "../../contract/agent.js";
+import { ADVISED, adviceUnder, SIGNS_OF_REFUSAL } from "../../permissions/sandbox/advice.js";
+import { shellWord } from "../../system/executable.js";
+import { hookScript } from "../session/hook.js";
 import { overrides } from "./config.js";
 
 /**
@@ -17,4 +21,16 @@ export function modeFlags(mode: PermissionMode): string[] {
     approvals_reviewer: "user",
   });
   return ["-a", "on-request", ...settings, ...noInput];
+}
+
+/** Writes the hook that follows each command, and tells the model how to ask if its output shows a refusal. */
+export function installAdvice(dir: string, mode: PermissionMode): void {
+  const additionalContext = adviceUnder(mode);
+  const reply = JSON.stringify({ hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } });
+  const signs = SIGNS_OF_REFUSAL.map((sign) => `*${shellWord(sign)}*`).join("|");
+  const advise = additionalContext ? `printf '%s\\n' ${shellWord(reply)}` : "";
+  writeFileSync(
+    `${hookScript(dir)}.advice`,
+    `case $(/bin/cat) in *${shellWord(ADVISED)}*) ;; ${signs}) ${advise};; esac\n`,
+  );
 }

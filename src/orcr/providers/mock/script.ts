@@ -46,7 +46,8 @@ async function useTool({ reporter, screen }: Stage, name: string, input: Record<
   }
   reporter.record({ type: "result", call: call.tool_use_id, refused: reply.say === "deny", by: "pane" });
   if (reply.say === "deny") return `refused: ${reply.reason}`;
-  return Promise.resolve(input).then(run).then(String, String);
+  const output = await Promise.resolve(input).then(run).then(String, String);
+  return output + reporter.advice(input, output);
 }
 
 const runShell = (command: string, signal: AbortSignal) =>

@@ -137,6 +137,9 @@ function hooks(dir: string, client: OpenCodeClient) {
       { tool, callID }: { tool: string; callID: string },
       { args }: { args: Record<string, unknown> },
     ) => guard.before(tool, callID, args),
+    async "tool.execute.after"({ args = {} }: { args?: Record<string, unknown> }, result?: { output?: string }) {
+      if (result?.output) result.output += reporter.advice(args, result.output);
+    },
     // OpenCode stores a command as the gate rewrote it, and a model would copy that.
     async "experimental.chat.messages.transform"(_input: unknown, { messages }: History) {
       for (const { state } of messages.flatMap(({ parts }) => parts))

@@ -51,6 +51,7 @@ interface Events {
   agent_start: unknown;
   message_end: { message: PiMessage };
   agent_settled: { aborted: boolean };
+  tool_result: { input: Record<string, unknown>; content: { type: string; text?: string }[] };
   tool_call: { toolName: string; toolCallId: string; input: Record<string, unknown> };
 }
 

@@ -115,5 +115,10 @@ export default async function orcr(pi: Pi): Promise<void> {
     return reply.say === "deny" ? { block: true, reason: reply.reason } : undefined;
   });
 
+  pi.on("tool_result", ({ input, content }) => {
+    const text = reporter.advice(input, content.map((part) => part.text).join(""));
+    return text ? { content: [...content, { type: "text", text }] } : undefined;
+  });
+
   await addMcpTools(pi, dir);
 }

@@ -4,19 +4,18 @@ import { once } from "node:events";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../../contract/errors.js";
 import type { ToolCall } from "../../../contract/tool-call.js";
+import { showsRefusal } from "../../../permissions/sandbox/advice.js";
 import { findExecutable } from "../../../system/executable.js";
 import type { HostPlan } from "../plan.js";
 import { environmentOf, exitOf } from "./process.js";
 
 const OUTPUT_LENGTH = 30_000;
-const STOPPED =
-  /Read-only file system|EROFS|Operation not permitted|Permission denied \(publickey|Could not resolve host/i;
 
 export const HOW_TO_LEAVE = `A call may have been stopped by orcr's sandbox, in which only your folders and $TMPDIR are writable. To ask to run a command outside, repeat it with the first line: # orcr:escalate
 Then end your reply. The call itself will show as cancelled or failed, and orcr will send you its output.`;
 
 export const looksStopped = ({ content, rawOutput }: ToolCallUpdate): boolean =>
-  STOPPED.test(JSON.stringify([content, rawOutput]));
+  showsRefusal(JSON.stringify([content, rawOutput]));
 
 /** Runs the command, and says for the model what came of it. */
 export async function runOutside(

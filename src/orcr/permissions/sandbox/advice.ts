@@ -1,0 +1,24 @@
+// What a model is told when the sandbox may have stopped its command.
+import type { PermissionMode } from "../../contract/agent.js";
+
+/** Output that holds this has had its advice. */
+export const ADVISED = "that was orcr's sandbox";
+
+/** How programs report what the sandbox refuses. A pipe or a later command often hides the exit code. */
+export const SIGNS_OF_REFUSAL = [
+  ...["Read-only file system", "read-only file system", "EROFS", "Operation not permitted", "resource busy"],
+  ...["Could not resolve host", "failure in name resolution", "EAI_AGAIN", "Network is unreachable"],
+  "Permission denied (publickey",
+];
+
+const WAYS = {
+  ask: "only your folders and $TMPDIR are writable. To ask to run it outside, repeat it with the first line: # orcr:escalate",
+  "read-only":
+    "this agent is read-only, can write only to $TMPDIR, and cannot leave the sandbox. Ask the user if you need more.",
+};
+
+export const adviceUnder = (mode: PermissionMode): string | undefined =>
+  mode === "bypass" ? undefined : `[If a file or the network was closed to this command, ${ADVISED}: ${WAYS[mode]} ]`;
+
+export const showsRefusal = (output: string): boolean =>
+  !output.includes(ADVISED) && SIGNS_OF_REFUSAL.some((sign) => output.includes(sign));
