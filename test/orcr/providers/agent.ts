@@ -82,6 +82,10 @@ export async function setUp(name, prepare) {
         }
         return Object.values(totals);
       },
+      /** Takes all the signals so far. */
+      skip() {
+        taken = agent.signals.length;
+      },
       all: (type) => agent.signals.filter((signal) => signal.type === type),
       send: (text, options = {}) => agent.session.deliver({ id: randomUUID(), text, ...options }),
       async ask(text) {

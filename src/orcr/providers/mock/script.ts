@@ -11,7 +11,7 @@ import { askUser } from "./question.js";
 
 const FOREVER_MS = 2 ** 31 - 1;
 
-export interface Stage {
+export interface MockStage {
   turn: string;
   model: string;
   reporter: Reporter;
@@ -30,7 +30,7 @@ export interface Outcome {
 type ToolRun = (input: Record<string, unknown>) => unknown;
 
 /** Puts a call to the gate, and to a person if need be, as a real program would. Gives the result or the refusal. */
-async function useTool({ reporter, screen }: Stage, name: string, input: Record<string, unknown>, run: ToolRun) {
+async function useTool({ reporter, screen }: MockStage, name: string, input: Record<string, unknown>, run: ToolRun) {
   const call = { tool_name: name, tool_input: input, tool_use_id: randomUUID() };
   let reply = await reporter.gate(call);
   if (reply.say === "ask") {
@@ -64,7 +64,7 @@ async function callMcp(
   return (await client.call(tool, input, signal).finally(client.close)).text;
 }
 
-async function startSubagent({ reporter, signal }: Stage, ms: number): Promise<void> {
+async function startSubagent({ reporter, signal }: MockStage, ms: number): Promise<void> {
   const fields = { agent_id: randomUUID() };
   await reporter.note("SubagentStart", fields);
   const stop = () => reporter.note("SubagentStop", fields);
@@ -72,7 +72,7 @@ async function startSubagent({ reporter, signal }: Stage, ms: number): Promise<v
 }
 
 /** Carries out the prompt's `@` lines in order. The last one that gives a text is the answer. */
-export async function runScript(prompt: string, stage: Stage): Promise<Outcome> {
+export async function runScript(prompt: string, stage: MockStage): Promise<Outcome> {
   const { reporter, signal } = stage;
   const outcome: Outcome = { answer: `mock: ${prompt}`, closing: { type: "completed" }, transcriptDelayMs: 0 };
   const wait = (ms: number) => sleep(ms, undefined, { signal });
