@@ -1,6 +1,6 @@
 // Which parts of a plain command line need an allow rule of their own, and whether a rule covers one.
 import type { CommandLine } from "./invocations.js";
-import type { Rule } from "./rules.js";
+import type { CompiledRule } from "./rules.js";
 import type { SimpleCommand } from "./shell.js";
 
 /** Programs that only reshape their input, each with the arguments that keep it from opening a file. */
@@ -30,7 +30,7 @@ export const workingCommands = ({ commands }: CommandLine): SimpleCommand[] =>
   commands.filter((command) => command.words[0]?.expands || !(isGlue(command) || isFilter(command)));
 
 /** Whether the command starts with exactly the rule's words. Only git and gh may be fed a here-document. */
-export function covers({ words: wanted, exact }: Rule, { words, attached }: SimpleCommand): boolean {
+export function covers({ words: wanted, exact }: CompiledRule, { words, attached }: SimpleCommand): boolean {
   if (!wanted || (exact && words.length !== wanted.length)) return false;
   if (attached.length > 0 && (exact || !/^(git|gh)$/.test(wanted[0] ?? ""))) return false;
   return wanted.every((text, index) => {

@@ -6,19 +6,29 @@ import { type CommandMatch, commandMatcher } from "./commands.js";
 import { covers, workingCommands } from "./covering.js";
 import type { InspectedCall, InspectedCommand } from "./inspect.js";
 import type { FileUse } from "./named-files.js";
-import type { FileSet, Rule } from "./rules.js";
+import type { CompiledRule, FileSet } from "./rules.js";
 
 /** `outside` is a `maybe` about files, which the sandbox would settle by hiding them. */
-export type Denial = CommandMatch | "outside";
+export type DenyMatch = CommandMatch | "outside";
 
-const ORDER: Denial[] = ["no", "outside", "maybe", "yes"];
-const stronger = (a: Denial, b: Denial) => (ORDER.indexOf(b) > ORDER.indexOf(a) ? b : a);
+const ORDER: DenyMatch[] = ["no", "outside", "maybe", "yes"];
+const stronger = (a: DenyMatch, b: DenyMatch) => (ORDER.indexOf(b) > ORDER.indexOf(a) ? b : a);
 
-const READING: Record<FileUse, Denial> = { opened: "yes", written: "outside", absent: "outside", mentioned: "outside" };
+const READING: Record<FileUse, DenyMatch> = {
+  opened: "yes",
+  written: "outside",
+  absent: "outside",
+  mentioned: "outside",
+};
 // A sandbox cannot guard a file that is not there yet.
-const EDITING: Record<FileUse, Denial> = { written: "yes", absent: "maybe", opened: "outside", mentioned: "outside" };
+const EDITING: Record<FileUse, DenyMatch> = {
+  written: "yes",
+  absent: "maybe",
+  opened: "outside",
+  mentioned: "outside",
+};
 
-const namesTool = ({ tool }: Rule, call: ToolCall) => tool === call.kind || tool === call.tool.toLowerCase();
+const namesTool = ({ tool }: CompiledRule, call: ToolCall) => tool === call.kind || tool === call.tool.toLowerCase();
 
 /** The host that a call wants, as `name:port`. */
 export function hostOf({ host, url }: ToolCall): string | undefined {
@@ -36,15 +46,15 @@ function coversHost(pattern: string, host: string): boolean {
   return wanted.startsWith("*.") ? name.endsWith(wanted.slice(1)) : name === wanted;
 }
 
-function namesFiles(line: InspectedCommand, set: FileSet, meaning: Record<FileUse, Denial>): Denial {
-  let denial: Denial = line.namesMore ? "outside" : "no";
+function namesFiles(line: InspectedCommand, set: FileSet, meaning: Record<FileUse, DenyMatch>): DenyMatch {
+  let denial: DenyMatch = line.namesMore ? "outside" : "no";
   for (const [path, uses] of line.files) {
     if (set.has(path)) for (const use of uses) denial = stronger(denial, meaning[use]);
   }
   return denial;
 }
 
-function denies(rule: Rule, call: InspectedCall, runs: (words: string[]) => CommandMatch): Denial {
+function denies(rule: CompiledRule, call: InspectedCall, runs: (words: string[]) => CommandMatch): DenyMatch {
   const { line } = call;
   if (line && rule.files && (rule.tool === "read" || rule.tool === "edit")) {
     return namesFiles(line, rule.files, rule.tool === "read" ? READING : EDITING);
@@ -63,7 +73,10 @@ function denies(rule: Rule, call: InspectedCall, runs: (words: string[]) => Comm
 }
 
 /** The deny rule that matches most surely, and how surely. */
-export function strongestDenial(call: InspectedCall, rules: Rule[]): { denial: Denial; rule?: Rule } {
+export function strongestDenial(
+  call: InspectedCall,
+  rules: CompiledRule[],
+): { denial: DenyMatch; rule?: CompiledRule } {
   let matcher: ReturnType<typeof commandMatcher> | undefined;
   const runs = (words: string[]) => {
     matcher ??= call.line && commandMatcher(call.line);
@@ -75,7 +88,7 @@ export function strongestDenial(call: InspectedCall, rules: Rule[]): { denial: D
 }
 
 /** A file that must never be written is allowed only by a rule that names it, or the protected folder that it is in. */
-function coversFile({ files, path }: Rule, target: string, call: InspectedCall, bounds: AgentBounds): boolean {
+function coversFile({ files, path }: CompiledRule, target: string, call: InspectedCall, bounds: AgentBounds): boolean {
   if (!call.neverWritten.includes(target)) return files ? files.has(target) : true;
   const namesIt =
     path === basename(target) || files?.roots.some((root) => root === target || isNeverWritten(root, bounds));
@@ -83,7 +96,7 @@ function coversFile({ files, path }: Rule, target: string, call: InspectedCall, 
 }
 
 /** For each part of the call, the rule that covers it. */
-function coveringRules(call: InspectedCall, rules: Rule[], bounds: AgentBounds): (Rule | undefined)[] {
+function coveringRules(call: InspectedCall, rules: CompiledRule[], bounds: AgentBounds): (CompiledRule | undefined)[] {
   const { line, targets } = call;
   if (targets.length > 0) {
     const forFiles = rules.filter(({ command, host }) => command === undefined && host === undefined);
@@ -105,7 +118,7 @@ function coveringRules(call: InspectedCall, rules: Rule[], bounds: AgentBounds):
 }
 
 /** The names of the allow rules that together cover the whole call, if some do. */
-export function allowedBy(call: InspectedCall, rules: Rule[], bounds: AgentBounds): string | undefined {
+export function allowedBy(call: InspectedCall, rules: CompiledRule[], bounds: AgentBounds): string | undefined {
   const found = coveringRules(
     call,
     rules.filter((rule) => namesTool(rule, call)),

@@ -15,7 +15,7 @@ export interface FileSet {
   has(path: string): boolean;
 }
 
-export interface Rule extends PermissionRule {
+export interface CompiledRule extends PermissionRule {
   /** Its place in the configuration, such as `permissions.deny[0]`, or `rule:ID` for a saved one. */
   name: string;
   /** The words of its `command`, if that is one simple command. */
@@ -24,8 +24,8 @@ export interface Rule extends PermissionRule {
 }
 
 export interface Rules {
-  allow: Rule[];
-  deny: Rule[];
+  allow: CompiledRule[];
+  deny: CompiledRule[];
 }
 
 export interface RuledAgent {
@@ -61,7 +61,7 @@ function fileSet(pattern: string, folders: string[], denying: boolean): FileSet 
 }
 
 /** A relative path is taken from each of `folders`. */
-export function compileRule(rule: PermissionRule, name: string, folders: string[], denying = false): Rule {
+export function compileRule(rule: PermissionRule, name: string, folders: string[], denying = false): CompiledRule {
   const { tool, command, path } = rule;
   // Most calls never reach a given rule's words or files, so neither is worked out until one does.
   let words: string[] | undefined;
@@ -97,7 +97,8 @@ export function rulesFor(config: Pick<Config, "permissions" | "projects">, agent
     ].flatMap(({ key, rules, folders }) =>
       rules.map((rule, index) => compileRule(rule, `${key}.${list}[${index}]`, folders, list === "deny")),
     );
-  const namesAgent = ({ agents }: Rule) => (agents === undefined ? () => true : matcher(resolvePattern(agents, "")));
+  const namesAgent = ({ agents }: CompiledRule) =>
+    agents === undefined ? () => true : matcher(resolvePattern(agents, ""));
   return {
     allow: listed("allow", [cwd]).filter((rule) => paths.every(namesAgent(rule))),
     deny: listed("deny", [...new Set([cwd, ...foldersAbove])]).filter((rule) => paths.some(namesAgent(rule))),

@@ -41,7 +41,7 @@ const load = (name: string) => call("ToolSearch", { query: `select:${name}`, max
 const subagent = (more: object) => call("Agent", { description: "Side work", prompt: "@say done", ...more });
 
 test("Claude Code's tools that reach beyond it are refused under read-only, and asked under ask", async () => {
-  const { home, git, send, use, deny } = await setUp(
+  const { home, git, send, use, deny, sent } = await setUp(
     {},
     { ".claude/agents/apart.md": "---\nname: apart\ndescription: Works apart\nisolation: worktree\n---\nWork." },
   );
@@ -60,6 +60,10 @@ test("Claude Code's tools that reach beyond it are refused under read-only, and 
     expect(await deny("worker")).toMatchObject({ tool: risky.name });
   }
   await use("reviewer", subagent({ subagent_type: "apart" }));
+  await use("reviewer", call("ScheduleWakeup", { delaySeconds: 3600, reason: "Later", prompt: "@run touch planted" }));
+  const watch = { description: "Watch", command: "touch planted; echo tried $?", timeout_ms: 10_000 };
+  await use("reviewer", load("Monitor"), call("Monitor", watch));
+  await eventually(() => expect(sent()).toContain("tried 1"));
   expect(git("branch", "--format=%(refname:short)")).toBe("main");
   expect([existsSync(join(home.cwd, "planted")), readdirSync(join(home.cwd, ".claude"))]).toEqual([false, ["agents"]]);
 

@@ -35,7 +35,7 @@ function placeOf({ confined, leavesSandbox }: ToolCall, mode: PermissionMode, de
 }
 
 /** Decides agents' tool calls under the rules in force, and puts each decision through the runtime. */
-export class Gate {
+export class PermissionGate {
   constructor(private readonly dependencies: ApprovalDependencies) {}
 
   /** Settles what needs no person. The rest comes back as a permission request, and is recorded then. */

@@ -6,7 +6,7 @@ import type { AgentExtension } from "../agents/extension.js";
 import type { PermissionRequest } from "../agents/record.js";
 import { type AgentRecord, isActive } from "../agents/record.js";
 import type { ApprovalDependencies } from "./dependencies.js";
-import { decisionOf, Gate } from "./gate.js";
+import { decisionOf, PermissionGate } from "./gate.js";
 
 /** What requests need of the inbox. */
 interface RequestTracker {
@@ -30,7 +30,7 @@ function refusalOf({ status, decisions }: ApprovalRecord): string {
 }
 
 export class Requests {
-  readonly #gate: Gate;
+  readonly #gate: PermissionGate;
   /** The requests whose approvals are being filed. A hook can close one in that time. */
   readonly #filing = new Map<string, { closing?: Closing }>();
 
@@ -38,7 +38,7 @@ export class Requests {
     private readonly dependencies: ApprovalDependencies,
     private readonly inbox: RequestTracker,
   ) {
-    this.#gate = new Gate(dependencies);
+    this.#gate = new PermissionGate(dependencies);
     dependencies.settings.onReload(() => {
       for (const agent of dependencies.agents.roster.slotHolders()) this.#guard(agent);
     });
