@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createHome, eventually } from "../../orcr/support/home.js";
-import { startModel } from "../support/model-server.mjs";
+import { followScript, startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
 
 async function setUp(agent: string, env = {}) {
