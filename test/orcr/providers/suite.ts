@@ -22,7 +22,8 @@ const AWKWARD_PROMPTS = [
   "all:\n\tmake\tit",
   "joined 👩‍💻",
   "/tmp/picture.png",
-  `${"A long line. ".repeat(400)}The end.`,
+  // Gemini CLI stops a model that repeats itself.
+  `${Array.from({ length: 400 }, (_, part) => `Long part ${part}. `).join("")}The end.`,
 ];
 
 const echoServer = {

@@ -9,7 +9,7 @@ export function configuredProgram(name: string, settings: AcpSettings, builtIn?:
   const known = builtIn ?? { name, program: "", acp, hosts: [], state: () => [], skillFolder: () => undefined };
   return {
     ...known,
-    ...(program && { program, acp, install: undefined }),
+    ...(program && { program, acp, install: undefined, testedVersion: undefined }),
     moreHosts: settings.hosts,
     state: (env) => [...known.state(env), ...(settings.state ?? []).map((folder) => resolve(expandHome(folder, env)))],
   };

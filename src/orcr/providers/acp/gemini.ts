@@ -43,7 +43,7 @@ export const gemini: AcpProgram = {
   state: (env) => [folderOf(env)],
   settings: [
     ...["settings.json", "trustedFolders.json", ".env", "GEMINI.md"],
-    ...["policies/", "extensions/", "commands/", "skills/", "agents/", "hooks/"],
+    ...["policies/", "extensions/", "commands/", "skills/", "agents/", "hooks/", "tmp/bin/"],
   ],
   asksFirst: true,
   quirks: {

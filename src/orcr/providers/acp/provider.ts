@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { saveBounds } from "../../permissions/bounds.js";
 import { amendSandbox } from "../../permissions/sandbox/index.js";
@@ -29,9 +29,12 @@ function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given
   const dir = sandboxOfLaunch(launchDir);
   if (!confines(loadPolicy(dir))) return undefined;
   const state = program.state(spec.env);
-  for (const folder of state) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hosts = [...modelHosts(program, spec.env), ...moreHosts];
   const protect = settings.map((entry) => join(state[0] ?? "", entry));
+  for (const folder of [...state, ...protect.map(dirname)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // The sandbox shows any agent some of these, such as saved output, and would leave them read-only to their owner too.
+  const inner = state.flatMap((folder) => readdirSync(folder, { withFileTypes: true })).filter((entry) => entry.isDirectory());
+  state.push(...inner.map(({ parentPath, name }) => join(parentPath, name)));
   amendSandbox(dir, { hosts, state, protect, login: [given], hints: false });
   return { dir, knowsHosts: hosts.length > 0, canLeave: spec.permissions === "ask" };
 }
@@ -50,7 +53,7 @@ function planFor(program: AcpProgram, bin: string, spec: LaunchSpec, dir: string
   return {
     ...{ name, cwd, sandbox, quirks, resume, maxSilenceMs },
     argv: [bin, ...program.acp, ...args, ...(spec.args ?? [])],
-    before: sandbox && unpack && [bin, ...unpack],
+    before: sandbox && unpack && [bin, ...program.acp, ...unpack],
     env: { ...spec.env, ...env },
     modelName: model ?? (modelVariable && spec.env[modelVariable]),
     model: takes.includes("model") ? undefined : model,

@@ -24,7 +24,7 @@ export const qwen: AcpProgram = {
     "extensions/",
     "commands/",
     "skills/",
-    "agents/",
+    "agents/", "bin/",
   ],
   asksFirst: true,
   quirks: { statisticsHosts: ["rum.aliyuncs.com"] },

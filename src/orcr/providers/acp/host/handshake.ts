@@ -41,6 +41,8 @@ async function greet(agent: ClientContext, { name }: HostPlan): Promise<Capabili
       clientInfo: { name: "orcr", version: VERSION },
       // No files and no terminals: the host is outside the sandbox, and does nothing in the program's place.
       clientCapabilities: { elicitation: { form: {} } },
+    }).catch((error) => {
+      throw new Error(`${name} did not start: ${failureOf(error).detail}`);
     }),
   );
   if (data?.protocolVersion === PROTOCOL_VERSION) return data.agentCapabilities;
