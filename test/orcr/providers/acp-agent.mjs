@@ -122,6 +122,8 @@ async function prompt({
     titled: (title) => tool({ kind: "execute", title }, () => shell(title, signal)),
     "only-always": (command) =>
       tool({ kind: "execute", rawInput: { command } }, () => shell(command, signal), OPTIONS.slice(0, 1)),
+    /** Reports a request as it ends, which the result then repeats. */
+    usage: (json) => say("", { _meta: { usage: JSON.parse(json) } }),
     chosen: () => JSON.stringify(chosen),
     message: (rest) => say(rest, { messageId: randomUUID() }),
     /** Writes these bytes in place of a message. */

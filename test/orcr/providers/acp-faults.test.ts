@@ -98,12 +98,10 @@ test("whatever a program sends in the course of a turn, the turn ends with its a
   const kinds = fc.constantFrom("tool_call", "tool_call_update", "agent_message_chunk", "plan", "unheard_of");
   const options = [{ optionId: "yes", name: "Yes", kind: "allow_once" }];
   const message = fc.oneof(
-    fc
-      .tuple(kinds, fields)
-      .map(([sessionUpdate, more]) => ({
-        method: "session/update",
-        params: { sessionId: "other", update: { sessionUpdate, ...more } },
-      })),
+    fc.tuple(kinds, fields).map(([sessionUpdate, more]) => ({
+      method: "session/update",
+      params: { sessionId: "other", update: { sessionUpdate, ...more } },
+    })),
     fields.map((toolCall) => ({
       id: "x",
       method: "session/request_permission",

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { codeBlocks } from "../../support/docs.js";
 import { pending, tell, timesRun, trail } from "../support/governance.js";
 import { createHome, eventually } from "../support/home.js";
+import { homeWithRepository } from "../support/repository.js";
 import { ACP_AGENT, acpHome } from "./acp-home.js";
 
 const NO_SANDBOX = { sandbox: { enabled: false } };
@@ -75,6 +76,7 @@ test("a person in the pane logs in, sees the calls and answers questions", async
   await pane.press("Enter");
   await home.until("a", "idle");
   await pane.shows(/> @run echo hello\n• shell echo hello \(completed\)\nhello/);
+  expect(JSON.stringify(await home.turns("a"))).toContain('"summary":"echo hello"');
 
   const properties = {
     colour: { type: "string", oneOf: ["red", "blue"].map((name) => ({ const: name, title: `Very ${name}` })) },
@@ -92,6 +94,13 @@ test("a person in the pane logs in, sees the calls and answers questions", async
   for (const typed of ["several", "3", ""]) await pane.type(typed);
   await home.until("a", "idle");
   expect(JSON.parse(await home.answer("a"))).toEqual({ action: "accept", content: { colour: "blue", count: 3 } });
+
+  await home.call("agent.send", { target: "a", prompt: `@form ${JSON.stringify({ properties })}` });
+  expect((await home.until("a", "blocked")).blocked_detail).toContain("How many?");
+  const wrong = await home.attempt("agent", "answer", "a", "1", "several", "hi");
+  expect(wrong.error).toMatchObject({ code: "invalid_request", message: expect.stringContaining('"several"') });
+  await home.json("agent", "answer", "a", "1", "4", "hi");
+  expect(JSON.parse(await home.answer("a")).content).toEqual({ colour: "red", count: 4, note: "hi" });
 
   await home.call("agent.send", { target: "a", prompt: "@form {}" });
   await home.until("a", "blocked");
@@ -166,6 +175,45 @@ test("a request goes to the gate and the inbox, and is never answered with an al
   await home.json("approval", "approve", (await pending(home))[0].id);
   await home.answer("a");
   expect(readFileSync(outside, "utf8")).toBe("approved");
+});
+
+test.each([[[]], [["--never-asks"]]])(
+  "with %j, a stopped command is told how to leave, and leaves on a yes",
+  async (flags) => {
+    const home = await acpHome({ flags });
+    await home.run("a");
+    const [, line] = /first line: (# [\w:]+)/.exec(await tell(home, "a", "@run touch ~/stopped"));
+    for (const [word, answer] of [
+      ["deny", "The owner denied this"],
+      ["approve", "exited with code 0"],
+    ]) {
+      await home.call("agent.send", { target: "a", prompt: `@run touch ~/${word} ${line}` });
+      await home.json("approval", word, (await pending(home))[0].id);
+      expect(await home.answer("a")).toContain(answer);
+    }
+    expect(["stopped", "deny", "approve"].filter((name) => existsSync(join(home.base, name)))).toEqual(["approve"]);
+  },
+);
+
+test("a task is worked on, checked and landed", async () => {
+  const home = await homeWithRepository({ defaults: { agent: "small", providers: { small: { acp: ACP_AGENT } } } });
+  await home.call("task.add", { name: "fix", prompt: "@write fix.txt done", check: "test -f fix.txt", land: true });
+  expect((await home.sdk.task.wait("fix")).tasks).toMatchObject([{ status: "landed" }]);
+  expect(home.git("ls-files").split("\n")).toEqual([".gitignore", "fix.txt", "shared.txt"]);
+  await eventually(() => expect(home.git("worktree", "list").split("\n")).toHaveLength(1));
+});
+
+test("tokens are counted once, however a program lays them out", async () => {
+  const home = await acpHome();
+  const counts = { inputTokens: 100, outputTokens: 10, cachedReadTokens: 60, thoughtTokens: 4 };
+  await home.run("a");
+  for (const [totalTokens, usage] of [
+    [110, { input: 40, output: 10, cacheRead: 60 }],
+    [174, { input: 100, output: 14, cacheRead: 60 }],
+  ]) {
+    await tell(home, "a", `@usage ${JSON.stringify({ ...counts, totalTokens })}`);
+    expect((await home.turns("a")).at(-1).usage).toMatchObject([usage]);
+  }
 });
 
 test("its state is writable, and a name or command that cannot work is refused", async () => {

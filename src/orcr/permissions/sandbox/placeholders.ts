@@ -21,6 +21,7 @@ function contentFor(path: string): string | undefined {
   const name = basename(path);
   if (name === "commondir") return ".\n";
   if (name === ".claude.json") return "{}\n";
+  if (name === "mcp-config.json") return '{"mcpServers":{}}\n';
   if (PROGRAM_FILES.test(path)) return name.endsWith(".json") ? "{}\n" : "";
   // OpenCode does not start beside a folder by this name, and adds this key to a file that lacks it.
   if (/^opencode\.jsonc?$/.test(name)) return '{ "$schema": "https://opencode.ai/config.json" }\n';

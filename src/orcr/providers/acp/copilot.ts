@@ -30,7 +30,8 @@ export const copilot: AcpProgram = {
     ...["settings.json", "config.json", "mcp-config.json", "lsp-config.json", "permissions-config.json"],
     ...["copilot-instructions.md", "hooks/", "installed-plugins/", "extensions/", "skills/", "agents/", "pkg/"],
   ],
-  unpack: ["--version"],
+  // It unpacks its code, and notes its first launch in `config.json`.
+  setsItselfUp: true,
   asksFirst: true,
   modelVariable: "COPILOT_MODEL",
   quirks: { sumsSession: true, speaksAsModel: true },

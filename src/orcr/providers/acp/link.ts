@@ -14,6 +14,7 @@ export type HostMethods = {
   interrupt(): void;
   /** False if the request waits no longer. */
   answer(request: string, decision: Decision): boolean;
+  answerQuestions(answers: string[][]): boolean;
 };
 
 export type ListenerMethods = {

@@ -9,7 +9,7 @@ export interface HostPlan {
   /** The provider's name. */
   name: string;
   argv: string[];
-  /** Run to its end before `argv`. */
+  /** Run to its end before `argv`, outside the sandbox. */
   before?: string[];
   cwd: string;
   env: Environment;

@@ -38,8 +38,8 @@ export interface AcpProgram extends ProgramFacts {
   state(env: Environment): string[];
   /** What it obeys in its own folder when the user next runs it, and so may not write. A folder ends in `/`. */
   settings?: string[];
-  /** Arguments with which it unpacks its own code and exits. That is done outside the sandbox, which may not write it. */
-  unpack?: string[];
+  /** As it starts it may write what the sandbox keeps read-only, so it is first started outside, with nothing to do. */
+  setsItselfUp?: boolean;
   /** Whether it is known to ask before it changes anything. */
   asksFirst?: boolean;
   /** The variable that names its model, for a program that does not report one. */

@@ -33,14 +33,16 @@ function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given
   const protect = settings.map((entry) => join(state[0] ?? "", entry));
   for (const folder of [...state, ...protect.map(dirname)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   // The sandbox shows any agent some of these, such as saved output, and would leave them read-only to their owner too.
-  const inner = state.flatMap((folder) => readdirSync(folder, { withFileTypes: true })).filter((entry) => entry.isDirectory());
+  const inner = state
+    .flatMap((folder) => readdirSync(folder, { withFileTypes: true }))
+    .filter((entry) => entry.isDirectory());
   state.push(...inner.map(({ parentPath, name }) => join(parentPath, name)));
   amendSandbox(dir, { hosts, state, protect, login: [given], hints: false });
   return { dir, knowsHosts: hosts.length > 0, canLeave: spec.permissions === "ask" };
 }
 
 function planFor(program: AcpProgram, bin: string, spec: LaunchSpec, dir: string): HostPlan {
-  const { name, unpack, modelVariable, quirks = {} } = program;
+  const { name, setsItselfUp, modelVariable, quirks = {} } = program;
   const { cwd, model, effort, resume, mcpServers = {}, maxSilenceMs = MAX_SILENCE_MS } = spec;
   const given = join(dir, "given");
   mkdirSync(given);
@@ -53,7 +55,7 @@ function planFor(program: AcpProgram, bin: string, spec: LaunchSpec, dir: string
   return {
     ...{ name, cwd, sandbox, quirks, resume, maxSilenceMs },
     argv: [bin, ...program.acp, ...args, ...(spec.args ?? [])],
-    before: sandbox && unpack && [bin, ...program.acp, ...unpack],
+    before: sandbox && setsItselfUp ? [bin, ...program.acp] : undefined,
     env: { ...spec.env, ...env },
     modelName: model ?? (modelVariable && spec.env[modelVariable]),
     model: takes.includes("model") ? undefined : model,

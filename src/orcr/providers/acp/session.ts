@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { appendFileSync, type FSWatcher, watch } from "node:fs";
 import { connect } from "node:net";
+import { invalidRequest, messageOf } from "../../contract/errors.js";
 import type { Decision, ToolCall } from "../../contract/tool-call.js";
 import { loadBounds } from "../../permissions/bounds.js";
 import { judge } from "../../permissions/judge.js";
@@ -64,6 +65,13 @@ export class HostSession implements AgentSession {
 
   async answer(request: string, decision: Decision): Promise<boolean> {
     const answered = await this.#connected()?.call("answer", request, decision).catch(unlessClosed);
+    this.#read();
+    return answered ?? false;
+  }
+
+  async answerQuestions(answers: string[][]): Promise<boolean> {
+    const answering = this.#connected()?.call("answerQuestions", answers).catch(unlessClosed);
+    const answered = await answering?.catch((error) => Promise.reject(invalidRequest(messageOf(error))));
     this.#read();
     return answered ?? false;
   }

@@ -3,6 +3,7 @@ import { Sandbox } from "../../../permissions/sandbox/sandbox.js";
 import { inSandbox } from "../../../permissions/sandbox/scripts.js";
 import type { HostPlan } from "../plan.js";
 import type { PaneScreen } from "./pane.js";
+import { rehearse } from "./process.js";
 import type { PermissionRequests } from "./requests.js";
 
 const MOST_NAMED = 5;
@@ -27,7 +28,8 @@ export class ProgramSandbox {
 
   /** The command line that starts the program. */
   async enter(): Promise<string[]> {
-    const { argv } = this.host.plan;
+    const { argv, before } = this.host.plan;
+    if (before) await rehearse(before, this.host.plan);
     await this.#sandbox?.prepare();
     return this.#sandbox ? inSandbox(this.#sandbox.dir, argv) : argv;
   }

@@ -1,4 +1,5 @@
 import type { BlockedKind } from "../../../contract/agent.js";
+import type { Question } from "../../../contract/schemas/agent.js";
 import { shorten } from "../../../contract/text.js";
 import type { Signal } from "../../signal.js";
 import type { Journal } from "./journal.js";
@@ -19,6 +20,9 @@ export interface HostDialog {
   /** Takes what was typed before Enter. False leaves that to be a prompt. */
   submit?(text: string): boolean;
   escape?(): void;
+  questions?: Question[];
+  /** Takes orcr's answers to `questions`. Throws if one will not do. */
+  answer?(answers: string[][]): void;
 }
 
 /** The open dialogs. The oldest is on show and takes the keys, and the agent is blocked until the last has gone. */
@@ -69,6 +73,7 @@ export class Dialogs {
     pane.show(current.more);
     pane.draw();
     this.#shownAt = performance.now();
-    return { type: "blocked", kind: current.kind, detail: shorten(current.detail, DETAIL_LENGTH), takesPrompts: false };
+    const { kind, detail, questions } = current;
+    return { type: "blocked", kind, detail: shorten(detail, DETAIL_LENGTH), questions, takesPrompts: false };
   }
 }

@@ -36,14 +36,16 @@ type Opened = z.output<typeof opened>;
 
 async function greet(agent: ClientContext, { name }: HostPlan): Promise<Capabilities> {
   const { data } = greeting.safeParse(
-    await agent.request("initialize", {
-      protocolVersion: PROTOCOL_VERSION,
-      clientInfo: { name: "orcr", version: VERSION },
-      // No files and no terminals: the host is outside the sandbox, and does nothing in the program's place.
-      clientCapabilities: { elicitation: { form: {} } },
-    }).catch((error) => {
-      throw new Error(`${name} did not start: ${failureOf(error).detail}`);
-    }),
+    await agent
+      .request("initialize", {
+        protocolVersion: PROTOCOL_VERSION,
+        clientInfo: { name: "orcr", version: VERSION },
+        // No files and no terminals: the host is outside the sandbox, and does nothing in the program's place.
+        clientCapabilities: { elicitation: { form: {} } },
+      })
+      .catch((error) => {
+        throw new Error(`${name} did not start: ${failureOf(error).detail}`);
+      }),
   );
   if (data?.protocolVersion === PROTOCOL_VERSION) return data.agentCapabilities;
   const spoken = data ? `speaks version ${data.protocolVersion}` : "named no version";

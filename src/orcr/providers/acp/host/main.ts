@@ -39,7 +39,7 @@ const requests = new PermissionRequests(server, dialogs);
 const questions = new Questions(dialogs);
 const confinement = new ProgramSandbox({ plan, pane, requests, isCallRunning: (): boolean => tools.running });
 const tools: ToolCalls = new ToolCalls({
-  ...{ plan, pane, server, requests, questions, confinement },
+  ...{ plan, journal, pane, server, requests, questions, confinement },
   stopping: () => turns?.stopping ?? new AbortController().signal,
   tell: (note) => turns?.tell(note),
   breached: (detail) => turns?.interrupt({ kind: "error", detail }),
@@ -136,6 +136,11 @@ await server.listen({
     if (prompt.id === lastDelivery) return;
     lastDelivery = prompt.id;
     await (await ready).take(prompt);
+  },
+  answerQuestions(answers) {
+    const answer = dialogs.current?.answer;
+    answer?.(answers);
+    return answer !== undefined;
   },
   interrupt: () => turns?.interrupt(),
   answer: (request, decision) => requests.answer(request, decision),

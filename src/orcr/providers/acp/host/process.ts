@@ -18,13 +18,16 @@ export async function exitOf(child: ChildProcess): Promise<number> {
   return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 }
 
+/** Runs the program with no input and no project, so that it sets itself up and exits. */
+export async function rehearse([program = "", ...args]: string[], plan: HostPlan): Promise<void> {
+  const env = { ...environmentOf(plan), PWD: "/" };
+  // Whatever goes wrong here, the real start will say it better.
+  await new Promise((resolve) => execFile(program, args, { cwd: "/", env }, resolve).stdin?.end());
+}
+
 export async function startProcess([program = "", ...args]: string[], plan: HostPlan) {
-  const env = environmentOf(plan);
-  const [first, ...rest] = plan.before ?? [];
-  // Whatever goes wrong here, the program itself will say it better.
-  if (first) await new Promise((resolve) => execFile(first, rest, { cwd: "/", env }, resolve));
   // In a session of its own it has no terminal, and so cannot type an answer to its own request.
-  const child = spawn(program, args, { cwd: plan.cwd, env, detached: true });
+  const child = spawn(program, args, { cwd: plan.cwd, env: environmentOf(plan), detached: true });
   await once(child, "spawn");
   return child;
 }

@@ -7,11 +7,15 @@ interface Choice {
   value: string | boolean;
 }
 
-interface AskedQuestion<Answer> {
+type FormValue = string | number | boolean | string[];
+/** `null` leaves an optional field out, and `undefined` means that what was given is no answer. */
+type Reading = FormValue | null | undefined;
+
+interface AskedQuestion {
   text: string;
   choices: Choice[];
-  /** The answer that the typed text gives, or undefined if it is none. */
-  read(typed: string): Answer | undefined;
+  multiple?: boolean;
+  read(given: string[]): Reading;
 }
 
 const titled = z.array(z.object({ const: z.string(), title: z.string() })).optional();
@@ -31,7 +35,15 @@ const form = z.object({
 });
 /** Qwen Code asks through a request for permission, with the questions as the tool's input. */
 const questionTool = z.object({
-  questions: z.array(z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })) })).min(1),
+  questions: z
+    .array(
+      z.object({
+        question: z.string(),
+        multiSelect: z.unknown().optional(),
+        options: z.array(z.object({ label: z.string() })),
+      }),
+    )
+    .min(1),
 });
 
 const YES_OR_NO: Choice[] = [
@@ -40,12 +52,11 @@ const YES_OR_NO: Choice[] = [
 ];
 
 /** A choice is picked by its words or its number. */
-const pick = (choices: Choice[], typed: string) =>
-  (
-    choices.find(({ label, value }) =>
-      [label, `${value}`].some((name) => name.toLowerCase() === typed.toLowerCase()),
-    ) ?? choices[Number(typed) - 1]
-  )?.value;
+function pick(choices: Choice[], given: string) {
+  const isNamed = ({ label, value }: Choice) =>
+    [label, `${value}`].some((name) => name.toLowerCase() === given.toLowerCase());
+  return (choices.find(isNamed) ?? choices[Number(given) - 1])?.value;
+}
 
 function choicesOf({ type, items, ...own }: z.output<typeof field>): Choice[] {
   if (type === "boolean") return YES_OR_NO;
@@ -54,74 +65,94 @@ function choicesOf({ type, items, ...own }: z.output<typeof field>): Choice[] {
   return [...values.map((value) => ({ label: value, value })), ...named];
 }
 
-function answerFrom(type: string, choices: Choice[], typed: string) {
+function answerFrom(type: string, choices: Choice[], given: string[]): FormValue | undefined {
+  const [first = ""] = given;
   if (type === "array") {
-    const values = typed.split(",").map((one) => pick(choices, one.trim()));
+    const values = given.map((one) => pick(choices, one));
     return values.every((value) => typeof value === "string") ? values : undefined;
   }
-  if (choices.length > 0) return pick(choices, typed);
-  if (type !== "number" && type !== "integer") return typed;
-  return (type === "integer" ? Number.isInteger : Number.isFinite)(Number(typed)) ? Number(typed) : undefined;
+  if (first === "") return undefined;
+  if (choices.length > 0) return pick(choices, first);
+  if (type !== "number" && type !== "integer") return first;
+  return (type === "integer" ? Number.isInteger : Number.isFinite)(Number(first)) ? Number(first) : undefined;
 }
 
-/** Puts a program's questions to a person, one at a time. Each gives undefined if it is declined or withdrawn. */
+/** Puts a program's questions to a person: one at a time in the pane, or all that are left through orcr. */
 export class Questions {
   constructor(private readonly dialogs: Dialogs) {}
 
   async fillForm(request: CreateElicitationRequest, signal: AbortSignal): Promise<CreateElicitationResponse> {
     const schema = form.safeParse(request).data?.requestedSchema;
     if (!schema) return { action: "decline" };
-    const refusal = () => ({ action: signal.aborted ? "cancel" : "decline" });
     const fields = Object.entries(schema.properties);
-    if (fields.length === 0) {
-      const read = (typed: string) => pick(YES_OR_NO, typed);
-      const agreed = await this.#ask({ text: request.message, choices: YES_OR_NO, read }, signal);
-      return agreed ? { action: "accept", content: {} } : refusal();
-    }
-    const content: Record<string, string | number | boolean | string[]> = {};
-    for (const [name, wanted] of fields) {
+    const questions = fields.map(([name, wanted]): AskedQuestion => {
       const choices = choicesOf(wanted);
       const about = wanted.description ?? wanted.title ?? (fields.length > 1 ? name : "");
-      const skipped = schema.required?.includes(name) ? undefined : null;
-      const read = (typed: string) => (typed === "" ? skipped : answerFrom(wanted.type, choices, typed));
-      const answer = await this.#ask({ text: `${request.message}\n${about}`.trim(), choices, read }, signal);
-      if (answer === undefined) return refusal();
-      if (answer !== null) content[name] = answer;
-    }
-    return { action: "accept", content };
+      const isSkipped = (given: string[]) => given.join("") === "" && !schema.required?.includes(name);
+      const read = (given: string[]) => (isSkipped(given) ? null : answerFrom(wanted.type, choices, given));
+      return { text: `${request.message} ${about}`.trim(), choices, multiple: wanted.type === "array", read };
+    });
+    const consent: AskedQuestion = {
+      text: request.message,
+      choices: YES_OR_NO,
+      read: ([given = ""]) => pick(YES_OR_NO, given),
+    };
+    const answers = await this.#ask(fields.length > 0 ? questions : [consent], signal);
+    if (!answers || (fields.length === 0 && !answers[0])) return { action: signal.aborted ? "cancel" : "decline" };
+    const entries = fields.flatMap(([name], at) => (answers[at] == null ? [] : [[name, answers[at]]]));
+    return { action: "accept", content: Object.fromEntries(entries) };
   }
 
   isQuestionTool(input: unknown): boolean {
     return questionTool.safeParse(input).success;
   }
 
-  /** The answers to a question tool, by the place of each question. */
-  async answerTool(input: unknown, signal: AbortSignal): Promise<Record<number, string> | undefined> {
-    const answers: Record<number, string> = {};
-    for (const [place, { question, options }] of questionTool.parse(input).questions.entries()) {
+  /** The answers to a question tool, by the place of each question. Undefined if they were declined. */
+  async answerTool(input: unknown, signal: AbortSignal): Promise<Record<number, unknown> | undefined> {
+    const questions = questionTool.parse(input).questions.map(({ question, options, multiSelect }): AskedQuestion => {
       const choices = options.map(({ label }) => ({ label, value: label }));
-      const read = (typed: string) => (typed ? `${pick(choices, typed) ?? typed}` : undefined);
-      const answer = await this.#ask({ text: question, choices, read }, signal);
-      if (answer === undefined) return undefined;
-      answers[place] = answer;
+      const read = (given: string[]) => given.map((one) => pick(choices, one) ?? one).join(", ") || undefined;
+      return { text: question, choices, multiple: multiSelect === true, read };
+    });
+    const answers = await this.#ask(questions, signal);
+    return answers && { ...answers };
+  }
+
+  async #ask(questions: AskedQuestion[], signal: AbortSignal): Promise<Reading[] | undefined> {
+    const answers: Reading[] = [];
+    while (answers.length < questions.length) {
+      const more = signal.aborted ? undefined : await this.#askNext(questions.slice(answers.length), signal);
+      if (!more) return undefined;
+      answers.push(...more);
     }
     return answers;
   }
 
-  #ask<Answer>({ text, choices, read }: AskedQuestion<Answer>, signal: AbortSignal): Promise<Answer | undefined> {
+  #askNext(left: AskedQuestion[], signal: AbortSignal): Promise<Reading[] | undefined> {
+    const { text, choices, multiple, read } = left[0] as AskedQuestion;
     return new Promise((resolve) => {
-      if (signal.aborted) return resolve(undefined);
-      const finish = (answer?: Answer) => {
+      const finish = (answers?: Reading[]) => {
         this.dialogs.close(dialog);
-        resolve(answer);
+        resolve(answers);
       };
       const dialog: HostDialog = {
         kind: "question",
-        detail: [text, ...choices.map(({ label }, index) => `${index + 1}. ${label}`)].join("\n"),
+        detail: [text, ...choices.map(({ label }, at) => `${at + 1}. ${label}`)].join("\n"),
         keys: "Type the answer, or Esc to decline",
+        questions: left.map(({ text, choices, multiple }) => ({
+          text,
+          multiple,
+          choices: choices.map(({ label }) => label),
+        })),
+        answer(given) {
+          const answers = left.map((question, at) => question.read(given[at] ?? []));
+          const at = answers.indexOf(undefined);
+          if (at >= 0) throw new Error(`"${given[at]?.join(", ")}" is no answer to: ${left[at]?.text}`);
+          finish(answers);
+        },
         submit(typed) {
-          const answer = read(typed.trim());
-          if (answer !== undefined) finish(answer);
+          const answer = read((multiple ? typed.split(",") : [typed]).map((part) => part.trim()));
+          if (answer !== undefined) finish([answer]);
           return true;
         },
         escape: () => finish(),

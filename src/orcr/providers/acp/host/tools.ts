@@ -5,6 +5,7 @@ import type { HostPlan } from "../plan.js";
 import { approvedEdit } from "./approved-edit.js";
 import { type DescribedCall, diffsOf, merged, subjectOf, toolCallOf } from "./calls.js";
 import type { ProgramSandbox } from "./confinement.js";
+import type { Journal } from "./journal.js";
 import type { ModelNote } from "./notes.js";
 import { HOW_TO_LEAVE, looksStopped, runOutside } from "./outside.js";
 import type { PaneScreen } from "./pane.js";
@@ -18,12 +19,14 @@ const MOST_OPEN_CALLS = 1000;
 interface OpenCall {
   described: DescribedCall;
   asked?: boolean;
+  logged?: boolean;
   /** Makes an approved change that the sandbox kept the program from making, and says what came of it. */
   makeEdit?: () => string;
 }
 
 interface ToolCallDependencies {
   plan: HostPlan;
+  journal: Journal;
   pane: PaneScreen;
   server: ServerLink;
   requests: PermissionRequests;
@@ -52,6 +55,7 @@ export class ToolCalls {
 
   update(update: ToolCallUpdate): void {
     const open = this.#track(update);
+    if (update.status === "in_progress") this.#log(open);
     if (update.status === "completed" || update.status === "failed") this.#finish(open);
   }
 
@@ -68,7 +72,8 @@ export class ToolCalls {
     const open = Object.assign(this.#track(toolCall), { asked: true });
     const { described } = open;
     const call = toolCallOf(described, plan);
-    let answers: Record<number, string> | undefined;
+    this.#log(open);
+    let answers: Record<number, unknown> | undefined;
     let status: "allowed" | "refused" | "ran outside" = "refused";
     if (!once(true)) this.#refused(call, `${plan.name} offered no way to allow it just once.`);
     else if (call.kind === "other" && questions.isQuestionTool(described.rawInput)) {
@@ -99,6 +104,14 @@ export class ToolCalls {
     return "allowed";
   }
 
+  /** A call is logged once, when the program has said what it is about. */
+  #log(open: OpenCall): void {
+    if (open.logged || !open.described.title) return;
+    open.logged = true;
+    const call = toolCallOf(open.described, this.host.plan);
+    this.host.journal.signal({ type: "tool_call", tool: call.tool, summary: brief(call) });
+  }
+
   #refused(call: ToolCall, reason: string): void {
     this.host.tell({ text: `This call was refused: ${brief(call)}\n${reason}`, isRefusal: true });
   }
@@ -120,6 +133,7 @@ export class ToolCalls {
     if (!this.#open.delete(described.toolCallId) || !described.title) return;
     const call = toolCallOf(described, plan);
     const changes = call.kind === "shell" || call.kind === "edit";
+    this.#log(open);
     pane.show(`• ${call.kind} ${brief(call)} (${status})`);
     if (changes) confinement.afterCall();
     if (makeEdit && status === "failed") tell({ text: makeEdit() });
