@@ -20,6 +20,7 @@ export type {
   ConsoleRecords,
   ConsoleScreen,
   ConsoleWording,
+  RequestWording,
   ScreenContext,
 } from "./options.js";
 export type { DrawScreen, ScreenProps } from "./shared/screen.js";

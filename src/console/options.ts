@@ -43,10 +43,18 @@ export interface ConsoleScreen {
   router?: AnyRouter | undefined;
 }
 
+export interface RequestWording {
+  /** Stands for the input in the request's row. */
+  preview?: string;
+  /** They stand in the row and at the top of the request. */
+  facts?: Record<string, string | undefined>;
+  /** Stands beside the buttons. `path` is below `basePath`, as that of a screen is. */
+  link?: { label: string; path: string } | undefined;
+}
+
 /** Puts a host's records into its own words. Each is asked only about what the viewer may see. */
 export interface ConsoleWording {
-  /** `preview` stands for the input in a request's row. `facts` stand in the row and at the top of the request. */
-  request?(record: ApprovalRecord): { preview?: string; facts?: Record<string, string | undefined> } | undefined;
+  request?(record: ApprovalRecord): RequestWording | undefined;
   /** A name for the event's actor, and what its call was about. */
   event?(event: AuditEvent): MaybePromise<{ actorName?: string; subject?: string } | undefined>;
   /** The filter for what was typed as the trail's actor. @default `{ actorId: text }` */

@@ -55,13 +55,17 @@ export async function obstacleOf(viewer: Viewer, record: ApprovalRecord) {
 
 export async function summaryOf(viewer: Viewer, record: ApprovalRecord) {
   const { id, capabilityId, surface, risk, sideEffect, status, minApprovers, needsConfirmation } = record;
-  const { preview = record.input, facts = {} } =
-    (await viewer.askHost("wording.request failed", () => viewer.site.options.wording?.request?.(record))) ?? {};
+  const {
+    preview = record.input,
+    facts = {},
+    link,
+  } = (await viewer.askHost("wording.request failed", () => viewer.site.options.wording?.request?.(record))) ?? {};
   return {
     ...{ id, capabilityId, surface, risk, sideEffect, status, minApprovers, needsConfirmation },
     actor: personOf(record.actor),
     preview: previewOf(preview),
     facts: Object.entries(facts).flatMap(([name, text]) => (text ? [{ name, text }] : [])),
+    link,
     requestedAt: record.requestedAt.getTime(),
     expiresAt: record.expiresAt.getTime(),
     endedAt: record.endedAt?.getTime(),

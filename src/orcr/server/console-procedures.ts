@@ -16,10 +16,10 @@ export function consoleProcedures(open: (port?: number) => Promise<ServedConsole
   }
 
   return implement({
-    "console.open": async ({ input: { port } }) => {
+    "console.open": async ({ input: { port }, context }) => {
       serving ??= start(port);
       const site = await serving;
-      if ((port ?? site.port) === site.port) return site.link();
+      if ((port ?? site.port) === site.port) return site.link(context.env);
       throw stateConflict("console_open", `The console is on port ${site.port}. First run: orcr console --close`);
     },
 

@@ -28,7 +28,10 @@ export function consoleWording({ runtime, records, commands }: WordingDependenci
   return {
     request(record) {
       const { summary, cwd, targets } = viewOfApproval(record);
-      return { preview: summary, facts: { Folder: cwd ?? undefined, "Real target": targets.join(", ") } };
+      const link = isToolCall(record.capabilityId)
+        ? { label: "Always allow…", path: `/fleet/request/${record.id}` }
+        : undefined;
+      return { preview: summary, facts: { Folder: cwd ?? undefined, "Real target": targets.join(", ") }, link };
     },
     // A caller's path is the correlation id of all that it does.
     event: async (event) => ({ actorName: event.correlationId, subject: await subjectOf(event) }),

@@ -1,4 +1,4 @@
-import type { AgentRuntime } from "../../core/index.js";
+import type { AgentRuntime, Surface } from "../../core/index.js";
 import { stateConflict } from "../contract/errors.js";
 import { resolvePath } from "../contract/paths.js";
 import { MAX_ANSWER_BYTES } from "../contract/protocol.js";
@@ -31,9 +31,39 @@ interface DispatchDependencies {
   inbox: Pick<Inbox, "hold">;
 }
 
-/** Makes the function that runs each request from the socket through the governance runtime. */
+export type Invoke = (
+  method: string,
+  params: unknown,
+  context: ConnectedContext,
+  surface?: Surface,
+) => Promise<unknown>;
+
+/** Makes the function that runs a known caller's call through the governance runtime. */
+export function invoker(dependencies: DispatchDependencies): Invoke {
+  const { runtime, roster, inbox } = dependencies;
+  return async (method, params, context, surface = "direct") => {
+    const { caller } = context;
+    const result = await runtime.invoke(method, params ?? {}, {
+      actor: actorOf(caller),
+      context,
+      surface,
+      correlationId: caller.path || undefined,
+      label: subjectOf(params),
+    });
+    if (result.status === "completed") return conceal(result.output, caller, roster);
+    if (result.status !== "approval-required") throw fromCapabilityError(dependencies, method, result.error);
+    inbox.hold(result.approval, context);
+    const { id } = result.approval;
+    throw stateConflict("approval_required", `The owner must approve this: orcr approval approve ${id}`, {
+      approval_id: id,
+    });
+  };
+}
+
+/** Makes the function that answers each request from the socket. */
 export function dispatcher(dependencies: DispatchDependencies): RequestHandler {
-  const { settings, events, runtime, roster, inbox } = dependencies;
+  const { settings, events, roster } = dependencies;
+  const invoke = invoker(dependencies);
   const identify = identifier(dependencies);
 
   return async (request, subscribe, connection) => {
@@ -53,19 +83,6 @@ export function dispatcher(dependencies: DispatchDependencies): RequestHandler {
           }
         }),
     };
-    const result = await runtime.invoke(method, params ?? {}, {
-      actor: actorOf(caller),
-      context,
-      surface: request.surface ?? "direct",
-      correlationId: caller.path || undefined,
-      label: subjectOf(params),
-    });
-    if (result.status === "completed") return conceal(result.output, caller, roster);
-    if (result.status !== "approval-required") throw fromCapabilityError(dependencies, method, result.error);
-    inbox.hold(result.approval, context);
-    const { id } = result.approval;
-    throw stateConflict("approval_required", `The owner must approve this: orcr approval approve ${id}`, {
-      approval_id: id,
-    });
+    return invoke(method, params, context, request.surface);
   };
 }

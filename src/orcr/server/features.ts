@@ -33,7 +33,7 @@ import { worktreeProcedures } from "../features/worktrees/procedures.js";
 import { Work } from "../features/worktrees/work.js";
 import { Worktrees } from "../features/worktrees/worktrees.js";
 import { consoleProcedures } from "./console-procedures.js";
-import { dispatcher } from "./dispatch.js";
+import { dispatcher, invoker } from "./dispatch.js";
 import { watchHome } from "./home-watch.js";
 import { mcpForAgents } from "./mcp-for-agents.js";
 import { notify } from "./notify.js";
@@ -53,7 +53,7 @@ export type Stopper = () => void | Promise<void>;
 
 /** Makes each feature, lowest first, and gives it the parts that it names. */
 export function wireFeatures(system: System): { starters: Starter[]; handle: RequestHandler } {
-  const { home, settings, log, records } = system;
+  const { home, settings, records } = system;
   const agents = new Agents(system);
   const { roster } = agents;
   const fleet = new Fleet(agents);
@@ -79,6 +79,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
   const commands = new CommandLog(system.store);
   const inbox = new Inbox({ ...system, runtime, agents, fleet, rules, commands });
 
+  const calls = { ...system, runtime, roster, repository, inbox };
   const procedures: Procedures = {
     ...agentControlProcedures({ agents, fleet }),
     ...agentReadProcedures({ agents, fleet }),
@@ -95,7 +96,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
     ...pruneProcedures({ ...system, runtime, agents, loops, tasks, commands }),
     ...serverProcedures({ ...system, agents, loops, tasks: tasks.repository }),
     ...consoleProcedures(async (port) =>
-      (await import("./console-site.js")).openSite({ runtime, records, commands, log }, port),
+      (await import("./console-site.js")).openSite({ ...system, runtime, commands, invoke: invoker(calls) }, port),
     ),
   };
 
@@ -113,6 +114,6 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
       () => loops.start(),
       () => tasks.start(),
     ],
-    handle: dispatcher({ ...system, runtime, roster, repository, inbox }),
+    handle: dispatcher(calls),
   };
 }

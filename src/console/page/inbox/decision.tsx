@@ -72,7 +72,10 @@ export function Decision({ approval, input, viewerId, listQuery }: DecisionProps
       {isOpen ? (
         <>
           <p id="comment-note" class="quiet note">
-            If you reject, your comment is passed to the model.
+            If you reject, your comment is passed to the model.{" "}
+            {approval.link && (
+              <Link to={href(`/${approval.link.path.replace(/^\/+/, "")}`)}>{approval.link.label}</Link>
+            )}
           </p>
           <textarea
             aria-label="Comment"

@@ -17,10 +17,15 @@ export type Item = { key: string; path: string } & (
 const LINGER_MS = 60_000;
 const MAX_LINGERING = 50;
 
-const ofAgent = (agent: Agent): Item => ({ kind: "agent", key: agent.uuid, path: agent.path, agent });
-const ofTask = (task: Task): Item => ({ kind: "task", key: task.id, path: task.path, task });
+/** A pool sends no events, so a viewer asks it this often. */
+export const POOL_POLL_MS = 3000;
+
+export const ofAgent = (agent: Agent): Item => ({ kind: "agent", key: agent.uuid, path: agent.path, agent });
+export const ofTask = (task: Task): Item => ({ kind: "task", key: task.id, path: task.path, task });
 const ofLoop = (loop: Loop): Item => ({ kind: "loop", key: loop.uuid, path: loop.name, loop });
 const ofRun = (run: LoopRun): Item => ({ kind: "run", key: `run:${run.path}`, path: run.path, run });
+
+const isPooled = (item: Item) => item.kind === "agent" && item.agent.pool !== undefined;
 
 export function hasEnded(item: Item): boolean {
   if (item.kind === "agent") return item.agent.ended_at !== null;
@@ -48,12 +53,14 @@ export class Model {
   readonly items = new Map<string, Item>();
   approvals: Approval[] = [];
   readonly #leaveAt = new Map<string, number>();
+  #pooledPlaces = new Set<string>();
 
   reset({ agents, loops, runs, tasks }: Snapshot): void {
+    const pooled = [...this.items.values()].filter(isPooled);
     this.items.clear();
     this.#leaveAt.clear();
     const items = [...loops.map(ofLoop), ...runs.map(ofRun), ...tasks.map(ofTask), ...agents.map(ofAgent)];
-    for (const item of items) this.#put(item);
+    for (const item of [...pooled, ...items]) this.#put(item);
   }
 
   apply(event: OrcrEvent): void {
@@ -64,6 +71,14 @@ export class Model {
     else if ("task" in event) this.#put(ofTask(event.task));
     else if ("run" in event) this.#put(ofRun(event.run));
     else if ("loop" in event) this.#put(ofLoop(event.loop));
+  }
+
+  /** Takes the pooled agents of a listing, in place of those that it had. */
+  setPooled(listed: Agent[]): void {
+    const pooled = listed.filter(({ pool }) => pool);
+    this.#pooledPlaces = new Set(pooled.map(({ pool, path }) => `pool:${pool} ${path}`));
+    for (const item of this.items.values()) if (isPooled(item) || this.#isHosted(item)) this.items.delete(item.key);
+    for (const agent of pooled) this.#put(ofAgent(agent));
   }
 
   /** Drops what ended a while ago, unless it is selected. Says whether anything went. */
@@ -97,7 +112,13 @@ export class Model {
     return [...this.items.values()].some((run) => run.kind === "run" && run.run.loop === item.path && !hasEnded(run));
   }
 
+  /** Whether it is this machine's own record of an agent that a pool lists too. */
+  #isHosted(item: Item): boolean {
+    return item.kind === "agent" && !item.agent.pool && this.#pooledPlaces.has(`${item.agent.parent_id} ${item.path}`);
+  }
+
   #put(item: Item): void {
+    if (this.#isHosted(item)) return;
     this.items.set(item.key, item);
     this.#leaveAt.delete(item.key);
     if (hasEnded(item)) this.#leaveAt.set(item.key, Date.now() + LINGER_MS);

@@ -12,6 +12,7 @@ export const serverMethods = {
     description: "Serve the console on loopback, and get a link that opens it once.",
     ...WRITES,
     risk: "high",
+    needsEnv: true,
     input: z.strictObject({ port: z.int().min(1).max(65_535).optional().describe("Default: any free one") }),
     output: z.object({ url: z.string(), expires_at: z.string() }),
   },

@@ -24,6 +24,9 @@ for (const [net, bits] of [
 /** This machine, or its link, where a cloud keeps the machine's credentials. */
 export const isLocalAddress = (address: string): boolean => LOCAL.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
 
+/** The ports on which this process serves the owner alone. No entry and no approval opens them to a sandbox. */
+export const ownersPorts = new Set<number>();
+
 export const isLoopbackName = (host: string): boolean => ["localhost", "127.0.0.1", "::1"].includes(host);
 
 /** Reads `host` or `host:port` as a URL does, so that one host has one spelling. */

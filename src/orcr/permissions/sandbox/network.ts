@@ -9,7 +9,7 @@ import type { Decision } from "../../contract/tool-call.js";
 import type { ProcessId } from "../../system/processes.js";
 import { textAt } from "./disk.js";
 import { joining } from "./holder.js";
-import { type Destination, entriesFor, isLocalAddress, localPorts, spell } from "./hosts.js";
+import { type Destination, entriesFor, isLocalAddress, localPorts, ownersPorts, spell } from "./hosts.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { connected, createProxy, HostRefused, splice } from "./proxy.js";
 
@@ -103,9 +103,11 @@ export class Network {
     const entries = entriesFor(listedHosts(this.policy()), destination);
     if (entries.length === 0) await this.#clear(destination);
     const addresses = await lookup(host.replace(/^.*\.localhost$/, "localhost"), { all: true });
+    const isLocal = addresses.some(({ address }) => isLocalAddress(address));
+    if (isLocal && ownersPorts.has(port)) throw new HostRefused("orcr's console is for the owner alone.");
     // Whoever owns a listed name can point it at this machine. That takes an entry with the port, or a yes.
     const isVague = entries.length > 0 && !isIP(host) && entries.every((entry) => entry.port === undefined);
-    if (isVague && addresses.some(({ address }) => isLocalAddress(address))) await this.#clear(destination);
+    if (isVague && isLocal) await this.#clear(destination);
     return connected({ host, port, autoSelectFamily: true, lookup: (_host, _options, give) => give(null, addresses) });
   }
 

@@ -1,0 +1,172 @@
+// The buttons and fields through which the owner acts.
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Block, Notice, recall, refresh, remember, Text, useFreshGesture } from "./kit.js";
+
+/** May give a sentence that says what came of it. */
+type Deed = () => Promise<unknown>;
+
+export interface Acting {
+  isBusy: boolean;
+  /** Says whether it succeeded. */
+  run(deed: Deed, doing?: string): Promise<boolean>;
+  /** What is under way, or what came of the last deed. */
+  report: ComponentChildren;
+}
+
+/** The first line says what went wrong, and any more is a program's output. */
+export function Problem({ text }: { text: string }) {
+  const [first = "", ...rest] = text.trimEnd().split("\n");
+  return (
+    <div class="problem">
+      <Notice tone="bad">
+        <Text text={first} />
+      </Notice>
+      {rest.length > 0 && <Block text={rest.join("\n")} />}
+    </div>
+  );
+}
+
+export function useActing(): Acting {
+  const [{ isBusy = false, news, failure }, setState] = useState<{ isBusy?: boolean; news?: string; failure?: string }>(
+    {},
+  );
+  async function run(deed: Deed, doing?: string) {
+    setState({ isBusy: true, news: doing });
+    try {
+      const said = await deed();
+      setState({ news: typeof said === "string" ? said : undefined });
+      return true;
+    } catch (error) {
+      setState({ failure: (error as Error).message });
+      return false;
+    } finally {
+      refresh();
+    }
+  }
+  const said = news && (
+    <p class={isBusy ? "notice plain" : "notice good"} role="status">
+      <Text text={news} />
+    </p>
+  );
+  return { isBusy, run, report: failure ? <Problem text={failure} /> : said };
+}
+
+interface ButtonProps {
+  acting: Acting;
+  deed: Deed;
+  doing?: string;
+  class?: string;
+  children: ComponentChildren;
+}
+
+export const Do = ({ acting, deed, doing, class: look = "", children }: ButtonProps) => (
+  <button type="button" class={`button ${look}`} disabled={acting.isBusy} onClick={() => void acting.run(deed, doing)}>
+    {children}
+  </button>
+);
+
+/** Takes no press that began before it was in view. */
+export function Guarded(props: { onPress(): unknown; disabled?: boolean; class: string; children: ComponentChildren }) {
+  const { isAwake, guard } = useFreshGesture(true);
+  return (
+    <button
+      type="button"
+      class={`button ${props.class}`}
+      aria-disabled={!isAwake}
+      disabled={props.disabled}
+      onClick={guard(props.onPress)}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+export function Sheet({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog class="sheet card" ref={dialog} aria-label={title} onClose={onClose}>
+      <h2>
+        <Text text={title} />
+      </h2>
+      <button type="button" class="button cancel" onClick={onClose}>
+        Cancel
+      </button>
+      {children}
+    </dialog>
+  );
+}
+
+/** For what cannot be taken back: it asks first, and says what follows. */
+export function Confirmed(props: ButtonProps & { question: string; detail: string }) {
+  const { acting, deed, doing, question, detail, class: look = "danger", children } = props;
+  const [isAsking, setAsking] = useState(false);
+  function confirm() {
+    setAsking(false);
+    void acting.run(deed, doing);
+  }
+  return (
+    <>
+      <button type="button" class={`button ${look}`} disabled={acting.isBusy} onClick={() => setAsking(true)}>
+        {children}
+      </button>
+      {isAsking && (
+        <Sheet title={question} onClose={() => setAsking(false)}>
+          <p class="quiet">{detail}</p>
+          <Guarded class={`${look} solid`} onPress={confirm}>
+            {children}
+          </Guarded>
+        </Sheet>
+      )}
+    </>
+  );
+}
+
+/** Text that outlasts a visit to another screen. */
+export function useDraft(name: string) {
+  const [text, setText] = useState(() => recall(`draft ${name}`) ?? "");
+  function keep(next: string) {
+    setText(next);
+    remember(`draft ${name}`, next);
+  }
+  return [text, keep] as const;
+}
+
+interface ComposerProps {
+  acting: Acting;
+  draft: string;
+  label: string;
+  verb: string;
+  mayBeEmpty?: boolean;
+  send(text: string): Promise<unknown>;
+}
+
+export function Composer({ acting, draft, label, verb, mayBeEmpty, send }: ComposerProps) {
+  const [text, setText] = useDraft(draft);
+  const canSend = !acting.isBusy && (mayBeEmpty || text.trim() !== "");
+  async function submit() {
+    if (canSend && (await acting.run(() => send(text.trim())))) setText("");
+  }
+  return (
+    <div class="composer">
+      <textarea
+        aria-label={label}
+        placeholder={label}
+        rows={1}
+        value={text}
+        readOnly={acting.isBusy}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && void submit()}
+      />
+      <button
+        type="button"
+        class={text.trim() || mayBeEmpty ? "button primary" : "button"}
+        disabled={!canSend}
+        onClick={() => void submit()}
+      >
+        {verb}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+// The questions, or the plan, that an agent is blocked on.
+import { useState } from "preact/hooks";
+import type { Question } from "../../contract/schemas/agent.js";
+import { call } from "./api.js";
+import { type Acting, Guarded } from "./controls.js";
+import { LongText, Text } from "./kit.js";
+
+interface Picked {
+  choices: number[];
+  words: string;
+}
+
+const NOTHING: Picked = { choices: [], words: "" };
+
+/** Choices go by their numbers, since a choice's own words may hold a comma. */
+const answerOf = ({ choices, words }: Picked) => words.trim() || choices.map((index) => index + 1).join(",");
+
+function Asked({ question, picked, onPick }: { question: Question; picked: Picked; onPick(picked: Picked): void }) {
+  const { text, choices, multiple, plan } = question;
+  function pick(index: number) {
+    const others = multiple ? picked.choices.filter((other) => other !== index) : [];
+    onPick({
+      words: "",
+      choices: multiple && picked.choices.includes(index) ? others : [...others, index].sort((a, b) => a - b),
+    });
+  }
+  const label = plan ? "Or say what to change" : "Your own answer";
+  return (
+    <fieldset>
+      <h3>{plan ? "Its plan" : "It asks"}</h3>
+      <p class="prose">
+        <LongText text={text} />
+      </p>
+      {choices.map((choice, index) => (
+        <label key={index} class="choice">
+          <input
+            type={multiple ? "checkbox" : "radio"}
+            checked={picked.choices.includes(index)}
+            onChange={() => pick(index)}
+          />
+          <Text text={choice} />
+        </label>
+      ))}
+      <input
+        type="text"
+        aria-label={label}
+        placeholder={label}
+        value={picked.words}
+        onInput={(event) => onPick({ choices: [], words: event.currentTarget.value })}
+      />
+    </fieldset>
+  );
+}
+
+export function Questions({ target, questions, acting }: { target: string; questions: Question[]; acting: Acting }) {
+  const [picks, setPicks] = useState(questions.map(() => NOTHING));
+  const answers = picks.map(answerOf);
+  return (
+    <div class="questions card">
+      {questions.map((question, index) => (
+        <Asked
+          key={index}
+          question={question}
+          picked={picks[index] ?? NOTHING}
+          onPick={(picked) => setPicks(picks.with(index, picked))}
+        />
+      ))}
+      <Guarded
+        class="primary"
+        disabled={acting.isBusy || answers.includes("")}
+        onPress={() => acting.run(() => call("agent.answer", { target, answers }))}
+      >
+        Answer
+      </Guarded>
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import type { TaskDetails } from "../../contract/schemas/task.js";
+import { ofTask } from "../fleet/model.js";
+import { call, RARELY_MS, useRead } from "./api.js";
+import { Composer, Confirmed, Problem, useActing } from "./controls.js";
+import type { PageFeed } from "./feed.js";
+import { at, Heading, StatusBadge } from "./frame.js";
+import { Await, Link, LongText, navigate, Text } from "./kit.js";
+import { Work } from "./work.js";
+
+function Intro({ task: { prompt, problem, reason, status, check, commit, branch } }: { task: TaskDetails }) {
+  const standing = reason ?? (commit && `It landed on ${branch} as ${commit.slice(0, 8)}.`);
+  return (
+    <>
+      <p class="prose answer card">
+        <LongText text={prompt} />
+      </p>
+      {problem && status !== "running" ? (
+        <Problem text={problem} />
+      ) : (
+        standing && (
+          <p class="notice plain">
+            <Text text={standing} />
+          </p>
+        )
+      )}
+      {check && (
+        <p class="quiet">
+          {status === "ready" || status === "landed" ? "It passed the check" : "Its check is"}{" "}
+          <code class="string">
+            <Text text={check} />
+          </code>
+        </p>
+      )}
+    </>
+  );
+}
+
+function OpenTask({ task }: { task: TaskDetails }) {
+  const { id, path, status, agent, agent_id, branch, attempts, max_attempts, after, review } = task;
+  const acting = useActing();
+  const target = `/${path}`;
+  const facts = [
+    agent,
+    `onto ${branch}`,
+    `attempt ${attempts} of ${max_attempts}`,
+    review && `reviewed by ${review}`,
+    after.length > 0 && `after ${after.join(", ")}`,
+  ];
+  const remove = () => call("task.rm", { targets: [target] }).then(() => navigate(at("/tasks")));
+  return (
+    <>
+      <Heading title={path} badge={<StatusBadge item={ofTask(task)} />} facts={facts} back={at("/tasks")}>
+        {agent_id && (
+          <Link class="button" to={at(`/agent/${agent_id}`)}>
+            Its agent
+          </Link>
+        )}
+        {status === "failed" && (
+          <Confirmed
+            acting={acting}
+            deed={() => call("task.retry", { targets: [target] })}
+            question={`Start ${path} afresh?`}
+            detail="The work of the failed try is discarded."
+          >
+            Retry
+          </Confirmed>
+        )}
+        <Confirmed
+          acting={acting}
+          deed={remove}
+          question={`Remove the task ${path}?`}
+          detail="Its agents end, and work that has not landed is discarded."
+        >
+          Remove
+        </Confirmed>
+      </Heading>
+      <Work uuid={agent_id} path={path} version={task.status_at} acting={acting} intro={<Intro task={task} />}>
+        {agent_id && (status === "ready" || status === "failed") && (
+          <Composer
+            acting={acting}
+            draft={id}
+            label="What should change?"
+            verb="Send back"
+            send={(comment) => call("task.revise", { target, comment })}
+          />
+        )}
+      </Work>
+    </>
+  );
+}
+
+export function TaskView({ path, feed }: { path: string; feed: PageFeed }) {
+  feed.focus = path;
+  return (
+    <Await of={useRead("task.show", { target: `/${path}` }, RARELY_MS)}>{({ task }) => <OpenTask task={task} />}</Await>
+  );
+}

@@ -1,0 +1,82 @@
+// The work in an agent's worktree, to read and then to land or discard.
+import type { ComponentChildren } from "preact";
+import { call, RARELY_MS, useRead } from "./api.js";
+import { type Acting, Confirmed, Do } from "./controls.js";
+import { Diff } from "./diff.js";
+import { Await, useLoad } from "./kit.js";
+
+interface WorkProps {
+  /** The agent's. A task that has not started has none. */
+  uuid: string | null;
+  path: string;
+  /** Changes when the diff should be read again. */
+  version: string;
+  acting: Acting;
+  /** What stands above the diff, and above the buttons. */
+  intro?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+function Verdicts({ target, path, branch, acting }: { target: string; path: string; branch: string; acting: Acting }) {
+  async function land() {
+    const { changed, commit, branch: onto } = await call("worktree.land", { target });
+    return changed ? `Landed on ${onto} as ${commit.slice(0, 8)}.` : "There was nothing to land.";
+  }
+  const tryLanding = () => call("worktree.land", { target, dryRun: true }).then(() => `It would land on ${branch}.`);
+  return (
+    <div class="buttons">
+      <Confirmed
+        acting={acting}
+        deed={() => call("worktree.discard", { target })}
+        doing="Discarding…"
+        question={`Discard the work of ${path}?`}
+        detail="Its agent ends, and its worktree and branch go. They can be restored until they are pruned."
+      >
+        Discard
+      </Confirmed>
+      <Do acting={acting} deed={tryLanding} doing="Rebasing and checking…">
+        Check
+      </Do>
+      <Confirmed
+        class="go"
+        acting={acting}
+        deed={land}
+        doing="Rebasing, checking and landing…"
+        question={`Land ${path} on ${branch}?`}
+        detail="The work is rebased and checked first. The branch moves only if that passes."
+      >
+        Land
+      </Confirmed>
+    </div>
+  );
+}
+
+export function Work({ uuid, path, version, acting, intro, children }: WorkProps) {
+  const listed = useRead("worktree.ls", { pattern: `/${path}`, all: true }, RARELY_MS);
+  const worktree = listed.data?.worktrees.find((found) => found.uuid === uuid);
+  const target = worktree?.state === "open" ? worktree.uuid : undefined;
+  const diff = useLoad(target && [target, version], (signal) =>
+    call("worktree.diff", { target: target ?? "" }, signal),
+  );
+  return (
+    <>
+      <div class="body">
+        {intro}
+        {target && <Await of={diff}>{(loaded) => <Diff diff={loaded} />}</Await>}
+        {!target && !intro && <Await of={listed}>{() => <p class="none quiet">It has no open worktree.</p>}</Await>}
+      </div>
+      <footer>
+        {acting.report}
+        {children}
+        {target && (diff.data ?? diff.error) && (
+          <Verdicts target={target} path={path} branch={worktree?.target ?? "its base"} acting={acting} />
+        )}
+        {worktree?.state === "discarded" && (
+          <Do acting={acting} deed={() => call("worktree.restore", { target: worktree.uuid })}>
+            Restore the discarded work
+          </Do>
+        )}
+      </footer>
+    </>
+  );
+}
