@@ -25,6 +25,7 @@ test("requests from Claude Code and Codex show the agent, its folder and a link'
 
   const page = await newPage();
   await page.goto((await home.json("console")).url);
+  await page.getByRole("link", { name: "Inbox" }).click();
   const texts = (selector) => () => page.locator(selector).allTextContents();
   const button = (name) => page.getByRole("button", { name });
   await soon(texts(".row")).toEqual([

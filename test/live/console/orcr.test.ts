@@ -13,6 +13,7 @@ async function openFromElsewhere(home) {
   );
   await page.goto(elsewhere.replace("127.0.0.1", "localhost"));
   await page.getByText("Open").click();
+  await page.getByRole("link", { name: "Inbox" }).click();
   await page.getByRole("heading", { name: "Inbox" }).waitFor();
   return page;
 }

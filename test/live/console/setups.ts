@@ -8,7 +8,7 @@ import { startPostgres } from "../support/postgres.js";
 import { openConsole } from "./browser.js";
 
 /** Over WebDriver BiDi, by an older Playwright: the newest sends commands that no released Firefox knows. */
-const launchFirefox = () =>
+export const launchFirefox = () =>
   firefox.launch({
     channel: "moz-firefox",
     executablePath: process.env.FIREFOX ?? ensureProgram("firefox", { conda: "firefox", usePath: false }),

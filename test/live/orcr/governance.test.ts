@@ -180,6 +180,7 @@ test("the console's link opens the inbox in a browser, where a click lets the co
   await pending(home);
   const page = await newPage();
   await page.goto((await home.json("console")).url);
+  await page.getByRole("link", { name: "Inbox" }).click();
   await page.getByText("tool.shell").first().click();
   await page.getByRole("button", { name: "Approve" }).click();
   await home.answer("a");

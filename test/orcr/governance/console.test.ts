@@ -17,7 +17,7 @@ test("a link lets one browser in, which can decide, until the console is closed"
 
   const page = new URL(entered.headers.get("location"), url);
   const [cookie, ...attributes] = entered.headers.get("set-cookie").split("; ");
-  expect(attributes).toEqual([`Path=${page.pathname.slice(0, -1)}`, "HttpOnly", "SameSite=Lax"]);
+  expect(attributes).toEqual([`Path=${page.pathname.replace("/fleet", "")}`, "HttpOnly", "SameSite=Lax"]);
   expect(await (await fetch(page, { headers: { cookie } })).text()).toContain("<title>orcr");
   const approve = async (headers: object) => {
     const request = {

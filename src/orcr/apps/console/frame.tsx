@@ -6,6 +6,9 @@ import { ago, Badge, fullTime, href, Icon, Link, now, Text, type Tone } from "./
 
 export const at = (path = "", query?: Record<string, string | undefined>) => href(`/fleet${path}`, query);
 
+/** Where Back leads from whatever is open. */
+export const lastList = { address: at() };
+
 export function addressOf(item: Item): string {
   if (item.kind === "agent") return at(`/agent/${item.key}`);
   if (item.kind === "approval") return at(`/request/${item.key}`);
@@ -64,13 +67,12 @@ interface HeadingProps {
   title: string;
   badge?: ComponentChildren;
   facts?: (string | false | null | undefined)[];
-  back?: string;
   children?: ComponentChildren;
 }
 
-export const Heading = ({ title, badge, facts = [], back = at(), children }: HeadingProps) => (
+export const Heading = ({ title, badge, facts = [], children }: HeadingProps) => (
   <header class="heading">
-    <Link class="button subtle leave" to={back} title="Back" back>
+    <Link class="button subtle leave" to={lastList.address} title="Back" back>
       <Icon name="back" />
     </Link>
     <h1>

@@ -5,6 +5,7 @@ import type { DrawScreen } from "../../../console/shared/screen.js";
 import { AgentView } from "./agent.js";
 import { Board } from "./board.js";
 import { type PageFeed, useFeed } from "./feed.js";
+import { lastList } from "./frame.js";
 import { Notice, type PageRoute } from "./kit.js";
 import { LoopView } from "./loop.js";
 import { Overview } from "./overview.js";
@@ -29,6 +30,7 @@ function FleetScreen(route: PageRoute) {
   useEffect(() => void (query.q && setFilter(query.q)), [query]);
   if (feed.state === "loading") return <div class="loading" role="status" aria-label="Loading" />;
   const detail = detailOf(route, feed);
+  if (!detail) lastList.address = location.pathname + location.search;
   function list() {
     if (path[0] === "tasks") return <Board feed={feed} />;
     if (path[0] === "usage") return <UsageView period={query.period} />;

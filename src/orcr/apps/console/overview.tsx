@@ -28,7 +28,7 @@ function wantOf(item: Item): [label: string, tone: Tone, text: string] {
   }
   const text = cellsOf({ item, below: {} }).note[0]?.[0] ?? "";
   return item.kind === "task" && item.task.status === "ready"
-    ? ["Ready to land", "good", text]
+    ? ["Ready to land", "warn", text]
     : ["Failed", "bad", text];
 }
 

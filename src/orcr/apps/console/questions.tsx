@@ -12,8 +12,16 @@ interface Picked {
 
 const NOTHING: Picked = { choices: [], words: "" };
 
-/** Choices go by their numbers, since a choice's own words may hold a comma. */
-const answerOf = ({ choices, words }: Picked) => words.trim() || choices.map((index) => index + 1).join(",");
+const LONGEST_CHOICE = 150;
+
+/** A choice goes by its own words, which may be a number, unless those would not get through in a list. */
+function answerOf({ choices }: Question, picked: Picked = NOTHING): string {
+  const named = picked.choices.map((index) => {
+    const choice = choices[index] ?? "";
+    return choice.includes(",") || choice !== choice.trim() || choice.length > LONGEST_CHOICE ? index + 1 : choice;
+  });
+  return picked.words.trim() || named.join(",");
+}
 
 function Asked({ question, picked, onPick }: { question: Question; picked: Picked; onPick(picked: Picked): void }) {
   const { text, choices, multiple, plan } = question;
@@ -54,7 +62,7 @@ function Asked({ question, picked, onPick }: { question: Question; picked: Picke
 
 export function Questions({ target, questions, acting }: { target: string; questions: Question[]; acting: Acting }) {
   const [picks, setPicks] = useState(questions.map(() => NOTHING));
-  const answers = picks.map(answerOf);
+  const answers = questions.map((question, index) => answerOf(question, picks[index]));
   return (
     <div class="questions card">
       {questions.map((question, index) => (

@@ -49,7 +49,7 @@ function OpenTask({ task }: { task: TaskDetails }) {
   const remove = () => call("task.rm", { targets: [target] }).then(() => navigate(at("/tasks")));
   return (
     <>
-      <Heading title={path} badge={<StatusBadge item={ofTask(task)} />} facts={facts} back={at("/tasks")}>
+      <Heading title={path} badge={<StatusBadge item={ofTask(task)} />} facts={facts}>
         {agent_id && (
           <Link class="button" to={at(`/agent/${agent_id}`)}>
             Its agent

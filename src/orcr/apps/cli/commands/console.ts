@@ -4,7 +4,7 @@ import { parseCount } from "../parse.js";
 
 export const open = command({
   name: "console",
-  summary: "Print a one-time link to the inbox and the audit trail in a browser",
+  summary: "Print a one-time link to the fleet, the inbox and the audit trail in a browser",
   options: {
     port: { value: "N", help: "The port on 127.0.0.1, as for an SSH tunnel (default: any free one)" },
     close: { help: "Stop serving it, and end every browser's session" },

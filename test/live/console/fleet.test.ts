@@ -1,0 +1,131 @@
+import { expect, onTestFinished, test } from "vitest";
+import { pending, timesRun } from "../../orcr/support/governance.js";
+import { createHome } from "../../orcr/support/home.js";
+import { homeWithRepository } from "../../orcr/support/repository.js";
+import { startModel } from "../support/model-server.mjs";
+import { scratchHome } from "../support/scratch-home.mjs";
+import { soon } from "./browser.js";
+import { openFleet } from "./fleet-page.js";
+import { launchFirefox } from "./setups.js";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+test("Claude Code and Codex are started, answered, allowed, killed and resumed from a phone", async () => {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const home = await createHome({ env: ({ base, cwd }) => scratchHome(base, model, { trusted: [cwd] }) });
+  const { page, press, follow, texts, open, back, confirm, say } = await openFleet(home);
+  for (const [name, prompt] of Object.entries({ claude: "@question Drop the table?", codex: "@escalate touch made" })) {
+    await follow("New");
+    await page.getByLabel("Prompt").fill(prompt);
+    await page.getByLabel("Name").fill(`team/${name}`);
+    await page.locator("[name=agent]").selectOption(name);
+    await press("Start the agent");
+    await soon(texts(".prompt")).toEqual([prompt]);
+    await back();
+  }
+  await soon(texts(".need .gist")).toEqual(["touch made", "Drop the table?"]);
+
+  await open(".need", "team/codex");
+  await press("Always allow…");
+  await press("For this agent");
+  await home.answer("team/codex");
+  expect((await home.call("rule.ls")).rules).toMatchObject([{ scope: "agent", path: "team/codex" }]);
+
+  await follow("Next that needs you");
+  await page.getByLabel("No", { exact: true }).check();
+  await press("Answer");
+  await soon(texts(".answer")).toEqual([expect.stringContaining('"No"')]);
+  await say("@run echo from-the-page", "Send");
+  await soon(texts(".calls code")).toContain("Bash echo from-the-page");
+  await follow("Screen");
+  await soon(texts(".terminal")).toEqual([expect.stringContaining("from-the-page")]);
+  await follow("Conversation");
+
+  await confirm("Kill");
+  await soon(texts("h1 .badge")).toEqual(["killed"]);
+  await page.getByRole("button", { name: "Resume" }).waitFor();
+  await say("@run echo back again", "Resume");
+  await soon(async () => (await texts(".answer")()).at(-1)).toContain("back again");
+});
+
+test("the tree is live, an agent's words stay text, and a double tap kills nothing", async () => {
+  const home = await createHome();
+  const { page, press, follow, texts, open, back, say, overflows } = await openFleet(home);
+  await page.getByText("Nothing is running").waitFor();
+  await home.run("team/a", `@say ${MARKUP}\u202e${"wide".repeat(100)}`);
+  await home.call("loop.create", { name: "nightly", cron: "0 3 1 1 *", argv: ["echo", MARKUP] });
+  await soon(texts(".branch .name bdi")).toEqual(["team", "a", "nightly"]);
+  await press("Fold team");
+  await soon(texts(".branch .name bdi")).toEqual(["team", "nightly"]);
+  await page.getByRole("searchbox").fill("team/");
+
+  await open(".branch.agent a", "a");
+  await soon(texts(".answer")).toEqual([expect.stringContaining(`${MARKUP}U+202E`)]);
+  expect(await overflows()).toBe(false);
+  await say("@hang", "Send");
+  await home.until("team/a", "working");
+  await press("Kill");
+  const sheet = page.getByRole("dialog");
+  await sheet.getByRole("button", { name: "Kill", disabled: false }).dispatchEvent("click", { detail: 2 });
+  await press("Cancel", sheet);
+  await press("Interrupt");
+  await soon(texts(".state")).toContainEqual(expect.stringMatching(/^Interrupted/));
+
+  await say("@escalate echo ran >> count", "Send");
+  await pending(home);
+  await back();
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await open(".row", "count");
+  await follow("Always allow…");
+  await page.getByLabel("Reason").fill("Not today");
+  await press("Deny");
+  expect(await home.answer("team/a")).toContain("Not today");
+  expect(timesRun(home, "count")).toBe(0);
+
+  await follow("Back to the fleet");
+  await open(".branch.loop a", "nightly");
+  await press("Run now");
+  await press("Run now", sheet);
+  await soon(texts(".terminal")).toEqual([expect.stringContaining(MARKUP)]);
+  await press("Pause");
+  await soon(texts("h1 .badge")).toEqual(["paused"]);
+});
+
+test("in Firefox, a task is added, read, sent back and landed, and another is discarded", async () => {
+  const inBrowser = await launchFirefox();
+  onTestFinished(() => inBrowser.close());
+  const home = await homeWithRepository();
+  await home.call("task.add", { name: "bad", prompt: "@write bad.txt x", check: "echo 3 tests fail; false", attempts: 1 });
+  const { page, press, follow, texts, open, back, confirm, say, overflows } = await openFleet(home, { inBrowser });
+  await follow("Tasks");
+  await follow("New");
+  await page.getByLabel("Prompt").fill(`@tokens 1200 300\n@write page.html ${MARKUP}`);
+  await page.getByLabel("Name").fill("good");
+  await press("Add the task");
+  await soon(texts("h1 .badge")).toEqual(["ready"]);
+  await soon(texts(".line.added code")).toEqual([`+${MARKUP}`]);
+  expect(await overflows()).toBe(false);
+
+  await say("@write page.html plain", "Send back");
+  await soon(texts(".line.added code")).toEqual(["+plain"]);
+  await soon(texts("h1 .badge")).toEqual(["ready"]);
+  await confirm("Land");
+  await soon(texts("h1 .badge")).toEqual(["landed"]);
+  expect(home.read("page.html")).toBe("plain");
+
+  await back();
+  await soon(texts("[aria-label=Landed] strong")).toEqual(["good"]);
+  await open("[aria-label=Failed] a", "bad");
+  await soon(texts(".problem .line code")).toEqual(["3 tests fail"]);
+  await confirm("Land");
+  await soon(texts("footer .problem .line code")).toEqual(["3 tests fail"]);
+  await confirm("Discard");
+  await page.getByRole("button", { name: "Restore the discarded work" }).waitFor();
+  expect([(await home.call("worktree.ls")).worktrees, home.git("ls-files", "bad.txt")]).toEqual([[], ""]);
+
+  await back();
+  await follow("Usage");
+  // The prompt that sent it back repeated the task, and so its tokens.
+  await soon(texts("[aria-label='By agent'] .meter")).toEqual(["good3K"]);
+});
