@@ -54,7 +54,7 @@ test("a screen is exactly its size, and holds no control sequence but its own st
     };
     const browser = browse(given);
     browser.onKey("end");
-    const dialog = [reviewDialog(approval, () => {}), textDialog(words, "send", () => {})][mode];
+    const dialog = [reviewDialog(approval, [["y", "approve", () => {}]]), textDialog(words, "send", () => {})][mode];
     const notice = mode === 2 ? [[words]] : undefined;
     const scene = { browser, dialog, notice, approval: mode === 3 ? approval : undefined, preview: words };
     const rows = layOut({ ...scene, zoomed: given.length % 3 === 0, online: true, hints: [] }, size);
