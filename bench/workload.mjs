@@ -25,12 +25,21 @@ export const refund = procedure();
 export const input = { orderId: "order_1001", amount: 25, reason: "Arrived damaged" };
 export const caller = { actor: { id: "customer_1", kind: "user" }, context: { userId: "customer_1" } };
 
-const REASONS = ["Arrived damaged", "Wrong size", "Jamais reçu, désolé", "The box was open, and two parts were missing."];
+const REASONS = [
+  "Arrived damaged",
+  "Wrong size",
+  "Jamais reçu, désolé",
+  "The box was open, and two parts were missing.",
+];
 
 /** 1,000 different calls, parsed from JSON as a request's would be, so that nothing gains from seeing one twice. */
 const CALLS = Array.from({ length: 1000 }, (_, n) => {
   const id = `customer_${n % 97}`;
-  const fields = { orderId: `order_${n * 7919}`, amount: 1 + ((n * 37) % 900) / 4, reason: REASONS[n % REASONS.length] };
+  const fields = {
+    orderId: `order_${n * 7919}`,
+    amount: 1 + ((n * 37) % 900) / 4,
+    reason: REASONS[n % REASONS.length],
+  };
   return JSON.parse(JSON.stringify([fields, { actor: { id, kind: "user" }, context: { userId: id } }]));
 });
 

@@ -64,7 +64,9 @@ for (const files of [100, 5000]) {
       hand.push(await landByHand());
     }
     reportRatio(`a landing among ${files} files, against git by hand: SDK`, median(sdk), median(hand), { atMost: 1.5 });
-    reportRatio(`a landing among ${files} files, against git by hand: command`, median(cli), median(hand), { atMost: 1.5 });
+    reportRatio(`a landing among ${files} files, against git by hand: command`, median(cli), median(hand), {
+      atMost: 1.5,
+    });
   });
 }
 

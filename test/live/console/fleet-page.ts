@@ -21,6 +21,8 @@ export async function openFleet(home, options = {}) {
     },
     /** Whether anything makes the page, or what is open, wider than the phone. */
     overflows: () =>
-      page.evaluate(() => [...document.querySelectorAll("html, .body")].some((box) => box.scrollWidth > box.clientWidth)),
+      page.evaluate(() =>
+        [...document.querySelectorAll("html, .body")].some((box) => box.scrollWidth > box.clientWidth),
+      ),
   };
 }

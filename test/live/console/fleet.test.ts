@@ -96,7 +96,12 @@ test("in Firefox, a task is added, read, sent back and landed, and another is di
   const inBrowser = await launchFirefox();
   onTestFinished(() => inBrowser.close());
   const home = await homeWithRepository();
-  await home.call("task.add", { name: "bad", prompt: "@write bad.txt x", check: "echo 3 tests fail; false", attempts: 1 });
+  await home.call("task.add", {
+    name: "bad",
+    prompt: "@write bad.txt x",
+    check: "echo 3 tests fail; false",
+    attempts: 1,
+  });
   const { page, press, follow, texts, open, back, confirm, say, overflows } = await openFleet(home, { inBrowser });
   await follow("Tasks");
   await follow("New");

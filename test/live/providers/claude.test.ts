@@ -56,8 +56,10 @@ test("background work keeps a turn open though the screen says nothing of it, un
   const { start, model, env } = await setUp("claude", prepare);
   saveSettings(env.HOME, { showTurnDuration: false });
   // It waits for ever, with no subagent at work.
-  const script = "export const meta = { name: 'w', description: 'Waits' }\nawait new Promise((go) => setTimeout(go, 600000))";
-  model.respond = ({ results }) => (results.length > 0 ? { text: "Launched." } : { call: { name: "Workflow", input: { script } } });
+  const script =
+    "export const meta = { name: 'w', description: 'Waits' }\nawait new Promise((go) => setTimeout(go, 600000))";
+  model.respond = ({ results }) =>
+    results.length > 0 ? { text: "Launched." } : { call: { name: "Workflow", input: { script } } };
   const agent = await start({ permissions: "bypass" });
   await agent.send("go");
   await eventually(() => expect(readFileSync(agent.all("session")[0].transcript, "utf8")).toContain("turn_duration"));

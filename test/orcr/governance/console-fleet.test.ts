@@ -39,21 +39,26 @@ const request = how === "proxy" ? [process.env.HTTP_PROXY, { path: url }] : [url
 require("http").get(...request, (answer) => console.log(answer.resume().statusCode)).on("error", () => console.log("none"));`;
 
 // Elsewhere a listed port is reached directly, and only the sign-in keeps an agent out.
-test.runIf(process.platform === "linux")("a sandboxed agent cannot reach the console, even with a link and its port listed", async () => {
-  const home = await createHome();
-  const control = await listener(onTestFinished);
-  const { url } = await home.json("console");
-  const { port } = new URL(url);
-  home.configure({ sandbox: { network: [`localhost:${port}`, `localhost:${control.port}`, `alias.localhost:${port}`] } });
-  await home.call("server.reload");
-  writeFileSync(join(home.cwd, "visit.cjs"), VISIT);
-  await home.run("a");
-  const visit = (...visits) => tell(home, "a", `@run ${visits.map((how) => `node visit.cjs ${how}`).join("; ")}`);
+test.runIf(process.platform === "linux")(
+  "a sandboxed agent cannot reach the console, even with a link and its port listed",
+  async () => {
+    const home = await createHome();
+    const control = await listener(onTestFinished);
+    const { url } = await home.json("console");
+    const { port } = new URL(url);
+    home.configure({
+      sandbox: { network: [`localhost:${port}`, `localhost:${control.port}`, `alias.localhost:${port}`] },
+    });
+    await home.call("server.reload");
+    writeFileSync(join(home.cwd, "visit.cjs"), VISIT);
+    await home.run("a");
+    const visit = (...visits) => tell(home, "a", `@run ${visits.map((how) => `node visit.cjs ${how}`).join("; ")}`);
 
-  const allowed = `http://127.0.0.1:${control.port}/`;
-  expect(await visit(`direct ${allowed}`, `proxy ${allowed}`)).toBe("200\n200");
-  const alias = url.replace("127.0.0.1", "alias.localhost");
-  expect(await visit(`direct ${url}`, `proxy ${url}`, `proxy ${alias}`)).toBe("none\n403\n403");
-  expect(await tell(home, "a", "@run orcr console")).toContain("forbidden");
-  expect((await fetch(url, { redirect: "manual" })).status).toBe(303);
-});
+    const allowed = `http://127.0.0.1:${control.port}/`;
+    expect(await visit(`direct ${allowed}`, `proxy ${allowed}`)).toBe("200\n200");
+    const alias = url.replace("127.0.0.1", "alias.localhost");
+    expect(await visit(`direct ${url}`, `proxy ${url}`, `proxy ${alias}`)).toBe("none\n403\n403");
+    expect(await tell(home, "a", "@run orcr console")).toContain("forbidden");
+    expect((await fetch(url, { redirect: "manual" })).status).toBe(303);
+  },
+);

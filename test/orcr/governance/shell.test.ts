@@ -146,15 +146,7 @@ test.each([
     "git -C elsewhere push",
     "echo push | xargs git",
   ],
-  ...[
-    "echo x | sh",
-    "sh <<EOF\nls\nEOF",
-    'sh -c "$X"',
-    'eval "$X"',
-    "source x",
-    "f() { ls; }",
-    "ls 'open",
-  ],
+  ...["echo x | sh", "sh <<EOF\nls\nEOF", 'sh -c "$X"', 'eval "$X"', "source x", "f() { ls; }", "ls 'open"],
   ...[
     "find . -exec rm -rf {} +",
     "ssh host git push",

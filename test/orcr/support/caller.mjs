@@ -41,7 +41,8 @@ export function callerWith(env, cwd) {
     request({ method, params, pid: process.pid, token: env.ORCR_TOKEN, env: { ...env, PWD: cwd } });
 
   async function call(method, params = {}) {
-    if (WRAPPED.includes(method)) return (await callHere(method, params)) ?? sdk.server.start().then(() => callHere(method, params));
+    if (WRAPPED.includes(method))
+      return (await callHere(method, params)) ?? sdk.server.start().then(() => callHere(method, params));
     const withFolder = cwd && ["loop.create", "task.add"].includes(method) ? { cwd, ...params } : params;
     return method.split(".").reduce((group, name) => group[name], sdk)(withFolder);
   }

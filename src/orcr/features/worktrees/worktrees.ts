@@ -1,4 +1,3 @@
-import { sandboxRulesFor } from "../agents/sandboxes.js";
 import { existsSync, mkdirSync } from "node:fs";
 import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
@@ -17,6 +16,7 @@ import type { AgentExtension } from "../agents/extension.js";
 import type { Fleet } from "../agents/fleet.js";
 import type { AgentRecord, Landed, Worktree } from "../agents/record.js";
 import { isActive } from "../agents/record.js";
+import { sandboxRulesFor } from "../agents/sandboxes.js";
 import type { Confinement } from "./checkout.js";
 import { awaitFinishing, Checkout, endStrays } from "./checkout.js";
 import { isLanding, settleLanding } from "./landing.js";

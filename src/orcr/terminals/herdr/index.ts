@@ -4,7 +4,7 @@ import type { Env } from "../../contract/protocol.js";
 import { type PaneSpec, type Terminal, unlessGone } from "../terminal.js";
 import { HerdrCommand } from "./command.js";
 import { typeInto } from "./input.js";
-import { claimSession, locateSession, type HerdrSession, socketOf } from "./ownership.js";
+import { claimSession, type HerdrSession, locateSession, socketOf } from "./ownership.js";
 import { labelOf, Panes } from "./panes.js";
 import { ensureServer } from "./server.js";
 import { callHerdr } from "./wire.js";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { launchFolderOf } from "../program.js";
 import { TerminalError, unlessGone } from "../terminal.js";
-import { ownedSessions, type HerdrSession, socketOf } from "./ownership.js";
+import { type HerdrSession, ownedSessions, socketOf } from "./ownership.js";
 import { callHerdr, type HerdrPane } from "./wire.js";
 
 const LABEL = "orcr:";
