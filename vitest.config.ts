@@ -10,6 +10,7 @@ export default defineConfig({
   test: {
     // Most tests wait on other processes, each in a home of its own, so more files run at once than there are cores.
     maxWorkers: availableParallelism() * 2,
+    globalSetup: "test/support/install-programs.mjs",
     projects: [
       {
         test: {

@@ -72,7 +72,7 @@ test("set-up on an agent's own commits runs in the sandbox", async () => {
 });
 
 test("a worktree of an unlocked git-crypt repository is plain text, and lands encrypted", async () => {
-  const gitCrypt = ensureProgram("git-crypt", { apt: "git-crypt", conda: "git-crypt" });
+  const gitCrypt = ensureProgram("git-crypt", { apt: "git-crypt" });
   const home = await homeWithRepository();
   execFileSync(gitCrypt, ["init"], { cwd: home.cwd, env: home.env, stdio: "pipe" });
   home.commit({ ".gitattributes": "*.key filter=git-crypt diff=git-crypt\n", "a.key": "first\n" });
