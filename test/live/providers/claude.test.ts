@@ -64,7 +64,7 @@ test("background work keeps a turn open though the screen says nothing of it, un
   await agent.send("go");
   await eventually(() => expect(readFileSync(agent.all("session")[0].transcript, "utf8")).toContain("turn_duration"));
   await eventually(async () => expect(await agent.screen()).not.toContain("esc to interrupt"));
-  expect(await agent.session.observe()).toMatchObject({ activity: "working", answer: "Launched." });
+  expect(await agent.session.observer.observe()).toMatchObject({ activity: "working", answer: "Launched." });
   await agent.session.interrupt();
   expect((await agent.next("turn_closed")).outcome).toBe("interrupted");
 });
