@@ -10,11 +10,13 @@ import { createSandbox, removeSandbox } from "../../../dist/orcr/permissions/san
 import { getProvider } from "../../../dist/orcr/providers/index.js";
 import { marksOf } from "../../../dist/orcr/terminals/program.js";
 import { createTmux } from "../../../dist/orcr/terminals/tmux/index.js";
-import { ensureProgram } from "../../../scripts/programs.mjs";
+import { ensureProgram, ensureSandbox } from "../../../scripts/programs.mjs";
 import { eventually } from "../terminals/suite.js";
 
 const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
 const tmuxEnv = { PATH: dirname(TMUX) };
+// This process stands in for the server, which looks for the sandbox's programs on its own PATH.
+process.env.PATH = [...ensureSandbox(), process.env.PATH].join(":");
 
 export const REFUSAL = { say: "refuse", by: "a rule", why: "A rule says no." };
 
