@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parseCommandLine } from "../../dist/command-line/parse.js";
+import { COMMON_OPTIONS } from "../../dist/orcr/apps/cli/command.js";
 import { findCommand } from "../../dist/orcr/apps/cli/commands.js";
-import { COMMON_OPTIONS } from "../../dist/orcr/apps/cli/parse.js";
 import { COMMAND_NAMES } from "./support/commands.js";
 import { createHome, eventually, TMUX } from "./support/home.js";
 

@@ -44,7 +44,7 @@ test("a bad loop is refused before anything is stored", async () => {
     [["a", RARELY, "--tz", "Nowhere", "--", "true"], /time zone/],
     [["a", RARELY, "--timeout", "30", "--", "true"], /timeout: must be a positive duration/],
     [["a", RARELY, "--overlap", "both", "--", "true"], /overlap/],
-    [["a", RARELY, "--max-concurrency", "0", "--", "true"], /maxConcurrency/],
+    [["a", RARELY, "--max-concurrency", "0", "--", "true"], /--max-concurrency/],
     [["a", RARELY, "--", "npm test"], /No shell/],
     [["a", RARELY], /after --/],
     [["My-Loop", RARELY, "--", "true"], /Try "my_loop"/],

@@ -14,10 +14,10 @@ export const EXIT_CODES = {
   state_conflict: 7,
 } as const;
 
-export type ErrorCode = keyof typeof EXIT_CODES;
+export type OrcrErrorCode = keyof typeof EXIT_CODES;
 export type ErrorDetails = Record<string, unknown>;
 export interface ErrorBody {
-  code: ErrorCode;
+  code: OrcrErrorCode;
   message: string;
   details: ErrorDetails;
 }
@@ -26,7 +26,7 @@ export class OrcrError extends Error {
   override name = "OrcrError";
 
   constructor(
-    readonly code: ErrorCode,
+    readonly code: OrcrErrorCode,
     message: string,
     readonly details: ErrorDetails = {},
   ) {

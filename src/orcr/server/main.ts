@@ -1,5 +1,6 @@
 // The server's process. Whoever started it hears, once, how the start went.
 import { chmodSync } from "node:fs";
+import { createRequire } from "node:module";
 import { environmentError, errorBody, messageOf, OrcrError } from "../contract/errors.js";
 import { connectSocket } from "../system/connect.js";
 import { ensurePrivateFolder, findHome, type Home } from "../system/home.js";
@@ -23,13 +24,17 @@ async function becomeTheServer(home: Home): Promise<boolean> {
   return true;
 }
 
+/** Loading synchronously takes a fifth less time. Node 22.0 to 22.11 cannot. */
+const loadServer = async (): Promise<typeof import("./server.js")> =>
+  process.features.require_module ? createRequire(import.meta.url)("./server.js") : import("./server.js");
+
 async function start(): Promise<StartReport> {
   const home = findHome();
   try {
     ensurePrivateFolder(home.root);
     chmodSync(home.root, 0o700);
     if (!(await becomeTheServer(home))) return { started: false, warnings: [] };
-    const { startServer } = await import("./server.js");
+    const { startServer } = await loadServer();
     return { started: true, warnings: await startServer(home) };
   } catch (error) {
     const failure = `The server could not start: ${messageOf(error)}`;

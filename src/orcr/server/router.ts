@@ -2,7 +2,7 @@
 
 import { type AnyProcedure, ORPCError, os } from "@orpc/server";
 import { type AgentPolicy, agentProcedure } from "../../core/index.js";
-import type { ErrorCode } from "../contract/errors.js";
+import type { OrcrErrorCode } from "../contract/errors.js";
 import { OrcrError } from "../contract/errors.js";
 import { answerSchema, methodSpecs } from "../contract/index.js";
 import type { CallContext, EventFeed, Procedures } from "../contract/procedures.js";
@@ -21,7 +21,7 @@ interface Router {
   [name: string]: Router | AnyProcedure;
 }
 
-const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
+const HTTP_STATUS: Partial<Record<OrcrErrorCode, number>> = {
   forbidden: 403,
   not_found: 404,
   state_conflict: 409,

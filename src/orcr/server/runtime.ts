@@ -62,7 +62,8 @@ export function createRuntime({
       onDecision: ({ id }) => onDecision(id),
       authorize: (approval) => !isAnswered(approval),
     },
-    audit: (event) => (matters(event) ? records.audit(event) : undefined),
+    // The store's own traits come along, so that a decision is on disk before it is acted on.
+    audit: Object.assign((event: AuditEvent) => (matters(event) ? records.audit(event) : undefined), records.audit),
     onError: (error) => log.error(error.message, error.cause),
   });
   return untyped(runtime);

@@ -4,8 +4,8 @@ import type { Client } from "../../client/client.js";
 import { GC_MODES, PERMISSION_MODES, STATUSES } from "../../contract/agent.js";
 import type { Input, Method, Output } from "../../contract/index.js";
 import { CATALOGUE } from "./catalogue.js";
+import { COMMON_OPTIONS } from "./command.js";
 import { findCommand } from "./commands.js";
-import { COMMON_OPTIONS } from "./parse.js";
 import { SHELLS } from "./shells.js";
 
 async function ifRunning<M extends Method>(client: Client, method: M, params: Input<M>): Promise<Partial<Output<M>>> {

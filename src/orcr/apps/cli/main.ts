@@ -3,9 +3,9 @@ import { VERSION } from "../../../version.js";
 import { Client } from "../../client/client.js";
 import { EXIT_CODES, errnoOf, errorBody, invalidRequest, OrcrError } from "../../contract/errors.js";
 import type { CommandCall, CommandOutcome } from "./command.js";
+import { COMMON_OPTIONS } from "./command.js";
 import { findCommand } from "./commands.js";
 import { note, print, warn } from "./output.js";
-import { COMMON_OPTIONS } from "./parse.js";
 
 const argv = process.argv.slice(2);
 let json = argv.includes("--json");

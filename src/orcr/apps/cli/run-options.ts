@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { parseLabels } from "../../client/pool/membership.js";
 import type { Input } from "../../contract/index.js";
 import type { CommandCall } from "./command.js";
+import { parseCount } from "./command.js";
 import { readPrompt } from "./input.js";
-import { parseCount } from "./parse.js";
 
 const MAX_TOKENS = { value: "N", help: "Stop it once it has used more tokens than this (default: never)" } as const;
 

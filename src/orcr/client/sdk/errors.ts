@@ -1,10 +1,10 @@
-import { type ErrorCode, type ErrorDetails, OrcrError } from "../../contract/errors.js";
+import { type ErrorDetails, OrcrError, type OrcrErrorCode } from "../../contract/errors.js";
 
-interface ErrorClass<Code extends ErrorCode> {
+interface ErrorClass<Code extends OrcrErrorCode> {
   new (message: string, details?: ErrorDetails): OrcrError & { readonly code: Code };
 }
 
-const withCode = <Code extends ErrorCode>(code: Code): ErrorClass<Code> =>
+const withCode = <Code extends OrcrErrorCode>(code: Code): ErrorClass<Code> =>
   class extends OrcrError {
     declare readonly code: Code;
 
@@ -32,7 +32,7 @@ export class NotFoundError extends withCode("not_found") {}
 /** `details.reason` says which conflict. */
 export class StateConflictError extends withCode("state_conflict") {}
 
-const CLASSES: { [Code in ErrorCode]: ErrorClass<Code> } = {
+const CLASSES: { [Code in OrcrErrorCode]: ErrorClass<Code> } = {
   invalid_request: InvalidRequestError,
   invalid_response: InvalidResponseError,
   transcript_unavailable: TranscriptUnavailableError,

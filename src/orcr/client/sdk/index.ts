@@ -1,4 +1,4 @@
-export { type ErrorCode, OrcrError } from "../../contract/errors.js";
+export { OrcrError, type OrcrErrorCode as ErrorCode } from "../../contract/errors.js";
 export type { OrcrEvent } from "../../contract/events.js";
 export type { Input, Method, Output } from "../../contract/index.js";
 export type { Agent, Snapshot, Turn, WaitResult, WaitTarget } from "../../contract/schemas/agent.js";

@@ -5,11 +5,10 @@ import { hasWildcard } from "../../../contract/paths.js";
 import type { Agent, Turn } from "../../../contract/schemas/agent.js";
 import { oneLine } from "../../../contract/text.js";
 import { sleep } from "../../../system/timers.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { forEachAgent } from "../for-each.js";
 import { agentsMatching } from "../matches.js";
 import { note, print } from "../output.js";
-import { parseCount } from "../parse.js";
 
 const POOL_POLL_MS = 2000;
 const POOL_POLL_TURNS = 100;

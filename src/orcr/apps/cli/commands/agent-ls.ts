@@ -2,9 +2,8 @@ import { formatDuration } from "../../../../duration.js";
 import type { Status } from "../../../contract/agent.js";
 import type { Agent } from "../../../contract/schemas/agent.js";
 import { oneLine } from "../../../contract/text.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { note, table } from "../output.js";
-import { parseCount } from "../parse.js";
 
 function row({ path, status, blocked_kind, exit_reason, agent, status_at, uuid, pool, worker }: Agent): string[] {
   const detail = blocked_kind ?? exit_reason;

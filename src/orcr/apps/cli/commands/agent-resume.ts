@@ -1,7 +1,6 @@
 import type { GcMode } from "../../../contract/agent.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { readPrompt } from "../input.js";
-import { parseCount } from "../parse.js";
 
 export const resume = command({
   name: "agent resume",

@@ -1,8 +1,7 @@
 import type { Input, Output } from "../../../contract/index.js";
 import { oneLine } from "../../../contract/text.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { note, table } from "../output.js";
-import { parseCount } from "../parse.js";
 
 const row = ({ at, caller, action, outcome, by, where, summary }: Output<"audit.ls">["entries"][number]) =>
   [at, caller, action, outcome, by ?? "", where ?? "", summary ?? ""].map(oneLine);

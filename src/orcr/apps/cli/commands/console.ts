@@ -1,6 +1,5 @@
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { note } from "../output.js";
-import { parseCount } from "../parse.js";
 
 export const open = command({
   name: "console",

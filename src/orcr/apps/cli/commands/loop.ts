@@ -5,10 +5,9 @@ import { localZone } from "../../../client/zone.js";
 import { invalidRequest } from "../../../contract/errors.js";
 import type { OverlapMode } from "../../../contract/loop.js";
 import type { LogLine, Loop } from "../../../contract/schemas/loop.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { declined, declines, YES } from "../input.js";
 import { note, print, table } from "../output.js";
-import { parseCount } from "../parse.js";
 
 /** In the loop's own zone, as its schedule is. */
 const wallClock = (time: string, timeZone: string) => new Date(time).toLocaleString("sv-SE", { timeZone });

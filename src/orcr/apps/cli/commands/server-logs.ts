@@ -1,8 +1,7 @@
 import { watchFile } from "node:fs";
 import { DEFAULT_TAIL, readServerLog } from "../../../client/local/server.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { print } from "../output.js";
-import { parseCount } from "../parse.js";
 
 export const logs = command({
   name: "server logs",

@@ -4,10 +4,9 @@ import { parseDuration } from "../../../contract/duration.js";
 import { EXIT_CODES, invalidRequest } from "../../../contract/errors.js";
 import type { Task } from "../../../contract/schemas/task.js";
 import { oneLine } from "../../../contract/text.js";
-import { command } from "../command.js";
+import { command, parseCount } from "../command.js";
 import { declined, declines, YES } from "../input.js";
 import { note, table } from "../output.js";
-import { parseCount } from "../parse.js";
 import { RUN_OPTIONS, readRunInput } from "../run-options.js";
 
 const line = ({ path, status, reason }: Task) => oneLine(`${path} ${status}${reason ? `: ${reason}` : ""}`);
