@@ -47,7 +47,7 @@ test("a bad loop is refused before anything is stored", async () => {
     [["a", RARELY, "--max-concurrency", "0", "--", "true"], /--max-concurrency/],
     [["a", RARELY, "--", "npm test"], /No shell/],
     [["a", RARELY], /after --/],
-    [["My-Loop", RARELY, "--", "true"], /Try "my_loop"/],
+    [["My-Loop", RARELY, "--", "true"], /Try "my-loop"/],
     [["idle", RARELY, "--", "true"], /reserved/],
   ];
   for (const [args, message] of cases) {

@@ -169,7 +169,9 @@ const ELSEWHERE = {
   console: null,
   mcp: null,
   worker: null,
+  completion: null,
   "agent ask": "ask",
+  "agent show": "agent.get",
   audit: "audit.ls",
   usage: "usage.sum",
 };
