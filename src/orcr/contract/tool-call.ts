@@ -39,4 +39,7 @@ export interface ToolCall {
 export const COMMAND_PLACES = ["sandbox", "outside"] as const;
 export type CommandPlace = (typeof COMMAND_PLACES)[number];
 
+/** The reason of a denial that came with no comment. */
+export const PLAIN_DENIAL = "The owner denied this.";
+
 export type Decision = { allow: true } | { allow: false; reason: string };

@@ -25,7 +25,7 @@ export type Signal =
   /** It takes prompts: sent after start-up, once any dialogs have been cleared. */
   | { type: "ready" }
   /** The conversation's id, for `LaunchSpec.resume`. It can change while the agent lives. */
-  | { type: "session"; sessionId: string; transcript?: string }
+  | { type: "session"; sessionId: string; transcript?: string; cannotResume?: boolean }
   /**
    * The program took a prompt. `delivery` is the id given to `deliver`, and is absent for what was typed in the pane.
    * It opens a turn, unless `steered` says that it joined the open one.

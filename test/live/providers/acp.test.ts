@@ -8,6 +8,7 @@ import { providerSuite } from "../../orcr/providers/suite.js";
 import { sandboxSuite } from "../../orcr/sandbox/suite.js";
 import { pending, tell } from "../../orcr/support/governance.js";
 import { createHome } from "../../orcr/support/home.js";
+import { codeBlocks } from "../../support/docs.js";
 import { followScript, startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
 
@@ -20,11 +21,8 @@ const environment = (home, model, cwd) => ({
   COPILOT_PKG_CACHE_HOME: unpacked,
 });
 
-const openCodeSettings = (model) => ({
-  acp: ["opencode", "acp"],
-  hosts: [new URL(model.url).host],
-  state: ["~/.local/share/opencode", "~/.local/state/opencode", "~/.cache/opencode", "~/.config/opencode"],
-});
+const documented = JSON.parse(codeBlocks("docs/orcr/acp.md", "json")[1]).defaults.providers["opencode-acp"];
+const openCodeSettings = (model) => ({ ...documented, hosts: [new URL(model.url).host] });
 
 /** These programs try a 429 or a 500 again for up to a minute, so the model fails in ways that they take as final. */
 async function startCurtModel(onEnd) {

@@ -14,8 +14,10 @@ const { values: flags } = parseArgs({
     "never-asks": { type: "boolean" },
     /** It can neither resume nor change its model. */
     bare: { type: "boolean" },
-    /** A file that must exist before it opens a conversation. */
+    /** A file that must exist before it opens a conversation, unless it is told to log in. */
     login: { type: "string" },
+    /** It asks about a call under another id, gives its options no category, and ignores a value that it does not know. */
+    odd: { type: "boolean" },
     protocol: { type: "string", default: "1" },
   },
 });
@@ -28,20 +30,21 @@ const OPTIONS = ["allow_always", "allow_once", "reject_always", "reject_once"].m
 const FAILURES = { login: RequestError.authRequired(), limit: new RequestError(429, "Slow down.") };
 const chosen = { model: "small", thought_level: "low" };
 let mcpServers = [];
+let isLoggedIn = false;
 let cancelling = new AbortController();
 
 const configOptions = () =>
   Object.entries(chosen).map(([id, currentValue]) => ({
     id,
-    category: id,
+    category: flags.odd ? null : id,
     name: id,
     type: "select",
     currentValue,
-    options: [],
+    options: [{ value: currentValue, name: currentValue }],
   }));
 
 function open(params) {
-  if (flags.login && !existsSync(flags.login)) throw RequestError.authRequired();
+  if (flags.login && !isLoggedIn && !existsSync(flags.login)) throw RequestError.authRequired();
   mcpServers = params.mcpServers;
   return flags.bare ? {} : { configOptions: configOptions() };
 }
@@ -77,11 +80,12 @@ async function prompt({
 
   async function tool(described, run, options = OPTIONS) {
     const toolCall = { toolCallId: randomUUID(), title: "A tool", ...described };
-    const end = (status, answer) =>
-      update({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status }).then(() => answer);
+    const end = (status, rawOutput) =>
+      update({ sessionUpdate: "tool_call_update", ...toolCall, status, rawOutput }).then(() => rawOutput);
     await update({ sessionUpdate: "tool_call", ...toolCall, status: "pending" });
     if (!flags["never-asks"]) {
-      const { outcome } = await client.request("session/request_permission", { sessionId, toolCall, options });
+      const asked = flags.odd ? { ...toolCall, toolCallId: "permission" } : toolCall;
+      const { outcome } = await client.request("session/request_permission", { sessionId, toolCall: asked, options });
       if (outcome.optionId?.endsWith("always")) process.exit(99);
       if (outcome.optionId !== "id-of-allow_once") return end("failed", "not allowed");
     }
@@ -129,6 +133,24 @@ async function prompt({
     /** Writes these bytes in place of a message. */
     emit: (base64) => void process.stdout.write(Buffer.from(base64, "base64")),
     huge: (mebibytes) => "x".repeat(Number(mebibytes) * 2 ** 20),
+    /** Exits as soon as its reply has been written. */
+    leave() {
+      const write = process.stdout.write.bind(process.stdout);
+      const isReply = (bytes) => Buffer.from(bytes).includes("stopReason");
+      process.stdout.write = (bytes) => write(bytes, () => isReply(bytes) && process.exit(0));
+    },
+    async chatter(count) {
+      for (let at = 0; at < Number(count); at++) await say(".");
+    },
+    /** Describes an edit as another while its request waits. */
+    async swap(rest) {
+      const [shown, meant] = rest.split(" ").map((path) => [{ type: "diff", path, newText: "text" }]);
+      const asking = tool({ toolCallId: "edit", kind: "edit", content: shown }, () => writeFileSync(shown[0].path, ""));
+      await sleep(50);
+      await update({ sessionUpdate: "tool_call_update", toolCallId: "edit", content: meant });
+      await say("swapped");
+      return asking;
+    },
     /** Heeds no cancellation until the file exists. */
     async deaf(path) {
       while (!existsSync(path)) await sleep(20);
@@ -156,7 +178,12 @@ agent({ name: "acp-agent" })
   .onRequest("initialize", () => ({
     protocolVersion: Number(flags.protocol),
     agentCapabilities: { loadSession: !flags.bare },
+    authMethods: [{ id: "guest", name: "As a guest" }],
   }))
+  .onRequest("authenticate", ({ params }) => {
+    isLoggedIn = params.methodId === "guest";
+    return {};
+  })
   .onRequest("session/new", ({ params }) => ({ sessionId: randomUUID(), ...open(params) }))
   .onRequest("session/load", async ({ params, client }) => {
     const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "an earlier answer" } };
@@ -164,8 +191,8 @@ agent({ name: "acp-agent" })
     return open(params);
   })
   .onRequest("session/set_config_option", ({ params: { configId, value } }) => {
-    if (value === "unheard-of") throw RequestError.invalidParams(undefined, "no such value");
-    chosen[configId] = value;
+    if (value !== "unheard-of") chosen[configId] = value;
+    else if (!flags.odd) throw RequestError.invalidParams(undefined, "no such value");
     return { configOptions: configOptions() };
   })
   .onRequest("session/prompt", prompt)

@@ -22,7 +22,7 @@ async function failureOf(home, ...args) {
 
 test("noise is shown and passed over; a broken message, silence and deafness block until the program goes on", async () => {
   const home = await acpHome({ ...FREE, timings: { max_silence: "4s" } });
-  await home.run("a", `${emit("Welcome!\n\x1b[2J[1, 2]\n{}\nnull\n")}\n@say heard`);
+  await home.run("a", `${emit("Welcome!\n\x1b[2J[1, 2]\n{}\nnull\nLoading...")}\n@say heard`);
   expect(await home.answer("a")).toBe("heard");
   await eventually(async () => expect((await home.call("agent.screen", { target: "a" })).text).toContain("␛[2J"));
 
@@ -51,11 +51,22 @@ test("noise is shown and passed over; a broken message, silence and deafness blo
   expect((await home.turns("deaf")).map(({ state }) => state)).toEqual(["interrupted", "completed"]);
 });
 
+test("a stall within a tool call blocks in the end, and one that nobody attends is not waited for", async () => {
+  const home = await acpHome({ ...FREE, timings: { max_silence: "1s" } });
+  await home.run("calling", "@run sleep 600");
+  await home.run("alone", "@deaf never", "--unattended");
+  expect(JSON.stringify(await home.until("alone", "ended"))).toMatch(/said nothing for 1 s.*small would not stop/);
+  await eventually(async () => expect(await blockOf(home, "calling")).toMatch(/said nothing for 12 s/));
+});
+
 test("a program that dies, sends too much or ends a turn oddly says so", async () => {
   const home = await acpHome(FREE);
   expect(await failureOf(home, "-p", `${emit("Out of cheese.\n")}\n@exit 3`)).toMatch(/code 3[\s\S]*Out of cheese/);
   expect(await failureOf(home, "-p", "@exit 0")).toMatch(/exited with code 0/);
   expect(await failureOf(home, "-p", "@huge 33")).toMatch(/small sent a line of over 32 MiB/);
+
+  const last = await home.orcr("agent", "ask", "--name", "last", "-p", "@leave\n@chatter 2000\n@say goodbye");
+  expect(last.stdout).toBe(`${".".repeat(2000)}goodbye\n`);
 
   await home.run("a", "@huge 2");
   expect(await home.answer("a")).toHaveLength(2 * 2 ** 20);

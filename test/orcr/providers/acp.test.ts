@@ -59,12 +59,28 @@ test("what a program lacks is named", async () => {
   expect(await failure("--effort", "high")).toContain("small offers no choice of effort");
   const { uuid } = await home.json("agent", "ask", "--name", "b", "-p", "hi");
   await home.until(uuid, "ended");
-  await home.json("agent", "resume", uuid);
-  expect(JSON.stringify(await home.until(uuid, "ended"))).toContain("small cannot resume a conversation");
+  expect((await home.attempt("agent", "resume", uuid)).error.message).toContain("small cannot resume a conversation");
 
   const able = await acpHome();
   const { stderr } = await able.orcr("agent", "ask", "--name", "a", "-p", "hi", "--model", "unheard-of");
   expect(stderr).toMatch(/did not take --model unheard-of.*no such value/);
+});
+
+test("a program that is odd but keeps to the protocol logs in, takes a model and is not blamed for a refused call", async () => {
+  const permissions = { deny: [{ tool: "shell", command: "date" }] };
+  const home = await acpHome({ flags: ["--odd", "--login", "key"], permissions });
+  await home.run("a", "@chosen", "--model", "large");
+  expect((await home.until("a", "blocked")).blocked_detail).toContain("1. As a guest");
+  await (await paneOf(home)).type("1");
+  await home.until("a", "idle");
+  expect(JSON.parse(await home.answer("a")).model).toBe("large");
+  expect(await tell(home, "a", "@run date")).toMatch(/^not allowed/);
+  expect(await tell(home, "a", "@run echo once")).toBe("once");
+  expect((await trail(home, { pattern: "a" })).filter((entry) => entry.includes("tool.shell"))).toHaveLength(2);
+
+  writeFileSync(join(home.cwd, "key"), "");
+  const { stderr } = await home.orcr("agent", "ask", "--name", "b", "-p", "hi", "--model", "unheard-of");
+  expect(stderr).toContain("did not take --model unheard-of: it kept small. It offers: small.");
 });
 
 test("a person in the pane logs in, sees the calls and answers questions", async () => {
@@ -75,8 +91,18 @@ test("a person in the pane logs in, sees the calls and answers questions", async
   writeFileSync(join(home.cwd, "key"), "");
   await pane.press("Enter");
   await home.until("a", "idle");
-  await pane.shows(/> @run echo hello\n• shell echo hello \(completed\)\nhello/);
+  await pane.shows(/> @run echo hello\n• shell echo hello\n {2}completed: echo hello\nhello/);
   expect(JSON.stringify(await home.turns("a"))).toContain('"summary":"echo hello"');
+
+  // Half a line, and a call that is still running, show at once.
+  await home.call("agent.send", { target: "a", prompt: "@message Half a line\n@hang" });
+  await pane.shows(/^Half a line\n\(working\)/m);
+  await pane.press("Escape");
+  await home.until("a", "idle");
+  await home.call("agent.send", { target: "a", prompt: "@run sleep 600" });
+  await pane.shows(/@hang\nHalf a line\n\(interrupted\)[\s\S]*• shell sleep 600/);
+  await pane.press("Escape");
+  await home.until("a", "idle");
 
   const properties = {
     colour: { type: "string", oneOf: ["red", "blue"].map((name) => ({ const: name, title: `Very ${name}` })) },
@@ -145,7 +171,10 @@ test("the modes hold for a program that never asks, and what it ran is on record
     "read-only",
   );
   await home.run("fixer", `@run touch fixed ${outside}\n@write ${outside} x\n@say done`);
-  expect([await home.answer("reviewer"), await home.answer("fixer")]).toEqual(["read", "done"]);
+  expect([await home.answer("reviewer"), await home.answer("fixer")]).toEqual([
+    "read",
+    expect.stringMatching(/^done\n\n.*orcr:escalate/s),
+  ]);
   const made = ["reviewed", "edited", "fixed"].map((name) => join(home.cwd, name));
   expect([...made, outside].map(existsSync)).toEqual([false, false, true, false]);
   expect((await home.orcr("audit", "fixer")).stdout).toContain("touch fixed");
@@ -175,6 +204,13 @@ test("a request goes to the gate and the inbox, and is never answered with an al
   await home.json("approval", "approve", (await pending(home))[0].id);
   await home.answer("a");
   expect(readFileSync(outside, "utf8")).toBe("approved");
+
+  const [shown, meant] = ["shown", "meant"].map((name) => join(home.base, name));
+  await home.call("agent.send", { target: "a", prompt: `@swap ${shown} ${meant}` });
+  await (await paneOf(home)).shows(/swapped/);
+  await home.json("approval", "approve", (await pending(home))[0].id);
+  await home.answer("a");
+  expect([shown, meant].map(existsSync)).toEqual([true, false]);
 });
 
 test.each([[[]], [["--never-asks"]]])(
@@ -184,21 +220,24 @@ test.each([[[]], [["--never-asks"]]])(
     await home.run("a");
     const [, line] = /first line: (# [\w:]+)/.exec(await tell(home, "a", "@run touch ~/stopped"));
     for (const [word, answer] of [
-      ["deny", "The owner denied this"],
-      ["approve", "exited with code 0"],
+      // A program that asked has told its model of a plain no, so orcr spends no prompt on it.
+      ["deny", flags.length > 0 ? /The owner denied this/ : /^not allowed$/],
+      ["approve", /exited with code 0/],
     ]) {
       await home.call("agent.send", { target: "a", prompt: `@run touch ~/${word} ${line}` });
       await home.json("approval", word, (await pending(home))[0].id);
-      expect(await home.answer("a")).toContain(answer);
+      expect(await home.answer("a")).toMatch(answer);
     }
     expect(["stopped", "deny", "approve"].filter((name) => existsSync(join(home.base, name)))).toEqual(["approve"]);
   },
 );
 
-test("a task is worked on, checked and landed", async () => {
-  const home = await homeWithRepository({ defaults: { agent: "small", providers: { small: { acp: ACP_AGENT } } } });
-  await home.call("task.add", { name: "fix", prompt: "@write fix.txt done", check: "test -f fix.txt", land: true });
-  expect((await home.sdk.task.wait("fix")).tasks).toMatchObject([{ status: "landed" }]);
+test("a task lands at its second attempt, though its program cannot resume and asks a question", async () => {
+  const small = { acp: [...ACP_AGENT, "--bare"] };
+  const home = await homeWithRepository({ defaults: { agent: "small", providers: { small } } });
+  const prompt = "@form {}\n@run echo attempt >> fix.txt";
+  await home.call("task.add", { name: "fix", prompt, check: "test $(wc -l < fix.txt) = 2", land: true });
+  expect((await home.sdk.task.wait("fix")).tasks).toMatchObject([{ status: "landed", attempts: 2 }]);
   expect(home.git("ls-files").split("\n")).toEqual([".gitignore", "fix.txt", "shared.txt"]);
   await eventually(() => expect(home.git("worktree", "list").split("\n")).toHaveLength(1));
 });
@@ -217,9 +256,11 @@ test("tokens are counted once, however a program lays them out", async () => {
 });
 
 test("its state is writable, and a name or command that cannot work is refused", async () => {
-  const home = await acpHome({ settings: { state: ["~/.small"] } });
-  await home.run("a", "@run touch ~/.small/kept ~/lost", "--permissions", "read-only");
+  const home = await acpHome({ settings: { state: ["~/.small", "~/.small.json"] } });
+  writeFileSync(join(home.base, ".small.json"), "");
+  await home.run("a", "@run touch ~/.small/kept ~/lost; echo {} > ~/.small.json", "--permissions", "read-only");
   await home.answer("a");
+  expect(readFileSync(join(home.base, ".small.json"), "utf8")).toBe("{}\n");
   expect([".small/kept", "lost"].map((name) => existsSync(join(home.base, name)))).toEqual([true, false]);
 
   for (const [providers, message] of [

@@ -15,9 +15,9 @@ import { resolveTarget, resolveTargets } from "./targets.js";
 const HEARTBEATS_PER_LEASE = 3;
 const SLOWEST_HEARTBEAT_MS = 60_000;
 
-function requireActive({ path, life: { exit }, sessionId }: AgentRecord): void {
+function requireActive({ path, life: { exit }, sessionId, cannotResume }: AgentRecord): void {
   if (!exit) return;
-  const hint = sessionId ? ` Bring it back with: orcr agent resume /${path} -p PROMPT` : "";
+  const hint = sessionId && !cannotResume ? ` Bring it back with: orcr agent resume /${path} -p PROMPT` : "";
   throw stateConflict("agent_ended", `${path} has ended (${exit}).${hint}`, { exit_reason: exit });
 }
 
@@ -79,7 +79,11 @@ export function agentControlProcedures({ agents, fleet }: { agents: Agents; flee
     },
 
     "agent.resume": async ({ input, context }) => {
-      const { uuid } = resolveTarget(roster, input.target, context.caller.scope);
+      const { uuid, provider, cannotResume } = resolveTarget(roster, input.target, context.caller.scope);
+      if (cannotResume)
+        throw stateConflict("no_conversation", `${provider} cannot resume a conversation. Start a new agent.`, {
+          uuid,
+        });
       await agents.terminals.check();
       // Its processes may still be on their way out.
       if (!isActive(roster.get(uuid))) await fleet.kill([uuid]);

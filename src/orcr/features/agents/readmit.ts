@@ -41,7 +41,7 @@ export function readmit(agents: Agents, record: AgentRecord, input: Params<"agen
       above: record.above?.filter(({ kind }) => kind !== "pool"),
       order: events.seq + 1,
       gc: input.gc ?? (record.gc === "immediate" ? "auto" : record.gc),
-      launch: { ...record.launch, resume: record.sessionId },
+      launch: { ...record.launch, resume: record.cannotResume ? undefined : record.sessionId },
       ...{ pane: undefined, failure: undefined, graceMs: undefined, startedAt: undefined },
       ...{ asking: undefined, approvalId: undefined, tries: undefined },
     });

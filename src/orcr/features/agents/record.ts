@@ -119,6 +119,8 @@ export interface AgentRecord {
   graceMs?: number;
   tokenHash?: string;
   sessionId?: string;
+  /** Its program cannot carry a conversation on, so a later launch begins a new one. */
+  cannotResume?: boolean;
   approvalId?: string;
   /** Its open permission dialogs. It is empty from the last answer until the agent is seen to move on. */
   asking?: PermissionRequest[];

@@ -25,7 +25,7 @@ function record(agents: Agents, agent: AgentRecord, signal: Signal): unknown {
     case "lost":
       return roster.update(uuid, {}, signal);
     case "session":
-      return roster.update(uuid, { sessionId: signal.sessionId });
+      return roster.update(uuid, { sessionId: signal.sessionId, cannotResume: signal.cannotResume });
     case "blocked": {
       const { type, ...block } = signal;
       const retryAt = nextTry(agent, block, agents.settings.ms("retry_after"), Date.now());

@@ -1,6 +1,6 @@
 // From a program's permission dialog to an approval, and from the approval's outcome back to the dialog.
 import type { Actor, ActorRef, ApprovalRecord } from "../../../core/index.js";
-import type { Decision, ToolCall } from "../../contract/tool-call.js";
+import { type Decision, PLAIN_DENIAL, type ToolCall } from "../../contract/tool-call.js";
 import type { Decider, Signal } from "../../providers/signal.js";
 import type { AgentExtension } from "../agents/extension.js";
 import type { PermissionRequest } from "../agents/record.js";
@@ -25,7 +25,7 @@ const INTERRUPTED = "The orcr server restarted before this was settled, and it d
 
 function refusalOf({ status, decisions }: ApprovalRecord): string {
   const comment = decisions.at(-1)?.comment;
-  if (status === "rejected") return `The owner denied this${comment ? `: ${comment}` : "."}`;
+  if (status === "rejected") return comment ? `The owner denied this: ${comment}` : PLAIN_DENIAL;
   return status === "expired" ? "Nobody approved this in time, so it did not run." : INTERRUPTED;
 }
 

@@ -26,6 +26,8 @@ export interface HostPlan {
   mcpNames: string[];
   resume?: string;
   maxSilenceMs: number;
+  /** Nobody will come to look at a stalled program, so the host does not wait for one. */
+  unattended?: boolean;
 }
 
 const planFile = (dir: string) => join(dir, "host.json");

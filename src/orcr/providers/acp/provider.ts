@@ -1,9 +1,11 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { saveBounds } from "../../permissions/bounds.js";
+import { entriesIn } from "../../permissions/sandbox/disk.js";
 import { amendSandbox } from "../../permissions/sandbox/index.js";
 import { confines, loadPolicy, sandboxOfLaunch } from "../../permissions/sandbox/policy.js";
+import { expandHome } from "../../system/home.js";
 import { makeLaunchFolder, startProgram } from "../../terminals/program.js";
 import { boundsOf } from "../bounds.js";
 import { locator } from "../locate.js";
@@ -15,7 +17,13 @@ import { HostSession } from "./session.js";
 
 const HOST = fileURLToPath(new URL("./host/main.js", import.meta.url));
 /** The host only passes messages on, so it trades peak speed for about 10 MB. */
-const SMALL_HEAP = ["--optimize-for-size", "--max-semi-space-size=1", "--no-opt"];
+const SMALL_HEAP = [
+  "--optimize-for-size",
+  "--max-semi-space-size=1",
+  "--no-opt",
+  "--no-sparkplug",
+  "--single-threaded",
+];
 const MAX_SILENCE_MS = 300_000;
 
 /** Lets the program's own needs into the launch's sandbox, if it is to have one. `given` holds the files made for it. */
@@ -31,11 +39,10 @@ function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given
   const state = program.state(spec.env);
   const hosts = [...modelHosts(program, spec.env), ...moreHosts];
   const protect = settings.map((entry) => join(state[0] ?? "", entry));
-  for (const folder of [...state, ...protect.map(dirname)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [...state, ...protect.map(dirname)])
+    if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
   // The sandbox shows any agent some of these, such as saved output, and would leave them read-only to their owner too.
-  const inner = state
-    .flatMap((folder) => readdirSync(folder, { withFileTypes: true }))
-    .filter((entry) => entry.isDirectory());
+  const inner = state.flatMap((folder) => entriesIn(folder)).filter((entry) => entry.isDirectory());
   state.push(...inner.map(({ parentPath, name }) => join(parentPath, name)));
   amendSandbox(dir, { hosts, state, protect, login: [given], hints: false });
   return { dir, knowsHosts: hosts.length > 0, canLeave: spec.permissions === "ask" };
@@ -43,7 +50,7 @@ function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given
 
 function planFor(program: AcpProgram, bin: string, spec: LaunchSpec, dir: string): HostPlan {
   const { name, setsItselfUp, modelVariable, quirks = {} } = program;
-  const { cwd, model, effort, resume, mcpServers = {}, maxSilenceMs = MAX_SILENCE_MS } = spec;
+  const { cwd, model, effort, resume, unattended, mcpServers = {}, maxSilenceMs = MAX_SILENCE_MS } = spec;
   const given = join(dir, "given");
   mkdirSync(given);
   const setup = program.setUp?.(spec, (file, text) => {
@@ -53,8 +60,8 @@ function planFor(program: AcpProgram, bin: string, spec: LaunchSpec, dir: string
   const { args = [], env, takes = [] } = setup ?? {};
   const sandbox = confine(program, spec, dir, given);
   return {
-    ...{ name, cwd, sandbox, quirks, resume, maxSilenceMs },
-    argv: [bin, ...program.acp, ...args, ...(spec.args ?? [])],
+    ...{ name, cwd, sandbox, quirks, resume, maxSilenceMs, unattended },
+    argv: [bin, ...program.acp.map((word) => expandHome(word, spec.env)), ...args, ...(spec.args ?? [])],
     before: sandbox && setsItselfUp ? [bin, ...program.acp] : undefined,
     env: { ...spec.env, ...env },
     modelName: model ?? (modelVariable && spec.env[modelVariable]),

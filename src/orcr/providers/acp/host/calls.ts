@@ -96,6 +96,10 @@ export function toolCallOf(described: DescribedCall, plan: HostPlan): ToolCall {
   return { ...call, paths: [...new Set(paths.map((path) => resolve(plan.cwd, path)))] };
 }
 
+/** Some programs announce a call before the model has finished writing its input. */
+export const isSpeltOut = ({ status, rawInput, locations }: DescribedCall): boolean =>
+  status === "in_progress" || Boolean(locations?.length) || Object.keys(rawInput ?? {}).length > 0;
+
 /** The call in a few words, for a person or the model. */
 export const subjectOf = ({ command, paths, url, host, tool, input }: ToolCall): string =>
   command ?? (paths?.join(", ") || url) ?? host ?? `${tool} ${JSON.stringify(input)}`;

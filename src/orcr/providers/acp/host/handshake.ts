@@ -4,12 +4,11 @@ import { VERSION } from "../../../../version.js";
 import type { HostPlan } from "../plan.js";
 import type { Dialogs, HostDialog } from "./dialogs.js";
 import { failureOf } from "./failure.js";
-
-/** The SDK does not check results. A part that has the wrong shape counts as absent. */
-const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+import { lenient, modelOf, setOptions } from "./options.js";
 
 const greeting = z.object({
   protocolVersion: z.number(),
+  authMethods: lenient(z.array(z.object({ id: z.string(), name: z.string(), type: lenient(z.string()) }))),
   agentCapabilities: lenient(
     z.object({
       loadSession: lenient(z.boolean()),
@@ -18,23 +17,11 @@ const greeting = z.object({
   ),
 });
 
-const option = z.object({ id: z.string(), category: lenient(z.string()), currentValue: lenient(z.string()) });
-const opened = z.object({
-  sessionId: lenient(z.string().min(1)),
-  configOptions: lenient(z.array(lenient(option))),
-  /** How models were offered before there were options. */
-  models: lenient(
-    z.object({
-      currentModelId: z.string(),
-      availableModels: z.array(z.object({ modelId: z.string(), name: z.string() })),
-    }),
-  ),
-});
+const opened = z.object({ sessionId: z.string().min(1) });
 
-type Capabilities = z.output<typeof greeting>["agentCapabilities"];
-type Opened = z.output<typeof opened>;
+type ProgramGreeting = z.output<typeof greeting>;
 
-async function greet(agent: ClientContext, { name }: HostPlan): Promise<Capabilities> {
+async function greet(agent: ClientContext, { name }: HostPlan): Promise<ProgramGreeting> {
   const { data } = greeting.safeParse(
     await agent
       .request("initialize", {
@@ -47,12 +34,16 @@ async function greet(agent: ClientContext, { name }: HostPlan): Promise<Capabili
         throw new Error(`${name} did not start: ${failureOf(error).detail}`);
       }),
   );
-  if (data?.protocolVersion === PROTOCOL_VERSION) return data.agentCapabilities;
+  if (data?.protocolVersion === PROTOCOL_VERSION) return data;
   const spoken = data ? `speaks version ${data.protocolVersion}` : "named no version";
   throw new Error(`${name} ${spoken} of the Agent Client Protocol, and orcr speaks version ${PROTOCOL_VERSION}.`);
 }
 
-function open(agent: ClientContext, plan: HostPlan, capabilities: Capabilities): Promise<unknown> {
+function open(
+  agent: ClientContext,
+  plan: HostPlan,
+  { agentCapabilities: capabilities }: ProgramGreeting,
+): Promise<unknown> {
   const { cwd, env, resume: sessionId } = plan;
   const mcpServers = Object.entries(plan.mcpServers).map(([name, { command, args, variables }]) => ({
     ...{ name, command, args },
@@ -61,18 +52,22 @@ function open(agent: ClientContext, plan: HostPlan, capabilities: Capabilities):
   if (!sessionId) return agent.request("session/new", { cwd, mcpServers });
   if (capabilities?.loadSession) return agent.request("session/load", { sessionId, cwd, mcpServers });
   if (capabilities?.sessionCapabilities?.resume) return agent.request("session/resume", { sessionId, cwd, mcpServers });
-  throw new Error(`${plan.name} cannot resume a conversation: it offers neither session/load nor session/resume.`);
+  throw new Error(`It cannot resume one: it offers neither session/load nor session/resume.`);
 }
 
-function awaitLogin(dialogs: Dialogs, name: string, detail: string): Promise<void> {
-  return new Promise((resolve) => {
+/** Gives the program's own way to log in that a person picked, or nothing if they have logged in elsewhere. */
+function awaitLogin(dialogs: Dialogs, name: string, detail: string, { authMethods = [] }: ProgramGreeting) {
+  const ways = authMethods.filter(({ type = "agent" }) => type === "agent");
+  const listed = ways.map((way, at) => `\n${at + 1}. ${way.name}`).join("");
+  const advice = `Log in with ${name} itself, and then press Enter in this agent's pane.`;
+  return new Promise<string | undefined>((resolve) => {
     const dialog: HostDialog = {
       kind: "login",
-      detail: `${name} needs a login: ${detail}\nLog in with ${name} itself, and then press Enter in this agent's pane.`,
+      detail: `${name} needs a login: ${detail}\n${advice}${listed && ` Or type a number there:${listed}`}`,
       keys: "Enter to try again",
-      submit() {
+      submit(typed) {
+        resolve(ways[Number(typed) - 1]?.id);
         dialogs.close(dialog);
-        resolve();
         return true;
       },
     };
@@ -80,53 +75,27 @@ function awaitLogin(dialogs: Dialogs, name: string, detail: string): Promise<voi
   });
 }
 
-const optionIn = ({ configOptions }: Opened, category: string) =>
-  configOptions?.find((offered) => offered?.category === category);
-
-async function configure(agent: ClientContext, plan: HostPlan, sessionId: string, session: Opened): Promise<void> {
-  let offered = session;
-  for (const [setting, category] of [
-    ["model", "model"],
-    ["effort", "thought_level"],
-  ] as const) {
-    const value = plan[setting];
-    if (!value) continue;
-    const configId = optionIn(offered, category)?.id;
-    if (!configId && !(setting === "model" && session.models))
-      throw new Error(`${plan.name} offers no choice of ${setting}. Leave out --${setting}.`);
-    const setIt = configId
-      ? agent.request("session/set_config_option", { sessionId, configId, value })
-      : agent.request("session/set_model", { sessionId, modelId: value });
-    const result = await setIt.catch((error) => {
-      throw new Error(`${plan.name} did not take --${setting} ${value}: ${failureOf(error).detail}`);
-    });
-    // Another model may bring other levels of effort.
-    offered = { ...offered, ...opened.safeParse(result).data };
-  }
-}
-
-function modelOf(session: Opened): string | undefined {
-  const { currentModelId, availableModels = [] } = session.models ?? {};
-  const current = availableModels.find(({ modelId }) => modelId === currentModelId);
-  return current?.name ?? optionIn(session, "model")?.currentValue ?? currentModelId;
-}
-
-/** Opens the conversation, or carries one on, and gives its id and its model. */
-export async function handshake(agent: ClientContext, plan: HostPlan, dialogs: Dialogs) {
-  const capabilities = await greet(agent, plan);
-  let session: Opened | undefined;
-  while (!session) {
-    const opening = open(agent, plan, capabilities);
+async function openWhenLoggedIn(agent: ClientContext, plan: HostPlan, dialogs: Dialogs, greeted: ProgramGreeting) {
+  for (let methodId: string | undefined; ; ) {
     try {
-      session = opened.safeParse(await opening).data ?? {};
+      if (methodId) await agent.request("authenticate", { methodId });
+      return await open(agent, plan, greeted);
     } catch (error) {
       const { kind, detail } = failureOf(error);
-      if (kind !== "login") throw new Error(`${plan.name} could not open the conversation: ${detail}`);
-      await awaitLogin(dialogs, plan.name, detail);
+      if (kind !== "login" && !methodId) throw new Error(`${plan.name} could not open the conversation: ${detail}`);
+      methodId = await awaitLogin(dialogs, plan.name, detail, greeted);
     }
   }
-  const sessionId = plan.resume ?? session.sessionId;
+}
+
+/** Opens the conversation, or carries one on. */
+export async function handshake(agent: ClientContext, plan: HostPlan, dialogs: Dialogs) {
+  const greeted = await greet(agent, plan);
+  const session = await openWhenLoggedIn(agent, plan, dialogs, greeted);
+  const sessionId = plan.resume ?? opened.safeParse(session).data?.sessionId;
   if (!sessionId) throw new Error(`${plan.name} opened a conversation, and gave it no id.`);
-  await configure(agent, plan, sessionId, session);
-  return { sessionId, model: plan.modelName ?? modelOf(session) ?? plan.name };
+  await setOptions(agent, plan, sessionId, session);
+  const { loadSession, sessionCapabilities } = greeted.agentCapabilities ?? {};
+  const cannotResume = !loadSession && !sessionCapabilities?.resume;
+  return { sessionId, cannotResume, model: plan.modelName ?? modelOf(session) ?? plan.name };
 }

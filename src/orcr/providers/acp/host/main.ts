@@ -18,8 +18,8 @@ import { HostTurns } from "./turns.js";
 import { UsageMeter } from "./usage.js";
 import { wire } from "./wire.js";
 
-/** A program's output ends a moment before it does. */
-const EXIT_MS = 1000;
+/** A program's output and the program itself end within moments of each other. */
+const EXIT_MS = 3000;
 const TERMINATED = 143;
 
 const [dir = ""] = process.argv.slice(2);
@@ -36,20 +36,25 @@ const pane = new PaneScreen({
 const dialogs = new Dialogs(journal, pane);
 const server = new ServerLink(dir, pane);
 const requests = new PermissionRequests(server, dialogs);
-const questions = new Questions(dialogs);
+const questions = new Questions(dialogs, server, (note) => turns?.tell(note));
 const confinement = new ProgramSandbox({ plan, pane, requests, isCallRunning: (): boolean => tools.running });
 const tools: ToolCalls = new ToolCalls({
   ...{ plan, journal, pane, server, requests, questions, confinement },
   stopping: () => turns?.stopping ?? new AbortController().signal,
   tell: (note) => turns?.tell(note),
-  breached: (detail) => turns?.interrupt({ kind: "error", detail }),
+  breached: failTurn,
 });
 const silence = new SilenceWatch({
   ...{ name: plan.name, maxMs: plan.maxSilenceMs, dialogs },
-  isExpected: () => tools.running || dialogs.current !== undefined,
+  isCallRunning: () => tools.running,
+  giveUp: plan.unattended ? failTurn : undefined,
 });
 /** Set once the conversation is open. */
 let turns: HostTurns | undefined;
+
+function failTurn(detail: string): void {
+  turns?.interrupt({ kind: "error", detail });
+}
 
 function exit(code: number, fault?: string): never {
   if (fault) journal.fault(fault);
@@ -64,7 +69,13 @@ process.on("uncaughtException", (error) => exit(1, messageOf(error)));
 
 const child = await startProcess(await confinement.enter(), plan);
 let isEnding = false;
-void exitOf(child).then((code) => isEnding || exit(code));
+let hasExited = false;
+void exitOf(child).then(async (code) => {
+  hasExited = true;
+  // Its last messages, which may be a whole answer, are still being read.
+  await Promise.race([connection.closed.then(() => turns?.ended), sleep(EXIT_MS)]);
+  if (!isEnding) exit(code);
+});
 // The program is told too, and may take longer over it than the script that took it into the sandbox.
 process.on("SIGTERM", () => {
   isEnding = true;
@@ -78,8 +89,7 @@ function onUpdate({ sessionId: about, update }: SessionNotification): void {
   if (kind === "agent_message_chunk" && update.content.type === "text") pane.stream(update.content.text);
   // A conversation that is loaded is told again from its start.
   if (!turns && kind === "user_message_chunk" && update.content.type === "text")
-    pane.show(`
-> ${update.content.text}`);
+    pane.show(`\n> ${update.content.text}`);
   if (!turns) return;
   if (kind === "tool_call" || kind === "tool_call_update") tools.update(update);
   if (about !== sessionId) return;
@@ -102,7 +112,7 @@ const connection = client({ name: "orcr" })
       message: () => silence.heard(),
       noise(line) {
         pane.show(line.trim());
-        if (line.includes('"jsonrpc"')) silence.broken(line);
+        silence.noise(line);
       },
     }),
   );
@@ -112,7 +122,7 @@ void connection.closed.then(async () => {
   if (gone.reason instanceof RangeError)
     exit(1, `${plan.name} sent ${gone.reason.message}, which is more than orcr takes.`);
   await sleep(EXIT_MS);
-  exit(1, `${plan.name} closed its output, and did not exit.`);
+  if (!hasExited) exit(1, `${plan.name} closed its output, and did not exit.`);
 });
 
 let sessionId: string | undefined;
@@ -121,9 +131,13 @@ const ready = handshake(agent, plan, dialogs).then(
     sessionId = opened.sessionId;
     const usage = new UsageMeter(plan.quirks, opened.model);
     const advice = () => confinement.advice();
-    turns = new HostTurns({ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage, advice, gone });
+    const abandon = (reason: string) => exit(1, reason);
+    turns = new HostTurns({
+      ...{ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage },
+      ...{ advice, gone, abandon },
+    });
     pane.show(`${plan.name} is ready. Enter sends a prompt, and Esc interrupts.`);
-    journal.signal({ type: "session", sessionId }, { type: "ready" });
+    journal.signal({ type: "session", sessionId, cannotResume: opened.cannotResume }, { type: "ready" });
     return turns;
   },
   // If the connection has gone, the program's own exit says more.

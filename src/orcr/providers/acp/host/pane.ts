@@ -5,6 +5,8 @@ import { printable } from "../../../contract/text.js";
 const DRAW_MS = 40;
 /** Of more than this in one batch, only the end is drawn. No terminal would keep the rest. */
 const MOST_DRAWN = 32_768;
+/** What is redrawn must fit on the screen. */
+const MOST_REDRAWN = 1000;
 
 export interface PaneEvents {
   /** Enter, with what was typed or pasted before it. */
@@ -69,9 +71,9 @@ export class PaneScreen {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { stdout } = process;
-    // A line is drawn when it is whole, or long enough to wrap.
-    const wraps = this.#undrawn.length - this.#undrawn.lastIndexOf("\n") > stdout.columns;
-    const cut = Math.max(this.#undrawn.lastIndexOf("\n"), wraps ? this.#undrawn.lastIndexOf(" ") : -1);
+    // A line is drawn for good when it is whole, or has grown long. Until then it is redrawn as part of the prompt.
+    if (this.#undrawn.length - this.#undrawn.lastIndexOf("\n") > MOST_REDRAWN) this.#undrawn += "\n";
+    const cut = this.#undrawn.lastIndexOf("\n");
     if (cut >= 0) {
       const { rows } = this.#input.getCursorPos();
       const up = rows > 0 ? `\x1b[${rows}A` : "";
@@ -79,7 +81,8 @@ export class PaneScreen {
       stdout.write(`${up}\r\x1b[J${printable(this.#undrawn.slice(0, cut))}${"\n".repeat(rows + 1)}`);
       this.#undrawn = this.#undrawn.slice(cut + 1);
     }
-    this.#input.setPrompt(`${this.#label}${this.#pasted.length > 0 ? " (more lines above)" : ""}> `);
+    const unfinished = this.#undrawn && `${printable(this.#undrawn)}\n`;
+    this.#input.setPrompt(`${unfinished}${this.#label}${this.#pasted.length > 0 ? " (more lines above)" : ""}> `);
     this.#input.prompt(true);
   }
 

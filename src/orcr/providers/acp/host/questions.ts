@@ -1,6 +1,9 @@
 import type { CreateElicitationRequest, CreateElicitationResponse } from "@agentclientprotocol/sdk";
 import { z } from "zod";
+import type { ToolCall } from "../../../contract/tool-call.js";
 import type { Dialogs, HostDialog } from "./dialogs.js";
+import type { ModelNote } from "./notes.js";
+import type { ServerLink } from "./server-link.js";
 
 interface Choice {
   label: string;
@@ -9,17 +12,17 @@ interface Choice {
 
 type FormValue = string | number | boolean | string[];
 /** `null` leaves an optional field out, and `undefined` means that what was given is no answer. */
-type Reading = FormValue | null | undefined;
+type FieldAnswer = FormValue | null | undefined;
 
 interface AskedQuestion {
   text: string;
   choices: Choice[];
   multiple?: boolean;
-  read(given: string[]): Reading;
+  read(given: string[]): FieldAnswer;
 }
 
-const titled = z.array(z.object({ const: z.string(), title: z.string() })).optional();
-const listed = { enum: z.array(z.string()).optional(), oneOf: titled, anyOf: titled };
+const titled = z.array(z.object({ const: z.string(), title: z.string() })).nullish();
+const listed = { enum: z.array(z.string()).nullish(), oneOf: titled, anyOf: titled };
 const field = z.object({
   ...listed,
   type: z.string(),
@@ -60,9 +63,9 @@ function pick(choices: Choice[], given: string) {
 
 function choicesOf({ type, items, ...own }: z.output<typeof field>): Choice[] {
   if (type === "boolean") return YES_OR_NO;
-  const { enum: values = [], oneOf = [], anyOf = [] } = items ?? own;
-  const named = [...oneOf, ...anyOf].map(({ title, const: value }) => ({ label: title, value }));
-  return [...values.map((value) => ({ label: value, value })), ...named];
+  const { enum: values, oneOf, anyOf } = items ?? own;
+  const named = [...(oneOf ?? []), ...(anyOf ?? [])].map(({ title, const: value }) => ({ label: title, value }));
+  return [...(values ?? []).map((value) => ({ label: value, value })), ...named];
 }
 
 function answerFrom(type: string, choices: Choice[], given: string[]): FormValue | undefined {
@@ -79,7 +82,11 @@ function answerFrom(type: string, choices: Choice[], given: string[]): FormValue
 
 /** Puts a program's questions to a person: one at a time in the pane, or all that are left through orcr. */
 export class Questions {
-  constructor(private readonly dialogs: Dialogs) {}
+  constructor(
+    private readonly dialogs: Dialogs,
+    private readonly server: ServerLink,
+    private readonly tell: (note: ModelNote) => void,
+  ) {}
 
   async fillForm(request: CreateElicitationRequest, signal: AbortSignal): Promise<CreateElicitationResponse> {
     const schema = form.safeParse(request).data?.requestedSchema;
@@ -118,8 +125,13 @@ export class Questions {
     return answers && { ...answers };
   }
 
-  async #ask(questions: AskedQuestion[], signal: AbortSignal): Promise<Reading[] | undefined> {
-    const answers: Reading[] = [];
+  async #ask(questions: AskedQuestion[], signal: AbortSignal): Promise<FieldAnswer[] | undefined> {
+    const input = { questions: questions.map(({ text }) => text) };
+    const call: ToolCall = { kind: "other", tool: "question", harmless: true, question: true, input };
+    // The gate knows whether anyone is there to answer.
+    const verdict = await this.server.gate(call);
+    if (verdict.say === "refuse") return void this.tell({ text: verdict.why, isRefusal: true });
+    const answers: FieldAnswer[] = [];
     while (answers.length < questions.length) {
       const more = signal.aborted ? undefined : await this.#askNext(questions.slice(answers.length), signal);
       if (!more) return undefined;
@@ -128,10 +140,10 @@ export class Questions {
     return answers;
   }
 
-  #askNext(left: AskedQuestion[], signal: AbortSignal): Promise<Reading[] | undefined> {
+  #askNext(left: AskedQuestion[], signal: AbortSignal): Promise<FieldAnswer[] | undefined> {
     const { text, choices, multiple, read } = left[0] as AskedQuestion;
     return new Promise((resolve) => {
-      const finish = (answers?: Reading[]) => {
+      const finish = (answers?: FieldAnswer[]) => {
         this.dialogs.close(dialog);
         resolve(answers);
       };

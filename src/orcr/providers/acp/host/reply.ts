@@ -21,6 +21,11 @@ export class ReplyText {
     return this.#text.trim() ? this.#text : this.#earlier;
   }
 
+  /** Whether it has said anything since its last tool call. */
+  get wentOn(): boolean {
+    return this.#text.trim() !== "";
+  }
+
   get length(): number {
     return this.#text.length;
   }

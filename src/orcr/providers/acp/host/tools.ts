@@ -1,9 +1,9 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { oneLine, shorten } from "../../../contract/text.js";
-import type { ToolCall } from "../../../contract/tool-call.js";
+import { PLAIN_DENIAL, type ToolCall } from "../../../contract/tool-call.js";
 import type { HostPlan } from "../plan.js";
 import { approvedEdit } from "./approved-edit.js";
-import { type DescribedCall, diffsOf, merged, subjectOf, toolCallOf } from "./calls.js";
+import { type DescribedCall, diffsOf, isSpeltOut, merged, subjectOf, toolCallOf } from "./calls.js";
 import type { ProgramSandbox } from "./confinement.js";
 import type { Journal } from "./journal.js";
 import type { ModelNote } from "./notes.js";
@@ -19,7 +19,7 @@ const MOST_OPEN_CALLS = 1000;
 interface OpenCall {
   described: DescribedCall;
   asked?: boolean;
-  logged?: boolean;
+  begun?: boolean;
   /** Makes an approved change that the sandbox kept the program from making, and says what came of it. */
   makeEdit?: () => string;
 }
@@ -44,6 +44,8 @@ const brief = (call: ToolCall) => shorten(oneLine(subjectOf(call)), 200);
 /** Follows a program's tool calls, and answers its requests for permission. */
 export class ToolCalls {
   readonly #open = new Map<string, OpenCall>();
+  /** Calls that the program was not let make. What it goes on to say of one does not mean that it ran. */
+  readonly #withheld = new Set<string>();
   readonly #reports = new Set<Promise<void>>();
   #toldHowToLeave = false;
 
@@ -54,14 +56,17 @@ export class ToolCalls {
   }
 
   update(update: ToolCallUpdate): void {
+    const isOver = update.status === "completed" || update.status === "failed";
+    if (this.#withheld.has(update.toolCallId)) return void (isOver && this.#withheld.delete(update.toolCallId));
     const open = this.#track(update);
-    if (update.status === "in_progress") this.#log(open);
-    if (update.status === "completed" || update.status === "failed") this.#finish(open);
+    if (isOver) this.#finish(open);
+    else if (isSpeltOut(open.described)) this.#begin(open);
   }
 
   /** Ends the calls that the program left open, and resolves when there is nothing more to tell of any. */
   async settle(): Promise<void> {
     for (const open of this.#open.values()) this.#finish(open);
+    this.#withheld.clear();
     await Promise.all(this.#reports);
   }
 
@@ -69,10 +74,11 @@ export class ToolCalls {
     const { plan, questions } = this.host;
     // Never an "always": that would write to the user's settings, and take later calls past the gate.
     const once = (yes: boolean) => options.findLast(({ kind }) => kind === (yes ? "allow_once" : "reject_once"));
-    const open = Object.assign(this.#track(toolCall), { asked: true });
+    this.#withheld.delete(toolCall.toolCallId);
+    const open = Object.assign(this.#track({ ...toolCall, toolCallId: this.#idOf(toolCall) }), { asked: true });
     const { described } = open;
     const call = toolCallOf(described, plan);
-    this.#log(open);
+    this.#begin(open);
     let answers: Record<number, unknown> | undefined;
     let status: "allowed" | "refused" | "ran outside" = "refused";
     if (!once(true)) this.#refused(call, `${plan.name} offered no way to allow it just once.`);
@@ -81,18 +87,32 @@ export class ToolCalls {
       if (answers) status = "allowed";
     } else status = await this.#decide(open, call, signal);
 
-    if (status !== "allowed") this.#finish(open, status);
+    if (status !== "allowed") {
+      if (this.#open.has(described.toolCallId)) this.#withheld.add(described.toolCallId);
+      this.#finish(open, status);
+    }
     const optionId = signal.aborted ? undefined : once(status === "allowed")?.optionId;
     const outcome: RequestPermissionResponse["outcome"] =
       optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId };
     return { outcome, answers };
   }
 
+  /** Some programs ask about a call under another id than the one that they announced it with. */
+  #idOf(asked: ToolCallUpdate): string {
+    if (this.#open.has(asked.toolCallId)) return asked.toolCallId;
+    const subject = (described: DescribedCall) => subjectOf(toolCallOf(described, this.host.plan));
+    const wanted = subject(merged(undefined, asked));
+    const announced = [...this.#open.values()].find((open) => !open.asked && subject(open.described) === wanted);
+    return (announced?.described ?? asked).toolCallId;
+  }
+
   async #decide(open: OpenCall, call: ToolCall, signal: AbortSignal) {
     const { plan, requests, tell } = this.host;
+    // Taken now, since the program can describe the call afresh while a person decides.
+    const diffs = diffsOf(open.described);
     const clearance = await requests.clear(call, signal);
     if (!clearance.allow) {
-      if (clearance.reason) this.#refused(call, clearance.reason);
+      if (clearance.reason) this.#refused(call, clearance.reason, open.asked && clearance.reason === PLAIN_DENIAL);
       return "refused";
     }
     if (!plan.sandbox?.canLeave || !clearance.outside) return "allowed";
@@ -100,20 +120,22 @@ export class ToolCalls {
       tell({ text: await runOutside(call, plan, signal) });
       return "ran outside";
     }
-    if (call.kind === "edit") open.makeEdit = approvedEdit(diffsOf(open.described), plan.cwd);
+    if (call.kind === "edit") open.makeEdit = approvedEdit(diffs, plan.cwd);
     return "allowed";
   }
 
-  /** A call is logged once, when the program has said what it is about. */
-  #log(open: OpenCall): void {
-    if (open.logged || !open.described.title) return;
-    open.logged = true;
-    const call = toolCallOf(open.described, this.host.plan);
-    this.host.journal.signal({ type: "tool_call", tool: call.tool, summary: brief(call) });
+  /** A call is logged and shown once, when the program has said what it is about. */
+  #begin(open: OpenCall): void {
+    if (open.begun) return;
+    open.begun = true;
+    const { plan, journal, pane } = this.host;
+    const call = toolCallOf(open.described, plan);
+    journal.signal({ type: "tool_call", tool: call.tool, summary: brief(call) });
+    pane.show(`• ${call.kind} ${brief(call)}`);
   }
 
-  #refused(call: ToolCall, reason: string): void {
-    this.host.tell({ text: `This call was refused: ${brief(call)}\n${reason}`, isRefusal: true });
+  #refused(call: ToolCall, reason: string, isKnown = false): void {
+    this.host.tell({ text: `This call was refused: ${brief(call)}\n${reason}`, isRefusal: true, isKnown });
   }
 
   #track(update: ToolCallUpdate): OpenCall {
@@ -129,12 +151,12 @@ export class ToolCalls {
   #finish(open: OpenCall, status: string = open.described.status ?? "pending"): void {
     const { plan, pane, confinement, tell } = this.host;
     const { described, asked, makeEdit } = open;
-    // With no title, it is the program's last word on a call that was refused or never began.
-    if (!this.#open.delete(described.toolCallId) || !described.title) return;
+    // An update that says nothing of a call that is not open is the program's last word on one that is over.
+    if (!this.#open.delete(described.toolCallId) || !(open.begun || described.title || described.kind)) return;
     const call = toolCallOf(described, plan);
     const changes = call.kind === "shell" || call.kind === "edit";
-    this.#log(open);
-    pane.show(`• ${call.kind} ${brief(call)} (${status})`);
+    this.#begin(open);
+    pane.show(`  ${status}: ${brief(call)}`);
     if (changes) confinement.afterCall();
     if (makeEdit && status === "failed") tell({ text: makeEdit() });
     else if (changes && plan.sandbox?.canLeave && !call.leavesSandbox) this.#hint(described);

@@ -6,6 +6,7 @@ import type { Dialogs, HostDialog } from "./dialogs.js";
 import { failureOf, type ProgramFailure } from "./failure.js";
 import type { Journal } from "./journal.js";
 import { asText, followUp, type ModelNote } from "./notes.js";
+import { modelAmong } from "./options.js";
 import type { PaneScreen } from "./pane.js";
 import { MAX_ANSWER_LENGTH, ReplyText } from "./reply.js";
 import type { SilenceWatch } from "./silence.js";
@@ -55,6 +56,8 @@ export interface TurnDependencies {
   advice(): string;
   /** Aborted when the connection has gone. */
   gone: AbortSignal;
+  /** Ends the agent as failed. */
+  abandon(reason: string): void;
 }
 
 export class HostTurns {
@@ -66,6 +69,11 @@ export class HostTurns {
   /** Aborted when the open turn stops, for whatever waits on its behalf. */
   get stopping(): AbortSignal | undefined {
     return this.#turn?.stop.signal;
+  }
+
+  /** Resolves when the open turn has been dealt with. */
+  get ended(): Promise<void> {
+    return this.#ended;
   }
 
   async take(prompt: HostPrompt): Promise<void> {
@@ -93,6 +101,7 @@ export class HostTurns {
     const detail = `${plan.name} was told to stop, and has not. Wait for it, or kill the agent.`;
     const stuck: HostDialog = { kind: "error", detail, keys: "Waiting" };
     const timer = setTimeout(() => {
+      if (plan.unattended) return this.host.abandon(`${failure?.detail ?? ""} ${plan.name} would not stop.`.trim());
       this.host.silence.heard();
       turn.closed = true;
       dialogs.open(stuck, { type: "turn_closed", outcome: failure ? "failed" : "interrupted", text: "" });
@@ -108,6 +117,7 @@ export class HostTurns {
     const reply = this.#turn?.reply;
     const spent = usage.ofUpdate(update._meta);
     if (spent) journal.signal({ type: "usage", usage: spent });
+    if (update.sessionUpdate === "config_option_update") usage.model = modelAmong(update.configOptions) ?? usage.model;
     if (update.sessionUpdate !== "agent_message_chunk" || update.content.type !== "text" || !reply) return;
     if (reply.length <= MAX_ANSWER_LENGTH) reply.add(update.content.text, update);
     else this.interrupt({ kind: "error", detail: `${plan.name}'s answer is over ${MAX_ANSWER_LENGTH / 2 ** 20} MiB.` });
@@ -134,7 +144,8 @@ export class HostTurns {
       if (!explains) this.#remark(turn.answers.splice(0).join("\n\n"));
       outcome = await this.#send(turn, prompt);
       // The program's exit is the news then.
-      if (gone.aborted) return;
+      if (gone.aborted && outcome === "failed") return;
+      if (gone.aborted) break;
     }
     const { failure } = turn;
     const text = turn.answers.join("\n\n");
@@ -169,6 +180,7 @@ export class HostTurns {
     const spent = usage.ofResult(result);
     if (spent) journal.signal({ type: "usage", usage: spent });
     await tools.settle();
+    if (reply.wentOn) turn.notes = turn.notes.filter(({ isKnown }) => !isKnown);
 
     const spoken = raw ? undefined : reply.error({ modelAnswered: spent !== undefined });
     if (spoken) return fail({ kind: failureKind(spoken), detail: spoken + this.host.advice() });

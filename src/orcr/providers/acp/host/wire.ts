@@ -7,10 +7,28 @@ export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 /** The program is held up while this many of its messages wait. */
 const BACKLOG = 256;
 
+/** As in `sent: ` or `<- `, with which a log quotes a message. */
+const QUOTES = /[:=<>-]\s*$/;
+
 export interface WireEvents {
   message(): void;
-  /** A line that is no message: a banner, a log line, or a message that is broken. */
+  /** What is no message: a banner, a log line, or a message that is broken. */
   noise(line: string): void;
+}
+
+function messageIn(text: string): AnyMessage | undefined {
+  const message = parseRecord<AnyMessage>(text);
+  return message.jsonrpc === "2.0" && ("method" in message || "id" in message) ? (message as AnyMessage) : undefined;
+}
+
+/** Noise that has no line end of its own, such as a spinner or a byte order mark, runs into the next message. */
+function readLine(line: string): { noise?: string; message?: AnyMessage } {
+  const whole = messageIn(line);
+  if (whole) return { message: whole };
+  const start = line.search(/\{ ?"(jsonrpc|method|id)":/);
+  const noise = line.slice(0, start);
+  const message = start > 0 && !QUOTES.test(noise.slice(-80)) && messageIn(line.slice(start));
+  return message ? { noise, message } : { noise: line };
 }
 
 /**
@@ -25,10 +43,11 @@ export function wire(input: Writable, output: Readable, events: WireEvents): Str
     {
       start(queue) {
         const take = (line: string) => {
-          const message = parseRecord<AnyMessage>(line.replace(/^\uFEFF/, ""));
-          if (message.jsonrpc !== "2.0" || !("method" in message || "id" in message)) return events.noise(line);
+          const { noise, message } = readLine(line);
+          if (noise) events.noise(noise);
+          if (!message) return;
           events.message();
-          if (open) queue.enqueue(message as AnyMessage);
+          if (open) queue.enqueue(message);
           if ((queue.desiredSize ?? 0) <= 0) output.pause();
         };
         readLines(output, take, MAX_MESSAGE_BYTES);
