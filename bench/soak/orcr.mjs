@@ -1,19 +1,35 @@
 // Mixed load on one orcr home: node bench/soak/orcr.mjs [--minutes 10] [--pause 200]
-// The server is killed at random for the first half. It is left alone for the second, so that a leak can show.
+// First the server is killed at random. Then it is left alone, so that a leak can show. For the last third, a backlog
+// goes on while the disk keeps filling up. That needs Linux, which lets this script mount a small disk of its own.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { Disconnected } from "../../dist/orcr/client/connection.js";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { ask, awaitAnswer } from "../../dist/orcr/client/wait.js";
+import { ensureSandbox } from "../../scripts/programs.mjs";
 import { report } from "../measure.mjs";
 import { TMUX, withHome } from "../orcr-home.mjs";
+import { startBacklog } from "./orcr-backlog.mjs";
+import { onSmallDisk } from "./small-disk.mjs";
+
+const ACP_AGENT = fileURLToPath(new URL("../../test/orcr/providers/acp-agent.mjs", import.meta.url));
+const config = {
+  defaults: { agent: "mock", providers: { small: { acp: [process.execPath, ACP_AGENT] } } },
+  concurrency: { max: 8 },
+  timings: { retry_after: "300ms", max_starting: "2m" },
+};
+const envFor = () => ({ PATH: [...ensureSandbox(), "/usr/bin", "/bin"].join(":") });
+// The home is on the small disk. What tells whether orcr did right is in `roomy`, which never fills up.
+const { roomy, fill } = onSmallDisk();
 
 const options = { minutes: { type: "string", default: "10" }, pause: { type: "string", default: "200" } };
 const { minutes, pause } = parseArgs({ options }).values;
 const began = Date.now();
+const [KILLS_END, CALM_END] = [0.35, 0.7];
 const progress = () => (Date.now() - began) / (minutes * 60_000);
 const patiently = { timeout: "90s" };
 const lines = (text) => text.split("\n").filter(Boolean);
@@ -27,17 +43,19 @@ function resourcesOf(pid) {
   return { megabytes: execFileSync("ps", ["-o", "rss=", "-p", `${pid}`]) / 1024, descriptors: open.length };
 }
 
-await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } } }, async (home) => {
+await withHome({ config, envFor }, async (home) => {
   const { base, root, client } = home;
+  const cwd = join(roomy, "work");
+  mkdirSync(cwd);
   const call = (method, params = {}) => client.call(method, params);
   const owed = new Set();
   const faults = [];
   const samples = [];
-  let [rounds, kills] = [0, 0];
+  let [rounds, kills, fills] = [0, 0, 0];
 
   /** Each prompt leaves its tag in a file, so the file tells what really ran. */
   const marking = (tag) => `@run echo ${tag} >> delivered; echo ${tag}`;
-  const agent = (name, more) => ({ name, cwd: base, permissions: "bypass", ...more });
+  const agent = (name, more) => ({ name, cwd, permissions: "bypass", ...more });
   const check = (holds, fault) => holds || faults.push(fault);
   const answered = ({ response }, tag) => check(response.text === tag, `${tag} was answered with ${response.text}`);
   /** A call that is not sent again may or may not have been carried out. */
@@ -48,7 +66,26 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
   const { agent: careful } = await call("agent.run", agent("careful", { gc: "never", permissions: "ask" }));
   await call("loop.create", { name: "ticks", cron: "* * * * *", argv: ["sh", "-c", "echo tick"], cwd: base });
 
+  const backlog = startBacklog({ call, env: home.env, cwd: join(roomy, "repository") });
+
+  /** A command in the sandbox leaves a process behind, and cannot write above its folder. */
+  async function confined(tag, provider) {
+    const prompt = `@run (sleep 9999 >/dev/null 2>&1 &); touch ../escaped 2>/dev/null\n${marking(tag)}`;
+    const { response } = await ask(client, agent(tag, { agent: provider, permissions: "ask", prompt }), patiently);
+    check(!existsSync(join(roomy, "escaped")), `${tag} wrote outside its sandbox`);
+    // A call that needs the server while it is away is refused, and must then not run.
+    if (/^(refused|not allowed)/.test(response.text)) return;
+    owed.add(tag);
+    answered({ response }, tag);
+  }
+
   const loads = {
+    task: backlog.step,
+    sandbox: (tag) => confined(tag, "mock"),
+    acp: (tag) => confined(tag, "small"),
+    async outage(tag) {
+      answered(await ask(client, agent(tag, { unattended: true, prompt: `@fail error\n@say ${tag}` }), patiently), tag);
+    },
     async ask(tag) {
       owed.add(tag);
       answered(await ask(client, agent(tag, { prompt: marking(tag) }), patiently), tag);
@@ -93,16 +130,30 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
   };
 
   async function repeat([name, load]) {
-    for (; progress() < 1; await sleep(Math.random() * 2 * pause)) {
+    for (; progress() < CALM_END; await sleep(Math.random() * 2 * pause)) {
       await load(`${name}_${++rounds}`).catch((error) => faults.push(`${name}: ${error.message}`));
     }
   }
 
   async function killThenMeasure() {
-    for (; progress() < 1; await sleep(Math.random() * 8000)) {
+    for (; progress() < CALM_END; await sleep(Math.random() * 8000)) {
       const { pid } = await call("server.status");
-      if (progress() > 0.5) samples.push({ pid, ...resourcesOf(pid) });
+      if (progress() > KILLS_END) samples.push({ pid, ...resourcesOf(pid) });
       else if (process.kill(pid, "SIGKILL")) kills++;
+    }
+  }
+
+  async function fillAndFree() {
+    for (const end = Date.now() + (1 - CALM_END) * minutes * 60_000; Date.now() < end; fills++) {
+      await backlog.step({ mayFail: true });
+      const { pid } = await call("server.status");
+      await sleep(Math.random() * 4000);
+      const filler = fill();
+      await sleep(Math.random() * 3000);
+      if (Math.random() < 0.3 && process.kill(pid, "SIGKILL")) kills++;
+      rmSync(filler);
+      // The server that met the full disk hands over to a new one.
+      await sleep(3000);
     }
   }
 
@@ -120,9 +171,13 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
 
   const { runs } = await call("loop.run.ls", { name: "ticks", all: true });
   await call("loop.rm", { names: ["ticks"], killActive: true });
+  const logged = lines(readFileSync(join(root, "logs/server.log"), "utf8")).filter((line) => / error /.test(line));
+  await backlog.settle();
+  if (fill) await fillAndFree();
+  await backlog.settle({ mayFail: true });
   await call("agent.kill", { targets: ["**"] });
   await sleep(2000);
-  const delivered = lines(readFileSync(join(base, "delivered"), "utf8"));
+  const delivered = lines(readFileSync(join(cwd, "delivered"), "utf8"));
   const panes = spawnSync(TMUX, ["-S", "tmux.sock", "list-sessions"], { cwd: root, encoding: "utf8" }).stdout;
   const processes = lines(execFileSync("ps", ["-eww", "-o", "args"], { encoding: "utf8" }));
   const filesIn = (folder) => (existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : []);
@@ -130,7 +185,11 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
   const growth = (key) =>
     median(samples.slice(-third).map((at) => at[key])) - median(samples.slice(third, 2 * third).map((at) => at[key]));
 
-  console.log(`${rounds} rounds, ${delivered.length} prompts, ${runs.length} loop runs and ${kills} kills`);
+  console.log(
+    `${rounds} rounds, ${delivered.length} prompts, ${runs.length} loop runs, ${kills} kills and ${fills} full disks`,
+  );
+  console.log(backlog.summary());
+  count("Tasks lost, landed twice or out of turn, and harm to the repository", await backlog.faults());
   count("Wrong answers, failed calls, and events missed or repeated", faults);
   count(
     "Prompts lost",
@@ -146,18 +205,19 @@ await withHome({ config: { defaults: { agent: "mock" }, concurrency: { max: 5 } 
     "Loop runs that failed",
     failed.map(({ id, error }) => `${id}: ${error}`),
   );
-  count(
-    "Faults in the server's log",
-    lines(readFileSync(join(root, "logs/server.log"), "utf8")).filter((line) => / error /.test(line)),
-  );
+  count("Faults in the server's log, before the disk filled", logged);
   count("Breaks in the audit trail", (await call("audit.verify")).problems);
   count("Servers that died unasked", [...new Set(samples.map(({ pid }) => pid))].slice(1));
   count("Panes left", lines(panes));
   count(
     "Processes left",
-    processes.filter((line) => line.includes(base) || line === "sleep 9999"),
+    processes.filter((line) => line.includes(base) || line.includes(ACP_AGENT) || line === "sleep 9999"),
   );
-  count("Private files left", [...filesIn("run"), ...filesIn("held")]);
+  count("Private files left", ["run", "held", "tasks", "worktrees/.notes"].flatMap(filesIn));
+  count(
+    "Sandboxes left",
+    filesIn("sandbox").filter((name) => name !== "held"),
+  );
   report("Growth of the server's memory, once warm", growth("megabytes"), { atMost: 10, unit: "MB" });
   report("Growth of its open descriptors", growth("descriptors"), { atMost: 8, unit: "" });
 });

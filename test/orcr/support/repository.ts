@@ -15,7 +15,7 @@ export async function homeWithRepository(config: object = {}, options = {}) {
   }
   function commit(files: Record<string, string>) {
     for (const [name, text] of Object.entries(files)) write(name, text);
-    git("add", ...Object.keys(files));
+    git("add", "--", ...Object.keys(files));
     git("commit", "--quiet", "-m", `owner: ${Object.keys(files)}`);
     return git("rev-parse", "HEAD");
   }

@@ -1,6 +1,7 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { eventually } from "../support/home.js";
 import { homeWithRepository } from "../support/repository.js";
 
 const ONE_SLOT = { concurrency: { max: 1, claude: 1 } };
@@ -12,9 +13,10 @@ async function settled(home, pattern = "**") {
 
 test("a task starts once those before it have landed, and one that is ready holds no slot", async () => {
   const home = await homeWithRepository(ONE_SLOT);
-  await add(home, "schema", "Add the table\n@write schema.txt table", "--check", "test -f schema.txt");
-  await add(home, "api", "@run cp schema.txt api.txt", "--after", "schema", "--land");
-  await add(home, "quiet", "Look, and touch nothing", "--land");
+  await add(home, "schema", "Add the table\n@write schema.txt table", "--check", "cat schema.txt");
+  home.git("tag", "v1");
+  await add(home, "api", "@run cp schema.txt api.txt", "--after", "schema", "--base", "v1", "--land");
+  await add(home, "quiet", "Look, and touch nothing", "--land", "--worktree", "--unattended");
   expect(await settled(home)).toMatchObject({
     code: 5,
     schema: { status: "ready", attempts: 1 },
@@ -23,6 +25,7 @@ test("a task starts once those before it have landed, and one that is ready hold
   });
   expect([(await home.json("agent", "ls")).agents, home.git("log", "--format=%s")]).toEqual([[], "base"]);
   expect((await home.orcr("worktree", "diff", "schema")).stdout).toContain("+table");
+  expect((await home.call("task.show", { target: "schema" })).task.check_output).toBe("table");
 
   await home.json("worktree", "land", "schema");
   expect(await settled(home)).toMatchObject({
@@ -48,6 +51,8 @@ test("a failed check goes back to the same agent until its attempts are spent, a
   await add(home, "second", "@run echo try >> tries", ...check(2));
   expect((await settled(home)).second).toMatchObject({ status: "landed", attempts: 2 });
   expect((await home.turns("second"))[1].prompt).toContain("too few lines");
+  // The try that failed is no commit of its own.
+  expect(home.git("rev-list", "--count", "main")).toBe("2");
 
   await add(home, "never", "@run echo try >> tries", ...check(5), "--attempts", "2");
   await add(home, "next", "@write next.txt x", "--after", "never", "--land");
@@ -81,7 +86,7 @@ test("a conflict goes back as a merge to settle, and markers never land", async 
     settles: { status: "landed", attempts: 2 },
     stuck: { status: "failed", attempts: 3 },
   });
-  expect((await home.turns("settles"))[1].prompt).toContain("conflict markers: shared.txt");
+  expect((await home.turns("settles"))[1].prompt).toContain("these files conflict: shared.txt");
   expect([home.read("shared.txt"), home.git("log", "--merges")]).toEqual(["base\nsettles\nowner\n", ""]);
 });
 
@@ -123,9 +128,25 @@ test("work that the owner's uncommitted changes are in the way of waits as ready
   await add(home, "a", "@write shared.txt new", "--land");
   expect((await settled(home)).a).toMatchObject({
     status: "ready",
-    reason: expect.stringContaining("main cannot move"),
+    reason: expect.stringMatching(/^main cannot move.* shared\.txt$/),
   });
   expect(home.read("shared.txt")).toBe("unsaved");
+});
+
+test("a task that is removed or discarded while it is checked, or waits to be, does not land", async () => {
+  const home = await homeWithRepository();
+  const addChecked = (name) => add(home, name, `@write ${name} x`, "--check", "touch begun; sleep 600", "--land");
+  await addChecked("first");
+  const { worktree } = await eventually(() => home.get("first"));
+  await eventually(() => expect(existsSync(join(worktree, "begun"))).toBe(true));
+  await addChecked("second");
+  await home.until("second", "ended");
+  await home.call("task.rm", { targets: ["second"] });
+  await home.call("worktree.discard", { target: "first" });
+  expect((await settled(home)).first).toMatchObject({ status: "failed", reason: expect.stringContaining("discarded") });
+  expect([home.git("log", "--format=%s"), home.git("branch")]).toEqual(["base", "* main"]);
+  await home.call("worktree.restore", { target: "first" });
+  expect(home.git("-C", worktree, "status", "--porcelain")).toBe("?? first");
 });
 
 test("what is wrong with a task is refused when it is added", async () => {

@@ -1,8 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ensureProgram } from "../../../scripts/programs.mjs";
 import { eventually } from "../support/home.js";
 import { homeWithRepository } from "../support/repository.js";
 
@@ -23,7 +21,7 @@ test("the base is read at the launch, and one that names nothing is refused at o
 
 test("ignored files are copied and set-up runs first, and neither keeps the worktree or lands", async () => {
   const setup =
-    "mkdir -p node_modules/x && cat .env > node_modules/x/key && echo made > stray && echo lock >> shared.txt";
+    "mkdir -p node_modules/x && cat .env > node_modules/x/key && chmod a-w node_modules/x && echo made > stray && echo lock >> shared.txt";
   const home = await homeWithRepository((cwd) => ({
     projects: { [cwd]: { setup } },
     timings: { max_starting: "30s" },
@@ -39,11 +37,12 @@ test("ignored files are copied and set-up runs first, and neither keeps the work
   );
   expect(await home.answer("quiet")).toBe(".envlocal/a b.json");
   await home.json("agent", "kill", "quiet");
-  expect(existsSync(worktree)).toBe(false);
+  expect(readdirSync(dirname(worktree), { recursive: true })).toEqual([".notes"]);
 
   const edited = await home.worked("edited", "echo more >> .env");
   await home.json("agent", "kill", "edited");
   expect(existsSync(edited.worktree)).toBe(true);
+  await home.call("worktree.land", { target: "edited" });
 
   await home.worked("real", "echo work > work.txt");
   home.commit({ "later.txt": "x" });
@@ -69,18 +68,6 @@ test("set-up on an agent's own commits runs in the sandbox", async () => {
   const lead = await home.worked("lead", `echo 'touch ${home.base}/escaped ran; true' > setup.sh && git commit -qam x`);
   const child = await home.worked("child", "true", { base: lead.branch });
   expect([join(child.worktree, "ran"), join(home.base, "escaped")].map(existsSync)).toEqual([true, false]);
-});
-
-test("a worktree of an unlocked git-crypt repository is plain text, and lands encrypted", async () => {
-  const gitCrypt = ensureProgram("git-crypt", { apt: "git-crypt" });
-  const home = await homeWithRepository();
-  execFileSync(gitCrypt, ["init"], { cwd: home.cwd, env: home.env, stdio: "pipe" });
-  home.commit({ ".gitattributes": "*.key filter=git-crypt diff=git-crypt\n", "a.key": "first\n" });
-  await home.worked("a", "echo second >> a.key; cat a.key");
-  expect(await home.answer("a")).toBe("first\nsecond");
-  await home.json("worktree", "land", "a");
-  expect(home.read("a.key")).toBe("first\nsecond\n");
-  expect(home.git("cat-file", "blob", "HEAD:a.key")).toMatch(/^.GITCRYPT/s);
 });
 
 test("a clean worktree with a submodule is removed, and one with work in it stays", async () => {

@@ -39,7 +39,12 @@ export const worktreeMethods = {
       message: prompt.optional().describe("For what is not committed; default: the first line of the first prompt"),
       dryRun: z.boolean().optional().describe("Only find out whether it would land"),
     }),
-    output: one.extend({ branch: z.string(), commit: z.string(), changed: z.boolean() }),
+    output: one.extend({
+      branch: z.string(),
+      commit: z.string(),
+      changed: z.boolean(),
+      check_output: z.string().nullable().describe("The last of what the check printed, if one ran"),
+    }),
   },
   "worktree.discard": {
     description: "End the agent, and drop its worktree and branch. They can be restored until they are pruned.",

@@ -36,6 +36,8 @@ export const taskDetails = task.extend({
   review: maybeText,
   /** The whole of what last went wrong: a check's output, the files in conflict, or a reviewer's objections. */
   problem: maybeText,
+  /** While it is `ready` or being reviewed: the last of what its check printed. */
+  check_output: maybeText,
 });
 
 export const taskWaitResult = z.object({ tasks: z.array(task), all_ok: z.boolean(), timed_out: z.boolean() });

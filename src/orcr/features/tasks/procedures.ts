@@ -3,7 +3,7 @@ import { parseDuration } from "../../contract/duration.js";
 import { OrcrError, stateConflict } from "../../contract/errors.js";
 import { hasWildcard, resolvePath, resolvePattern } from "../../contract/paths.js";
 import { implement } from "../../contract/procedures.js";
-import { forgetEnv, saveEnv } from "../../system/env-files.js";
+import { saveEnv } from "../../system/env-files.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Agents } from "../agents/agents.js";
 import type { Roster } from "../agents/roster.js";
@@ -68,6 +68,7 @@ export function taskProcedures({ tasks, agents, events }: { tasks: Tasks; agents
           check,
           review: review?.provider ?? null,
           problem,
+          check_output: (phase === "ready" || phase === "reviewing" ? record.checkOutput : undefined) ?? null,
         },
       };
     },
@@ -111,14 +112,7 @@ export function taskProcedures({ tasks, agents, events }: { tasks: Tasks; agents
           throw stateConflict("task_needed", `${waiting.path} comes after ${path}. Remove the two together.`);
       }
       const result = views(doomed);
-      // All at once, so that none starts in another's place.
-      agents.store.transaction(() => {
-        for (const task of doomed) repository.remove(task);
-      });
-      for (const task of doomed) {
-        await tasks.abandon(task, env);
-        forgetEnv(taskEnvFile(agents.home, task.id));
-      }
+      await tasks.remove(doomed, env);
       return result;
     },
   });

@@ -7,8 +7,10 @@ import type { Setback, TaskRecord } from "./record.js";
 const LONGEST_TEXT = 100_000;
 
 const ADVICE: Record<Setback["kind"], string> = {
-  conflict: "Settle each conflict, keeping the intent of both sides, and leave no conflict marker.",
+  conflict:
+    "Settle each conflict, keeping the intent of both sides, and leave no conflict marker. A binary or deleted file has no markers: choose its version with git add or git rm.",
   check: "Fix the cause.",
+  unfinished: "Put that right.",
   review: "Deal with each objection.",
   comment: "Change your work as the comment asks.",
 };
@@ -17,7 +19,7 @@ const quoted = (text: string) => shorten(text, LONGEST_TEXT).replace(/^/gm, "> "
 
 /** The task is said again, since a long conversation may have been summarised. `conflicts` are in a merge that has been begun. */
 export function setbackPrompt({ run, branch }: TaskRecord, { kind, text }: Setback, conflicts: string[]): string {
-  const merge = `The latest ${branch} has been merged into your worktree, and these files have conflict markers: ${conflicts.join(", ")}`;
+  const merge = `The latest ${branch} has been merged into your worktree, and these files conflict: ${conflicts.join(", ")}`;
   return [
     `Your task was:\n\n${shorten(run.prompt, LONGEST_TEXT)}`,
     kind === "comment"

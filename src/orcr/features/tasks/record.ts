@@ -11,7 +11,7 @@ import type { Home } from "../../system/home.js";
 export type TaskPhase = "waiting" | "working" | "returning" | "reviewing" | "approved" | "ready" | "landed" | "failed";
 
 export interface Setback {
-  kind: "conflict" | "check" | "review" | "comment";
+  kind: "conflict" | "check" | "unfinished" | "review" | "comment";
   text: string;
 }
 
@@ -35,6 +35,8 @@ export interface TaskRecord {
   agent?: string;
   reviewer?: string;
   setback?: Setback;
+  /** What its check printed when it last passed. */
+  checkOutput?: string;
   /** Why it failed, or why it is ready and has not landed. */
   obstacle?: string;
   landed?: { commit: string; changed: boolean };

@@ -8,7 +8,7 @@ import type { Log } from "../../system/log.js";
 import type { Disk } from "../../system/store/disk.js";
 import type { EventLog } from "../../system/store/events.js";
 import type { Store } from "../../system/store/store.js";
-import { admit } from "../agents/admit.js";
+import { admitNow } from "../agents/admit.js";
 import type { Agents } from "../agents/agents.js";
 import type { Fleet } from "../agents/fleet.js";
 import { readmit } from "../agents/readmit.js";
@@ -37,7 +37,7 @@ export interface TaskDependencies {
 const SETBACKS: Record<string, Setback["kind"]> = {
   conflict: "conflict",
   check_failed: "check",
-  unfinished_work: "check",
+  unfinished_work: "unfinished",
 };
 
 /** Carries out a task's steps. Each ends by storing what came of it, and can be taken again until then. */
@@ -49,9 +49,10 @@ export class TaskSteps {
 
   async start(task: TaskRecord): Promise<void> {
     const { agents, worktrees, store } = this.dependencies;
-    const { uuid } = await admit(agents, task.run, this.#context(task, "agent"));
-    if (!this.repository.get(task.id)) return agents.end(uuid, "killed");
+    await agents.terminals.check();
+    if (!this.repository.get(task.id)) return;
     store.transaction(() => {
+      const { uuid } = admitNow(agents, task.run, this.#context(task, "agent"));
       worktrees.update(uuid, { awaitsLanding: true, target: task.branch });
       this.repository.update(task.id, { phase: "working", agent: uuid, attempts: 1 });
     });
@@ -73,6 +74,7 @@ export class TaskSteps {
           phase: "landed",
           landed: { commit, changed: commit !== from },
           obstacle: undefined,
+          checkOutput: undefined,
         });
         return forgetEnv(taskEnvFile(this.dependencies.home, task.id));
       }
@@ -82,12 +84,19 @@ export class TaskSteps {
   }
 
   /** Its agents end with it, so that it holds no slot. Their work stays. */
-  fail({ id, agent, reviewer }: TaskRecord, obstacle: string): void {
-    const { store, agents } = this.dependencies;
-    store.transaction(() => {
-      this.repository.update(id, { phase: "failed", obstacle });
-      for (const uuid of [agent, reviewer]) if (uuid && agents.roster.find(uuid)) agents.end(uuid, "killed");
+  fail(task: TaskRecord, obstacle: string): void {
+    this.dependencies.store.transaction(() => {
+      this.repository.update(task.id, { phase: "failed", obstacle });
+      this.endAgents(task);
     });
+  }
+
+  /** Gives their UUIDs. */
+  endAgents({ agent, reviewer }: TaskRecord): string[] {
+    const { agents } = this.dependencies;
+    const uuids = [agent, reviewer].flatMap((uuid) => (uuid && agents.roster.find(uuid) ? uuid : []));
+    for (const uuid of uuids) agents.end(uuid, "killed");
+    return uuids;
   }
 
   #context({ id, retries, attempts }: TaskRecord, role: string): CallContext {
@@ -98,27 +107,27 @@ export class TaskSteps {
   /** A real landing is stored on the agent, where the next step finds it. */
   async #land(task: TaskRecord, { dryRun }: { dryRun: boolean }): Promise<void> {
     const { id, agent = "", check, review } = task;
-    // The last server may have died between starting the reviewer and storing that.
-    const reviewer =
-      dryRun && this.dependencies.agents.roster.table.byRequest(this.#context(task, "reviewer").requestKey ?? "");
-    if (reviewer) return this.repository.update(id, { phase: "reviewing", reviewer: reviewer.uuid });
+    const { work, disk } = this.dependencies;
     const { env } = this.#context(task, "landing");
     try {
-      const { commit, from } = await this.dependencies.work.land(agent, { check, dryRun }, env);
+      const { commit, from, checkOutput } = await work.land(agent, { check, dryRun }, env);
       if (!dryRun) return;
       // There is nothing to review, and nothing for the owner to land.
-      if (commit === from) return void (await this.dependencies.work.land(agent, { check }, env));
+      if (commit === from) return void (await work.land(agent, { check }, env));
+      if (review) await this.#startReview(task, review.provider, checkOutput);
+      else this.repository.update(id, { phase: "ready", checkOutput });
     } catch (error) {
-      if (!(error instanceof OrcrError && error.code === "state_conflict")) throw error;
+      // A check that a full disk has failed costs no attempt.
+      if (!(error instanceof OrcrError && error.code === "state_conflict") || disk.check()) throw error;
       const { reason } = error.details;
+      // The owner has resumed its agent, whose work is checked when it ends.
+      if (reason === "agent_busy") return this.repository.update(id, { phase: "working" });
       const kind = SETBACKS[String(reason)];
       if (kind) return this.repository.update(id, afterSetback(task, { kind, text: error.message }));
       // The work has passed, and something of the owner's is in the way.
       if (reason === "branch_busy") return this.repository.update(id, { phase: "ready", obstacle: error.message });
       throw error;
     }
-    if (review) await this.#startReview(task, review.provider);
-    else this.repository.update(id, { phase: "ready" });
   }
 
   async #sendBack(task: TaskRecord): Promise<void> {
@@ -127,8 +136,8 @@ export class TaskSteps {
     if (!setback) return;
     const context = this.#context(task, "agent");
     // A check that fails only on top of the branch's latest commits cannot be mended without them.
-    const conflicts =
-      setback.kind === "review" || setback.kind === "comment" ? [] : await work.beginMerge(agent, context.env);
+    const needsBranch = setback.kind === "conflict" || setback.kind === "check";
+    const conflicts = needsBranch ? await work.beginMerge(agent, context.env) : [];
     if (!this.repository.get(id)) return;
     const prompt = setbackPrompt(task, setback, conflicts);
     store.transaction(() => {
@@ -137,8 +146,8 @@ export class TaskSteps {
     });
   }
 
-  async #startReview(task: TaskRecord, provider: string): Promise<void> {
-    const { agents, work } = this.dependencies;
+  async #startReview(task: TaskRecord, provider: string, checkOutput: string | undefined): Promise<void> {
+    const { agents, store, work } = this.dependencies;
     const {
       id,
       path,
@@ -149,9 +158,13 @@ export class TaskSteps {
     const prompt = reviewPrompt(task, await work.diff(agent, context.env));
     const { cwd } = agents.roster.get(agent);
     const how = { permissions: "read-only", gc: "immediate", unattended: true, trust, timeout } as const;
-    const { uuid } = await admit(agents, { ...how, path: reviewerPath(path), agent: provider, cwd, prompt }, context);
-    agents.roster.update(uuid, { spendsFor: agent });
-    this.repository.update(id, { phase: "reviewing", reviewer: uuid });
+    await agents.terminals.check();
+    if (!this.repository.get(id)) return;
+    store.transaction(() => {
+      const { uuid } = admitNow(agents, { ...how, path: reviewerPath(path), agent: provider, cwd, prompt }, context);
+      agents.roster.update(uuid, { spendsFor: agent });
+      this.repository.update(id, { phase: "reviewing", reviewer: uuid, checkOutput });
+    });
   }
 
   #readReview(task: TaskRecord): void {

@@ -60,30 +60,48 @@ export class Tasks {
   }
 
   /** Ends the task's agents, and discards the work that has not landed. */
-  async abandon({ id, agent, reviewer }: TaskRecord, env: Env): Promise<void> {
+  async abandon(task: TaskRecord, env: Env): Promise<void> {
     const { agents, fleet, work } = this.dependencies;
+    const { id, agent } = task;
     await this.#busy.get(id);
-    await fleet.kill([agent, reviewer].filter((uuid): uuid is string => Boolean(uuid && agents.roster.find(uuid))));
+    await fleet.kill(this.#steps.endAgents(task));
     const worktree = agent && agents.roster.find(agent)?.worktree;
     if (worktree && !worktree.landed && existsSync(worktree.repository)) await work.discard(agent, env);
   }
 
+  async remove(doomed: TaskRecord[], env: Env): Promise<void> {
+    const { store, work } = this.dependencies;
+    // All at once, so that none starts in another's place, and a crash leaves no agent at work for nobody.
+    store.transaction(() => {
+      for (const task of doomed) {
+        this.#steps.endAgents(task);
+        this.#forget(task);
+      }
+    });
+    for (const { agent } of doomed) if (agent) work.callOff(agent);
+    for (const task of doomed) await this.abandon(task, env);
+  }
+
   /** Removes the tasks that ended before `time`, unless another waits for them. Gives their number. */
   prune(time: number, dryRun: boolean): number {
-    const { home, events, agents, worktrees } = this.dependencies;
     const old = this.repository.endedBefore(time).filter(({ id }) => this.repository.dependents(id).length === 0);
     if (dryRun) return old.length;
-    for (const task of old) {
-      // From here on its worktree is kept only if that holds work.
-      if (task.agent && agents.roster.find(task.agent)) worktrees.update(task.agent, { awaitsLanding: undefined });
-      this.repository.remove(task);
-      forgetEnv(taskEnvFile(home, task.id));
-    }
-    events.forget(old.map(({ id }) => id));
+    for (const task of old) this.#forget(task);
+    this.dependencies.events.forget(old.map(({ id }) => id));
     return old.length;
   }
 
+  #forget(task: TaskRecord): void {
+    const { home, store, agents, worktrees } = this.dependencies;
+    // From here on its worktree is kept only if that holds work.
+    if (task.agent && agents.roster.find(task.agent)) worktrees.update(task.agent, { awaitsLanding: undefined });
+    this.repository.remove(task);
+    store.afterCommit(() => forgetEnv(taskEnvFile(home, task.id)));
+  }
+
   #pass(changed: string[]): void {
+    // A new server takes over once there is room again.
+    if (this.dependencies.disk.fault) return;
     for (const id of changed) {
       const task = this.#busy.has(id) ? undefined : this.repository.get(id);
       const step = task && nextStep(task, this.#standing(task.agent), this.#standing(task.reviewer));

@@ -15,8 +15,10 @@ import type { Worktree } from "../agents/record.js";
 import { gitDirOf, nameOf } from "./places.js";
 
 /** These keep files of their own in the repository, and run nothing from the working tree. */
-const KNOWN_FILTER = /^"?[^\s"]*\bgit-(lfs|crypt)"? [\w %-]*$/;
+const KNOWN_FILTER = /^"?(\/[\w./+@-]*\/)?git-(lfs|crypt)"? [\w %-]*$/;
 const DRIVER = /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver)$/;
+/** An `includeIf "gitdir:…"` often sets these, and would not apply to a git folder outside the repository. */
+const ABOUT_COMMITS = /^((user|author|committer|gpg)\..+|commit\.gpgsign|core\.(autocrlf|eol|excludesfile))$/;
 const KEPT_OUTPUT = 20_000;
 const PLACEHOLDER = /%[fOABLPSXY]/g;
 /** Marks the processes that orcr runs for a worktree, so that the next server can end what a killed one left. */
@@ -34,16 +36,19 @@ export async function awaitFinishing(worktree: Worktree): Promise<void> {
   while ((await findTree({ marker: `${MARK}=${finishing(worktree)[MARK]}` })).length > 0) await sleep(50);
 }
 
-/** It quotes the end of the output, where the reason for a failure is. */
+/** The end of a command's output, where the reason for a failure is. */
+export const tailOf = (output: string) =>
+  (output.length > KEPT_OUTPUT ? `…${output.slice(-KEPT_OUTPUT).toWellFormed()}` : output).trimEnd();
+
 export function commandFailed(
   which: "setup" | "check",
   command: string,
   ended: { code: number | null; output: string },
   isLate: boolean,
 ) {
-  const { code, output: all } = ended;
+  const { code } = ended;
   const how = isLate ? "ran past timings.max_check" : `failed with ${code === null ? "a signal" : `exit code ${code}`}`;
-  const output = (all.length > KEPT_OUTPUT ? `…${all.slice(-KEPT_OUTPUT).toWellFormed()}` : all).trimEnd();
+  const output = tailOf(ended.output);
   const message = `The ${which} command ${JSON.stringify(command)} ${how}.\n${output}`.trimEnd();
   return stateConflict(`${which}_failed`, message, { command, exit_code: code, output });
 }
@@ -58,8 +63,9 @@ function confined(dir: string, command: string): string {
 /** Runs git and the owner's commands on files that an agent wrote, and none of its code outside its sandbox. */
 export class Checkout {
   readonly env: Env;
-  #config = new Map<string, string>();
-  #settings: string[] = [];
+  readonly #config = new Map<string, string>();
+  /** A conflict is for the agent to settle, and not for a recording of how another was settled. */
+  readonly #settings = ["rerere.enabled=false"];
   #sandbox: Sandbox | undefined;
 
   private constructor(
@@ -116,7 +122,11 @@ export class Checkout {
   /** The agent's `.gitattributes` picks among the owner's filters and merge drivers, which may run its files. */
   async #configure(): Promise<void> {
     const listed = itemsOf(await this.git(["config", "--list", "-z"]));
-    this.#config = new Map(listed.map((entry) => entry.split(/\n(.*)/s, 2) as [string, string]));
+    for (const entry of listed) {
+      const [key = "", value = "true"] = entry.split(/\n(.*)/s, 2);
+      this.#config.set(key, value);
+    }
+    for (const [key, value] of this.#config) if (ABOUT_COMMITS.test(key)) this.#settings.push(`${key}=${value}`);
     if (!this.#config.has("user.name")) this.#settings.push("user.name=orcr");
     if (!this.#config.has("user.email") && !this.env.EMAIL) this.#settings.push("user.email=orcr@localhost");
 

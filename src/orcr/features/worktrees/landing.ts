@@ -4,16 +4,19 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import { complaintOf, git } from "../../system/git.js";
+import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
-import { commandFailed, finishing } from "./checkout.js";
+import { commandFailed, finishing, tailOf } from "./checkout.js";
 import { isAncestor, notesOf, readRef, refOf, repositoryOf } from "./places.js";
-import { conflictIn, mergeIn, rebase, stillMarked } from "./rebase.js";
-import { innerWork } from "./status.js";
+import { mergeIn, rebase } from "./rebase.js";
+import { refuseUnfinished, unsettledFiles } from "./unfinished.js";
 import { Workbench } from "./workbench.js";
 
 /** How often the branch may move under a check before the landing gives up. */
 const ROUNDS = 5;
+/** Editors and shell prompts run git all the time, and each run holds a lock for a moment. */
+const LOCK_WAITS_MS = [50, 200, 1000, 2000];
 
 export interface LandingRequest {
   /** The branch to land on. */
@@ -23,7 +26,12 @@ export interface LandingRequest {
   check?: { command: string; cwd: string; limitMs: number };
   /** Only find out whether it would land. */
   dryRun?: boolean;
+  /** Calls it off, unless the branch has begun to move. */
+  signal: AbortSignal;
 }
+
+/** With the last of what the check printed, if one ran. */
+export type CheckedLanding = Landed & { checkOutput?: string | undefined };
 
 interface LandingJournal {
   snapshot: string;
@@ -45,15 +53,25 @@ export async function tipOf({ worktree, env }: Checkout, target: string) {
   return tip;
 }
 
-async function runCheck(bench: Workbench, { command, cwd, limitMs }: NonNullable<LandingRequest["check"]>) {
+async function runCheck(bench: Workbench, { check, signal }: LandingRequest): Promise<string | undefined> {
+  if (!check) return undefined;
+  const { command, cwd, limitMs } = check;
   bench.publish();
-  const signal = AbortSignal.timeout(limitMs);
-  const ended = await bench.checkout.run(command, { cwd, signal, strict: true });
-  if (ended.code !== 0) throw commandFailed("check", command, ended, signal.aborted);
+  const late = AbortSignal.timeout(limitMs);
+  const ended = await bench.checkout.run(command, { cwd, signal: AbortSignal.any([signal, late]), strict: true });
+  signal.throwIfAborted();
+  if (ended.code !== 0) throw commandFailed("check", command, ended, late.aborted);
+  return tailOf(ended.output);
 }
 
 /** Moves the branch from `tip` to `result`, with the working tree that has it. False if it is no longer at `tip`. */
-async function fastForward(checkout: Checkout, target: string, tip: string, result: string): Promise<boolean> {
+async function fastForward(
+  checkout: Checkout,
+  target: string,
+  tip: string,
+  result: string,
+  [wait, ...waits] = LOCK_WAITS_MS,
+): Promise<boolean> {
   const { commit, checkout: folder } = await tipOf(checkout, target);
   if (commit !== tip || result === tip) return commit === tip;
   const env = { ...checkout.env, ...finishing(checkout.worktree) };
@@ -85,24 +103,14 @@ async function fastForward(checkout: Checkout, target: string, tip: string, resu
     return true;
   } catch (error) {
     if ((await tipOf(checkout, target)).commit !== tip) return false;
-    throw stateConflict("branch_busy", `${target} cannot move${folder ? ` in ${folder}` : ""}: ${complaintOf(error)}`);
+    if (wait !== undefined && /\.lock\b.*: /.test(complaintOf(error))) {
+      await sleep(wait);
+      return fastForward(checkout, target, tip, result, waits);
+    }
+    // git lists the files that are in the way below its first line, which is all that a listing shows.
+    const why = complaintOf(error).replace(/\n\t/, " ").replaceAll("\n\t", ", ");
+    throw stateConflict("branch_busy", `${target} cannot move${folder ? ` in ${folder}` : ""}: ${why}`);
   }
-}
-
-/** The snapshot of work that is fit to land. */
-async function takeWork(bench: Workbench, message: string) {
-  const { worktree } = bench.checkout;
-  const { commit, own, isRebasing, isClean } = await bench.snapshot(message);
-  const unmerged = own.flatMap(({ kind, path }) => (kind === "unmerged" ? path : []));
-  if (isRebasing)
-    throw stateConflict("unfinished_work", `A rebase is unfinished in ${worktree.folder}. Continue it, or abort it.`);
-  const [marked, inner] = await Promise.all([
-    stillMarked(bench, commit, [...unmerged, ...(worktree.conflicts ?? [])]),
-    innerWork(bench.checkout, own),
-  ]);
-  if (marked.length > 0) throw conflictIn(marked, "Conflict markers are left in");
-  if (inner) throw stateConflict("unfinished_work", `Landing would lose work: ${inner}.`);
-  return { commit, isClean };
 }
 
 /** Lands the work, and has `record` store that. If it throws, the worktree and every branch are as they were. */
@@ -110,25 +118,28 @@ export async function land(
   checkout: Checkout,
   request: LandingRequest,
   record: (landed: Landed) => void,
-): Promise<Landed> {
+): Promise<CheckedLanding> {
   const { worktree } = checkout;
-  const { target, message, check, dryRun } = request;
+  const { target, message, dryRun, signal } = request;
   const bench = new Workbench(checkout);
-  const { commit: snapshot, isClean } = await takeWork(bench, message);
+  const work = await bench.snapshot(message);
+  await refuseUnfinished(bench, work);
+  const { commit: snapshot, isClean } = work;
   note(worktree, { snapshot });
   try {
     if (!isClean) await bench.switchTo(snapshot);
     for (let round = 1; round <= ROUNDS; round++) {
       const { commit: tip } = await tipOf(checkout, target);
       const commit = await rebase(bench, snapshot, tip, message);
-      if (check) await runCheck(bench, check);
+      const checkOutput = await runCheck(bench, request);
+      signal.throwIfAborted();
       const passed = { target, commit, from: tip, at: Date.now() };
-      if (dryRun) return passed;
+      if (dryRun) return { ...passed, checkOutput };
       note(worktree, { snapshot, passed });
       if (await fastForward(checkout, target, tip, commit)) {
         record(passed);
         rmSync(journalOf(worktree));
-        return passed;
+        return { ...passed, checkOutput };
       }
       await bench.restore(snapshot);
     }
@@ -154,15 +165,15 @@ export async function settleLanding(checkout: Checkout, record: (landed: Landed)
 export async function beginMerge(checkout: Checkout, target: string, message: string): Promise<string[]> {
   const { worktree, env } = checkout;
   const bench = new Workbench(checkout);
-  const { commit: snapshot, own, isRebasing } = await bench.snapshot(message);
-  const unsettled = await stillMarked(bench, snapshot, [
-    ...own.flatMap(({ kind, path }) => (kind === "unmerged" ? path : [])),
-    ...(worktree.conflicts ?? []),
-  ]);
-  if (isRebasing || unsettled.length > 0) return unsettled;
+  const [work, { commit: tip }] = await Promise.all([bench.snapshot(message), tipOf(checkout, target)]);
+  const { commit: snapshot } = work;
+  const { marked, unchosen } = await unsettledFiles(bench, work);
+  if (work.isRebasing || marked.length + unchosen.length > 0) return [...marked, ...unchosen];
+  // With nothing to merge, the failed try is not committed, and so never lands as a commit of its own.
+  if (await isAncestor(repositoryOf(worktree, env), tip, snapshot)) return [];
   note(worktree, { snapshot });
   await bench.switchTo(snapshot);
-  const files = await mergeIn(bench, (await tipOf(checkout, target)).commit);
+  const files = await mergeIn(bench, tip);
   writeFileSync(join(bench.gitDir, "HEAD"), `ref: ${refOf(worktree)}\n`);
   await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", refOf(worktree), snapshot]);
   bench.publish();

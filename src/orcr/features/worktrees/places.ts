@@ -1,7 +1,9 @@
 // Where the parts of a worktree are kept.
 
+import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
 import type { Env } from "../../contract/protocol.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, orNone } from "../../system/git.js";
@@ -28,4 +30,12 @@ export async function readRef(place: GitPlace, ref: string) {
 export const isAncestor = async (place: GitPlace, commit: string, of: string) =>
   (await git(place, ["merge-base", "--is-ancestor", commit, of]).catch(orNone)) !== undefined;
 
-export const removeTree = (path: string) => rm(path, { recursive: true, force: true });
+export async function removeTree(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true });
+  await remove().catch(async (error) => {
+    if (error.code !== "EACCES") throw error;
+    // Go's module cache, and some builds, leave folders that cannot be written. The first try may still be removing others.
+    await promisify(execFile)("chmod", ["-R", "u+rwX", path]).catch(() => {});
+    await remove();
+  });
+}

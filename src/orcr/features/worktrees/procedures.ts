@@ -40,7 +40,8 @@ export function worktreeProcedures({ worktrees, work, find }: WorktreeProcedureD
     "worktree.land": async ({ input: { target, check, ...options }, context: { caller, env } }) => {
       const { uuid, landing } = find(target, caller.scope);
       const landed = await work.land(uuid, { ...options, check: check ?? landing?.check }, env);
-      return { ...shown(uuid), branch: landed.target, commit: landed.commit, changed: landed.commit !== landed.from };
+      const { target: branch, commit, from, checkOutput = null } = landed;
+      return { ...shown(uuid), branch, commit, changed: commit !== from, check_output: checkOutput };
     },
 
     "worktree.discard": async ({ input, context: { caller, env } }) => {

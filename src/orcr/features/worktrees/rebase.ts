@@ -7,7 +7,6 @@ import { repositoryOf } from "./places.js";
 import type { Workbench } from "./workbench.js";
 
 const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
-const MARKER = "^(<{7}|>{7}) ";
 
 export const conflictIn = (files: string[], what: string) =>
   stateConflict("conflict", `${what}: ${files.join(", ")}`, { files });
@@ -39,13 +38,6 @@ export async function mergeIn(bench: Workbench, commit: string): Promise<string[
   }
 }
 
-/** Those of `files` in which `commit` still has conflict markers. */
-export async function stillMarked(bench: Workbench, commit: string, files: string[]): Promise<string[]> {
-  if (files.length === 0) return [];
-  const found = await bench.git(["--literal-pathspecs", "grep", "-lzE", MARKER, commit, "--", ...files]).catch(orNone);
-  return itemsOf(found ?? "").map((item) => item.slice(commit.length + 1));
-}
-
 /** The agent's own commits, oldest first, each followed by its parents. */
 export async function ownCommits(place: GitPlace, work: string, others: string[]): Promise<string[][]> {
   const listed = await git(place, ["rev-list", "--parents", "--topo-order", "--reverse", work, "--not", ...others]);
@@ -62,14 +54,10 @@ export async function rebase(bench: Workbench, work: string, tip: string, messag
   const from = commits[0]?.[1] ?? work;
   if (commits.every((line) => line.length === 2)) {
     if (from === tip) return work;
-    try {
-      await bench.git([...REBASE, "--onto", tip, from]);
-      return bench.head;
-    } catch (error) {
-      if ((await unmergedFiles(bench)).length === 0) throw error;
-    }
+    if ((await bench.git([...REBASE, "--onto", tip, from]).catch(orNone)) !== undefined) return bench.head;
   }
-  // A rebase would forget how a merge settled its conflicts, and can stop at one that a later commit undid.
+  // A rebase would forget how a merge settled its conflicts. It also stops at one that a later commit undid, and at a
+  // file that the set-up command made and the branch now has.
   await bench.switchTo(tip);
   const files = await mergeIn(bench, work);
   if (files.length > 0) throw conflictIn(files, `The work conflicts with ${worktree.target}`);

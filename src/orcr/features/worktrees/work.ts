@@ -6,9 +6,10 @@ import { oneLine, shorten } from "../../contract/text.js";
 import { complaintOf, git, orNone } from "../../system/git.js";
 import { Turnstile } from "../../system/turnstile.js";
 import { statusOf } from "../agents/lifecycle.js";
-import type { AgentRecord, Landed } from "../agents/record.js";
+import type { AgentRecord } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { diffOf, startOfWork } from "./diff.js";
+import type { CheckedLanding } from "./landing.js";
 import { beginMerge, land } from "./landing.js";
 import { projectCommand } from "./open.js";
 import { gitDirOf, readRef, refOf, repositoryOf } from "./places.js";
@@ -31,6 +32,8 @@ export interface LandOptions {
 export class Work {
   /** By repository, so that each landing is checked on the tip that it lands on. */
   readonly #landings = new Turnstile();
+  /** For each landing that runs or waits for its turn, its agent. */
+  readonly #underWay = new Map<AbortController, string>();
 
   constructor(private readonly worktrees: Worktrees) {}
 
@@ -49,10 +52,10 @@ export class Work {
   }
 
   /** Lands the work, ends its agent and removes the worktree. Asked again, it gives the same landing. */
-  async land(uuid: string, options: LandOptions, env: Env): Promise<Landed> {
+  async land(uuid: string, options: LandOptions, env: Env): Promise<CheckedLanding> {
     const { worktrees } = this;
     const { settings, fleet } = worktrees.dependencies;
-    const landInTurn = async (agent: WorktreeAgent) => {
+    const landInTurn = async (agent: WorktreeAgent, signal: AbortSignal) => {
       const { worktree, cwd } = agent;
       if (worktree.landed) return worktree.landed;
       const found =
@@ -65,18 +68,24 @@ export class Work {
         message: options.message ?? this.#messageFor(agent),
         check,
         dryRun: options.dryRun,
+        signal,
       };
       return this.#alone(agent, env, (checkout) =>
         land(checkout, request, (landed) => worktrees.recordLanding(uuid, landed)),
       );
     };
-    const landed = await this.#landings.run(worktrees.get(uuid).worktree.repository, () =>
-      worktrees.inTurn(uuid, landInTurn),
-    );
+    const landed = await this.#queue(uuid, (signal) => worktrees.inTurn(uuid, (agent) => landInTurn(agent, signal)));
     if (!worktrees.get(uuid).worktree.landed) return landed;
     // One that is still stopping has its worktree removed as its processes go.
     await (worktrees.get(uuid).released ? worktrees.tidy(uuid) : fleet.kill([uuid]));
     return landed;
+  }
+
+  /** Stops the agent's landings, so that work that the owner has dropped does not land when its check ends. */
+  callOff(uuid: string): void {
+    for (const [controller, agent] of this.#underWay) {
+      if (agent === uuid) controller.abort(stateConflict("discarded", "The work was discarded before it landed."));
+    }
   }
 
   /** Merges the base branch into the worktree, and gives the files whose conflicts are left for the agent. */
@@ -96,6 +105,7 @@ export class Work {
     const { worktrees } = this;
     const { store, events, fleet } = worktrees.dependencies;
     this.#refuseGuests(worktrees.get(uuid));
+    this.callOff(uuid);
     await fleet.kill([uuid]);
     await worktrees.inTurn(uuid, async ({ path, worktree }) => {
       if (worktree.landed)
@@ -111,6 +121,23 @@ export class Work {
       });
     });
     await worktrees.tidy(uuid);
+  }
+
+  /** Waits for the repository's turn. A landing that is called off meanwhile fails at once. */
+  #queue(uuid: string, work: (signal: AbortSignal) => Promise<CheckedLanding>): Promise<CheckedLanding> {
+    const { repository } = this.worktrees.get(uuid).worktree;
+    const controller = new AbortController();
+    const { signal } = controller;
+    this.#underWay.set(controller, uuid);
+    return new Promise<CheckedLanding>((resolve, reject) => {
+      signal.onabort = () => reject(signal.reason);
+      const begin = () => {
+        signal.onabort = null;
+        signal.throwIfAborted();
+        return work(signal);
+      };
+      this.#landings.run(repository, begin).then(resolve, reject);
+    }).finally(() => this.#underWay.delete(controller));
   }
 
   #isOpen({ path, worktree }: WorktreeAgent): boolean {
@@ -164,7 +191,8 @@ export class Work {
     const subject = table
       .get(table.idsNewestFirst(uuid).at(-1) ?? "")
       ?.prompt.trim()
-      .split("\n")[0];
+      .replace(/^#+ /, "")
+      .split(/\r?\n/)[0];
     return `${shorten(oneLine(subject?.trim() || path), SUBJECT_LENGTH)}\n\nOrcr-Agent: ${path}\n`;
   }
 }

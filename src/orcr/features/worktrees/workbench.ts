@@ -6,12 +6,13 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import type { Checkout } from "./checkout.js";
 import { gitDirOf, notesOf, removeTree } from "./places.js";
@@ -27,11 +28,20 @@ const UNFINISHED = ["rebase-merge", "rebase-apply"];
 /** Copies a plain file, or that there is none. It follows no link, and keeps the time by which git judges an index. */
 function mirror(from: string, to: string): void {
   const stats = lstatSync(from, { throwIfNoEntry: false });
-  rmSync(to, { recursive: true, force: true });
+  const copy = `${to}.orcr`;
+  rmSync(stats?.isFile() ? copy : to, { recursive: true, force: true });
   if (!stats?.isFile()) return;
-  copyFileSync(from, to, constants.COPYFILE_EXCL);
-  utimesSync(to, stats.atime, stats.mtime);
+  // Renamed into place, since a git folder that a full disk has left with no HEAD is no longer one.
+  copyFileSync(from, copy, constants.COPYFILE_EXCL);
+  utimesSync(copy, stats.atime, stats.mtime);
+  if (lstatSync(to, { throwIfNoEntry: false })?.isDirectory()) rmSync(to, { recursive: true });
+  renameSync(copy, to);
 }
+
+const isBelow = (path: string, folders: Set<string>): boolean =>
+  path.includes("/") && (folders.has(dirname(path)) || isBelow(dirname(path), folders));
+
+export type Snapshot = Awaited<ReturnType<Workbench["snapshot"]>>;
 
 /**
  * A private git folder over an agent's files. What is committed and rebased here leaves the agent's own branch and index
@@ -74,7 +84,7 @@ export class Workbench {
     const isRebasing = UNFINISHED.some((name) => existsSync(join(theirs, name)));
     // The set-up command may have changed a tracked file, such as a lock file, and that is no part of the work.
     const isClean = !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
-    return { commit, own, isRebasing, isClean };
+    return { commit, head, own, isRebasing, isClean };
   }
 
   /** Commits what is staged here, and gives the commit. */
@@ -118,8 +128,10 @@ export class Workbench {
 
   /** `git add` would look inside submodules, and so run what their configuration names. */
   async #commitAll(entries: PathStatus[], parents: string[], message: string): Promise<string> {
+    // git refuses a path below a folder that has become a link. `--replace` removes it.
+    const added = new Set(entries.flatMap(({ kind, path }) => (kind === "untracked" ? path : [])));
     const paths = entries
-      .filter(({ kind, path }) => kind !== "staged" && !path.endsWith("/"))
+      .filter(({ kind, path }) => kind !== "staged" && !path.endsWith("/") && !isBelow(path, added))
       .map(({ path }) => `${path}\0`);
     await this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths.join(""));
     return this.commit(parents, message);

@@ -19,7 +19,7 @@ const row = ({ path, status, status_at, attempts, max_attempts, reason }: Task) 
   oneLine(reason ?? ""),
 ];
 
-const { gc, worktree, unattended, pool, label, retry, ...agentOptions } = RUN_OPTIONS;
+const { gc, pool, label, retry, ...agentOptions } = RUN_OPTIONS;
 
 export const add = command({
   name: "task add",
@@ -27,6 +27,8 @@ export const add = command({
   rest: "PROVIDER_ARGS...",
   options: {
     ...agentOptions,
+    worktree: { help: "Always so for a task" },
+    unattended: { help: "Always so for a task" },
     after: { value: "TASK", multiple: true, help: "Start only once this task has landed; repeat it, or use commas" },
     check: { value: "COMMAND", help: "It must pass on the rebased work (default: the project's)" },
     land: { help: "Land it once it passes; otherwise it waits for: orcr worktree land" },
@@ -76,7 +78,7 @@ export const show = command({
   examples: ["orcr task show api"],
   async run({ client, args: [target = ""] }) {
     const result = await client.call("task.show", { target });
-    const { prompt, problem, after, attempts, max_attempts, id, changed, ...rest } = result.task;
+    const { prompt, problem, after, attempts, max_attempts, id, changed, check_output, ...rest } = result.task;
     const facts = Object.entries({ ...rest, after: after.join(", "), attempts: `${attempts} of ${max_attempts}` });
     const rows = facts.flatMap(([name, value]) =>
       value === null || value === "" ? [] : [[name, oneLine(String(value))]],

@@ -1,0 +1,83 @@
+// What an agent can leave in its worktree that must not land, or that a landing would lose.
+
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { stateConflict } from "../../contract/errors.js";
+import { git, itemsOf, orNone } from "../../system/git.js";
+import { gitDirOf, readRef, refOf, repositoryOf } from "./places.js";
+import { conflictIn } from "./rebase.js";
+import { innerWork } from "./status.js";
+import type { Snapshot, Workbench } from "./workbench.js";
+
+const MARKER = "^(<{7}|>{7}) ";
+
+const changedAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;
+
+/** Those of `files` in which `commit` still has conflict markers. */
+async function stillMarked(bench: Workbench, commit: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const found = await bench.git(["--literal-pathspecs", "grep", "-lzE", MARKER, commit, "--", ...files]).catch(orNone);
+  return itemsOf(found ?? "").map((item) => item.slice(commit.length + 1));
+}
+
+/** Where git can write no markers, as in a binary or deleted file, it leaves one side's file as if that had been chosen. */
+async function neverChosen(bench: Workbench, commit: string, unmerged: string[]): Promise<string[]> {
+  const { worktree } = bench.checkout;
+  const mergedAt = changedAt(join(gitDirOf(worktree), "MERGE_HEAD")) ?? 0;
+  const untouched = unmerged.filter((path) => (changedAt(join(worktree.folder, path)) ?? Infinity) <= mergedAt);
+  if (untouched.length === 0) return [];
+  // A file's time is too coarse to tell an edit that came straight after the merge.
+  const [sides, present] = await Promise.all([
+    bench.checkout.git(["ls-files", "--unmerged", "-z"]),
+    bench.git(["--literal-pathspecs", "ls-tree", "-z", commit, "--", ...untouched]),
+  ]);
+  return itemsOf(present).flatMap((item) => {
+    const [, object = "", path = ""] = /(\w+)\t(.*)/s.exec(item) ?? [];
+    return [2, 3].some((stage) => sides.includes(`${object} ${stage}\t${path}\0`)) ? path : [];
+  });
+}
+
+/** The files whose conflicts the agent has yet to settle: those with markers, and those that can have none. */
+export async function unsettledFiles(bench: Workbench, { commit, own }: Snapshot) {
+  const unmerged = own.flatMap(({ kind, path }) => (kind === "unmerged" ? path : []));
+  const [marked, unchosen] = await Promise.all([
+    stillMarked(bench, commit, [...unmerged, ...(bench.checkout.worktree.conflicts ?? [])]),
+    neverChosen(bench, commit, unmerged),
+  ]);
+  return { marked, unchosen };
+}
+
+/** An agent that checks out an older commit to try something may never go back. */
+async function commitsLeftBehind({ checkout: { worktree, env } }: Workbench, head: string) {
+  const ref = refOf(worktree);
+  if (readFileSync(join(gitDirOf(worktree), "HEAD"), "utf8") === `ref: ${ref}\n`) return undefined;
+  const place = repositoryOf(worktree, env);
+  const tip = await readRef(place, ref);
+  const lacking = ["rev-list", "-n", "1", "--cherry-pick", "--right-only", `${head}...${ref}`, `^${worktree.base}`];
+  if (!tip || !(await git(place, lacking))) return undefined;
+  return `the branch ${worktree.branch} has commits that are not checked out. Switch back to it, or delete it`;
+}
+
+/** Such a name does not survive the trip from git and back, so the file would be left out of the commit. */
+function unreadableName({ checkout: { worktree } }: Workbench, { own }: Snapshot) {
+  const found = own.find(
+    ({ kind, path }) =>
+      kind !== "staged" && path.includes("\ufffd") && changedAt(join(worktree.folder, path)) === undefined,
+  );
+  return found && `the name of ${found.path} is not UTF-8. Rename it, or stage it with git add`;
+}
+
+export async function refuseUnfinished(bench: Workbench, snapshot: Snapshot): Promise<void> {
+  const { folder } = bench.checkout.worktree;
+  if (snapshot.isRebasing)
+    throw stateConflict("unfinished_work", `A rebase is unfinished in ${folder}. Continue it, or abort it.`);
+  const [{ marked, unchosen }, inner, leftBehind] = await Promise.all([
+    unsettledFiles(bench, snapshot),
+    innerWork(bench.checkout, snapshot.own),
+    commitsLeftBehind(bench, snapshot.head),
+  ]);
+  if (marked.length > 0) throw conflictIn(marked, "Conflict markers are left in");
+  if (unchosen.length > 0) throw conflictIn(unchosen, "A version has yet to be chosen, with git add or git rm, for");
+  const loss = inner ?? leftBehind ?? unreadableName(bench, snapshot);
+  if (loss) throw stateConflict("unfinished_work", `Landing would lose work: ${loss}.`);
+}
