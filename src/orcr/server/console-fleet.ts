@@ -1,8 +1,9 @@
 // The console's Fleet tab: a procedure for each method of the contract, called as the owner.
 import { os } from "@orpc/server";
 import type { ConsoleScreen, ScreenContext } from "../../console/index.js";
+import type { AgentRuntime } from "../../core/index.js";
 import { OWNER } from "../contract/caller.js";
-import type { PageDefaults } from "../contract/console.js";
+import { NO_POOLS, type PageDefaults } from "../contract/console.js";
 import { errorBody } from "../contract/errors.js";
 import { type Method, methodSpecs } from "../contract/index.js";
 import type { MethodSpec } from "../contract/method.js";
@@ -20,6 +21,7 @@ import type { Invoke } from "./dispatch.js";
 export interface FleetScreenDependencies {
   home: Home;
   settings: Settings;
+  runtime: AgentRuntime;
   invoke: Invoke;
 }
 
@@ -29,15 +31,29 @@ export interface Opener {
   relay: PoolRelay;
 }
 
+/** The parts of an input that say whose call it is. The method has yet to check them. */
+type Routing = { pool?: unknown; id?: unknown };
+
+/** The audit trail says where a decision was made. */
+export const IN_CONSOLE = { ...OWNER, id: "console" };
+const DECISIONS: Method[] = ["approval.approve", "approval.deny"];
+
 /** A browser must not be able to sign itself in again, and so outlast its session. */
 const isForPage = ([method, spec]: [Method, MethodSpec]) =>
   !method.startsWith("console.") && (!spec.internal || spec.event);
 
 export function fleetScreen(
-  { home, settings, invoke }: FleetScreenDependencies,
+  { home, settings, runtime, invoke }: FleetScreenDependencies,
   openerOf: (request: Request) => Opener,
 ): ConsoleScreen {
   const procedure = os.$context<ScreenContext>();
+
+  async function isPooled(method: Method, spec: MethodSpec, { pool, id }: Routing) {
+    if (method === "agent.run") return pool !== undefined;
+    // This machine's requests must not wait for a slow pool, whose own come with `pooled`.
+    if (!spec.pooled || method === "approval.ls" || poolsOf(home).length === 0) return false;
+    return !(typeof id === "string" && (await runtime.approvals.get(id)));
+  }
 
   async function* answer(
     method: Method,
@@ -46,16 +62,23 @@ export function fleetScreen(
     { env, relay }: Opener,
     signal: AbortSignal,
   ) {
-    const params = (input ?? {}) as { pool?: unknown };
+    const params = (input ?? {}) as Routing;
     let feed: EventFeed<unknown> | undefined;
     function subscribe(source: EventFeed<unknown>) {
       feed = source;
       return "page";
     }
     try {
-      const isPooled = method === "agent.run" ? params.pool !== undefined : spec.pooled && poolsOf(home).length > 0;
-      const context = { caller: OWNER, env: spec.needsEnv ? env : {}, subscribe };
-      yield { result: await (isPooled ? relay.call(method, params) : invoke(method, params, context)) };
+      const context = {
+        caller: DECISIONS.includes(method) ? IN_CONSOLE : OWNER,
+        env: spec.needsEnv ? env : {},
+        subscribe,
+      };
+      yield {
+        result: await ((await isPooled(method, spec, params))
+          ? relay.call(method, params)
+          : invoke(method, params, context)),
+      };
       for await (const event of feed?.(signal) ?? []) yield { event };
     } catch (error) {
       if (!signal.aborted) yield { error: errorBody(error) };
@@ -77,11 +100,15 @@ export function fleetScreen(
     return { folder: openerOf(context.request).env.PWD ?? "", provider, providers, permissions };
   });
 
+  const pooled = procedure.handler(({ context }) =>
+    poolsOf(home).length > 0 ? openerOf(context.request).relay.call("pooled", {}) : NO_POOLS,
+  );
+
   return {
     label: "Fleet",
     authorize: () => true,
     script,
     styles,
-    router: { methods: Object.fromEntries(methods), defaults },
+    router: { methods: Object.fromEntries(methods), defaults, pooled },
   };
 }

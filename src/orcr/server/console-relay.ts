@@ -14,7 +14,8 @@ const LOST: ErrorBody = {
 
 export interface RelayRequest {
   id: number;
-  method: Method;
+  /** `pooled` asks for the `PooledFleet`. */
+  method: Method | "pooled";
   params: object;
 }
 
@@ -29,7 +30,7 @@ export class PoolRelay {
 
   constructor(private readonly env: Env) {}
 
-  async call(method: Method, params: object): Promise<unknown> {
+  async call(method: RelayRequest["method"], params: object): Promise<unknown> {
     clearTimeout(this.#idle);
     this.#child ??= this.#start();
     const id = ++this.#lastId;

@@ -7,7 +7,7 @@ import { createConsole } from "../../console/index.js";
 import type { Env } from "../contract/protocol.js";
 import { ownersPorts } from "../permissions/sandbox/hosts.js";
 import type { Log } from "../system/log.js";
-import { type FleetScreenDependencies, fleetScreen, type Opener } from "./console-fleet.js";
+import { type FleetScreenDependencies, fleetScreen, IN_CONSOLE, type Opener } from "./console-fleet.js";
 import { newSecret, Passes } from "./console-passes.js";
 import { PoolRelay } from "./console-relay.js";
 import { consoleWording, type WordingDependencies } from "./console-wording.js";
@@ -38,7 +38,7 @@ export async function openSite(parts: WordingDependencies & FleetScreenDependenc
     basePath,
     title: "orcr",
     store: records,
-    authenticate: () => ({ id: "console", kind: "user", displayName: "owner" }),
+    authenticate: () => ({ id: IN_CONSOLE.id, kind: "user", displayName: "owner" }),
     authorize: () => true,
     screens: { fleet: fleetScreen(parts, openerOf) },
     wording: consoleWording(parts),

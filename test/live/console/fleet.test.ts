@@ -134,3 +134,49 @@ test("in Firefox, a task is added, read, sent back and landed, and another is di
   // The prompt that sent it back repeated the task, and so its tokens.
   await soon(texts("[aria-label='By agent'] .meter")).toEqual(["good3K"]);
 });
+
+test("an agent's own worktree is sent back and landed, and no tap from another screen acts", async () => {
+  const home = await homeWithRepository();
+  await home.worked("solo", "echo one > note.txt");
+  const { page, press, follow, texts, open, confirm, say } = await openFleet(home);
+  await open(".branch.agent a", "solo");
+  await follow("Changes");
+  await soon(texts(".line.added code")).toEqual(["+one"]);
+  await say("@run echo two > note.txt", "Send back");
+  await soon(texts(".line.added code")).toEqual(["+two"]);
+  await home.answer("solo");
+
+  await follow("Conversation");
+  await confirm("Kill");
+  const secondTap = (name, within = page) =>
+    within.getByRole("button", { name, exact: true, disabled: false }).dispatchEvent("click", { detail: 2 });
+  await secondTap("Resume");
+  await follow("Changes");
+  for (const name of ["Discard", "Land"]) {
+    await press(name);
+    await secondTap(name, page.getByRole("dialog"));
+    await press("Cancel");
+  }
+  await press("Check");
+  await page.getByText("It would land on").waitFor();
+  expect([(await home.get("solo")).status, home.git("ls-files", "note.txt")]).toEqual(["ended", ""]);
+
+  await confirm("Land");
+  await page.getByText(/^Landed on/).waitFor();
+  expect(home.read("note.txt")).toBe("two\n");
+});
+
+test("budgets are charted, and a page whose server has gone says that it is out of date", async () => {
+  const budgets = { "**": { dollars: 10 }, "chores/**": { tokens: 1000 } };
+  const home = await createHome({ config: { budgets, prices: { "*": { input: 1, output: 0 } } } });
+  const { page, follow, texts, overflows } = await openFleet(home, { locale: "en-US" });
+  await follow("Usage");
+  await soon(texts("[aria-label=Budgets] .meter")).toEqual(["All agents$0.00 of $10.00", "chores/**0 of 1K tokens"]);
+  await home.run("chores/lint", "@tokens 2500000 0");
+  await soon(texts("[aria-label=Budgets] .meter")).toEqual(["All agents$2.50 of $10.00", "chores/**2.5M of 1K tokens"]);
+  await page.getByText("Work under chores/** is held").waitFor();
+  expect(await overflows()).toBe(false);
+
+  await home.json("console", "--close");
+  await page.getByText(/This is out of date/).waitFor();
+});

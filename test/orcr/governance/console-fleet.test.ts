@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { codeBlocks } from "../../support/docs.js";
 import { listener } from "../sandbox/world.js";
 import { tell, trail } from "../support/governance.js";
 import { createHome } from "../support/home.js";
@@ -62,3 +63,13 @@ test.runIf(process.platform === "linux")(
     expect((await fetch(url, { redirect: "manual" })).status).toBe(303);
   },
 );
+
+test("the commands in docs/orcr/console.md open the console on a chosen port, and close it", async () => {
+  const home = await createHome();
+  const [open, onPort, close] = codeBlocks("docs/orcr/console.md", "sh").map((line) => line.trim().split(" ").slice(1));
+  const { port } = new URL((await home.json(...open)).url);
+  await home.json(...close);
+  const { url } = await home.json(...onPort.with(-1, port));
+  expect([new URL(url).port, (await fetch(url, { redirect: "manual" })).status]).toEqual([port, 303]);
+  expect(await home.json(...close)).toEqual({ closed: true });
+});

@@ -7,9 +7,9 @@ import { Text } from "./text.js";
 /** A cut between the halves of a surrogate pair would be drawn as a broken character. */
 const cutAt = (text: string, index: number) => ((text.codePointAt(index - 1) ?? 0) > 0xffff ? index + 1 : index);
 
-export function LongText({ text, from = 0 }: { text: string; from?: number }) {
+export function LongText({ text, from = 0, first = 2000 }: { text: string; from?: number; first?: number }) {
   const [start, setStart] = useState(cutAt(text, from));
-  const { shown, more } = useFold(text.length - from, "character", 2000, 50_000);
+  const { shown, more } = useFold(text.length - from, "character", first, 50_000);
   return (
     <>
       {start > 0 && (

@@ -1,7 +1,8 @@
 // One agent: what it says and shows, what it waits for, and what the owner can do with it.
+import { useEffect, useState } from "preact/hooks";
 import type { Agent } from "../../contract/schemas/agent.js";
 import { blockedOn } from "../fleet/cells.js";
-import { ofAgent, POOL_POLL_MS } from "../fleet/model.js";
+import { ofAgent, POOL_POLL_MS, placeOf } from "../fleet/model.js";
 import { call, RARELY_MS, useRead } from "./api.js";
 import { type Acting, Composer, Confirmed, Do, Problem, useActing } from "./controls.js";
 import { Conversation, Pane } from "./conversation.js";
@@ -31,12 +32,17 @@ function Obstacle({ agent, acting }: { agent: Agent; acting: Acting }) {
 }
 
 function Opened({ agent, tab, feed }: { agent: Agent; tab: string; feed: PageFeed }) {
-  const { uuid: target, path, status, model, permissions, cwd, branch, pool, worker } = agent;
+  const { uuid: target, path, status, model, permissions, cwd, branch, pool } = agent;
   const acting = useActing();
   const task = [...feed.model.items.values()].find((item) => item.kind === "task" && item.task.agent_id === target);
   const tabs = ["conversation", "screen", ...(branch && !pool ? ["changes"] : [])];
-  const facts = [agent.agent, model, permissions, pool && `${pool} pool`, worker, branch ?? cwd];
+  const facts = [agent.agent, model, permissions, placeOf(agent), branch ?? cwd];
   const hasEnded = status === "ended";
+  async function sendBack(comment: string) {
+    if (task) await call("task.revise", { target: `/${task.path}`, comment });
+    else await call(hasEnded ? "agent.resume" : "agent.send", { target, prompt: comment });
+    return "Sent back.";
+  }
   return (
     <>
       <Heading title={path} badge={<StatusBadge item={ofAgent(agent)} />} facts={facts}>
@@ -64,7 +70,7 @@ function Opened({ agent, tab, feed }: { agent: Agent; tab: string; feed: PageFee
         )}
       </Heading>
       {tab === "changes" ? (
-        <Work uuid={target} path={path} version={agent.status_at} acting={acting} />
+        <Work uuid={target} path={path} version={agent.status_at} acting={acting} sendBack={sendBack} />
       ) : (
         <>
           <div class="body from-end" key={tab}>
@@ -104,9 +110,11 @@ function Opened({ agent, tab, feed }: { agent: Agent; tab: string; feed: PageFee
 export function AgentView({ uuid, tab = "conversation", feed }: { uuid: string; tab?: string; feed: PageFeed }) {
   const item = feed.model.items.get(uuid);
   const live = item?.kind === "agent" ? item.agent : undefined;
-  // The model holds only what is active, or has just ended.
-  const stored = useRead("agent.get", { target: uuid }, live?.pool ? POOL_POLL_MS : RARELY_MS);
+  // The model holds only what is active, or has just ended here. A pooled agent's changes come with no event.
+  const [isPooled, setPooled] = useState(false);
+  const stored = useRead("agent.get", { target: uuid }, isPooled ? POOL_POLL_MS : RARELY_MS);
   const agent = live && !(live.pool && stored.data) ? live : stored.data?.agent;
+  useEffect(() => void (agent?.pool && setPooled(true)), [agent?.pool]);
   feed.focus = agent?.path;
   return (
     <Await of={agent ? { data: agent } : { error: stored.error }}>

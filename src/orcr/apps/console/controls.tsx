@@ -61,9 +61,9 @@ interface ButtonProps {
 }
 
 export const Do = ({ acting, deed, doing, class: look = "", children }: ButtonProps) => (
-  <button type="button" class={`button ${look}`} disabled={acting.isBusy} onClick={() => void acting.run(deed, doing)}>
+  <Guarded class={look} disabled={acting.isBusy} onPress={() => acting.run(deed, doing)}>
     {children}
-  </button>
+  </Guarded>
 );
 
 /** Takes no press that began before it was in view. */
@@ -159,14 +159,9 @@ export function Composer({ acting, draft, label, verb, mayBeEmpty, send }: Compo
         onInput={(event) => setText(event.currentTarget.value)}
         onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && void submit()}
       />
-      <button
-        type="button"
-        class={text.trim() || mayBeEmpty ? "button primary" : "button"}
-        disabled={!canSend}
-        onClick={() => void submit()}
-      >
+      <Guarded class={text.trim() || mayBeEmpty ? "primary" : ""} disabled={!canSend} onPress={submit}>
         {verb}
-      </button>
+      </Guarded>
     </div>
   );
 }

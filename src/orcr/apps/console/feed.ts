@@ -1,36 +1,46 @@
 // Keeps the page's model of the fleet up to date, from one stream of the server's events.
 import { useEffect, useState } from "preact/hooks";
 import type { OrcrEvent } from "../../contract/events.js";
-import { Model, POOL_POLL_MS } from "../fleet/model.js";
+import { Model } from "../fleet/model.js";
+import { PoolPoll } from "../fleet/pool-poll.js";
 import { api, call } from "./api.js";
-import { refresh } from "./kit.js";
+import { ApiError, refresh } from "./kit.js";
 
 const RETRY_MS = 1000;
 const BURST_MS = 100;
 const TICK_MS = 10_000;
 
+const SIGNED_OUT = "You are signed out, so this is out of date. Get a new link with: orcr console";
+const CUT_OFF =
+  "This is out of date: the server does not answer. If it was restarted, get a new link with: orcr console";
+
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class PageFeed {
   readonly model = new Model();
-  state: "loading" | "live" | "lost" = "loading";
-  pools: string[] = [];
-  /** Why pooled agents may be missing. */
-  warnings: string[] = [];
+  hasSnapshot = false;
+  /** Why events are not coming, while they are not. */
+  outage: string | undefined;
+  readonly pools = new PoolPoll(
+    this.model,
+    () => api.pooled({}, {}),
+    () => this.onChange(),
+  );
   /** The path of what is open. Its events have the page read it again. */
   focus: string | undefined;
   #refreshing: number | undefined;
+  #refreshedAt = 0;
   #approvalsStale = false;
   #isReadingApprovals = false;
 
   constructor(private readonly onChange: () => void) {}
 
   async follow(signal: AbortSignal): Promise<void> {
-    void this.#pollPools(signal);
+    this.pools.follow(signal);
     while (!signal.aborted) {
-      await this.#watch(signal).catch(() => {});
+      const error = await this.#watch(signal).catch((error: unknown) => error);
       if (signal.aborted) return;
-      this.state = "lost";
+      this.outage = error instanceof ApiError && error.status === 401 ? SIGNED_OUT : CUT_OFF;
       this.onChange();
       await pause(RETRY_MS);
     }
@@ -41,8 +51,9 @@ export class PageFeed {
       if ("event" in frame) this.#apply(frame.event);
       else if ("result" in frame && frame.result.snapshot) {
         this.model.reset(frame.result.snapshot);
-        if (this.state !== "loading") refresh();
-        this.state = "live";
+        if (this.hasSnapshot) refresh();
+        this.hasSnapshot = true;
+        this.outage = undefined;
         void this.#readApprovals();
       }
       this.onChange();
@@ -52,11 +63,17 @@ export class PageFeed {
   #apply(event: OrcrEvent): void {
     this.model.apply(event);
     if (event.type.startsWith("approval.")) void this.#readApprovals();
-    if (!("path" in event) || event.path !== this.focus) return;
+    if (event.type === "budget.reached" || ("path" in event && event.path === this.focus)) this.#refreshSoon();
+  }
+
+  /** The first event of a burst shows at once, and the rest together. */
+  #refreshSoon(): void {
+    const waitMs = Math.max(0, this.#refreshedAt + BURST_MS - performance.now());
     this.#refreshing ??= window.setTimeout(() => {
       this.#refreshing = undefined;
+      this.#refreshedAt = performance.now();
       refresh();
-    }, BURST_MS);
+    }, waitMs);
   }
 
   async #readApprovals(): Promise<void> {
@@ -67,26 +84,10 @@ export class PageFeed {
       this.#approvalsStale = false;
       // If the server has gone, they are read again on its return.
       const listed = await call("approval.ls", {}).catch(() => undefined);
-      if (listed) this.model.approvals = listed.approvals;
+      if (listed) this.model.ownApprovals = listed.approvals;
       this.onChange();
     }
     this.#isReadingApprovals = false;
-  }
-
-  async #pollPools(signal: AbortSignal): Promise<void> {
-    for (; !signal.aborted; await pause(POOL_POLL_MS)) {
-      try {
-        const hadPools = this.pools.length > 0;
-        this.pools = (await call("pool.ls", {}, signal)).pools;
-        if (!hadPools && this.pools.length === 0) continue;
-        const [{ agents, warnings = [] }] = await Promise.all([call("agent.ls", {}, signal), this.#readApprovals()]);
-        this.model.setPooled(agents);
-        this.warnings = warnings;
-      } catch (error) {
-        if (!signal.aborted && this.pools.length > 0) this.warnings = [(error as Error).message];
-      }
-      this.onChange();
-    }
   }
 }
 

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { cellsOf, type Style } from "../fleet/cells.js";
 import type { Item } from "../fleet/model.js";
-import { ago, Badge, fullTime, href, Icon, Link, now, Text, type Tone } from "./kit.js";
+import { ago, Badge, fullTime, href, Icon, Link, Notice, now, Text, type Tone } from "./kit.js";
 
 export const at = (path = "", query?: Record<string, string | undefined>) => href(`/fleet${path}`, query);
 
@@ -36,6 +36,16 @@ export const When = ({ time }: { time: string }) => (
   <time class="quiet" title={fullTime(Date.parse(time))}>
     {ago(now() - Date.parse(time))}
   </time>
+);
+
+export const PoolWarnings = ({ warnings = [] }: { warnings?: string[] }) => (
+  <>
+    {warnings.map((warning) => (
+      <Notice key={warning} tone="warn">
+        Pooled agents may be left out. <Text text={warning} />
+      </Notice>
+    ))}
+  </>
 );
 
 export function Segments(props: { current: string; names: string[]; to(name: string): string }) {

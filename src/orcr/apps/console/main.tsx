@@ -28,7 +28,8 @@ function FleetScreen(route: PageRoute) {
   const { path, query } = route;
   const [filter, setFilter] = useState("");
   useEffect(() => void (query.q && setFilter(query.q)), [query]);
-  if (feed.state === "loading") return <div class="loading" role="status" aria-label="Loading" />;
+  const outage = feed.outage && <Notice tone="bad">{feed.outage}</Notice>;
+  if (!feed.hasSnapshot) return outage || <div class="loading" role="status" aria-label="Loading" />;
   const detail = detailOf(route, feed);
   if (!detail) lastList.address = location.pathname + location.search;
   function list() {
@@ -38,7 +39,7 @@ function FleetScreen(route: PageRoute) {
   }
   return (
     <>
-      {feed.state === "lost" && <Notice tone="bad">The fleet's events have stopped. Trying again…</Notice>}
+      {outage}
       <div class={detail ? "fleet opened" : "fleet"}>
         <div class="side">{list()}</div>
         {detail && (

@@ -6,8 +6,8 @@ import { hasEnded, type Item, ofAgent } from "../fleet/model.js";
 import { buildTree, type TreeRow } from "../fleet/tree.js";
 import { RARELY_MS, useRead } from "./api.js";
 import type { PageFeed } from "./feed.js";
-import { addressOf, FleetHeader, toneOf, When } from "./frame.js";
-import { Await, Badge, Empty, Icon, Link, Notice, now, SearchBox, Text, type Tone, useFold } from "./kit.js";
+import { addressOf, FleetHeader, PoolWarnings, toneOf, When } from "./frame.js";
+import { Await, Badge, Empty, Icon, Link, now, SearchBox, Text, type Tone, useFold } from "./kit.js";
 
 const Spans = ({ line }: { line: StyledLine }) => (
   <>
@@ -126,11 +126,7 @@ export function Overview({ feed, filter, onFilter }: { feed: PageFeed; filter: s
   return (
     <div class="overview">
       <FleetHeader current="agents" />
-      {feed.warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          Pooled agents may be left out. <Text text={warning} />
-        </Notice>
-      ))}
+      <PoolWarnings warnings={feed.model.pooled.warnings} />
       <Needs items={feed.model.needs()} />
       {feed.model.items.size === 0 ? (
         <Empty icon="screen" title="Nothing is running">

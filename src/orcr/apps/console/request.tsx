@@ -38,17 +38,22 @@ function Pending({ approval, feed }: { approval: Approval; feed: PageFeed }) {
   const [isChoosing, setChoosing] = useState(false);
   const asker = feed.model.items.get(uuid);
   // Rules cover only tool calls, and only a machine's own owner saves them.
-  const takesRules = !kind.includes(".") && asker?.kind === "agent" && !asker.agent.pool;
+  const takesRules = !kind.includes(".") && !feed.model.isElsewhere(approval);
   const next = feed.model.needs().find(({ key }) => key !== id);
   function approve(always?: RuleScope) {
     setChoosing(false);
     return acting.run(async () => {
       const { rules = [] } = await call("approval.approve", { id, always });
+      feed.pools.now();
       return ["Approved.", ...rules.map((rule) => `Saved ${ruleText(rule)}`)].join(" ");
     });
   }
   const deny = () =>
-    acting.run(() => call("approval.deny", { id, reason: reason.trim() || undefined }).then(() => "Denied."));
+    acting.run(async () => {
+      await call("approval.deny", { id, reason: reason.trim() || undefined });
+      feed.pools.now();
+      return "Denied.";
+    });
   const badge = <Badge tone={status === "pending" ? "warn" : "plain"}>{ENDINGS[status] ?? status}</Badge>;
   return (
     <>

@@ -4,7 +4,7 @@ import { useRef } from "preact/hooks";
 import { PERMISSION_MODES, type PermissionMode } from "../../contract/agent.js";
 import type { PageDefaults } from "../../contract/console.js";
 import { api, call } from "./api.js";
-import { useActing, useDraft } from "./controls.js";
+import { Guarded, useActing, useDraft } from "./controls.js";
 import type { PageFeed } from "./feed.js";
 import { at, Heading, Segments } from "./frame.js";
 import { Await, navigate, useLoad } from "./kit.js";
@@ -136,14 +136,13 @@ function Form({ isTask, defaults, pools }: { isTask: boolean; defaults: PageDefa
       <footer>
         {acting.report}
         <div class="buttons">
-          <button
-            type="button"
-            class="button primary"
+          <Guarded
+            class="primary"
             disabled={acting.isBusy || (isTask && !prompt.trim())}
-            onClick={() => void acting.run(submit)}
+            onPress={() => acting.run(submit)}
           >
             {isTask ? "Add the task" : "Start the agent"}
-          </button>
+          </Guarded>
         </div>
       </footer>
     </>
@@ -159,7 +158,9 @@ export function StartView({ kind = "agent", feed }: { kind?: string; feed: PageF
       <Heading title={isTask ? "New task" : "New agent"} facts={[gist]}>
         <Segments current={kind} names={["agent", "task"]} to={(name) => at("/new", { kind: name })} />
       </Heading>
-      <Await of={defaults}>{(loaded) => <Form isTask={isTask} defaults={loaded} pools={feed.pools} />}</Await>
+      <Await of={defaults}>
+        {(loaded) => <Form isTask={isTask} defaults={loaded} pools={feed.model.pooled.pools} />}
+      </Await>
     </>
   );
 }

@@ -1,18 +1,21 @@
 import type { TaskDetails } from "../../contract/schemas/task.js";
 import { ofTask } from "../fleet/model.js";
 import { call, RARELY_MS, useRead } from "./api.js";
-import { Composer, Confirmed, Problem, useActing } from "./controls.js";
+import { Confirmed, Problem, useActing } from "./controls.js";
 import type { PageFeed } from "./feed.js";
 import { at, Heading, StatusBadge } from "./frame.js";
 import { Await, Link, LongText, navigate, Text } from "./kit.js";
 import { Work } from "./work.js";
+
+/** The diff is what the owner has come for. */
+const PROMPT_SHOWN = 240;
 
 function Intro({ task: { prompt, problem, reason, status, check, commit, branch } }: { task: TaskDetails }) {
   const standing = reason ?? (commit && `It landed on ${branch} as ${commit.slice(0, 8)}.`);
   return (
     <>
       <p class="prose answer card">
-        <LongText text={prompt} />
+        <LongText text={prompt} first={PROMPT_SHOWN} />
       </p>
       {problem && status !== "running" ? (
         <Problem text={problem} />
@@ -36,7 +39,7 @@ function Intro({ task: { prompt, problem, reason, status, check, commit, branch 
 }
 
 function OpenTask({ task }: { task: TaskDetails }) {
-  const { id, path, status, agent, agent_id, branch, attempts, max_attempts, after, review } = task;
+  const { path, status, agent, agent_id, branch, attempts, max_attempts, after, review } = task;
   const acting = useActing();
   const target = `/${path}`;
   const facts = [
@@ -47,6 +50,7 @@ function OpenTask({ task }: { task: TaskDetails }) {
     after.length > 0 && `after ${after.join(", ")}`,
   ];
   const remove = () => call("task.rm", { targets: [target] }).then(() => navigate(at("/tasks")));
+  const sendBack = (comment: string) => call("task.revise", { target, comment });
   return (
     <>
       <Heading title={path} badge={<StatusBadge item={ofTask(task)} />} facts={facts}>
@@ -74,17 +78,14 @@ function OpenTask({ task }: { task: TaskDetails }) {
           Remove
         </Confirmed>
       </Heading>
-      <Work uuid={agent_id} path={path} version={task.status_at} acting={acting} intro={<Intro task={task} />}>
-        {agent_id && (status === "ready" || status === "failed") && (
-          <Composer
-            acting={acting}
-            draft={id}
-            label="What should change?"
-            verb="Send back"
-            send={(comment) => call("task.revise", { target, comment })}
-          />
-        )}
-      </Work>
+      <Work
+        uuid={agent_id}
+        path={path}
+        version={task.status_at}
+        acting={acting}
+        intro={<Intro task={task} />}
+        sendBack={status === "ready" || status === "failed" ? sendBack : undefined}
+      />
     </>
   );
 }

@@ -2,8 +2,10 @@
 import { useState } from "preact/hooks";
 import type { Output } from "../../contract/index.js";
 import { useRead } from "./api.js";
-import { at, FleetHeader, Segments } from "./frame.js";
+import { Budgets } from "./budgets.js";
+import { at, FleetHeader, PoolWarnings, Segments } from "./frame.js";
 import { Await, Empty, now, Text } from "./kit.js";
+import { compact, Meter } from "./meter.js";
 
 type Sums = Output<"usage.sum">;
 type SumRow = Sums["rows"][number];
@@ -13,7 +15,6 @@ const PERIODS = ["7 days", "30 days"];
 const SERIES = ["info", "good", "severe", "warn", "bad", "plain"];
 const TOP_PATHS = 10;
 
-const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
 const dayName = (day: string) =>
   new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
 const sumOf = (rows: SumRow[], count = (row: SumRow) => row.input + row.output) =>
@@ -79,18 +80,6 @@ function Days({ rows, days }: { rows: SumRow[]; days: string[] }) {
   );
 }
 
-export const Meter = (props: { name: string; figure: string; share: number; tone: string }) => (
-  <li class="meter">
-    <span class="clip">
-      <Text text={props.name} />
-    </span>
-    <span class="quiet">{props.figure}</span>
-    <span class="track">
-      <span class={props.tone} style={{ width: `${Math.min(1, props.share) * 100}%` }} />
-    </span>
-  </li>
-);
-
 function Charts({ sums, count }: { sums: Sums; count: number }) {
   const days = lastDays(sums.rows, count);
   const rows = sums.rows.filter(({ day = "" }) => days.includes(day));
@@ -134,6 +123,8 @@ export function UsageView({ period }: { period?: string }) {
   return (
     <div class="overview">
       <FleetHeader current="usage" />
+      <PoolWarnings warnings={sums.data?.warnings} />
+      <Budgets />
       <Segments current={current} names={PERIODS} to={(name) => at("/usage", { period: name })} />
       <Await of={sums}>{(loaded) => <Charts sums={loaded} count={count} />}</Await>
     </div>

@@ -1,7 +1,7 @@
 // The work in an agent's worktree, to read and then to land or discard.
 import type { ComponentChildren } from "preact";
 import { call, RARELY_MS, useRead } from "./api.js";
-import { type Acting, Confirmed, Do } from "./controls.js";
+import { type Acting, Composer, Confirmed, Do } from "./controls.js";
 import { Diff } from "./diff.js";
 import { Await, useLoad } from "./kit.js";
 
@@ -12,9 +12,10 @@ interface WorkProps {
   /** Changes when the diff should be read again. */
   version: string;
   acting: Acting;
-  /** What stands above the diff, and above the buttons. */
+  /** What stands above the diff. */
   intro?: ComponentChildren;
-  children?: ComponentChildren;
+  /** Has the agent go on with a comment, if it can. */
+  sendBack?(comment: string): Promise<unknown>;
 }
 
 function Verdicts({ target, path, branch, acting }: { target: string; path: string; branch: string; acting: Acting }) {
@@ -51,7 +52,7 @@ function Verdicts({ target, path, branch, acting }: { target: string; path: stri
   );
 }
 
-export function Work({ uuid, path, version, acting, intro, children }: WorkProps) {
+export function Work({ uuid, path, version, acting, intro, sendBack }: WorkProps) {
   const listed = useRead("worktree.ls", { pattern: `/${path}`, all: true }, RARELY_MS);
   const worktree = listed.data?.worktrees.find((found) => found.uuid === uuid);
   const target = worktree?.state === "open" ? worktree.uuid : undefined;
@@ -67,7 +68,15 @@ export function Work({ uuid, path, version, acting, intro, children }: WorkProps
       </div>
       <footer>
         {acting.report}
-        {children}
+        {sendBack && uuid && (target || intro) && (
+          <Composer
+            acting={acting}
+            draft={`back ${uuid}`}
+            label="What should change?"
+            verb="Send back"
+            send={sendBack}
+          />
+        )}
         {target && (diff.data ?? diff.error) && (
           <Verdicts target={target} path={path} branch={worktree?.target ?? "its base"} acting={acting} />
         )}

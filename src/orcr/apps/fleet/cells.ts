@@ -7,6 +7,7 @@ import type { Agent } from "../../contract/schemas/agent.js";
 import type { Loop, LoopRun } from "../../contract/schemas/loop.js";
 import type { Task } from "../../contract/schemas/task.js";
 import { questionsText } from "../../contract/text.js";
+import { placeOf } from "./model.js";
 import type { Counts, TreeRow } from "./tree.js";
 
 export type Style =
@@ -80,7 +81,7 @@ function agentCells(agent: Agent, place?: number): Cells {
   if (agent.held) return { ...cells, look, note: [[agent.held, "warn"]] };
   const waiting = pending_prompts > 0 && status !== "starting" && `${pending_prompts} to send`;
   const facts = place ? [`#${place} in the queue`] : [agent.attached && "attached", waiting, agent.model];
-  if (agent.pool) facts.push(`${agent.pool} pool${agent.worker ? `, on ${agent.worker}` : ""}`);
+  facts.push(placeOf(agent) ?? null);
   return { ...cells, look, note: [[facts.filter(Boolean).join(" · "), "faint"]] };
 }
 

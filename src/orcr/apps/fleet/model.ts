@@ -1,3 +1,4 @@
+import { NO_POOLS, type PooledFleet } from "../../contract/console.js";
 import type { OrcrEvent } from "../../contract/events.js";
 import type { Agent, Snapshot } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
@@ -25,7 +26,13 @@ export const ofTask = (task: Task): Item => ({ kind: "task", key: task.id, path:
 const ofLoop = (loop: Loop): Item => ({ kind: "loop", key: loop.uuid, path: loop.name, loop });
 const ofRun = (run: LoopRun): Item => ({ kind: "run", key: `run:${run.path}`, path: run.path, run });
 
-const isPooled = (item: Item) => item.kind === "agent" && item.agent.pool !== undefined;
+export const isPooled = (item?: Item) => item?.kind === "agent" && item.agent.pool !== undefined;
+
+/** Where a pool's agent is, in words. One that this machine runs comes from its own server, as a child of the pool. */
+export function placeOf({ pool, worker, parent_id }: Agent): string | undefined {
+  if (pool) return `${pool} pool${worker ? `, on ${worker}` : ""}`;
+  return parent_id?.startsWith("pool:") ? `${parent_id.slice("pool:".length)} pool, on this machine` : undefined;
+}
 
 export function hasEnded(item: Item): boolean {
   if (item.kind === "agent") return item.agent.ended_at !== null;
@@ -51,9 +58,17 @@ export function needsOwner(item: Item): boolean {
 export class Model {
   /** Agents are in the order of the queue. */
   readonly items = new Map<string, Item>();
-  approvals: Approval[] = [];
+  /** Those of this machine. */
+  ownApprovals: Approval[] = [];
+  pooled = NO_POOLS;
   readonly #leaveAt = new Map<string, number>();
-  #pooledPlaces = new Set<string>();
+
+  /** Oldest first. */
+  get approvals(): Approval[] {
+    return [...this.ownApprovals, ...this.pooled.approvals].sort((a, b) =>
+      a.requested_at.localeCompare(b.requested_at),
+    );
+  }
 
   reset({ agents, loops, runs, tasks }: Snapshot): void {
     const pooled = [...this.items.values()].filter(isPooled);
@@ -73,12 +88,19 @@ export class Model {
     else if ("loop" in event) this.#put(ofLoop(event.loop));
   }
 
-  /** Takes the pooled agents of a listing, in place of those that it had. */
-  setPooled(listed: Agent[]): void {
-    const pooled = listed.filter(({ pool }) => pool);
-    this.#pooledPlaces = new Set(pooled.map(({ pool, path }) => `pool:${pool} ${path}`));
-    for (const item of this.items.values()) if (isPooled(item) || this.#isHosted(item)) this.items.delete(item.key);
-    for (const agent of pooled) this.#put(ofAgent(agent));
+  /** An agent that has not changed keeps its item. */
+  setPooled(pooled: PooledFleet): void {
+    this.pooled = pooled;
+    const listed = new Set(pooled.agents.map(({ uuid }) => uuid));
+    for (const item of this.items.values()) if (isPooled(item) && !listed.has(item.key)) this.items.delete(item.key);
+    for (const item of pooled.agents.map(ofAgent)) {
+      if (JSON.stringify(item) !== JSON.stringify(this.items.get(item.key))) this.#put(item);
+    }
+  }
+
+  /** Whether it waits on another machine, whose owner alone may save a rule for it. */
+  isElsewhere({ id }: Approval): boolean {
+    return !this.ownApprovals.some((own) => own.id === id);
   }
 
   /** Drops what ended a while ago, unless it is selected. Says whether anything went. */
@@ -102,7 +124,10 @@ export class Model {
   /** The pending approval that `item` is, or waits for. */
   approvalOf(item: Item | undefined): Approval | undefined {
     if (item?.kind === "approval") return item.approval;
-    return item?.kind === "agent" ? this.approvals.find(({ id }) => id === item.agent.approval_id) : undefined;
+    if (item?.kind !== "agent") return undefined;
+    return (item.agent.pool ? this.pooled.approvals : this.ownApprovals).find(
+      ({ id }) => id === item.agent.approval_id,
+    );
   }
 
   /** Whether the pane or log of `item` can change with no event to say so. */
@@ -112,13 +137,7 @@ export class Model {
     return [...this.items.values()].some((run) => run.kind === "run" && run.run.loop === item.path && !hasEnded(run));
   }
 
-  /** Whether it is this machine's own record of an agent that a pool lists too. */
-  #isHosted(item: Item): boolean {
-    return item.kind === "agent" && !item.agent.pool && this.#pooledPlaces.has(`${item.agent.parent_id} ${item.path}`);
-  }
-
   #put(item: Item): void {
-    if (this.#isHosted(item)) return;
     this.items.set(item.key, item);
     this.#leaveAt.delete(item.key);
     if (hasEnded(item)) this.#leaveAt.set(item.key, Date.now() + LINGER_MS);

@@ -1,6 +1,6 @@
 import type { Status } from "../../contract/agent.js";
 import { scopeOf } from "../../contract/paths.js";
-import { hasEnded, type Item, type Model, ofApproval } from "./model.js";
+import { hasEnded, type Item, type Model, ofApproval, placeOf } from "./model.js";
 
 export type Counts = Partial<Record<Status, number>>;
 
@@ -67,9 +67,9 @@ function nest(items: Item[]): TreeNode {
 }
 
 function matches(item: Item, filter: string): boolean {
-  const facts = item.kind === "agent" ? [item.agent.status, item.agent.agent, item.agent.pool] : [item.kind];
+  const facts = item.kind === "agent" ? [item.agent.status, item.agent.agent, placeOf(item.agent)] : [item.kind];
   const words = [...facts, item.kind === "task" ? item.task.status : ""].join(" ");
-  return filter.split(" ").every((word) => `${item.path} ${words}`.includes(word));
+  return filter.split(" ").every((word) => `${item.path} ${words}`.toLowerCase().includes(word));
 }
 
 /** Pending approvals first, then the agents, then the loops. */
@@ -80,7 +80,7 @@ export function buildTree(model: Model, folded: ReadonlySet<string>, filter: str
   for (const item of items) {
     if (item.kind !== "agent") continue;
     counts[item.agent.status] = (counts[item.agent.status] ?? 0) + 1;
-    if (item.agent.status === "queued") places.set(item.key, places.size + 1);
+    if (item.agent.status === "queued" && !item.agent.pool) places.set(item.key, places.size + 1);
   }
 
   const rows = model.approvals.map((approval): TreeRow => {

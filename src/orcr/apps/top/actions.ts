@@ -8,7 +8,7 @@ import { confirmDialog, pagerDialog, reviewDialog, textDialog } from "./dialogs.
 import type { StyledLine } from "./line.js";
 import { startAction, workActions } from "./work-actions.js";
 
-function approvalActions({ client, perform }: Controls, approval: Approval): Action[] {
+function approvalActions({ client, perform, model }: Controls, approval: Approval): Action[] {
   const { id, path, summary } = approval;
   const approve = () => perform(client.call("approval.approve", { id }), `Approved for ${path}.`);
   const always = (scope: RuleScope) =>
@@ -17,14 +17,15 @@ function approvalActions({ client, perform }: Controls, approval: Approval): Act
     );
   const deny = (reason: string) =>
     perform(client.call("approval.deny", { id, reason: reason || undefined }), `Denied for ${path}.`);
+  const saveRule = asks("a", "always", () =>
+    reviewDialog(approval, [
+      ["a", "always for this agent", () => always("agent")],
+      ["p", "always in its project", () => always("project")],
+    ]),
+  );
   return [
     asks("y", "approve", () => reviewDialog(approval, [["y", "approve this call", approve]])),
-    asks("a", "always", () =>
-      reviewDialog(approval, [
-        ["a", "always for this agent", () => always("agent")],
-        ["p", "always in its project", () => always("project")],
-      ]),
-    ),
+    ...(model.isElsewhere(approval) ? [] : [saveRule]),
     asks("n", "deny", () => textDialog(`Tell ${path} why not (optional): ${summary}`, "deny", deny)),
   ];
 }
@@ -47,7 +48,7 @@ function itemActions({ client, perform, attach }: Controls, item: Item): Action[
         prompt && perform(client.call("agent.send", { target, prompt }), `Sent to ${path}.`);
       const interrupt = () => perform(client.call("agent.interrupt", { target }), `Interrupted ${path}.`);
       return [
-        ...(item.agent.status === "queued" ? [] : [does("enter", "attach", () => attach(target))]),
+        ...(item.agent.status === "queued" || item.agent.pool ? [] : [does("enter", "attach", () => attach(target))]),
         asks("s", "send", () => textDialog(`Send to ${path}`, "send", send)),
         ...(["working", "blocked"].includes(item.agent.status) ? [does("i", "interrupt", interrupt)] : []),
         kill(path, target),

@@ -1,8 +1,10 @@
 import type { Client } from "../../client/client.js";
+import type { Model } from "../fleet/model.js";
 import type { Dialog } from "./dialogs.js";
 
 export interface Controls {
   client: Client;
+  model: Model;
   /** Reports `done` when `work` is, or else why it failed, and `doing` until then. */
   perform<Result>(work: Promise<Result>, done: string | ((result: Result) => string), doing?: string): void;
   /** For a dialog that leads on to another. */

@@ -1,14 +1,23 @@
 import type { Client } from "../../client/client.js";
+import { readPools } from "../../client/pool/fleet.js";
 import { type EventWatch, watch } from "../../client/subscribe.js";
+import type { PooledFleet } from "../../contract/console.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import { Model } from "../fleet/model.js";
+import { PoolPoll } from "../fleet/pool-poll.js";
 import { Link } from "./link.js";
 
 /** Keeps a model up to date with the server. */
 export class Feed {
   readonly model = new Model();
   readonly link: Link;
+  readonly pools = new PoolPoll(
+    this.model,
+    () => this.#readPools(),
+    () => this.onChange(),
+  );
+  readonly #closing = new AbortController();
   #watch: EventWatch | undefined;
   #approvalsStale = false;
   #approvalsRead: Promise<void> | undefined;
@@ -28,6 +37,7 @@ export class Feed {
     if (this.#watch.snapshot) this.model.reset(this.#watch.snapshot);
     await this.link.connect();
     await this.#approvalsRead;
+    this.pools.follow(this.#closing.signal);
   }
 
   /** Resolves once `close` is called. */
@@ -48,7 +58,24 @@ export class Feed {
 
   close(): void {
     this.#watch?.close();
+    this.#closing.abort();
     this.link.close();
+  }
+
+  /** A list leaves out a large input. */
+  #whole(approvals: Approval[], isPooled = false): Promise<Approval[]> {
+    const known = new Map(this.model.approvals.map((approval) => [approval.id, approval]));
+    const whole = async (listed: Approval) =>
+      listed.input === undefined
+        ? (await this.link.read("approval.show", { id: listed.id }, isPooled)).approval
+        : listed;
+    return Promise.all(approvals.map((listed) => known.get(listed.id) ?? whole(listed)));
+  }
+
+  async #readPools(): Promise<PooledFleet> {
+    if (!this.link.online) return this.model.pooled;
+    const pooled = await readPools(this.client, () => this.link.read("pool.ls", {}));
+    return { ...pooled, approvals: await this.#whole(pooled.approvals, true) };
   }
 
   #refreshApprovals(): void {
@@ -60,12 +87,7 @@ export class Feed {
     try {
       while (this.#approvalsStale) {
         this.#approvalsStale = false;
-        const known = new Map(this.model.approvals.map((approval) => [approval.id, approval]));
-        const { approvals } = await this.link.read("approval.ls", {});
-        // The list leaves out a large input.
-        const whole = async (listed: Approval) =>
-          listed.input === undefined ? (await this.link.read("approval.show", { id: listed.id })).approval : listed;
-        this.model.approvals = await Promise.all(approvals.map((listed) => known.get(listed.id) ?? whole(listed)));
+        this.model.ownApprovals = await this.#whole((await this.link.read("approval.ls", {})).approvals);
         this.onChange();
       }
     } catch {

@@ -19,6 +19,8 @@ export interface Scene {
   /** The panel has the whole screen. */
   zoomed: boolean;
   online: boolean;
+  /** Why pooled agents may be missing. */
+  warning?: string;
   hints: Hint[];
   notice?: StyledLine;
   dialog?: Dialog;
@@ -92,7 +94,9 @@ export function layOut(scene: Scene, size: Size): string[] {
     draw(footer(scene, width), width),
   ];
   const airy = height - foot.length >= AIRY_FROM_HEIGHT;
-  const head = padded([draw(header(scene, width), width)], { width, height: airy ? 2 : 1 });
+  const warning: StyledLine = scene.warning ? [[` Pooled agents may be left out. ${scene.warning}`, "warn"]] : [];
+  const hasSecondRow = airy || (scene.warning && height - foot.length > 2);
+  const head = [header(scene, width), ...(hasSecondRow ? [warning] : [])].map((line) => draw(line, width));
   const room = height - head.length - foot.length;
   return [...head, ...(room > 0 ? body(scene, { width, height: room }) : []), ...foot];
 }

@@ -24,8 +24,9 @@ export class Link {
     this.onChange();
   }
 
-  async read<M extends Method>(method: M, params: Input<M>): Promise<Output<M>> {
+  async read<M extends Method>(method: M, params: Input<M>, isPooled = false): Promise<Output<M>> {
     if (!this.#connection?.open) throw new Disconnected(true);
+    if (isPooled) return this.client.call(method, params);
     return (await this.#connection.request(this.client.frame(method, params))) as Output<M>;
   }
 

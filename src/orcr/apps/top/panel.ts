@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
 import { blockedOn, countsLine, until } from "../fleet/cells.js";
+import { placeOf } from "../fleet/model.js";
 import type { TreeRow } from "../fleet/tree.js";
 import { fit, paragraph, type Style, type StyledLine, widthOf } from "./line.js";
 import { toolCallLines } from "./tool-call.js";
@@ -57,7 +58,10 @@ function describe(row: TreeRow, width: number): [title: StyledLine, intro: Style
   if (item.kind === "agent") {
     const { agent, model, permissions, cwd } = item.agent;
     const folder = cwd.startsWith(home) ? `~/${cwd.slice(home.length)}` : cwd;
-    return [titled(item.path, agent, model, permissions, folder), agentIntro(item.agent, row, width)];
+    return [
+      titled(item.path, agent, model, permissions, placeOf(item.agent), folder),
+      agentIntro(item.agent, row, width),
+    ];
   }
   if (item.kind === "run") return [titled(item.path, "log"), []];
   if (item.kind !== "loop") return [titled(item.path), [countsLine(row.below)]];

@@ -1,5 +1,5 @@
 import { messageOf } from "../../contract/errors.js";
-import type { Item } from "../fleet/model.js";
+import { type Item, isPooled, POOL_POLL_MS } from "../fleet/model.js";
 import type { Link } from "./link.js";
 
 const BUSY_EVERY_MS = 400;
@@ -18,7 +18,7 @@ async function fetchText(link: Link, item: Item): Promise<string> {
   }
   if (item.kind !== "agent" || item.agent.status === "queued") return "";
   const { uuid: target, status, last_screen } = item.agent;
-  if (status !== "ended") return (await link.read("agent.screen", { target })).text;
+  if (status !== "ended") return (await link.read("agent.screen", { target }, isPooled(item))).text;
   return last_screen ?? (await link.read("agent.logs", { target, tail: 1 })).turns[0]?.response ?? "";
 }
 
@@ -61,6 +61,8 @@ export class Preview {
       this.onChange();
     }
     if (item !== this.#item) void this.#look();
-    else if (--this.#looksLeft > 0 || this.#busy) this.#timer = setTimeout(() => void this.#look(), BUSY_EVERY_MS);
+    else if (--this.#looksLeft > 0 || this.#busy) {
+      this.#timer = setTimeout(() => void this.#look(), isPooled(item) ? POOL_POLL_MS : BUSY_EVERY_MS);
+    }
   }
 }

@@ -88,6 +88,7 @@ export class Top {
       preview: this.#preview.text,
       zoomed: this.#zoomed,
       online: link.online,
+      warning: model.pooled.warnings[0],
     };
     this.#display.show(layOut({ ...scene, dialog: this.#dialog, notice: this.#notice?.line }, this.#display.size));
     this.#drawnAt = performance.now();
@@ -97,17 +98,19 @@ export class Top {
     const item = this.#browser.selected?.item;
     const perform: Controls["perform"] = (work, done, doing) => {
       if (doing) this.#tell([[` ${doing}`, "faint"]], Number.POSITIVE_INFINITY);
-      void work.then(
-        (result) => this.#tell([[` ${typeof done === "string" ? done : done(result)}`, "good"]], NOTICE_MS),
-        (error) => this.#fail(error),
-      );
+      void work
+        .then(
+          (result) => this.#tell([[` ${typeof done === "string" ? done : done(result)}`, "good"]], NOTICE_MS),
+          (error) => this.#fail(error),
+        )
+        .then(() => this.#feed.pools.now());
     };
     const open = (dialog: Dialog) => {
       this.#dialog = dialog;
     };
     const attach = (uuid: string) => void this.#attach(uuid).catch((error) => this.#fail(error));
     return actionsFor(
-      { client: this.client, perform, attach, open, redraw: () => this.#redraw() },
+      { client: this.client, model: this.#feed.model, perform, attach, open, redraw: () => this.#redraw() },
       item,
       this.#feed.model.approvalOf(item),
     );

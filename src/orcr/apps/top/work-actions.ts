@@ -84,7 +84,7 @@ export function workActions(controls: Controls, item: Item | undefined): Action[
   const { client, perform } = controls;
   const { path } = item;
   const [agent, task] = item.kind === "agent" ? [item.agent] : [undefined, item.task];
-  const target = task ? task.agent_id : agent?.worktree && agent.uuid;
+  const target = task ? task.agent_id : agent?.worktree && !agent.pool && agent.uuid;
   const canLand = task
     ? ["ready", "failed"].includes(task.status)
     : ["idle", "parked", "ended"].includes(`${agent?.status}`);

@@ -1,23 +1,24 @@
 // What spans a pool: each worker that has agents is asked once.
 
+import type { PooledFleet } from "../../contract/console.js";
 import { invalidRequest } from "../../contract/errors.js";
 import type { Input, Output } from "../../contract/index.js";
 import { looksLikeUuid, resolvePattern } from "../../contract/paths.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Approval } from "../../contract/schemas/approval.js";
+import type { LocalLink } from "../local-link.js";
 import { callAgent } from "./agents.js";
 import { callWorker } from "./call.js";
-import { notAmong } from "./membership.js";
+import { notAmong, ownWorker } from "./membership.js";
 import { type Pool, type Pooled, seenAs } from "./pool.js";
-import { orMissing, type PoolResolver } from "./resolver.js";
+import { orMissing, PoolResolver } from "./resolver.js";
 
 const ENDED_SHOWN = 1000;
-const BRIEFLY = { withinMs: 15_000 };
+export const BRIEFLY = { withinMs: 15_000 };
 
-const workersOf = (agents: Pooled[]) => [...new Set(agents.flatMap(({ worker }) => worker ?? []))];
+export const workersOf = (agents: Pooled[]) => [...new Set(agents.flatMap(({ worker }) => worker ?? []))];
 
-async function activeViews(resolver: PoolResolver, pool: Pool, pattern: string | undefined): Promise<Agent[]> {
-  const active = await pool.active(pattern);
+async function activeViews(resolver: PoolResolver, pool: Pool, active: Pooled[]): Promise<Agent[]> {
   const ask = async (worker: string) =>
     [worker, (await callWorker(pool, worker, "pool.state", {}, BRIEFLY).catch(resolver.doWithout))?.agents] as const;
   const states = new Map(await Promise.all(workersOf(active).map(ask)));
@@ -46,14 +47,14 @@ export async function listAgents(resolver: PoolResolver, input: Input<"agent.ls"
     .inPools(async (pool) => {
       const ended = (status === undefined ? input.all : status === "ended") ? await pool.ended(pattern, limit + 1) : [];
       truncated ||= ended.length > limit;
-      const active = status === "ended" ? [] : await activeViews(resolver, pool, pattern);
+      const active = status === "ended" ? [] : await activeViews(resolver, pool, await pool.active(pattern));
       return [...ended.slice(0, limit).map(({ agent }) => agent), ...active];
     })
     .catch(resolver.doWithout);
   const agents = [...local.agents.filter(notAmong(pooled)), ...(pooled ?? [])]
     .filter((agent) => (status ?? agent.status) === agent.status && (provider ?? agent.agent) === agent.agent)
     .sort((a, b) => a.created_at.localeCompare(b.created_at));
-  return { agents, truncated, ...(resolver.warnings.length > 0 && { warnings: resolver.warnings }) };
+  return { agents, truncated, ...resolver.warned };
 }
 
 interface Held {
@@ -62,29 +63,51 @@ interface Held {
   worker: string;
 }
 
-function fromWorkers(
-  resolver: PoolResolver,
-  ask: (pool: Pool, worker: string) => Promise<Approval[]>,
-): Promise<Held[]> {
-  return resolver.inPools(async (pool) => {
-    const active = await pool.active();
-    const poolIds = new Map(active.map(({ localId, agent }) => [localId, agent.uuid]));
-    const answers = workersOf(active).map(async (worker) =>
-      ((await ask(pool, worker).catch(resolver.doWithout)) ?? []).map((approval) => ({
-        approval: { ...approval, uuid: poolIds.get(approval.uuid) ?? approval.uuid },
-        pool,
-        worker,
-      })),
-    );
-    return (await Promise.all(answers)).flat();
-  });
+type AskWorker = (pool: Pool, worker: string) => Promise<Approval[]>;
+
+async function heldBy(resolver: PoolResolver, pool: Pool, active: Pooled[], ask: AskWorker): Promise<Held[]> {
+  const poolIds = new Map(active.map(({ localId, agent }) => [localId, agent.uuid]));
+  const answers = workersOf(active).map(async (worker) =>
+    ((await ask(pool, worker).catch(resolver.doWithout)) ?? []).map((approval) => ({
+      approval: { ...approval, uuid: poolIds.get(approval.uuid) ?? approval.uuid },
+      pool,
+      worker,
+    })),
+  );
+  return (await Promise.all(answers)).flat();
+}
+
+const fromWorkers = (resolver: PoolResolver, ask: AskWorker): Promise<Held[]> =>
+  resolver.inPools(async (pool) => heldBy(resolver, pool, await pool.active(), ask));
+
+const pendingOn: AskWorker = async (pool, worker) =>
+  (await callWorker(pool, worker, "approval.ls", {}, BRIEFLY)).approvals;
+
+/** What a live view adds to its own server's events. It never calls that server, and so never starts it. */
+export async function pooledFleet(client: LocalLink, pools: string[]): Promise<PooledFleet> {
+  const resolver = new PoolResolver(client, pools, "", { quiet: true });
+  const own = ownWorker(client.home);
+  const parts = await resolver
+    .inPools(async (pool) => {
+      const elsewhere = (await pool.active()).filter(({ worker }) => !worker || worker !== own);
+      const [agents, held] = await Promise.all([
+        activeViews(resolver, pool, elsewhere),
+        heldBy(resolver, pool, elsewhere, pendingOn),
+      ]);
+      return { agents, approvals: held.map(({ approval }) => approval) };
+    })
+    .catch(resolver.doWithout);
+  return {
+    pools,
+    agents: parts?.flatMap(({ agents }) => agents) ?? [],
+    approvals: parts?.flatMap(({ approvals }) => approvals) ?? [],
+    warnings: resolver.warned.warnings ?? [],
+  };
 }
 
 export async function listApprovals(resolver: PoolResolver): Promise<Output<"approval.ls">> {
   const local = await resolver.client.callHere("approval.ls", {});
-  const ask = async (pool: Pool, worker: string) =>
-    (await callWorker(pool, worker, "approval.ls", {}, BRIEFLY)).approvals;
-  const pooled = (await fromWorkers(resolver, ask).catch(resolver.doWithout)) ?? [];
+  const pooled = (await fromWorkers(resolver, pendingOn).catch(resolver.doWithout)) ?? [];
   const all = [...local.approvals, ...pooled.map(({ approval }) => approval)];
   const approvals = [...new Map(all.map((approval) => [approval.id, approval])).values()];
   return { approvals: approvals.sort((a, b) => a.requested_at.localeCompare(b.requested_at)) };

@@ -8,7 +8,7 @@ import { pack } from "./pack.js";
 import type { Temporal } from "./temporal.js";
 import { AGENT_WORKFLOW, ended, type Job, lostMessage, type PooledEntry, poolQueue, workflowIdOf } from "./wire.js";
 
-const ACTIVITY_QUEUE = 2;
+const [WORKFLOW_QUEUE, ACTIVITY_QUEUE] = [1, 2];
 /** Temporal's listings run a little behind its workflows. */
 const LISTING_LAG_MS = 2000;
 
@@ -57,12 +57,12 @@ export class Pool {
   /** Whether a worker has lately asked for work from `queue`. Once that is so, it is not asked again. */
   async isServed(queue: string): Promise<boolean> {
     if (this.#served.has(queue)) return true;
-    const { pollers } = await this.temporal.use(({ workflowService, options: { namespace } }) =>
-      workflowService.describeTaskQueue({ namespace, taskQueue: { name: queue }, taskQueueType: ACTIVITY_QUEUE }),
-    );
-    if (pollers.length > 0) this.#served.add(queue);
-    return pollers.length > 0;
+    if ((await this.#pollers(queue, ACTIVITY_QUEUE)).length > 0) this.#served.add(queue);
+    return this.#served.has(queue);
   }
+
+  /** The workers that Temporal has heard from in the last few minutes. */
+  workers = () => this.#pollers(poolQueue(this.name), WORKFLOW_QUEUE);
 
   /** The latest agent at `path`, or the one there with this UUID. */
   at(path: string, uuid?: string): Promise<Pooled | undefined> {
@@ -133,6 +133,13 @@ export class Pool {
     return this.temporal.use((client) =>
       work(client.workflow.getHandle(workflowIdOf(this.name, agent.path), agent.uuid)),
     );
+  }
+
+  async #pollers(name: string, taskQueueType: number): Promise<string[]> {
+    const { pollers } = await this.temporal.use(({ workflowService, options: { namespace } }) =>
+      workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType }),
+    );
+    return pollers.map(({ identity }) => identity ?? "");
   }
 
   #list(condition: string, pattern: string | undefined, limit = Number.POSITIVE_INFINITY): Promise<Pooled[]> {

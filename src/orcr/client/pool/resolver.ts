@@ -36,12 +36,13 @@ const byClaim = (a: Agent, b: Agent) =>
 
 export class PoolResolver {
   /** What could not be asked, where the call could do without. */
-  readonly warnings: string[] = [];
+  readonly #warnings = new Set<string>();
 
-  private constructor(
+  constructor(
     readonly client: LocalLink,
     private readonly names: string[],
     readonly scope: string,
+    private readonly options: { quiet?: boolean } = {},
   ) {}
 
   /** Undefined unless the server says that this caller may use some pool. */
@@ -58,9 +59,18 @@ export class PoolResolver {
   /** For `catch`: what this machine knows is still worth having when a pool or a worker is away. */
   readonly doWithout = (error: unknown): undefined => {
     if (!(error instanceof OrcrError && error.code === "environment_error")) throw error;
-    this.warnings.push(error.message);
-    this.client.warn(`Pooled agents may be left out. ${error.message}`);
+    this.warn(error.message);
   };
+
+  warn(why: string): void {
+    if (!this.options.quiet && !this.#warnings.has(why)) this.client.warn(`Pooled agents may be left out. ${why}`);
+    this.#warnings.add(why);
+  }
+
+  /** For a result to carry. */
+  get warned(): { warnings?: string[] } {
+    return this.#warnings.size > 0 ? { warnings: [...this.#warnings] } : {};
+  }
 
   /** The pooled agent that `text` means, or undefined if it means a local one or none. */
   async find(text: string): Promise<Pooled | undefined> {

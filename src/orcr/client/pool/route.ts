@@ -5,6 +5,7 @@ import type { Input, Method, Output } from "../../contract/index.js";
 import type { LocalLink } from "../local-link.js";
 import { callAgent, hasEnded, kill, run, type Single } from "./agents.js";
 import { callApproval, listAgents, listApprovals, type OnApproval } from "./listings.js";
+import { listAudit, sumPooledUsage } from "./records.js";
 import { PoolResolver } from "./resolver.js";
 
 const KILLS_AT_ONCE = 50;
@@ -36,6 +37,8 @@ async function killAll(
 async function callPooled(resolver: PoolResolver, method: Method, params: object): Promise<object | undefined> {
   if (method === "agent.ls") return listAgents(resolver, params);
   if (method === "approval.ls") return listApprovals(resolver);
+  if (method === "usage.sum") return sumPooledUsage(resolver, params);
+  if (method === "audit.ls") return listAudit(resolver, params);
   if (method === "agent.kill")
     return Array.isArray((params as { targets?: unknown }).targets)
       ? killAll(resolver, params as Input<"agent.kill">)

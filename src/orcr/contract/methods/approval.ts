@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { MethodSpecs } from "../method.js";
 import { READS, WRITES } from "../method.js";
+import { AUDIT_ENTRIES } from "../records.js";
 import { AUDIT_OUTCOMES, approval, auditEntry, RULE_SCOPES, savedRule } from "../schemas/approval.js";
 import { duration, nothing, pattern } from "../schemas/fields.js";
+import { poolWarnings } from "../schemas/pool.js";
 
 const DECIDES = { sideEffect: "write", risk: "high" } as const;
 const id = z.string().min(4).max(64).describe("An approval's id, or four or more of its first characters");
@@ -63,15 +65,18 @@ export const approvalMethods = {
   "audit.ls": {
     description: "List the latest decisions, oldest first: who asked for what, and who or what decided.",
     ...READS,
+    poolAccess: [],
+    pooled: true,
     input: z.strictObject({
       pattern: pattern.describe("Only what agents and runs at matching paths asked for"),
       outcome: z.enum(AUDIT_OUTCOMES).optional(),
       since: duration.optional().describe('Only this far back, such as "1h"'),
-      limit: z.int().min(1).max(10_000).default(100),
+      limit: z.int().min(1).max(10_000).default(AUDIT_ENTRIES),
     }),
     output: z.object({
       entries: z.array(auditEntry),
       truncated: z.boolean().describe("Whether older ones were left out"),
+      warnings: poolWarnings,
     }),
   },
   "audit.verify": {

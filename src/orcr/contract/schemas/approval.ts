@@ -73,6 +73,8 @@ export const auditEntry = z.object({
   /** A command that was let run, up to its first 10,000 characters. It is kept until `prune`. */
   command: z.string().nullable(),
   where: z.enum(COMMAND_PLACES).nullable(),
+  /** The pool's worker whose trail holds it, if that is another machine. */
+  worker: z.string().optional(),
 });
 
 export type AuditEntry = z.output<typeof auditEntry>;

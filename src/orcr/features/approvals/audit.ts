@@ -5,6 +5,8 @@ import { pathTest } from "../../contract/paths.js";
 import { implement } from "../../contract/procedures.js";
 import type { AuditEntry } from "../../contract/schemas/approval.js";
 import { shorten } from "../../contract/text.js";
+import { reachOf } from "../agents/reach.js";
+import type { Roster } from "../agents/roster.js";
 import type { CommandLog } from "./command-log.js";
 import { isToolCall } from "./tools.js";
 import { summaryOf, viewOfApproval } from "./view.js";
@@ -28,6 +30,7 @@ const SUBJECT = "subject";
 interface AuditDependencies {
   runtime: AgentRuntime;
   records: AgentStore;
+  roster: Roster;
   commands: CommandLog;
 }
 
@@ -73,10 +76,11 @@ async function entryOf({ runtime, commands }: AuditDependencies, event: StoredAu
 }
 
 export function auditProcedures(dependencies: AuditDependencies) {
-  const { runtime, records } = dependencies;
+  const { runtime, records, roster } = dependencies;
   return implement({
     "audit.ls": async ({ input: { pattern, outcome, since, limit }, context }) => {
       const matches = pathTest(pattern, context.caller.scope);
+      const reaches = reachOf(context.caller, roster);
       const type = TYPES.filter((name) => (outcome ?? OUTCOMES[name]) === OUTCOMES[name]);
       const from = new Date(ago(since));
       const found: StoredAuditEvent[] = [];
@@ -87,9 +91,11 @@ export function auditProcedures(dependencies: AuditDependencies) {
           type,
           from,
           after,
-          limit: pattern ? PAGE : Math.min(limit + 1, PAGE),
+          limit: pattern || context.caller.kind === "pool" ? PAGE : Math.min(limit + 1, PAGE),
         });
-        found.push(...page.events.filter(({ correlationId = "" }) => matches(correlationId)));
+        found.push(
+          ...page.events.filter(({ correlationId = "", actor }) => matches(correlationId) && reaches(actor.id)),
+        );
         after = page.next;
       } while (after !== undefined && found.length <= limit);
       const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(dependencies, event)));

@@ -3,8 +3,8 @@ import { oneLine } from "../../../contract/text.js";
 import { command, parseCount } from "../command.js";
 import { note, table } from "../output.js";
 
-const row = ({ at, caller, action, outcome, by, where, summary }: Output<"audit.ls">["entries"][number]) =>
-  [at, caller, action, outcome, by ?? "", where ?? "", summary ?? ""].map(oneLine);
+const row = ({ at, caller, action, outcome, by, where, summary, worker }: Output<"audit.ls">["entries"][number]) =>
+  [at, worker ? `${caller} on ${worker}` : caller, action, outcome, by ?? "", where ?? "", summary ?? ""].map(oneLine);
 
 export const audit = command({
   name: "audit",

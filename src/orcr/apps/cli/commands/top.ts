@@ -1,3 +1,4 @@
+import { readPools } from "../../../client/pool/fleet.js";
 import { invalidRequest } from "../../../contract/errors.js";
 import { command } from "../command.js";
 import { canConfirm } from "../input.js";
@@ -7,7 +8,13 @@ export const top = command({
   summary: "Watch and steer agents, loops and approvals in a live view",
   examples: ["orcr top"],
   async run({ client, json }) {
-    if (json) return { result: await client.call("api.snapshot", {}) };
+    if (json) {
+      const snapshot = await client.call("api.snapshot", {});
+      const { agents, warnings } = await readPools(client, () => client.call("pool.ls", {}));
+      return {
+        result: { ...snapshot, agents: [...snapshot.agents, ...agents], ...(warnings.length > 0 && { warnings }) },
+      };
+    }
     if (!canConfirm()) throw invalidRequest("orcr top needs a terminal. For a list instead: orcr agent ls");
     const { Top } = await import("../../top/top.js");
     await new Top(client).run();

@@ -1,8 +1,7 @@
 import type { Output } from "../../../contract/index.js";
+import type { UsageGroup } from "../../../contract/records.js";
 import { command } from "../command.js";
 import { table } from "../output.js";
-
-type UsageGroup = "path" | "provider" | "model" | "day";
 
 const counts = ({ input, output, cache_read, cache_write }: Output<"usage.sum">["total"]) =>
   [input, output, cache_read, cache_write].map(String);
