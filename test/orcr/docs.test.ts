@@ -19,6 +19,16 @@ test("the examples in getting-started run", async () => {
   ]);
 });
 
+test.each([
+  ["agents", /^mock: Review the API\nmock: Now the tests$/m],
+  ["commands", /^\{"ok":true,.*"text":"mock: Is anyone there\?"/m],
+  ["server", /stopped/i],
+])("the example that opens the %s page runs", async (page, printed) => {
+  const { cwd, env } = await createHome({ config: "{}" });
+  const [script] = codeBlocks(`docs/orcr/${page}.md`, "sh");
+  expect((await promisify(execFile)("sh", ["-e", "-c", script], { cwd, env })).stdout).toMatch(printed);
+});
+
 test("the README's fleet example runs", async () => {
   const { cwd, env } = await createHome({ config: "{}" });
   const { stdout } = await promisify(execFile)("sh", ["-e", "-c", codeBlocks("README.md", "sh")[2]], { cwd, env });

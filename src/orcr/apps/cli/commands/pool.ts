@@ -65,5 +65,5 @@ const change = (verb: "join" | "leave", summary: string) =>
     run: async ({ client, args: [pool = ""] }) => ({ result: await client.call(`pool.${verb}`, { pool }) }),
   });
 
-export const join = change("join", "PoolResolver a pool's agents from here, without taking its work");
+export const join = change("join", "Reach a pool's agents from here, without taking its work");
 export const leave = change("leave", "Stop looking for agents in a pool");
