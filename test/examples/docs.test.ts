@@ -45,7 +45,7 @@ test("the multi-tenant chat keeps two workspaces apart, and runs nothing for som
       async doStream({ prompt }: any): Promise<any> {
         const result = prompt.findLast(({ role }: any) => role === "tool")?.content.at(-1).output.value;
         const delta = result?.data ?? result?.error?.code ?? result?.status;
-        const chunks = result
+        const chunks: object[] = result
           ? [{ type: "text-start", id: "1" }, { type: "text-delta", id: "1", delta }, { type: "text-end", id: "1" }, finish("stop")]
           : [{ type: "tool-call", toolCallId: "1", toolName: "refund", input: '{"orderId":"order_1"}' }, finish("tool-calls")];
         return { stream: simulateReadableStream({ chunks }) };
