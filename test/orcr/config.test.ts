@@ -175,7 +175,8 @@ describe("what would otherwise be lost without a word", () => {
   test("a provider's bin may start with ~", async () => {
     const home = await createHome({ config: { defaults: { providers: { claude: { bin: "~/bin/orcr" } } } } });
     const { checks } = await home.json("doctor");
-    expect(checks).toContainEqual({ name: "claude", status: "ok", detail: join(home.base, "bin/orcr") });
+    const detail = expect.stringContaining(`${join(home.base, "bin/orcr")}, version `);
+    expect(checks).toContainEqual({ name: "claude", status: "ok", detail });
   });
 });
 

@@ -1,7 +1,7 @@
 // Agent paths and the patterns that match them. A resolved path has no leading slash; "" is the root scope.
 import { invalidRequest } from "./errors.js";
 
-const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
+export const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
 const MAX_SEGMENTS = 8;
 const MAX_LENGTH = 256;
 const UUID_SHAPE = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";

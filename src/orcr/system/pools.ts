@@ -9,7 +9,7 @@ export const POOL_CALLER = "pool:";
 export const poolsFolder = (home: Home) => `${home.root}/pools`;
 
 export const poolsOf = (home: Home): string[] =>
-  existsSync(poolsFolder(home)) ? readdirSync(poolsFolder(home)).filter((name) => /^[a-z0-9_]+$/.test(name)) : [];
+  existsSync(poolsFolder(home)) ? readdirSync(poolsFolder(home)).filter((name) => /^[a-z0-9_-]+$/.test(name)) : [];
 
 /** It names the home to its pools, once it has run a worker. */
 export const workerIdFile = (home: Home) => `${home.root}/worker-id`;

@@ -90,7 +90,8 @@ export function describeAgents(provider: string, setUp: () => Promise<Rig>) {
       await home.json("agent", "send", "a", "@hang");
       await reached(rig, "@hang");
       await home.json("agent", "interrupt", "a");
-      await home.json("agent", "wait", "a");
+      const { code, result } = await home.attempt("agent", "wait", "a");
+      expect([code, result.targets[0].reason]).toEqual([5, "interrupted"]);
       expect((await home.attempt("agent", "logs", "a", "--last-response")).error.code).toBe("transcript_unavailable");
       await home.json("agent", "send", "a", "third");
       expect(await home.answer("a")).toBe("mock: third");

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { PERMISSION_MODES } from "../agent.js";
 import type { MethodSpecs } from "../method.js";
 import { READS, WRITES } from "../method.js";
+import { SEGMENT } from "../paths.js";
 import { agent } from "../schemas/agent.js";
 import { nothing } from "../schemas/fields.js";
 import { runInput } from "./agent-control.js";
@@ -9,7 +10,7 @@ import { runInput } from "./agent-control.js";
 /** A worker listens on one queue for each provider and each subset of its labels. */
 const MAX_LABELS = 4;
 
-const pool = z.string().regex(/^[a-z0-9_]{1,64}$/, "must be 1 to 64 of a-z, 0-9 and _");
+const pool = z.string().regex(SEGMENT, "must be 1 to 64 of a-z, 0-9, _ and -, with no hyphen first");
 const word = /^[\w.-]{1,32}$/;
 const labels = z
   .record(z.string(), z.string())
