@@ -38,8 +38,8 @@ export class RefusedInput {
 
 /** Takes the input out of the caller's reach. A refusal is returned, to be thrown once the caller is admitted. */
 export function takeInput(input: unknown, limits: SizeLimits): RawInput | CapabilityError {
-  if (input instanceof RefusedInput) return invalid([{ message: input.message }]);
   try {
+    if (input instanceof RefusedInput) return invalid([{ message: input.message }]);
     assertWithinLimits(input, limits);
     return new RawInput(input);
   } catch (cause) {
