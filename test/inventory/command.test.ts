@@ -108,6 +108,23 @@ To accept them, run: orpc-agent snapshot agent.ts
     });
   });
 
+  test("so does one that has confirmation, scopes, automatic runs and limits for tenants", async () => {
+    const released = join(root, "test/inventory/released/1.tenants.snapshot.json");
+    const source = APP.replace("required: true,", 'by: "requester",')
+      .replace('risk: "high"', 'risk: "high", adapters: { mcp: { scopes: ["orders:write"] } }')
+      .replace('per: "actor"', 'per: "tenant"')
+      .replace(
+        "policies: [cap]",
+        `policies: [cap], approvals: { run: { context: () => ({}) } },
+        defaults: { limits: [{ per: "tenant", max: 100, windowMs: 60_000 }] }`,
+      );
+    const app = project({ "agent.ts": source });
+    expect(await app.run("check", "agent.ts", "--snapshot", released)).toMatchObject({ code: 0 });
+    expect(await project({ "agent.ts": APP }).run("check", "agent.ts", "--snapshot", released)).toMatchObject({
+      code: 1,
+    });
+  });
+
   test("reformatting the module changes no byte of the snapshot", async () => {
     const app = await snapshotted();
     const before = app.read(SNAPSHOT);
