@@ -2,15 +2,16 @@
 import { readdirSync, writeSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { os } from "@orpc/server";
-import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, unwrap } from "orpc-agent";
+import { allow, createAgentRuntime, createCapabilityRegistry, definePolicy, requireApproval, unwrap } from "orpc-agent";
 import { createConsole } from "orpc-agent/console";
 import { createMCPServer } from "orpc-agent/mcp";
+import { createWebhookNotifier } from "orpc-agent/notify";
 import { createSqliteStore } from "orpc-agent/sqlite";
 import { toTools } from "orpc-agent/tools";
 import { z } from "zod";
 import { heapMB } from "../measure.mjs";
 
-const [path, pauseMs, budget] = process.argv.slice(2);
+const { path, pauseMs, budget, webhook } = JSON.parse(process.argv[2]);
 const say = (...words) => writeSync(3, `${words.join(" ")}\n`);
 
 const capability = (meta) =>
@@ -27,7 +28,13 @@ const capability = (meta) =>
     .input(z.object({ text: z.string(), at: z.date().optional() }));
 const ran = ({ context: { agent } }) => say("ran", agent.capabilityId, agent.executionId, agent.approval?.id ?? "");
 
-const store = await createSqliteStore({ path });
+const fault = ({ message, cause }) => say("fault", JSON.stringify(cause ? `${message}: ${cause.message}` : message));
+
+const store = await createSqliteStore({ path }).catch((error) => {
+  fault(error);
+  process.exit(1);
+});
+const shared = { audit: { sinks: [store.audit], strict: true }, limits: store.limits, onError: fault };
 const runtime = createAgentRuntime({
   registry: createCapabilityRegistry({
     echo: capability({ limits: [{ per: "actor", max: 1e6, windowMs: 2000 }] }).handler(ran),
@@ -40,9 +47,32 @@ const runtime = createAgentRuntime({
   }),
   policies: [definePolicy("later", async () => allow(), { phases: ["discovery", "invocation"] })],
   approvals: { coordinator: store.approvals },
-  audit: { sinks: [store.audit], strict: true },
-  limits: store.limits,
-  onError: (error) => say("fault", error.message, error.cause?.message),
+  ...shared,
+});
+
+const told = ({ id, status, outcome }) => say("told", id, outcome?.status ?? status);
+const brief = definePolicy("brief", ({ context }) =>
+  context.isIgnored ? requireApproval({ reason: "Nobody will answer.", expiresInMs: 2000 }) : allow(),
+);
+/** Its requests are announced and run by whichever process gets to them. */
+const automatic = createAgentRuntime({
+  registry: createCapabilityRegistry({
+    payout: capability({ approval: { required: true, expiresInMs: 86_400_000 } }).handler(async (call) => {
+      ran(call);
+      await setTimeout(Math.random() * 300);
+      return call.input.text;
+    }),
+  }),
+  policies: [brief],
+  approvals: {
+    coordinator: store.approvals,
+    run: { context: () => ({}) },
+    notify: [createWebhookNotifier(webhook)],
+    onOutcome: told,
+    onExpire: told,
+    onDecision: (record) => setTimeout(Math.random() * 300, record).then(told),
+  },
+  ...shared,
 });
 
 const manager = { id: "manager", kind: "user" };
@@ -55,6 +85,12 @@ const shutdown = new AbortController();
 function expect(what, actual, ...allowed) {
   if (!allowed.includes(actual)) throw new Error(`${what} gave ${actual}`);
 }
+async function ask(from, capabilityId, context = {}) {
+  const { approval, error } = await from.invoke(capabilityId, someInput(), { ...someone(), context });
+  if (error) throw error;
+  say("asked", approval.id);
+  return approval.id;
+}
 const post = (url, body) =>
   new Request(url, {
     method: "POST",
@@ -64,13 +100,20 @@ const post = (url, body) =>
 
 const JOBS = [
   async function approval() {
-    const { id } = (await runtime.invoke("refund", someInput(), someone())).approval;
-    say("asked", id);
+    const id = await ask(runtime, "refund");
     const decided = await site(post("http://localhost/api/approvals/decide", { json: { id, status: "approved" } }));
     expect("a decision", decided.status, 200);
     say("decided", id);
     const results = await Promise.all([1, 2].map(() => runtime.resume(id, { context: {} })));
     expect("two resumes", `${results.map(({ error }) => error?.code ?? "ran").sort()}`, "APPROVAL_CONSUMED,ran");
+  },
+  async function payout() {
+    const id = await ask(automatic, "payout");
+    await automatic.approvals.decide(id, { status: Math.random() < 0.8 ? "approved" : "rejected", approver: manager });
+    say("decided", id);
+  },
+  async function ignored() {
+    await ask(automatic, "payout", { isIgnored: true });
   },
   async function tool() {
     const [echo] = await toTools(runtime, { ...someone(), signal: shutdown.signal });
@@ -97,19 +140,28 @@ const JOBS = [
     }
   },
   async function browse() {
-    for (const page of ["approvals", "approvals?view=history", "events"]) {
-      expect(page, (await site(new Request(`http://localhost/api/${page}`))).status, 200);
+    for (const [page, json] of [
+      ["approvals/list", {}],
+      ["approvals/list", { history: true }],
+      ["trail/list", {}],
+    ]) {
+      expect(page, (await site(post(`http://localhost/api/${page}`, { json }))).status, 200);
     }
   },
 ];
 
 setInterval(() => say("sample", heapMB(), process.memoryUsage.rss() / 2 ** 20, readdirSync("/dev/fd").length), 2000);
-// The soak's end of this pipe closes however it ends.
-process.stdin.on("end", () => process.exit()).resume();
+let isResting = false;
+// A line asks it to begin nothing new. The soak's end of this pipe closes however it ends.
+process.stdin
+  .on("end", () => process.exit())
+  .on("data", () => {
+    isResting = true;
+  });
 
 async function lane() {
-  for (;;) {
-    await JOBS[Math.floor(Math.random() * JOBS.length)]();
+  while (!isResting) {
+    await JOBS[Math.floor(Math.random() * JOBS.length)]().catch(fault);
     await setTimeout(Math.random() * 2 * Number(pauseMs));
   }
 }
