@@ -80,7 +80,7 @@ export interface RuntimeEntry {
   defaults: NumericDefaults & { limits?: LimitEntry[] };
 }
 
-export interface Snapshot {
+export interface DriftSnapshot {
   version: number;
   /** Absent if it was taken from a registry. */
   runtime?: RuntimeEntry;
@@ -167,7 +167,7 @@ export function runtimeEntry(runtime: AgentRuntime): RuntimeEntry {
   };
 }
 
-export function takeSnapshot(source: AgentRuntime | CapabilityRegistry): Snapshot {
+export function takeSnapshot(source: AgentRuntime | CapabilityRegistry): DriftSnapshot {
   const { capabilities, excluded } = ("registry" in source ? source.registry : source).inspect();
   return {
     version: SNAPSHOT_VERSION,

@@ -3,29 +3,29 @@ import type { ApprovalCoordinator, AuditEvent, AuditEventType, AuditSink, LimitS
 /** An event must meet every field given. */
 export interface AuditFilter {
   /** One type, or any of several. */
-  type?: AuditEventType | readonly AuditEventType[];
-  actorId?: string;
+  type?: AuditEventType | readonly AuditEventType[] | undefined;
+  actorId?: string | undefined;
   /** Matches `actor.tenant`. */
-  tenant?: string;
-  capabilityId?: string;
-  surface?: Surface;
-  executionId?: string;
-  correlationId?: string;
+  tenant?: string | undefined;
+  capabilityId?: string | undefined;
+  surface?: Surface | undefined;
+  executionId?: string | undefined;
+  correlationId?: string | undefined;
   /** Matches `data.approvalId`: the request, the votes and the execution that resumed it. */
-  approvalId?: string;
+  approvalId?: string | undefined;
   /** Inclusive. */
-  from?: Date;
+  from?: Date | undefined;
   /** Exclusive. */
-  to?: Date;
+  to?: Date | undefined;
 }
 
 export interface AuditQuery extends AuditFilter {
   /** @default "newest" */
-  order?: "oldest" | "newest";
+  order?: "oldest" | "newest" | undefined;
   /** The `next` of the page before, or the `cursor` of any event. */
-  after?: string;
+  after?: string | undefined;
   /** At most 1,000. @default 100 */
-  limit?: number;
+  limit?: number | undefined;
 }
 
 /** A place in the audit trail. Each open store writes a chain of its own, whose rows count from 1. */

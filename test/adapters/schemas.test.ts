@@ -268,3 +268,25 @@ test("a registered converter serves the schemas that lack Standard JSON Schema",
   }
   expect(await (await toolFor(z.date())).received({ input: ISO })).toEqual(DAY);
 });
+
+test("a pattern keeps its flags behind a converter", async () => {
+  registerSchemaConverter("valibot", (schema) => toJsonSchema(schema, { errorMode: "ignore" }));
+  const rows = {
+    type: "array",
+    items: { type: "object", properties: { code: { type: "string", pattern: "^[a-z]+$" } } },
+  };
+  const convertOld = () => ({ type: "object", properties: { rows } });
+  registerSchemaConverter("zod", (schema) => ("_zod" in schema ? z.toJSONSchema(schema) : convertOld()));
+  const code = /^[a-z]+$/i;
+  for (const schema of [
+    v.object({ rows: v.array(v.object({ code: v.pipe(v.string(), v.regex(code)) })) }),
+    mini.object({ rows: mini.array(mini.object({ code: mini.string().check(mini.regex(code)) })) }),
+    z3.object({ rows: z3.array(z3.object({ code: z3.string().regex(code) })) }),
+  ]) {
+    const { inputSchema } = await toolFor(schema);
+    expect(inputSchema.properties.rows.items.properties.code).toEqual({
+      type: "string",
+      description: "Must match /^[a-z]+$/i.",
+    });
+  }
+});

@@ -117,6 +117,33 @@ describe("an outcome", () => {
     await t.runtime.flush();
     expect(t.outcomes.map((record) => record.outcome.output)).toEqual([5]);
   });
+
+  test("outlasts a long outage, and a call that never began runs then unless it was taken for lost", async () => {
+    const real = createInMemoryApprovalCoordinator();
+    let isDown = true;
+    const update = (...call) => (isDown ? Promise.reject(new Error("down")) : real.update(...call));
+    const base = os.use(({ context, next }) =>
+      context.isOut ? Promise.reject(new ORPCError("UNAUTHORIZED")) : next(),
+    );
+    const t = setUp({ meta: gated, base, approvals: { coordinator: { ...real, update } } });
+    const [ran, refused, lost] = [await t.approved(1), await t.approved(2), await t.approved(3)];
+    await t.resume(ran);
+    for (const id of [refused, lost]) await t.resume(id, { context: { isOut: true } });
+    await t.runtime.flush();
+    t.clock.advance("1m");
+    const outcomeOf = async (id) => (await t.runtime.approvals.get(id)).outcome;
+    expect([await outcomeOf(ran), await outcomeOf(lost)]).toMatchObject([{ status: "unknown" }, { status: "unknown" }]);
+
+    isDown = false;
+    await expect.poll(() => outcomeOf(ran)).toMatchObject({ status: "completed", output: 1 });
+    await t.runtime.flush();
+    expect(await outcomeOf(lost)).toMatchObject({ status: "failed", ran: false, error: { code: "UNAUTHENTICATED" } });
+    expect([outcome(await t.resume(lost)), outcome(await t.resume(refused))]).toEqual([
+      "APPROVAL_CONSUMED",
+      "completed",
+    ]);
+    expect(t.runs).toEqual([1, 2]);
+  });
 });
 
 describe("an expiry", () => {
@@ -263,6 +290,22 @@ test("flush waits for the hooks and what they set off, and a hook may flush", as
   await t.request();
   await t.runtime.flush();
   expect(done).toEqual(["request", "decision", "outcome"]);
+});
+
+test("a rejection is told once, and by another runtime if its own is lost while it tells", async () => {
+  const coordinator = createInMemoryApprovalCoordinator();
+  const told = [];
+  const t = hearing({ approvals: { coordinator, onDecision: ({ input }) => told.push(input) } });
+  const lost = setUp({ meta: gated, approvals: { coordinator, onDecision: never } });
+  await t.reject((await t.request("heard")).id);
+  await lost.reject((await lost.request("missed")).id);
+  await t.runtime.flush();
+  expect(told).toEqual(["heard"]);
+  for (const _ of [1, 2]) {
+    t.clock.advance("1m");
+    await t.runtime.flush();
+  }
+  expect([told, t.outcomes]).toEqual([["heard", "missed"], []]);
 });
 
 test("a rejection's comment is in the result", async () => {

@@ -29,7 +29,7 @@ async function newsOf({ runtime, catalog, present }: Toolbox, record: ApprovalRe
 
 /**
  * The message that tells a chat's model how a request ended: add it to the history, and have the model reply. It is
- * a result of `approvals_resume`, so that an output never speaks as the user. Its id is the same each time. There is
+ * a result of `approvals_resume`, so that an output never speaks as the user. The same news has the same id. There is
  * none for a request that has not ended, came from another surface, or whose result a tool call already had.
  */
 export async function outcomeMessage<TRouter, TMessage extends UIMessage = UIMessage>(
@@ -39,8 +39,8 @@ export async function outcomeMessage<TRouter, TMessage extends UIMessage = UIMes
 ): Promise<TMessage | undefined> {
   const output = record.surface === "aiSdk" && (await newsOf(new Toolbox(untyped(runtime), "aiSdk", options), record));
   if (!output) return undefined;
-  // Some providers take an id of at most 40 characters.
-  const id = `end_${record.id}`;
+  // Some providers take an id of at most 40 characters. The true outcome may follow an unknown one, and is no repeat.
+  const id = `${record.outcome?.status === "unknown" ? "cut" : "end"}_${record.id}`;
   const part = {
     type: `tool-${RESUME_TOOL}`,
     toolCallId: id,

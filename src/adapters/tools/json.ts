@@ -6,7 +6,7 @@ export type JsonValue = null | boolean | number | string | JsonValue[] | { [key:
 export type ToolFile = { name?: string; type: string; base64: string };
 
 /** What one result may cost. Files are counted apart from the rest. */
-export interface Budget {
+export interface ResultBudget {
   bytes: number;
   fileBytes: number;
 }
@@ -41,7 +41,7 @@ class JsonWriter {
   counted = 0;
   private readonly above = new Set<object>();
 
-  constructor(private readonly budget: Budget) {}
+  constructor(private readonly budget: ResultBudget) {}
 
   write(value: unknown): JsonValue {
     this.count(typeof value === "string" ? value.length + 2 : 1);
@@ -142,7 +142,7 @@ class JsonWriter {
  * A copy that `JSON.stringify` keeps whole: dates as ISO strings, BigInts as digits, sets and maps as arrays. Its
  * size is taken from the budget. With `isLast`, nothing else will be, so one that surely fits is not measured.
  */
-export function toJson(value: unknown, budget: Budget, isLast = true): JsonValue | Promise<JsonValue> {
+export function toJson(value: unknown, budget: ResultBudget, isLast = true): JsonValue | Promise<JsonValue> {
   const writer = new JsonWriter(budget);
   const written = writer.write(value);
   if (!isLast || writer.counted * MAX_UNDERCOUNT > budget.bytes) {

@@ -8,7 +8,7 @@ import {
 } from "../../core/index.js";
 import { isRepeatable } from "../../core/internal.js";
 import { RESUME_TOOL, type ToolEntry } from "./catalog.js";
-import { type Budget, type JsonValue, TooLargeError, toJson } from "./json.js";
+import { type JsonValue, type ResultBudget, TooLargeError, toJson } from "./json.js";
 import type { ToolSetOptions } from "./options.js";
 
 export type ToolErrorCode = ErrorCode | "RESULT_TOO_LARGE";
@@ -58,7 +58,7 @@ export class Presenter {
     this.maxBytes = options.maxResultBytes ?? DEFAULT_MAX_RESULT_BYTES;
   }
 
-  budget(): Budget {
+  budget(): ResultBudget {
     return { bytes: this.maxBytes, fileBytes: Math.max(this.maxBytes, MAX_FILE_BYTES) };
   }
 

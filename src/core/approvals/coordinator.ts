@@ -57,7 +57,7 @@ export interface ApprovalProgress {
   readonly heldUntil?: number | undefined;
   /** How often `approvals.run` has tried it without getting as far as the handler. */
   readonly failedStarts?: number | undefined;
-  /** Whether the application has heard of its expiry or outcome. */
+  /** Whether the application has heard of its expiry or outcome. A rejection is owed only while it is `false`. */
   readonly isTold?: boolean | undefined;
 }
 

@@ -63,21 +63,21 @@ export interface ApprovalRecord {
 }
 
 export interface ApprovalFilter {
-  status?: ApprovalStatus;
-  capabilityId?: string;
-  actorId?: string;
-  tenant?: string;
-  correlationId?: string;
-  toolCallId?: string;
+  status?: ApprovalStatus | undefined;
+  capabilityId?: string | undefined;
+  actorId?: string | undefined;
+  tenant?: string | undefined;
+  correlationId?: string | undefined;
+  toolCallId?: string | undefined;
   /**
    * `oldest` and `newest` are by time of request. `ended` leaves out what is pending, and has the latest `endedAt` first.
    * @default "oldest"
    */
-  order?: "oldest" | "newest" | "ended";
+  order?: "oldest" | "newest" | "ended" | undefined;
   /** The id of the last record of the page before. */
-  after?: string;
+  after?: string | undefined;
   /** @default no limit */
-  limit?: number;
+  limit?: number | undefined;
 }
 
 export type ApprovalCountFilter = Omit<ApprovalFilter, "order" | "after" | "limit">;

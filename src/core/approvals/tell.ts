@@ -1,10 +1,16 @@
-// Tells the application of an expiry or an outcome. If the process dies first, another tells it.
+// Tells the application of an expiry, a rejection or an outcome. If the process dies first, another tells it.
 import type { Kernel } from "../runtime/kernel.js";
 import { updateApproval, wakeWaiters } from "./changes.js";
 import type { StoredApproval } from "./coordinator.js";
 import { keepHold } from "./hold.js";
+import type { ApprovalStatus } from "./record.js";
 import { subjectOf, toRecord } from "./stored.js";
 import { progressed, unchanged } from "./transitions.js";
+
+const HOOKS: Partial<Record<ApprovalStatus, "onExpire" | "onDecision">> = {
+  expired: "onExpire",
+  rejected: "onDecision",
+};
 
 /** The request must be held by this process. */
 export async function tell(kernel: Kernel, approval: StoredApproval): Promise<void> {
@@ -17,7 +23,7 @@ export async function tell(kernel: Kernel, approval: StoredApproval): Promise<vo
   // An unknown outcome may give way to the true one, which is then news of its own.
   const isSameNews = (stored: StoredApproval) =>
     stored.status === status && stored.progress?.outcome?.status === progress?.outcome?.status;
-  const name = status === "expired" ? "onExpire" : "onOutcome";
+  const name = HOOKS[status] ?? "onOutcome";
   const stopHolding = keepHold(kernel, id, isSameNews);
   try {
     await kernel.approvals[name]?.(toRecord(kernel, approval));

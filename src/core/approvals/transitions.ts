@@ -34,9 +34,10 @@ function missingVote(
 const waitingFor = (approval: StoredApproval) =>
   approval.status === "pending" ? missingVote(approval, approval.decisions) : undefined;
 
-/** When to run it, or to tell of its expiry or outcome. */
+/** When to run it, or to tell of its expiry, rejection or outcome. */
 export function followUpAt({ status, surface, requestedAt, expiresAt, progress }: StoredApproval): number | undefined {
-  if (status === "rejected" || status === "cancelled" || progress?.isTold) return undefined;
+  if (status === "cancelled" || progress?.isTold) return undefined;
+  if (status === "rejected") return progress?.isTold === false ? progress.heldUntil : undefined;
   // A workflow resumes its own requests.
   if (status === "pending" || (status === "approved" && surface === "workflow")) return expiresAt;
   const heldUntil = progress?.heldUntil ?? requestedAt;

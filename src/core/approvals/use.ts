@@ -12,7 +12,7 @@ import { loadActor } from "./stored.js";
 import { tell } from "./tell.js";
 import { progressed, unchanged } from "./transitions.js";
 
-/** The pauses before a write that ends a run is tried again. */
+/** The pauses before a write that ends a run is tried again. `flush` waits for these tries, and not for later ones. */
 const RETRY_PAUSES_MS = [100, 1000, 4000];
 /** How long past its timeout a run may take to store its outcome. */
 const GRACE_MS = 2000;
@@ -25,17 +25,26 @@ export const progressAtEnd = ({ approvals, now }: Kernel, outcome: StoredOutcome
 });
 
 /** Makes a write that ends a run. The caller waits for the first try only, and never hears of a failure. */
-async function persist(kernel: Kernel, id: string, what: string, transition: ApprovalTransition): Promise<void> {
-  const write = async () => {
+async function persist(kernel: Kernel, id: string, what: string, soon: ApprovalTransition, late = soon): Promise<void> {
+  const write = async (transition: ApprovalTransition) => {
     const change = await updateApproval(kernel, id, transition);
     if (!change?.changed) return;
     wakeWaiters(kernel, id);
     const { outcome, isTold } = change.approval.progress ?? {};
     if (outcome && !isTold) kernel.callbacks.start(what, () => tell(kernel, change.approval));
   };
-  const retry = () =>
-    RETRY_PAUSES_MS.reduce<Promise<void>>((last, ms) => last.catch(() => setTimeout(ms).then(write)), Promise.reject());
-  await write().catch(() => kernel.callbacks.start(what, retry));
+  const retry = async (cause: unknown) => {
+    for (const ms of RETRY_PAUSES_MS) {
+      try {
+        return await setTimeout(ms, soon).then(write);
+      } catch {
+        // The first failure is the one that is reported.
+      }
+    }
+    kernel.owedWrites.add(() => write(late));
+    kernel.background.report(`${what} yet, and will be once the store is back`, cause);
+  };
+  await write(soon).catch((cause) => kernel.callbacks.start(what, () => retry(cause)));
 }
 
 /** One execution's use of an approval. */
@@ -67,7 +76,7 @@ class Use {
       });
     } catch (error) {
       // The store may have made the write, or may still make it.
-      const giveBack = () => this.giveBack();
+      const giveBack = () => this.giveBack(error);
       consuming?.then(giveBack, giveBack);
       throw error;
     }
@@ -76,13 +85,20 @@ class Use {
     return { id, approver: loadActor(lastVote.approver) };
   }
 
-  giveBack(): Promise<void> {
+  giveBack(error: unknown): Promise<void> {
+    const { kernel } = this.call;
     const { id, progress } = this.approval;
-    return persist(this.call.kernel, id, "An approval that was not used could not be given back", (stored) =>
+    const restore: ApprovalTransition = (stored) =>
       this.isUnsettled(stored)
         ? progressed({ ...stored, status: "approved", progress }, { announcement: stored.progress?.announcement })
-        : unchanged(stored),
-    );
+        : unchanged(stored);
+    const outcome = failedWith(asCapabilityError(error), false, kernel.now().getTime());
+    // Whoever has heard that its outcome is unknown may have made the call again, so it must no longer run.
+    const restoreOrEnd: ApprovalTransition = (stored) =>
+      this.isUnsettled(stored) && stored.progress?.outcome
+        ? progressed(stored, progressAtEnd(kernel, outcome))
+        : restore(stored);
+    return persist(kernel, id, "An approval that was not used could not be given back", restore, restoreOrEnd);
   }
 
   end(outcomeAt: (now: number) => StoredOutcome): Promise<void> {
@@ -103,7 +119,7 @@ class Use {
     if (!call.handlerStarted && asCapabilityError(error).stage !== "output") {
       // Keeps middleware that is still running from starting the handler after all.
       call.abandoned ??= Promise.resolve();
-      return this.giveBack();
+      return this.giveBack(error);
     }
     if (call.abandoned === undefined) return this.fail(error);
     await this.end((endedAt) => ({ status: "unknown", endedAt }));

@@ -10,7 +10,8 @@ import { HOLD_MS, holdUntil } from "./hold.js";
 import { isInModelCall, modelActors } from "./model-calls.js";
 import type { ApprovalDecision } from "./record.js";
 import { storeActor, subjectOf, toRecord } from "./stored.js";
-import { approvalTransitions } from "./transitions.js";
+import { tell } from "./tell.js";
+import { approvalTransitions, progressed } from "./transitions.js";
 
 const MAX_COMMENT_LENGTH = 10_000;
 
@@ -56,12 +57,17 @@ async function refusalOf(kernel: Kernel, approval: StoredApproval, approver: Act
 
 function storeVote(kernel: Kernel, id: string, decision: StoredDecision, source: VoteSource) {
   const { approvals, defaults } = kernel;
-  if (source === "desk") return useStore("approval", defaults, () => approvals.coordinator.decide(id, decision));
-  // Held in the same write, so that `approvals.run` cannot take it from the call that is about to use it.
+  const heldUntil = decision.decidedAt + HOLD_MS;
+  // Nothing follows a rejection, so a chat that missed it would wait for ever.
+  const owesNews = decision.status === "rejected" && approvals.onDecision !== undefined && source !== "inline";
+  if (source === "desk" && !owesNews)
+    return useStore("approval", defaults, () => approvals.coordinator.decide(id, decision));
   return updateApproval(kernel, id, (stored) => {
     const change = approvalTransitions.decide(stored, decision);
-    const isGranted = change.changed && change.approval.status === "approved";
-    return isGranted ? holdUntil(change.approval, decision.decidedAt + HOLD_MS) : change;
+    if (!change.changed) return change;
+    if (owesNews) return progressed(change.approval, { heldUntil, isTold: false });
+    // Held in the same write, so that `approvals.run` cannot take it from the call that is about to use it.
+    return change.approval.status === "approved" ? holdUntil(change.approval, heldUntil) : change;
   });
 }
 
@@ -99,7 +105,9 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
   kernel.agenda.notice(approval);
   const { onDecision } = kernel.approvals;
   if (onDecision && source !== "inline" && approval.status !== "pending") {
-    kernel.callbacks.start("approvals.onDecision failed", () => onDecision(toRecord(kernel, approval)));
+    kernel.callbacks.start("approvals.onDecision failed", () =>
+      status === "rejected" ? tell(kernel, approval) : onDecision(toRecord(kernel, approval)),
+    );
   }
   return approval;
 }

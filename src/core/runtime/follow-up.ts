@@ -1,4 +1,4 @@
-// The work on approvals that no call asks for: announcing them, running them, and telling of expiries and outcomes.
+// The work on approvals that no call asks for: announcing them, running them, and telling how they ended.
 import type { AgendaWork } from "../approvals/agenda.js";
 import { Announcer } from "../approvals/announcer.js";
 import type { DueApproval } from "../approvals/coordinator.js";
@@ -47,7 +47,9 @@ export class FollowUp implements AgendaWork {
 
   async sweep(): Promise<void> {
     if (this.followUps.length >= FULL_QUEUE) return;
-    const { approvals, defaults, now } = this.kernel;
+    const { approvals, defaults, now, owedWrites } = this.kernel;
+    // First, or this process would take its own runs for lost.
+    await owedWrites.retry();
     try {
       const due = await useStore("approval", defaults, () => approvals.coordinator.due(now().getTime()));
       this.isFailing &&= due.length > 0;
@@ -67,7 +69,7 @@ export class FollowUp implements AgendaWork {
   private followsUp({ status }: DueApproval): boolean {
     if (status === "approved") return this.kernel.approvals.run !== undefined;
     // One that polls takes these whether or not it has the hook, or they would be in every answer.
-    return status === "expired" || (status === "consumed" && this.pollMs !== undefined);
+    return status === "expired" || ((status === "consumed" || status === "rejected") && this.pollMs !== undefined);
   }
 
   private async dealWith(id: string): Promise<void> {

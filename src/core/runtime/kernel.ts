@@ -1,6 +1,7 @@
 import { Agenda } from "../approvals/agenda.js";
 import type { ApprovalCoordinator } from "../approvals/coordinator.js";
 import { createInMemoryApprovalCoordinator } from "../approvals/memory.js";
+import { OwedWrites } from "../approvals/owed-writes.js";
 import { Auditor } from "../audit/auditor.js";
 import type { Capability } from "../capabilities/collect.js";
 import { createRunner, type ProcedureRunner } from "../capabilities/runner.js";
@@ -38,6 +39,7 @@ export interface Kernel {
   /** Who to wake when an approval changes in this process. */
   readonly approvalWaiters: Map<string, Set<() => void>>;
   readonly agenda: Agenda;
+  readonly owedWrites: OwedWrites;
   readonly callbacks: Callbacks;
   readonly limits: LimitStore;
   readonly audit: Auditor;
@@ -85,6 +87,7 @@ export function createKernel<TRouter>(options: AgentRuntimeOptions<TRouter>): Ke
     },
     approvalWaiters: new Map(),
     agenda: new Agenda(now),
+    owedWrites: new OwedWrites(),
     callbacks: new Callbacks(background),
     limits: options.limits ?? createInMemoryLimitStore({ now }),
     audit: new Auditor(options.audit ?? [], now, background),

@@ -75,12 +75,13 @@ export const untyped = <TRouter>(runtime: AgentRuntime<TRouter>) => runtime as u
 
 export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter>): AgentRuntime<TRouter> {
   const kernel = createKernel(options);
-  const { policies, defaults, approvals, audit, agenda, callbacks } = kernel;
+  const { policies, defaults, approvals, audit, agenda, callbacks, owedWrites } = kernel;
   const followUp = new FollowUp(kernel);
   if (audit.enabled || followUp.pollMs !== undefined) agenda.start(followUp);
 
   async function flush(): Promise<void> {
     if (!callbacks.isInside) {
+      await owedWrites.retry();
       await agenda.look();
       await callbacks.settled();
     }
@@ -101,6 +102,7 @@ export function createAgentRuntime<TRouter>(options: AgentRuntimeOptions<TRouter
     close() {
       agenda.stop();
       followUp.stop();
+      owedWrites.stop();
       return flush();
     },
     report: (what, cause) => kernel.background.report(what, cause),

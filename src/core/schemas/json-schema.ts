@@ -6,7 +6,7 @@ import { frozenCopy } from "../values/copy.js";
 import { withoutGeneratedDefaults } from "./defaults.js";
 import { type JsonSchema, NATIVE_KEYWORD, UNSENDABLE_KEYWORD } from "./natives.js";
 import { outputShape, takesAnything } from "./output-shape.js";
-import { makePatternPortable } from "./patterns.js";
+import { makePatternPortable, patternsIn } from "./patterns.js";
 import { joinPiped } from "./pipes.js";
 import { halveMinLength, unrequireFallbacks } from "./tolerance.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
@@ -70,6 +70,7 @@ function convert(schema: StandardSchemaV1, purpose: Purpose, above: readonly unk
   }
   const result = converter(schema);
   if (!is.isRecord(result)) throw new Error(`the converter for "${vendor}" returned no object`);
+  if (purpose.notePattern) for (const pattern of patternsIn(schema)) purpose.notePattern(pattern);
   return result;
 }
 

@@ -69,3 +69,13 @@ export function makePatternPortable(schema: EditableSchema, knownFlags: Readonly
     addNote(schema, inWords(source, lost));
   }
 }
+
+/** The RegExps that a schema of any library holds. A converter gives only their sources, without the flags. */
+export function* patternsIn(node: unknown, seen = new Set<unknown>()): Generator<RegExp> {
+  if (typeof node !== "object" || node === null || seen.has(node)) return;
+  seen.add(node);
+  if (node instanceof RegExp) return yield node;
+  // Getters are left unread, since one may generate a default. Zod keeps an object's fields behind `shape`.
+  const fields = Object.values(Object.getOwnPropertyDescriptors(node)).map(({ value }) => value);
+  for (const field of [...fields, Object(node).shape]) yield* patternsIn(field, seen);
+}

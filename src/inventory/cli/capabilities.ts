@@ -2,7 +2,7 @@
 import type { AgentRuntime, CapabilityRegistry } from "../../core/index.js";
 import { declaredJsonSchema, optionRules as is } from "../../core/internal.js";
 import { type Change, compareSnapshots } from "../drift/compare.js";
-import { SNAPSHOT_VERSION, type Snapshot, takeSnapshot } from "../snapshot.js";
+import { type DriftSnapshot, SNAPSHOT_VERSION, takeSnapshot } from "../snapshot.js";
 import { snapshotRule } from "../snapshot-rule.js";
 import { CHECK_REPORTS } from "./check-report.js";
 import { inspectReport } from "./inspect-report.js";
@@ -30,7 +30,7 @@ function uncallableTools(source: RuntimeOrRegistry): string[] {
   });
 }
 
-function snapshotOf(source: RuntimeOrRegistry): Snapshot {
+function snapshotOf(source: RuntimeOrRegistry): DriftSnapshot {
   const snapshot = takeSnapshot(source);
   for (const entry of snapshot.capabilities) {
     for (const side of ["input", "output"] as const) {
@@ -55,13 +55,13 @@ export async function snapshot(module: string, options: ModuleOptions & { snapsh
   return 0;
 }
 
-function readSnapshot(path: string, remedy: string): Snapshot {
+function readSnapshot(path: string, remedy: string): DriftSnapshot {
   const saved = readJsonFile(path, `Make it with: ${remedy}`);
   if (is.isRecord(saved) && Number(saved.version) > SNAPSHOT_VERSION) {
     throw new CommandError(`${path} is a version ${saved.version} snapshot, from a later release. Upgrade orpc-agent.`);
   }
   is.assertValid(`snapshot ${path}`, saved, snapshotRule);
-  return saved as Snapshot;
+  return saved as DriftSnapshot;
 }
 
 const shellWord = (word: string) => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

@@ -1,5 +1,5 @@
 import { durationText, gatesOf, policyText, sharedLimitText } from "../gates.js";
-import type { CapabilityEntry, RuntimeEntry, Snapshot } from "../snapshot.js";
+import type { CapabilityEntry, DriftSnapshot, RuntimeEntry } from "../snapshot.js";
 import { counted } from "./terminal.js";
 
 const row = (label: string, text: string) => `  ${label.padEnd(11)}${text}`;
@@ -36,7 +36,7 @@ function capabilityLines(entry: CapabilityEntry): string[] {
   ];
 }
 
-export function inspectReport({ runtime, capabilities, excluded }: Snapshot): string[] {
+export function inspectReport({ runtime, capabilities, excluded }: DriftSnapshot): string[] {
   const reachable = capabilities.filter(({ surfaces }) => surfaces.length > 0);
   const unexposed = capabilities.filter(({ surfaces }) => surfaces.length === 0).map(({ id }) => id);
   return [

@@ -1,4 +1,4 @@
-import type { CapabilityEntry, NumericDefaults, RuntimeEntry, Snapshot } from "../snapshot.js";
+import type { CapabilityEntry, DriftSnapshot, NumericDefaults, RuntimeEntry } from "../snapshot.js";
 import { compareCapability } from "./capability.js";
 import { changed, EFFECTS, type Finding, finding, lessIsWider, members, moreIsWider } from "./findings.js";
 import { compareLimits, comparePolicies } from "./gates.js";
@@ -51,7 +51,7 @@ function addition({ surfaces, sideEffect, risk }: CapabilityEntry): Finding {
 }
 
 /** Every difference, the widening ones first. */
-export function compareSnapshots(before: Snapshot, after: Snapshot): Change[] {
+export function compareSnapshots(before: DriftSnapshot, after: DriftSnapshot): Change[] {
   const gone = new Map(before.capabilities.map((entry) => [entry.id, entry]));
   const changes: Change[] = compareRuntimes(before.runtime, after.runtime);
   for (const entry of after.capabilities) {
