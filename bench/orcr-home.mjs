@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "../dist/orcr/client/client.js";
-import { ensureProgram } from "../scripts/programs.mjs";
+import { ensureProgram, ensureSandbox } from "../scripts/programs.mjs";
 
 export const ORCR = fileURLToPath(new URL("../dist/orcr/cli/bin.cjs", import.meta.url));
 export const TMUX = ensureProgram("tmux", { conda: "tmux", apt: "tmux" });
@@ -16,7 +16,8 @@ export async function withHome({ config = {}, envFor = () => ({}) }, work) {
   mkdirSync(root, { mode: 0o700 });
   writeFileSync(join(root, "config.json"), JSON.stringify(config));
   const given = envFor(base);
-  const env = { HOME: base, ...given, PATH: `${dirname(TMUX)}:${given.PATH ?? "/usr/bin:/bin"}`, ORCR_HOME: root };
+  const PATH = [dirname(TMUX), ...ensureSandbox(), given.PATH ?? "/usr/bin:/bin"].join(":");
+  const env = { HOME: base, ...given, PATH, ORCR_HOME: root };
   const client = new Client({ env });
 
   function node(...args) {

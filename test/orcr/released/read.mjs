@@ -4,6 +4,7 @@ export async function readWhole(client) {
   const { agents } = await call("agent.ls", { all: true });
   const { loops } = await call("loop.ls", { all: true });
   const { entries } = await call("audit.ls", { limit: 1000 });
+  const { tasks } = await call("task.ls");
   const approvalIds = [...new Set(entries.flatMap(({ approval_id }) => approval_id ?? []))];
   const whole = {
     agents,
@@ -14,6 +15,8 @@ export async function readWhole(client) {
     logs: await Promise.all(loops.map(async ({ name }) => (await call("loop.logs", { name })).lines)),
     approvals: await Promise.all(approvalIds.map(async (id) => (await call("approval.show", { id })).approval)),
     entries,
+    rules: await call("rule.ls"),
+    tasks: await Promise.all(tasks.map(({ path }) => call("task.show", { target: path }))),
     trail: await call("audit.verify"),
   };
   // Some folders are stored, and some follow from where the home is now.
