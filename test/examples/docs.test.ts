@@ -95,6 +95,19 @@ test("audit and tracing", async () => {
   expect(await runExample(codeBlocks("docs/audit.md")[0] + call)).toContain('"reason":"unknown"');
 });
 
+test("the test runtime", async () => {
+  const given = `
+    import { os } from "@orpc/server";
+    import { agentMeta, createCapabilityRegistry } from "orpc-agent";
+    import { z } from "zod";
+    const meta = agentMeta({ description: "Refund.", expose: { test: true }, sideEffect: "write", risk: "high", approval: { required: true } });
+    const refund = os.meta(meta).input(z.object({ orderId: z.string(), amount: z.number() })).handler(() => {});
+    const registry = createCapabilityRegistry({ orders: { refund } });
+    const context = {};`;
+  const after = "console.log(t.audit.events().at(-1)?.type);";
+  expect(await runExample(given + codeBlocks("docs/testing.md")[0] + after)).toBe("capability.failed\n");
+});
+
 test("the contract suite under node:test", async () => {
-  expect(await runExample(codeBlocks("docs/testing.md")[0])).toMatch(/pass 16\n.*fail 0\n/);
+  expect(await runExample(codeBlocks("docs/testing.md")[1])).toMatch(/pass 16\n.*fail 0\n/);
 });

@@ -70,6 +70,14 @@ test("the commands page has every command and option", async () => {
   }
 });
 
+test("the commands page has every error code, beside its exit code", async () => {
+  const rows = readFileSync("docs/orcr/commands.md", "utf8").split("\n");
+  const { exit_codes } = await (await createHome()).json("api", "schema");
+  expect(Object.keys(exit_codes)).toContain("not_found");
+  for (const [code, exit] of Object.entries(exit_codes))
+    expect(rows.find((row) => row.startsWith(`| ${exit} `))).toContain(`\`${code}\``);
+});
+
 test("every file that the architecture page names is there", () => {
   const named = readFileSync("docs/architecture.md", "utf8").match(/(?<=`)[\w/-]+\/[\w-]+\.(ts|mjs|json)(?=`)/g);
   expect(named.length).toBeGreaterThan(20);

@@ -5,7 +5,7 @@ import { table } from "../output.js";
 
 export const doctor = command({
   name: "doctor",
-  summary: "Check the home, the configuration, the terminal and the providers",
+  summary: "Check the home, the configuration, the terminal, the sandbox and the providers",
   examples: ["orcr doctor"],
   async run({ client }) {
     const { healthy, checks } = await examine(client);

@@ -14,7 +14,7 @@ const auditLines = ({ rows, approvals, problems }: NonNullable<Output<"prune">["
 
 export const prune = command({
   name: "prune",
-  summary: "Delete ended agents and runs, with their data",
+  summary: "Delete ended agents, runs, loops and tasks, with their data",
   options: {
     "older-than": { value: "DURATION", help: "Only what ended longer ago than this, such as 30d (required)" },
     "dry-run": { help: "Only say how much would go" },
