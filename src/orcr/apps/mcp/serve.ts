@@ -1,3 +1,4 @@
+import type { Readable, Writable } from "node:stream";
 import { createMCPServer } from "../../../adapters/mcp/index.js";
 import { createAgentRuntime, createCapabilityRegistry } from "../../../core/index.js";
 import { VERSION } from "../../../version.js";
@@ -10,8 +11,9 @@ const INSTRUCTIONS =
   "everything in its prompt. A path is relative to your own scope unless it starts with /; a uuid always works.";
 
 /** Serves until the client hangs up. It runs beside the server, so that a restart of that ends no MCP session. */
-export async function serveMcp(methods: Record<string, unknown>): Promise<void> {
+export async function serveMcp(streams?: { input: Readable; output: Writable }): Promise<void> {
   const client = new Client({ env: { ...process.env, PWD: process.cwd() }, surface: "mcp" });
+  const { methods } = await new Client().call("api.schema", {});
   const registry = createCapabilityRegistry(toolsOf(client, methods as Record<string, Described>));
   const server = createMCPServer(createAgentRuntime({ registry }), {
     serverInfo: { name: "orcr", version: VERSION },
@@ -19,5 +21,5 @@ export async function serveMcp(methods: Record<string, unknown>): Promise<void> 
     // Who is calling is for the server to establish, by this process's token or descent.
     createContext: () => ({ actor: { id: "model", kind: "automation" }, context: {} }),
   });
-  await (await server.connect()).closed;
+  await (await server.connect(streams)).closed;
 }

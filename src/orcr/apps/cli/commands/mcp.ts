@@ -4,12 +4,8 @@ export const mcp = command({
   name: "mcp",
   summary: "Serve orcr to an MCP client on standard input and output",
   examples: ["orcr mcp"],
-  async run({ client }) {
-    const [{ methods }, { serveMcp }] = await Promise.all([
-      client.call("api.schema", {}),
-      import("../../mcp/serve.js"),
-    ]);
-    await serveMcp(methods);
+  async run() {
+    await (await import("../../mcp/serve.js")).serveMcp();
     return undefined;
   },
 });
