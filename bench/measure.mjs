@@ -1,4 +1,4 @@
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function timeBatch(work, count) {
   const start = performance.now();

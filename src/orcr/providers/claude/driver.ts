@@ -14,7 +14,7 @@ import { claudeToolCall, gateHooks, gateSettings } from "./tools.js";
 import { findClaudeSubagent, readClaude } from "./transcript.js";
 import { clearInClaude, installEditor, typeInClaude } from "./typing.js";
 
-const NOTED = ["SessionStart", "UserPromptSubmit", "SubagentStart", "SubagentStop"];
+const NOTED = ["SessionStart", "SubagentStart", "SubagentStop"];
 
 const configFolder = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude");
 
@@ -49,7 +49,8 @@ function settings({ spec, hook }: Preparation, env: Environment) {
     hooks: {
       ...gateHooks(spec),
       ...Object.fromEntries(NOTED.map((event) => [event, run(hook("note"))])),
-      // The transcript ends the turn, so the turn need not wait for this one.
+      // The turn need not wait for these two: the gate waits for the first, and the transcript ends the turn.
+      UserPromptSubmit: run(hook("note"), { async: true }),
       Stop: run(hook("note"), { async: true }),
       PreToolUse: run(hook("gate"), { timeout: WAIT_TIMEOUT, onFailure: "block" }),
       PermissionRequest: run(hook("ask"), { timeout: WAIT_TIMEOUT }),

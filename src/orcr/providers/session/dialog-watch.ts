@@ -5,7 +5,9 @@ import type { Follower } from "./follower.js";
 import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
 import { isWaiting } from "./hook.js";
 
-const QUICK_POLL_MS = 20;
+const QUICK_POLL_MS = 5;
+/** A screen that is expected is seen late by at most this share of the time that it took to come. */
+const LATENESS = 0.25;
 const POLL_MS = 500;
 /** How long a screen may trail the transcript in showing why a prompt was refused. */
 const REFUSAL_DELAY_MS = 3000;
@@ -90,11 +92,11 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
   }
 
   async function watch(): Promise<void> {
-    for (let looks = 0, last: string | undefined; isNeeded(); looks++) {
+    for (let since = 0, last: string | undefined; isNeeded(); ) {
       const now = expected();
-      if (now !== last) looks = 0;
+      if (now !== last) since = performance.now();
       last = now;
-      const pause = now === undefined ? POLL_MS : Math.min(QUICK_POLL_MS * looks, POLL_MS);
+      const pause = Math.min(now ? QUICK_POLL_MS + LATENESS * (performance.now() - since) : POLL_MS, POLL_MS);
       if (await follower.until(() => !isNeeded() || (now === undefined && expected() !== now), pause)) continue;
       await look().catch((error) => {
         if (follower.over) return undefined;

@@ -13,6 +13,7 @@ import { SandboxError, SandboxLink } from "./sandbox-link.js";
 
 /** How long a dialog may take to show after the hook that announces it. */
 export const DIALOG_DELAY_MS = 1500;
+const PROMPT_HOOK_MS = 2000;
 
 /** Replies to the hooks that wait: by the listener's gate, by the mode, or with a person's answer. */
 export class Gatekeeper {
@@ -121,6 +122,9 @@ export class Gatekeeper {
     const { driver, listener } = follower;
     const call = callIn(this.dir, file, driver);
     const payload = readPayload(this.dir, file);
+    // A program that does not wait for its prompt's hook could get here ahead of it.
+    if (payload.prompt_id && !payload.agent_id && !follower.state.turn)
+      await follower.until(() => follower.state.turn !== undefined, PROMPT_HOOK_MS);
     const key = callKey(payload);
     let question = Boolean(call.programAsks && call.question);
     let reply: Reply | undefined;
