@@ -1,16 +1,20 @@
 // What the trail, `wait` and `doctor` say of the real programs.
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { ensureProgram } from "../../../scripts/programs.mjs";
 import { pending, tell, timesRun, trail } from "../../orcr/support/governance.js";
 import { createHome, eventually } from "../../orcr/support/home.js";
 import { permissionReply, save, shellHook } from "../providers/prepare.js";
-import { startModel } from "../support/model-server.mjs";
+import { followScript, startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
 
-async function setUp() {
+async function setUp(env = {}) {
   const model = await startModel();
   onTestFinished(() => model.close());
-  const home = await createHome({ env: ({ base, cwd }) => scratchHome(base, model, { trusted: [cwd] }) });
+  const home = await createHome({
+    env: ({ base, cwd }) => ({ ...scratchHome(base, model, { trusted: [cwd] }), ...env }),
+  });
   return { home, model };
 }
 
@@ -64,6 +68,63 @@ test("Codex's question keeps an agent that would end with its answer, until it i
   const [waited] = (await home.attempt("agent", "wait", "a")).result.targets;
   expect(waited).toMatchObject({ reason: "blocked:question", blocked_detail: expect.stringContaining("Which one?") });
   expect(await tell(home, uuid, "The first")).toBe("That one, then.");
+});
+
+describe.each(["claude", "codex"])("%s", (provider) => {
+  test("a wait fails for a turn with no answer, tokens outlive a kill and a prune, and an approved secret does not", async () => {
+    const { home, model } = await setUp();
+    const heard = join(home.base, "heard");
+    home.configure({ notify: { command: ["/bin/sh", "-c", `cat >> ${heard}`] } });
+    const secret = "tok_5f1c09e7aa";
+    const spent = async () => (await home.call("usage.sum")).total.input;
+    const waited = async () => {
+      const { code, result } = await home.attempt("agent", "wait", "a");
+      return [code, result.targets[0].reason];
+    };
+    const hangAfterOneRequest = async (total: number) => {
+      await home.call("agent.send", { target: "a", prompt: "@run echo\n@hang" });
+      await eventually(async () => expect(await spent()).toBe(total));
+    };
+
+    await home.run("a", `@escalate echo ${secret}`, "-a", provider);
+    const [{ id }] = await pending(home);
+    await eventually(() => expect(JSON.parse(readFileSync(heard, "utf8")).agent.approval_id).toBe(id));
+    await home.json("approval", "approve", id);
+    expect(await home.answer("a")).toContain(secret);
+
+    await hangAfterOneRequest(300);
+    await home.json("agent", "interrupt", "a");
+    expect(await waited()).toEqual([5, "interrupted"]);
+
+    model.respond = () => ({ text: " " });
+    await home.call("agent.send", { target: "a", prompt: "say nothing" });
+    expect(await waited()).toEqual([5, "unanswered"]);
+
+    model.respond = followScript;
+    const total = (await spent()) + 100;
+    await hangAfterOneRequest(total);
+    await home.json("agent", "kill", "a");
+    await home.json("prune", "--older-than", "1ms", "--audit");
+    expect(await spent()).toBe(total);
+    const holdsSecret = (file: string) =>
+      statSync(file, { throwIfNoEntry: false })?.isFile() && readFileSync(file).includes(secret);
+    const files = readdirSync(home.root, { recursive: true }).map((name) => join(home.root, name));
+    expect(files.filter(holdsSecret)).toEqual([]);
+  });
+
+  test("one that is stuck on its usage limit gives up its slot, and its end spares the next, with processes read by ps", async () => {
+    const { home } = await setUp({ ORCR_PS: ensureProgram("ps", { conda: "procps-ng", apt: "procps" }) });
+    const timings = { idle_after: "100ms", kill_after: "100ms", gc_tick: "100ms" };
+    home.configure({ timings, concurrency: { max: 2 } });
+    await home.run("first", undefined, "-a", provider, "--gc", "never");
+    await home.until("first", "idle");
+    await home.run("limited", "@fail limit", "-a", provider);
+    await home.run("queued", "hello", "-a", provider, "--gc", "never");
+    expect(await home.answer("queued")).toBe("mock: hello");
+    expect(await home.get("limited")).toMatchObject({ exit_reason: "reaped", error: expect.stringContaining("limit") });
+    await home.json("agent", "kill", "first");
+    expect(await tell(home, "queued", "still there")).toBe("mock: still there");
+  });
 });
 
 test("a screen that orcr does not know fails the start in time, and is shown", async () => {

@@ -34,6 +34,9 @@ test("a project's settings block as trust unless that is given, and the gate rea
     await agent.session.answer(request, { allow: true });
     expect((await agent.next("turn_closed")).text).toBe("hush");
   }
+  for (const path of ["file://elsewhere/secret", "file:///a%2Fb", "file:///100%"]) {
+    expect((await agent.ask(`@read ${path}`)).text).toContain("names no file");
+  }
 
   const command = "New-Item made";
   model.respond = ({ results }) =>

@@ -128,6 +128,13 @@ test("a turn that version 0.1 was following keeps its text and tokens, and count
   ]);
 });
 
+test("a call that its driver cannot read is still reported", () => {
+  const toolCall = () => expect.fail("unreadable");
+  const tracker = new Tracker({ ...claude, toolCall }, initialState());
+  tracker.hook({ hook_event_name: "PreToolUse", tool_name: "Read", tool_input: { path: "odd" } });
+  expect(tracker.signals).toEqual([{ type: "tool_call", tool: "Read", summary: '{"path":"odd"}' }]);
+});
+
 test("no prompt reaches a terminal with a control character in it, and other text is unchanged", () => {
   fc.assert(
     fc.property(

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { messageOf } from "../../contract/errors.js";
 import type { Driver, View } from "../driver.js";
 import { plainFormats } from "../plain.js";
 import { flag, homeOf, lastLines } from "../text.js";
@@ -60,7 +61,11 @@ export const pi: Driver = {
   toolCall(tool, input, cwd) {
     const call = classify(tool, input, cwd);
     if (!call.paths || typeof input.path !== "string") return call;
-    const paths = piPaths(input.path, cwd).flatMap((path) => classify(tool, { ...input, path }, cwd).paths ?? []);
-    return { ...call, paths };
+    try {
+      const paths = piPaths(input.path, cwd).flatMap((path) => classify(tool, { ...input, path }, cwd).paths ?? []);
+      return { ...call, paths };
+    } catch (error) {
+      return { ...call, forbidden: `That file:// address names no file. ${messageOf(error)}` };
+    }
   },
 };

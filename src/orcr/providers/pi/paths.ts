@@ -13,7 +13,7 @@ function otherSpellings(path: string): string[] {
   ]);
 }
 
-/** Every file that pi may take a tool's `path` to mean. */
+/** Every file that pi may take a tool's `path` to mean. Throws for a malformed `file://` address. */
 export function piPaths(given: string, cwd: string): string[] {
   const absolute = (path: string) =>
     path.startsWith("file://") ? fileURLToPath(path) : resolve(cwd, expandHome(path, process.env));

@@ -95,8 +95,13 @@ export class PermissionTracker {
 
   private noteCall({ tool_name: tool, tool_input: input = {}, cwd = this.state.cwd ?? "/" }: Partial<HookPayload>) {
     if (typeof tool !== "string") return;
-    const summary = summaryOf(this.driver.toolCall(tool, input, cwd)) || shorten(JSON.stringify(input), DETAIL_LENGTH);
-    this.signals.push({ type: "tool_call", tool, summary });
+    let summary = "";
+    try {
+      summary = summaryOf(this.driver.toolCall(tool, input, cwd));
+    } catch {
+      // The gate refuses a call that cannot be read. It must not hold up the signals after it.
+    }
+    this.signals.push({ type: "tool_call", tool, summary: summary || shorten(JSON.stringify(input), DETAIL_LENGTH) });
   }
 
   private deciderOf({ shown }: OpenRequest, { allowed, by }: CallOutcome): Decider {
