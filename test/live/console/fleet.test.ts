@@ -49,6 +49,29 @@ test("Claude Code and Codex are started, answered, allowed, killed and resumed f
   await soon(async () => (await texts(".answer")()).at(-1)).toContain("back again");
 });
 
+test("in Firefox, Claude Code's plan is sent back and then accepted", async () => {
+  const [model, inBrowser] = await Promise.all([startModel(), launchFirefox()]);
+  onTestFinished(() => Promise.all([model.close(), inBrowser.close()]));
+  model.respond = ({ results, body, tools }) => {
+    const [file] = /\/[^\s"`]*\/plans\/[\w-]+\.md/.exec(JSON.stringify(body.messages)) ?? [];
+    const exit = { name: "ExitPlanMode", input: {} };
+    const [long, short] = [`Rewrite ${MARKUP}`, "Add an index."].map((plan) => tools.write(file, plan));
+    const call = [{ name: "EnterPlanMode", input: {} }, long, exit, short, exit][results.length];
+    return call ? { call } : { text: results.join("\n") };
+  };
+  const home = await createHome({ env: ({ base, cwd }) => scratchHome(base, model, { trusted: [cwd] }) });
+  await home.run("planner", "Plan it", "-a", "claude");
+  const { page, press, texts, open } = await openFleet(home, { inBrowser });
+  await open(".need", "Plan");
+  await soon(texts(".questions .prose")).toEqual([`Rewrite ${MARKUP}`]);
+  await page.getByLabel("Or say what to change").fill("Do less");
+  await press("Answer");
+  await soon(texts(".questions .prose")).toEqual(["Add an index."]);
+  await page.getByRole("radio").first().check();
+  await press("Answer");
+  expect(await home.answer("planner")).toMatch(/says: Do less.*has approved your plan/s);
+});
+
 test("the tree is live, an agent's words stay text, and a double tap kills nothing", async () => {
   const home = await createHome();
   const { page, press, follow, texts, open, back, say, overflows } = await openFleet(home);
@@ -107,9 +130,11 @@ test("in Firefox, a task is added, read, sent back and landed, and another is di
   await follow("New");
   await page.getByLabel("Prompt").fill(`@tokens 1200 300\n@write page.html ${MARKUP}`);
   await page.getByLabel("Name").fill("good");
+  await page.getByLabel("Check").fill("seq 100");
   await press("Add the task");
   await soon(texts("h1 .badge")).toEqual(["ready"]);
   await soon(texts(".line.added code")).toEqual([`+${MARKUP}`]);
+  expect((await texts(".printed .line code")()).at(-1)).toBe("100");
   expect(await overflows()).toBe(false);
 
   await say("@write page.html plain", "Send back");
@@ -122,9 +147,9 @@ test("in Firefox, a task is added, read, sent back and landed, and another is di
   await back();
   await soon(texts("[aria-label=Landed] strong")).toEqual(["good"]);
   await open("[aria-label=Failed] a", "bad");
-  await soon(texts(".problem .line code")).toEqual(["3 tests fail"]);
+  await soon(texts(".report .line code")).toEqual(["3 tests fail"]);
   await confirm("Land");
-  await soon(texts("footer .problem .line code")).toEqual(["3 tests fail"]);
+  await soon(texts("footer .report .line code")).toEqual(["3 tests fail"]);
   await confirm("Discard");
   await page.getByRole("button", { name: "Restore the discarded work" }).waitFor();
   expect([(await home.call("worktree.ls")).worktrees, home.git("ls-files", "bad.txt")]).toEqual([[], ""]);

@@ -4,12 +4,13 @@ import type { Agent } from "../../contract/schemas/agent.js";
 import { blockedOn } from "../fleet/cells.js";
 import { ofAgent, POOL_POLL_MS, placeOf } from "../fleet/model.js";
 import { call, RARELY_MS, useRead } from "./api.js";
-import { type Acting, Composer, Confirmed, Do, Problem, useActing } from "./controls.js";
+import { type Acting, Composer, Confirmed, Do, useActing } from "./controls.js";
 import { Conversation, Pane } from "./conversation.js";
 import type { PageFeed } from "./feed.js";
 import { addressOf, at, Heading, Segments, StatusBadge } from "./frame.js";
 import { Await, Icon, Link, Notice, Text } from "./kit.js";
 import { Questions } from "./questions.js";
+import { Report } from "./report.js";
 import { Work } from "./work.js";
 
 function Obstacle({ agent, acting }: { agent: Agent; acting: Acting }) {
@@ -23,7 +24,7 @@ function Obstacle({ agent, acting }: { agent: Agent; acting: Acting }) {
       </Link>
     );
   }
-  if (!blocked_kind) return error ? <Problem text={error} /> : null;
+  if (!blocked_kind) return error ? <Report tone="bad" text={error} /> : null;
   return (
     <Notice tone="warn">
       Blocked ({blocked_kind}): <Text text={blockedOn(agent) ?? ""} />

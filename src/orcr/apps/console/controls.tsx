@@ -1,9 +1,10 @@
 // The buttons and fields through which the owner acts.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Block, Notice, recall, refresh, remember, Text, useFreshGesture } from "./kit.js";
+import { recall, refresh, remember, Text, useFreshGesture } from "./kit.js";
+import { Report } from "./report.js";
 
-/** May give a sentence that says what came of it. */
+/** May give a sentence that says what came of it, and then lines that a program printed. */
 type Deed = () => Promise<unknown>;
 
 export interface Acting {
@@ -12,19 +13,6 @@ export interface Acting {
   run(deed: Deed, doing?: string): Promise<boolean>;
   /** What is under way, or what came of the last deed. */
   report: ComponentChildren;
-}
-
-/** The first line says what went wrong, and any more is a program's output. */
-export function Problem({ text }: { text: string }) {
-  const [first = "", ...rest] = text.trimEnd().split("\n");
-  return (
-    <div class="problem">
-      <Notice tone="bad">
-        <Text text={first} />
-      </Notice>
-      {rest.length > 0 && <Block text={rest.join("\n")} />}
-    </div>
-  );
 }
 
 export function useActing(): Acting {
@@ -44,12 +32,8 @@ export function useActing(): Acting {
       refresh();
     }
   }
-  const said = news && (
-    <p class={isBusy ? "notice plain" : "notice good"} role="status">
-      <Text text={news} />
-    </p>
-  );
-  return { isBusy, run, report: failure ? <Problem text={failure} /> : said };
+  const text = failure ?? news;
+  return { isBusy, run, report: text && <Report text={text} tone={failure ? "bad" : isBusy ? "plain" : "good"} /> };
 }
 
 interface ButtonProps {

@@ -1,16 +1,18 @@
 import type { TaskDetails } from "../../contract/schemas/task.js";
 import { ofTask } from "../fleet/model.js";
 import { call, RARELY_MS, useRead } from "./api.js";
-import { Confirmed, Problem, useActing } from "./controls.js";
+import { Confirmed, useActing } from "./controls.js";
 import type { PageFeed } from "./feed.js";
 import { at, Heading, StatusBadge } from "./frame.js";
 import { Await, Link, LongText, navigate, Text } from "./kit.js";
+import { Printed, Report } from "./report.js";
 import { Work } from "./work.js";
 
 /** The diff is what the owner has come for. */
 const PROMPT_SHOWN = 240;
 
-function Intro({ task: { prompt, problem, reason, status, check, commit, branch } }: { task: TaskDetails }) {
+function Intro({ task }: { task: TaskDetails }) {
+  const { prompt, problem, reason, status, check, check_output, commit, branch } = task;
   const standing = reason ?? (commit && `It landed on ${branch} as ${commit.slice(0, 8)}.`);
   return (
     <>
@@ -18,7 +20,7 @@ function Intro({ task: { prompt, problem, reason, status, check, commit, branch 
         <LongText text={prompt} first={PROMPT_SHOWN} />
       </p>
       {problem && status !== "running" ? (
-        <Problem text={problem} />
+        <Report tone="bad" text={problem} />
       ) : (
         standing && (
           <p class="notice plain">
@@ -34,6 +36,7 @@ function Intro({ task: { prompt, problem, reason, status, check, commit, branch 
           </code>
         </p>
       )}
+      {check_output && <Printed text={check_output} />}
     </>
   );
 }

@@ -23,7 +23,10 @@ function Verdicts({ target, path, branch, acting }: { target: string; path: stri
     const { changed, commit, branch: onto } = await call("worktree.land", { target });
     return changed ? `Landed on ${onto} as ${commit.slice(0, 8)}.` : "There was nothing to land.";
   }
-  const tryLanding = () => call("worktree.land", { target, dryRun: true }).then(() => `It would land on ${branch}.`);
+  async function tryLanding() {
+    const { check_output } = await call("worktree.land", { target, dryRun: true });
+    return `It would land on ${branch}. ${check_output === null ? "No check was run." : `Its check passed.\n${check_output}`}`;
+  }
   return (
     <div class="buttons">
       <Confirmed
