@@ -156,8 +156,8 @@ test("in Firefox, a task is added, read, sent back and landed, and another is di
 
   await back();
   await follow("Usage");
-  // The prompt that sent it back repeated the task, and so its tokens.
-  await soon(texts("[aria-label='By agent'] .meter")).toEqual(["good3K"]);
+  const [bad, good] = (await home.call("usage.sum", { by: ["path"] })).rows.map(({ input, output }) => input + output);
+  await soon(texts("[aria-label='By agent'] .meter")).toEqual([`good${Math.round(good / 100) / 10}K`, `bad${bad}`]);
 });
 
 test("an agent's own worktree is sent back and landed, and no tap from another screen acts", async () => {
@@ -204,4 +204,27 @@ test("budgets are charted, and a page whose server has gone says that it is out 
 
   await home.json("console", "--close");
   await page.getByText(/This is out of date/).waitFor();
+});
+
+test("a request shows its folder, says so if a new rule refuses it, and a typed answer outlasts leaving", async () => {
+  const home = await createHome();
+  await home.run("cleaner", "@escalate rm -r bu\u200bild");
+  await home.run("asker", "@question Why?");
+  const { page, press, texts, open, back } = await openFleet(home);
+  await open(".need", "asker");
+  await page.getByLabel("Your own answer").fill("Because");
+  await back();
+  await soon(texts(".need .where")).toEqual([`in ${home.cwd}`]);
+
+  await open(".need", "cleaner");
+  await page.getByText("This input holds invisible").waitFor();
+  home.configure({ permissions: { deny: [{ tool: "shell", command: "rm" }] } });
+  await home.call("server.reload");
+  await press("Approve");
+  await soon(texts("h1 .badge")).toEqual(["Refused"]);
+  expect(await texts("footer [role=alert]")()).toEqual([expect.stringMatching(/^Refused by permissions\.deny\[0]/)]);
+
+  await page.getByRole("link", { name: "Next that needs you" }).click();
+  await press("Answer");
+  expect(await home.answer("asker")).toContain("Because");
 });

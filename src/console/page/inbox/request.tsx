@@ -12,7 +12,7 @@ import { Decision } from "./decision.js";
 import { Asker, Facts, Votes } from "./facts.js";
 import { Standing, troubleOf } from "./status.js";
 
-function Input({ input }: { input: ApprovalInput }) {
+export function Input({ input }: { input: ApprovalInput }) {
   // The request around it is drawn again each second, and an input may be megabytes.
   return useMemo(() => {
     if (input.mayBeWithheld) {

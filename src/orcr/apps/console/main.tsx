@@ -5,7 +5,7 @@ import type { DrawScreen } from "../../../console/shared/screen.js";
 import { AgentView } from "./agent.js";
 import { Board } from "./board.js";
 import { type PageFeed, useFeed } from "./feed.js";
-import { lastList } from "./frame.js";
+import { at, lastList } from "./frame.js";
 import { Notice, type PageRoute } from "./kit.js";
 import { LoopView } from "./loop.js";
 import { Overview } from "./overview.js";
@@ -31,7 +31,8 @@ function FleetScreen(route: PageRoute) {
   const outage = feed.outage && <Notice tone="bad">{feed.outage}</Notice>;
   if (!feed.hasSnapshot) return outage || <div class="loading" role="status" aria-label="Loading" />;
   const detail = detailOf(route, feed);
-  if (!detail) lastList.address = location.pathname + location.search;
+  // Not from `location`, which is ahead of the route if an event is drawn just after a link is followed.
+  if (!detail) lastList.address = at(path.map((segment) => `/${segment}`).join(""), query);
   function list() {
     if (path[0] === "tasks") return <Board feed={feed} />;
     if (path[0] === "usage") return <UsageView period={query.period} />;

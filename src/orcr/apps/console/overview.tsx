@@ -46,6 +46,11 @@ function Need({ item }: { item: Item }) {
       <span class={item.kind === "approval" ? "gist command" : "gist"}>
         <Text text={text.slice(0, 300)} />
       </span>
+      {item.kind === "approval" && item.approval.cwd && (
+        <span class="where quiet">
+          in <Text text={item.approval.cwd} />
+        </span>
+      )}
     </Link>
   );
 }

@@ -1,8 +1,7 @@
 // The questions, or the plan, that an agent is blocked on.
-import { useState } from "preact/hooks";
 import type { Question } from "../../contract/schemas/agent.js";
 import { call } from "./api.js";
-import { type Acting, Guarded } from "./controls.js";
+import { type Acting, Guarded, useDraft } from "./controls.js";
 import { LongText, Text } from "./kit.js";
 
 interface Picked {
@@ -61,7 +60,8 @@ function Asked({ question, picked, onPick }: { question: Question; picked: Picke
 }
 
 export function Questions({ target, questions, acting }: { target: string; questions: Question[]; acting: Acting }) {
-  const [picks, setPicks] = useState(questions.map(() => NOTHING));
+  const [draft, setDraft] = useDraft(`answers ${target} ${JSON.stringify(questions)}`);
+  const picks: Picked[] = draft ? JSON.parse(draft) : questions.map(() => NOTHING);
   const answers = questions.map((question, index) => answerOf(question, picks[index]));
   return (
     <div class="questions card">
@@ -70,13 +70,13 @@ export function Questions({ target, questions, acting }: { target: string; quest
           key={index}
           question={question}
           picked={picks[index] ?? NOTHING}
-          onPick={(picked) => setPicks(picks.with(index, picked))}
+          onPick={(picked) => setDraft(JSON.stringify(picks.with(index, picked)))}
         />
       ))}
       <Guarded
         class="primary"
         disabled={acting.isBusy || answers.includes("")}
-        onPress={() => acting.run(() => call("agent.answer", { target, answers }))}
+        onPress={() => acting.run(() => call("agent.answer", { target, answers }).then(() => setDraft("")))}
       >
         Answer
       </Guarded>

@@ -2,18 +2,33 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Approval, RuleScope } from "../../contract/schemas/approval.js";
 import { ruleText } from "../../contract/text.js";
+import { isPooled } from "../fleet/model.js";
 import { call, useRead } from "./api.js";
 import { Guarded, Sheet, useActing, useDraft } from "./controls.js";
 import type { PageFeed } from "./feed.js";
 import { addressOf, at, Heading } from "./frame.js";
-import { Await, Badge, Icon, Link, LongText, Notice, show, Text, Value } from "./kit.js";
+import {
+  Await,
+  Badge,
+  Icon,
+  Input,
+  inboxApi,
+  Link,
+  LongText,
+  Notice,
+  Standing,
+  show,
+  Text,
+  troubleOf,
+  useLoad,
+} from "./kit.js";
+import { Report } from "./report.js";
 
 const EVERY_MS = 5000;
 const ENDINGS: Record<string, string> = { consumed: "approved", rejected: "denied", cancelled: "withdrawn" };
 
 function Call({ approval: { id, input, targets, reasons } }: { approval: Approval }) {
-  // The page is drawn again at each event, and an input may be megabytes.
-  const value = useMemo(() => <Value value={show(input)} />, [id]);
+  const shown = useMemo(() => ({ value: show(input) }), [id]);
   return (
     <>
       {targets.length > 0 && (
@@ -21,7 +36,7 @@ function Call({ approval: { id, input, targets, reasons } }: { approval: Approva
           Real target: <Text text={targets.join(", ")} />
         </Notice>
       )}
-      <div class="card input">{value}</div>
+      <Input input={shown} />
       {reasons.map((reason) => (
         <p key={reason} class="reason prose">
           <LongText text={reason} />
@@ -54,7 +69,19 @@ function Pending({ approval, feed }: { approval: Approval; feed: PageFeed }) {
       feed.pools.now();
       return "Denied.";
     });
-  const badge = <Badge tone={status === "pending" ? "warn" : "plain"}>{ENDINGS[status] ?? status}</Badge>;
+  // The inbox knows what came of an approval, such as that a new rule then refused the call. It has no pooled ones.
+  const mayHaveRun = status === "approved" || status === "consumed" || status === "cancelled";
+  const { data: outcome } = useLoad(
+    mayHaveRun && !isPooled(asker) ? id : undefined,
+    (signal) => inboxApi.approvals.get({ id }, { signal }),
+    EVERY_MS,
+  );
+  const trouble = outcome && troubleOf(outcome);
+  const badge = outcome?.ending ? (
+    <Standing approval={outcome} />
+  ) : (
+    <Badge tone={status === "pending" ? "warn" : "plain"}>{ENDINGS[status] ?? status}</Badge>
+  );
   return (
     <>
       <Heading title={path} badge={badge} facts={[`asks for ${tool}`, cwd && `in ${cwd}`]} />
@@ -63,7 +90,7 @@ function Pending({ approval, feed }: { approval: Approval; feed: PageFeed }) {
         {asker && <Link to={addressOf(asker)}>See the conversation</Link>}
       </div>
       <footer>
-        {acting.report}
+        {trouble ? <Report tone="bad" text={trouble} /> : acting.report}
         {status === "pending" ? (
           <>
             <textarea

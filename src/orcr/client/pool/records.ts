@@ -1,5 +1,6 @@
 // Usage and audit entries stay on the worker that made them, so each worker is asked for its pool's share.
 
+import { OrcrError } from "../../contract/errors.js";
 import type { Input, Output } from "../../contract/index.js";
 import { resolvePattern } from "../../contract/paths.js";
 import { AUDIT_ENTRIES, sumUsage, USAGE_GROUPS } from "../../contract/records.js";
@@ -30,7 +31,13 @@ async function fromOtherWorkers<M extends "usage.sum" | "audit.ls">(
       if (!workers.has(worker) && worker !== own) resolver.warn(`The worker ${worker} has left the pool ${pool.name}.`);
     }
     const asked = [...workers].map(async (worker) => {
-      const reply = await callWorker(pool, worker, method, params, BRIEFLY).catch(resolver.doWithout);
+      const reply = await callWorker(pool, worker, method, params, BRIEFLY).catch((error) => {
+        // This machine has accepted the input, so a refusal is the worker's own trouble, such as an older orcr.
+        const isRefusal = error instanceof OrcrError && error.code !== "environment_error";
+        return isRefusal
+          ? void resolver.warn(`The worker ${worker} says: ${error.message}`)
+          : resolver.doWithout(error);
+      });
       return reply ? [{ worker, reply }] : [];
     });
     return (await Promise.all(asked)).flat();
