@@ -442,3 +442,14 @@ test("an output that can only be iterated is left out, and not kept as {}", asyn
   await t.resume(id);
   expect((await t.runtime.approvals.get(id)).outcome).toMatchObject({ status: "completed", outputOmitted: true });
 });
+
+test("an outcome keeps a file as a tool's result has it, unless it is too large", async () => {
+  const handler = ({ input }) => ({ invoice: new File(["a".repeat(input)], "a.pdf", { type: "application/pdf" }) });
+  const t = hearing({ handler });
+  const [small, large] = [await t.approved(3), await t.approved(2 ** 20)];
+  for (const id of [small, large]) await t.resume(id);
+  expect((await t.outcomeOf(small)).output).toEqual({
+    invoice: { name: "a.pdf", type: "application/pdf", base64: "YWFh" },
+  });
+  expect(await t.outcomeOf(large)).toMatchObject({ status: "completed", outputOmitted: true });
+});

@@ -2,6 +2,7 @@
 import { type CapabilityError, failure } from "../errors.js";
 import type { CapabilityResult } from "../runtime/results.js";
 import { decodeValue, encodeValue } from "../values/codec.js";
+import type { MaybePromise } from "../values/kinds.js";
 import { lookOfOutput, toPlain } from "../values/plain.js";
 import { assertWithinLimits } from "../values/size.js";
 import type { ApprovalProgress, StoredOutcome } from "./coordinator.js";
@@ -11,9 +12,9 @@ const KEPT = { maxInputBytes: 2 ** 20, maxInputValues: 2 ** 21, maxInputDepth: 2
 const MAX_KEPT_OBJECTS = 200_000;
 
 /** The call has run, so a value that cannot be kept is left out rather than made a failure. */
-function encodeIfPossible(value: unknown): string | undefined {
+function encodeIfPossible(value: unknown, look = lookOfOutput): string | undefined {
   try {
-    const plain = toPlain(value, MAX_KEPT_OBJECTS, lookOfOutput);
+    const plain = toPlain(value, MAX_KEPT_OBJECTS, look);
     assertWithinLimits(plain, KEPT);
     return encodeValue(plain);
   } catch {
@@ -21,11 +22,24 @@ function encodeIfPossible(value: unknown): string | undefined {
   }
 }
 
-export const completedWith = (output: unknown, endedAt: number): StoredOutcome => ({
-  status: "completed",
-  output: encodeIfPossible(output),
-  endedAt,
-});
+/** A file is kept in the form that a tool's result gives it, so that a model which asks late still gets a file. */
+async function encodeWithFiles(output: unknown): Promise<string | undefined> {
+  const files = new Map<object, unknown>();
+  const look = (instance: object) => (instance instanceof Blob ? files.get(instance) : lookOfOutput(instance));
+  const found: Blob[] = [];
+  encodeIfPossible(output, (instance) => (instance instanceof Blob ? found.push(instance) : look(instance)));
+  if (found.length === 0 || found.reduce((sum, { size }) => sum + size, 0) > KEPT.maxInputBytes) return undefined;
+  for (const file of found) {
+    const base64 = Buffer.from(await file.arrayBuffer()).toString("base64");
+    const type = file.type || "application/octet-stream";
+    files.set(file, file instanceof File ? { name: file.name, type, base64 } : { type, base64 });
+  }
+  return encodeIfPossible(output, look);
+}
+
+/** An output as an outcome keeps it, if it can. */
+export const encodeOutput = (output: unknown): MaybePromise<string | undefined> =>
+  encodeIfPossible(output) ?? encodeWithFiles(output).catch(() => undefined);
 
 /** Keeps neither the message nor the cause, which are for developers and may hold anything. */
 export function failedWith(error: CapabilityError, ran: boolean, endedAt: number): StoredOutcome {

@@ -4,10 +4,11 @@ import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { asCapabilityError, type Call } from "../runtime/call.js";
 import type { Kernel } from "../runtime/kernel.js";
 import { useStore } from "../runtime/waiting.js";
+import { after } from "../values/kinds.js";
 import { statusError, updateApproval, wakeWaiters } from "./changes.js";
 import type { ApprovalProgress, ApprovalTransition, StoredApproval, StoredOutcome } from "./coordinator.js";
 import { HOLD_MS, keepHold } from "./hold.js";
-import { completedWith, failedWith } from "./outcome.js";
+import { encodeOutput, failedWith } from "./outcome.js";
 import { loadActor } from "./stored.js";
 import { tell } from "./tell.js";
 import { progressed, unchanged } from "./transitions.js";
@@ -110,7 +111,8 @@ class Use {
     });
   }
 
-  readonly complete = (output: unknown) => this.end((now) => completedWith(output, now));
+  readonly complete = (given: unknown) =>
+    after(encodeOutput(given), (output) => this.end((endedAt) => ({ status: "completed", output, endedAt })));
   readonly fail = (error: unknown) => this.end((now) => failedWith(asCapabilityError(error), true, now));
 
   async settleFailure(error: unknown): Promise<void> {
