@@ -39,7 +39,7 @@ export class ChatCalls {
   ) {}
 
   private originOf({ toolCallId, abortSignal }: SdkCall) {
-    return { ...this.caller, toolCallId, signal: eitherSignal(this.signal, abortSignal) };
+    return { toolCallId, signal: eitherSignal(this.signal, abortSignal), ...this.caller };
   }
 
   /** Stores the request before the SDK shows its buttons, so that an answer has something to be checked against. */

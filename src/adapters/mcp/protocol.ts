@@ -50,7 +50,7 @@ export function serverFactory(toolbox: Toolbox, options: MCPServerOptions): Serv
     server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }, context) =>
       asCaller(context, (caller) => {
         const request = context.mcpReq;
-        const origin = { ...caller, toolCallId: toolCallIdOf(request), signal: request.signal };
+        const origin = { toolCallId: toolCallIdOf(request), signal: request.signal, ...caller };
         return callTool({ toolbox, server, channel, origin, request, name, args });
       }),
     );

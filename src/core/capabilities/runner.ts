@@ -32,12 +32,8 @@ export function createRunner(procedure: AnyProcedure, path: readonly string[]): 
   // A middleware between two input schemas needs the value at that point, which oRPC is left to parse.
   const keptSchemas = steps[parsedAt - 1]?.schemasBefore ?? 0;
 
-  /** oRPC makes the options anew for each step, so they are changed in place. */
-  function restored(options: StepOptions, input: unknown): StepOptions {
-    options.procedure = procedure;
-    options.input = input;
-    return options;
-  }
+  const restored = (options: StepOptions, input: unknown): StepOptions =>
+    Object.assign({}, options, { procedure, input });
 
   function stepFor(
     run: ProcedureRun,

@@ -101,7 +101,7 @@ export class Call {
 
   /** Adds what every event of this call carries. */
   marked<Data extends object>(data: Data): Data {
-    return this.marks ? { ...data, ...this.marks } : data;
+    return this.marks ? Object.assign({}, data, this.marks) : data;
   }
 
   /** Marks an error as a refusal, which audit records as `capability.denied`. */
