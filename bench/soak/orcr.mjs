@@ -103,7 +103,7 @@ await withHome({ config, envFor }, async (home) => {
     },
     async approve(tag) {
       const yes = Math.random() < 0.7;
-      await call("agent.send", { target: careful.uuid, prompt: marking(tag) });
+      await call("agent.send", { target: careful.uuid, prompt: marking(tag).replace("@run", "@escalate") });
       let answer;
       const answering = awaitAnswer(client, careful.uuid, patiently).finally(() => (answer = true));
       for (answering.catch(() => {}); !answer; await sleep(200)) {

@@ -1,14 +1,21 @@
 // What a landing costs beside the same git commands by hand, and what a long backlog adds to it and to `task add`.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createOrcr } from "orpc-agent/orcr";
-import { reportRatio } from "../measure.mjs";
+import { TaskRepository } from "../../dist/orcr/features/tasks/repository.js";
+import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
+import { Store } from "../../dist/orcr/system/store/store.js";
+import { ensureSandbox } from "../../scripts/programs.mjs";
+import { reportAdded, reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 
 const ROUNDS = 7;
-const BY_HAND = `cd "$1" && git add -A && git commit -qm work && git rebase -q main && sh -c "test -f work-$2" &&
+const BY_HAND = `cd "$1" && git add -A && git commit -qm work && git rebase -q main &&
   cd "$0" && git merge -q --ff-only "$2" && git worktree remove "$1" && git branch -qd "$2"`;
+
+const envFor = () => ({ PATH: [...ensureSandbox(), "/usr/bin", "/bin"].join(":") });
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 async function timed(work) {
@@ -18,7 +25,7 @@ async function timed(work) {
 }
 
 const inRepository = (files, work) =>
-  withHome({ config: { defaults: { agent: "mock" } } }, async ({ base, env, orcr: command }) => {
+  withHome({ config: { defaults: { agent: "mock" } }, envFor }, async ({ base, root, env, orcr: command }) => {
     const cwd = join(base, "repository");
     const git = (...args) => execFileSync("git", args, { cwd, env });
     for (let i = 0; i < files; i++) {
@@ -38,12 +45,12 @@ const inRepository = (files, work) =>
       git("commit", "-qam", "meanwhile");
     }
     /** Times the landing of a task that is ready. */
-    async function land(how = (target, check) => orcr.worktree.land({ target, check })) {
+    async function land(how = (target) => orcr.worktree.land({ target })) {
       const name = `t${made++}`;
       await orcr.task.add({ name, cwd, prompt: `@write work-${name} x` });
       await orcr.task.wait(name);
       moveOn();
-      return timed(() => how(name, `test -f work-${name}`));
+      return timed(() => how(name));
     }
     function landByHand() {
       const [name, folder] = [`h${made++}`, join(base, "by-hand")];
@@ -52,31 +59,48 @@ const inRepository = (files, work) =>
       moveOn();
       return timed(() => execFileSync("sh", ["-c", BY_HAND, cwd, folder, name], { env }));
     }
-    await work({ cwd, orcr, command, land, landByHand });
+    await work({ cwd, root, orcr, command, land, landByHand });
   });
 
 for (const files of [100, 5000]) {
-  await inRepository(files, async ({ command, land, landByHand }) => {
-    const [sdk, cli, hand] = [[], [], []];
+  await inRepository(files, async ({ orcr, command, land, landByHand }) => {
+    const [sdk, cli, checked, hand] = [[], [], [], []];
     for (let round = 0; round < ROUNDS; round++) {
       sdk.push(await land());
-      cli.push(await land((target, check) => command("worktree", "land", target, "--check", check)));
+      cli.push(await land((target) => command("worktree", "land", target)));
       hand.push(await landByHand());
+      if (files === 100) checked.push(await land((target) => orcr.worktree.land({ target, check: "true" })));
     }
-    reportRatio(`a landing among ${files} files, against git by hand: SDK`, median(sdk), median(hand), { atMost: 1.5 });
-    reportRatio(`a landing among ${files} files, against git by hand: command`, median(cli), median(hand), {
-      atMost: 1.5,
-    });
+    const what = `a landing among ${files} files, against git by hand`;
+    reportRatio(`${what}: SDK`, median(sdk), median(hand), { atMost: 1.5 });
+    reportRatio(`${what}: command`, median(cli), median(hand), { atMost: 1.5 });
+    if (checked.length > 0) reportAdded("a landing with a sandbox for its check, against none", median(checked), median(sdk));
   });
 }
 
-await inRepository(100, async ({ cwd, orcr, land }) => {
+await inRepository(100, async ({ cwd, root, orcr, command, land }) => {
   await orcr.task.add({ name: "first", cwd, prompt: "@write first x" });
   await orcr.task.wait("first");
-  let waiting = 0;
-  const add = () => orcr.task.add({ name: `w${waiting++}`, cwd, prompt: "Later", after: ["first"] });
+  const add = () => orcr.task.add({ name: "w{rand}", cwd, prompt: "Later", after: ["first"] });
+
+  /** Stores copies of a real waiting task, since adding so many one by one would take a minute. */
+  async function addCopies(count) {
+    const { task } = await add();
+    command("server", "stop");
+    const store = new Store(join(root, "orcr.db"), MIGRATIONS);
+    const tasks = new TaskRepository(store, { add() {} }, () => undefined);
+    const [first, waiting] = [tasks.at("first"), tasks.get(task.id)];
+    store.transaction(() => {
+      for (const id of Array.from({ length: count - 1 }, () => randomUUID())) {
+        tasks.add({ ...waiting, id, path: id }, [first]);
+        copyFileSync(join(root, "tasks", task.id), join(root, "tasks", id));
+      }
+    });
+    store.close();
+  }
+
   async function costsWith(count) {
-    while (waiting < count) await add();
+    await addCopies(count);
     const [adds, landings] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       adds.push(await timed(add));

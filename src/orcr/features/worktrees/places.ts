@@ -1,7 +1,7 @@
 // Where the parts of a worktree are kept.
 
 import { execFile } from "node:child_process";
-import { rm } from "node:fs/promises";
+import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Env } from "../../contract/protocol.js";
@@ -30,12 +30,16 @@ export async function readRef(place: GitPlace, ref: string) {
 export const isAncestor = async (place: GitPlace, commit: string, of: string) =>
   (await git(place, ["merge-base", "--is-ancestor", commit, of]).catch(orNone)) !== undefined;
 
+/** For git's and orcr's own small folders. */
+export const removeFiles = (path: string) => rmSync(path, { recursive: true, force: true });
+
+/** For an agent's files, which may be all of node_modules. `rm` is several times as quick as Node, and spares the server. */
 export async function removeTree(path: string): Promise<void> {
-  const remove = () => rm(path, { recursive: true, force: true });
-  await remove().catch(async (error) => {
-    if (error.code !== "EACCES") throw error;
-    // Go's module cache, and some builds, leave folders that cannot be written. The first try may still be removing others.
-    await promisify(execFile)("chmod", ["-R", "u+rwX", path]).catch(() => {});
-    await remove();
+  if (!existsSync(path)) return;
+  const run = (program: string, ...flags: string[]) => promisify(execFile)(program, [...flags, path]);
+  await run("rm", "-rf").catch(async () => {
+    // Go's module cache, and some builds, leave folders that cannot be written.
+    await run("chmod", "-R", "u+rwX");
+    await run("rm", "-rf");
   });
 }

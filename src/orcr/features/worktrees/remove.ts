@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { git } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
-import { gitDirOf, nameOf, notesOf, refOf, removeTree, repositoryOf } from "./places.js";
+import { gitDirOf, nameOf, notesOf, refOf, removeFiles, removeTree, repositoryOf } from "./places.js";
 
 const discardedRef = (worktree: Worktree) => `refs/orcr/discarded/${nameOf(worktree)}`;
 const keptRefs = (worktree: Worktree) => ["branch", "head"].map((name) => `${discardedRef(worktree)}-${name}`);
@@ -33,7 +33,8 @@ export async function removeWorktree(worktree: Worktree, env: Env, { keepBranch 
   const leaving = join(notesOf(worktree), "removed");
   await removeTree(leaving);
   move(worktree.folder, leaving);
-  await Promise.all(partsOf(worktree).flat().map(removeTree));
+  const [, gitFolders] = partsOf(worktree);
+  for (const folder of gitFolders) removeFiles(folder);
   const refs = [...keptRefs(worktree), ...(keepBranch ? [] : [refOf(worktree)])];
   const deleting =
     existsSync(worktree.repository) &&

@@ -7,15 +7,15 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
-  rmSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import type { Checkout } from "./checkout.js";
-import { gitDirOf, notesOf, removeTree } from "./places.js";
+import { gitDirOf, notesOf, removeFiles } from "./places.js";
 import type { PathStatus } from "./status.js";
 import { agentsOwn, readStatus } from "./status.js";
 
@@ -29,12 +29,12 @@ const UNFINISHED = ["rebase-merge", "rebase-apply"];
 function mirror(from: string, to: string): void {
   const stats = lstatSync(from, { throwIfNoEntry: false });
   const copy = `${to}.orcr`;
-  rmSync(stats?.isFile() ? copy : to, { recursive: true, force: true });
+  removeFiles(stats?.isFile() ? copy : to);
   if (!stats?.isFile()) return;
   // Renamed into place, since a git folder that a full disk has left with no HEAD is no longer one.
   copyFileSync(from, copy, constants.COPYFILE_EXCL);
   utimesSync(copy, stats.atime, stats.mtime);
-  if (lstatSync(to, { throwIfNoEntry: false })?.isDirectory()) rmSync(to, { recursive: true });
+  if (lstatSync(to, { throwIfNoEntry: false })?.isDirectory()) removeFiles(to);
   renameSync(copy, to);
 }
 
@@ -67,7 +67,7 @@ export class Workbench {
     const theirs = gitDirOf(worktree);
     const { head, entries } = await readStatus(checkout);
     if (!head) throw stateConflict("no_commit", `${worktree.folder} is on a branch that has no commit.`);
-    await this.close();
+    removeFiles(this.gitDir);
     mkdirSync(this.#saved, { recursive: true });
     writeFileSync(join(this.gitDir, "commondir"), worktree.repository);
     for (const name of readdirSync(theirs))
@@ -97,7 +97,7 @@ export class Workbench {
   /** Makes the files those of `commit`, whatever was under way. */
   async switchTo(commit: string): Promise<void> {
     for (const name of [...UNFINISHED, "index.lock", "HEAD.lock", "MERGE_HEAD"])
-      await removeTree(join(this.gitDir, name));
+      removeFiles(join(this.gitDir, name));
     await this.git(["read-tree", "--reset", "-u", commit]);
     this.#point(commit);
   }
@@ -117,13 +117,9 @@ export class Workbench {
     await this.switchTo(snapshot);
     const { entries } = await readStatus(this.checkout, this.gitDir);
     for (const { kind, path } of agentsOwn(worktree, entries)) {
-      if (kind === "untracked") await removeTree(join(worktree.folder, path));
+      if (kind === "untracked") await rm(join(worktree.folder, path), { recursive: true, force: true });
     }
     for (const name of STATE) mirror(join(this.#saved, name), join(gitDirOf(worktree), name));
-  }
-
-  close(): Promise<void> {
-    return removeTree(this.gitDir);
   }
 
   /** `git add` would look inside submodules, and so run what their configuration names. */
