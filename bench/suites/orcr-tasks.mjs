@@ -74,7 +74,8 @@ for (const files of [100, 5000]) {
     const what = `a landing among ${files} files, against git by hand`;
     reportRatio(`${what}: SDK`, median(sdk), median(hand), { atMost: 1.5 });
     reportRatio(`${what}: command`, median(cli), median(hand), { atMost: 1.5 });
-    if (checked.length > 0) reportAdded("a landing with a sandbox for its check, against none", median(checked), median(sdk));
+    if (checked.length > 0)
+      reportAdded("a landing with a sandbox for its check, against none", median(checked), median(sdk));
   });
 }
 

@@ -14,8 +14,7 @@ async function settled(home, pattern = "**") {
 test("a task starts once those before it have landed, and one that is ready holds no slot", async () => {
   const home = await homeWithRepository(ONE_SLOT);
   await add(home, "schema", "Add the table\n@write schema.txt table", "--check", "cat schema.txt");
-  home.git("tag", "v1");
-  await add(home, "api", "@run cp schema.txt api.txt", "--after", "schema", "--base", "v1", "--land");
+  await add(home, "api", "@run cp schema.txt api.txt", "--after", "schema", "--land");
   await add(home, "quiet", "Look, and touch nothing", "--land", "--worktree", "--unattended");
   expect(await settled(home)).toMatchObject({
     code: 5,

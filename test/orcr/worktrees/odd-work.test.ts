@@ -1,4 +1,4 @@
-import { appendFileSync, readlinkSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually } from "../support/home.js";
@@ -67,6 +67,25 @@ test("renames, modes, and files that become folders or links all land, over a fi
     "shared.txt",
     "",
   ]);
+});
+
+test("what an agent does in its pane during the check is kept, and stops the landing", async () => {
+  const home = await homeWithRepository();
+  const agent = await home.worked("a", "echo one > one.txt");
+  const tip = home.commit({ "later.txt": "x" });
+  const landing = land(home, "a", { check: "touch begun.log; until test -f go.log; do sleep 0.05; done" });
+  await eventually(() => expect(existsSync(join(agent.worktree, "begun.log"))).toBe(true));
+  const [pane] = await home.panes();
+  await home.tmux("send-keys", "-t", pane, "@write two.txt two", "Enter");
+  await eventually(async () => expect((await home.turns("a"))[1]?.response).toBe("wrote two.txt"));
+  home.write("go.log", "", agent.worktree);
+  await expect(landing).rejects.toMatchObject({ details: { reason: "agent_busy" } });
+  expect([home.git("rev-parse", "main"), gitIn(home, agent)("status -sb")]).toEqual([
+    tip,
+    `## ${agent.branch}\n?? two.txt`,
+  ]);
+  await land(home, "a");
+  expect([home.read("one.txt"), home.read("two.txt")]).toEqual(["one\n", "two"]);
 });
 
 test("a landing uses the identity of an includeIf, and waits for a lock that an editor holds", async () => {

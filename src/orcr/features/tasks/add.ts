@@ -62,13 +62,10 @@ export function addTask(
   const { start, target } = findStart(cwd, input.base, env);
   if (!target) throw invalidRequest(`A task lands on a branch, and ${cwd} is on none. Name one with --base.`);
 
-  // A tag or a remote's branch would lack the work of the tasks that it comes after.
-  const base = needs.some(({ branch }) => branch === target) ? `refs/heads/${target}` : start;
-
   const now = Date.now();
   const record: TaskRecord = {
     ...{ id: uuidv7(), path, provider, check, land },
-    run: { ...given, agent: provider, cwd, base, worktree: true, unattended: true, gc: "immediate" },
+    run: { ...given, agent: provider, cwd, base: start, worktree: true, unattended: true, gc: "immediate" },
     branch: target,
     after: needs.map((need) => need.path),
     maxAttempts: attempts,

@@ -8,10 +8,10 @@ import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { commandFailed, finishing, tailOf } from "./checkout.js";
-import { isAncestor, notesOf, readRef, refOf, repositoryOf } from "./places.js";
+import { isAncestor, notesOf, readRef, repositoryOf } from "./places.js";
 import { mergeIn, rebase } from "./rebase.js";
-import { refuseUnfinished, unsettledFiles } from "./unfinished.js";
-import { Workbench } from "./workbench.js";
+import { finishedWork, unsettledFiles } from "./unfinished.js";
+import { allEnded, Workbench } from "./workbench.js";
 
 /** How often the branch may move under a check before the landing gives up. */
 const ROUNDS = 5;
@@ -28,6 +28,8 @@ export interface LandingRequest {
   dryRun?: boolean;
   /** Calls it off, unless the branch has begun to move. */
   signal: AbortSignal;
+  /** Whether the agent has begun a turn since the landing did. Someone can type in its pane, or it can wake by itself. */
+  hasWoken(): boolean;
 }
 
 /** With the last of what the check printed, if one ran. */
@@ -53,12 +55,18 @@ export async function tipOf({ worktree, env }: Checkout, target: string) {
   return tip;
 }
 
-async function runCheck(bench: Workbench, { check, signal }: LandingRequest): Promise<string | undefined> {
+async function runCheck(bench: Workbench, { check, signal, hasWoken }: LandingRequest): Promise<string | undefined> {
   if (!check) return undefined;
   const { command, cwd, limitMs } = check;
   bench.publish();
   const late = AbortSignal.timeout(limitMs);
   const ended = await bench.checkout.run(command, { cwd, signal: AbortSignal.any([signal, late]), strict: true });
+  if (hasWoken()) {
+    // Its new work lies on top of the rebased files, and would be lost if those were put back or removed.
+    await bench.handOver(bench.head);
+    rmSync(journalOf(bench.checkout.worktree));
+    throw stateConflict("agent_busy", "The agent went back to work during the check. Land it again when it is done.");
+  }
   signal.throwIfAborted();
   if (ended.code !== 0) throw commandFailed("check", command, ended, late.aborted);
   return tailOf(ended.output);
@@ -122,14 +130,15 @@ export async function land(
   const { worktree } = checkout;
   const { target, message, dryRun, signal } = request;
   const bench = new Workbench(checkout);
-  const work = await bench.snapshot(message);
-  await refuseUnfinished(bench, work);
-  const { commit: snapshot, isClean } = work;
+  const [{ commit: snapshot, isClean }, start] = await allEnded([
+    finishedWork(bench, message),
+    tipOf(checkout, target),
+  ]);
   note(worktree, { snapshot });
   try {
     if (!isClean) await bench.switchTo(snapshot);
     for (let round = 1; round <= ROUNDS; round++) {
-      const { commit: tip } = await tipOf(checkout, target);
+      const { commit: tip } = round === 1 ? start : await tipOf(checkout, target);
       const commit = await rebase(bench, snapshot, tip, message);
       const checkOutput = await runCheck(bench, request);
       signal.throwIfAborted();
@@ -165,7 +174,7 @@ export async function settleLanding(checkout: Checkout, record: (landed: Landed)
 export async function beginMerge(checkout: Checkout, target: string, message: string): Promise<string[]> {
   const { worktree, env } = checkout;
   const bench = new Workbench(checkout);
-  const [work, { commit: tip }] = await Promise.all([bench.snapshot(message), tipOf(checkout, target)]);
+  const [work, { commit: tip }] = await allEnded([bench.snapshot(message), tipOf(checkout, target)]);
   const { commit: snapshot } = work;
   const { marked, unchosen } = await unsettledFiles(bench, work);
   if (work.isRebasing || marked.length + unchosen.length > 0) return [...marked, ...unchosen];
@@ -174,9 +183,8 @@ export async function beginMerge(checkout: Checkout, target: string, message: st
   note(worktree, { snapshot });
   await bench.switchTo(snapshot);
   const files = await mergeIn(bench, tip);
-  writeFileSync(join(bench.gitDir, "HEAD"), `ref: ${refOf(worktree)}\n`);
-  await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", refOf(worktree), snapshot]);
   bench.publish();
+  await bench.handOver(snapshot);
   rmSync(journalOf(worktree));
   return files;
 }

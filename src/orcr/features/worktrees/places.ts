@@ -5,6 +5,7 @@ import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Env } from "../../contract/protocol.js";
+import { textAt } from "../../permissions/sandbox/disk.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, orNone } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
@@ -14,6 +15,9 @@ export const refOf = ({ branch }: Worktree) => `refs/heads/${branch}`;
 
 /** The worktree's own `HEAD` and index. Its agent can write there. */
 export const gitDirOf = (worktree: Worktree) => join(worktree.repository, "worktrees", nameOf(worktree));
+
+/** A commit, or `ref: ` and a branch. */
+export const readHead = (worktree: Worktree) => textAt(join(gitDirOf(worktree), "HEAD"))?.trim();
 
 /** orcr's own files about it, which no agent can write. */
 export const notesOf = (worktree: Worktree) => join(dirname(worktree.folder), ".notes", nameOf(worktree));

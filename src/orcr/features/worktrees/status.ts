@@ -58,11 +58,15 @@ export function agentsOwn(worktree: Worktree, entries: PathStatus[]): PathStatus
 
 const SUBMODULE_WORK = `git status --porcelain --ignore-submodules=none | grep -q . && echo "$displaypath"; test -z "$(git rev-list -n 1 HEAD --branches --not --remotes --tags)" || echo "$displaypath"`;
 
-/** Names a repository inside the worktree that holds work. No commit of the outer one would keep that. */
-export async function innerWork(checkout: Checkout, entries: PathStatus[]): Promise<string | undefined> {
-  const { folder } = checkout.worktree;
+/** Names an untracked repository inside the worktree. No commit of the outer one would keep its work. */
+export function innerRepository(entries: PathStatus[]): string | undefined {
   const untracked = entries.find(({ kind, path }) => kind === "untracked" && path.endsWith("/"));
-  if (untracked) return `${untracked.path} is a repository of its own`;
+  return untracked && `${untracked.path} is a repository of its own`;
+}
+
+/** Names a submodule that holds work. */
+export async function submoduleWork(checkout: Checkout): Promise<string | undefined> {
+  const { folder } = checkout.worktree;
   const links = (await checkout.git(["ls-files", "--stage", "-z"])).matchAll(/(?<=^|\0)160000 \S+ \d\t([^\0]*)/g);
   if (![...links].some(([, path = ""]) => existsSync(join(folder, path, ".git")))) return undefined;
   const { code, output } = await checkout.run(
@@ -90,5 +94,5 @@ export async function unsavedWork(checkout: Checkout): Promise<string | undefine
   const place = repositoryOf(worktree, env);
   const tips = [head ?? [], (await readRef(place, refOf(worktree)))?.commit ?? []].flat();
   if (await hasOwnCommits(place, tips)) return `${folder} has commits that are not merged`;
-  return innerWork(checkout, own);
+  return innerRepository(own) ?? submoduleWork(checkout);
 }

@@ -1,13 +1,13 @@
 // What an agent can leave in its worktree that must not land, or that a landing would lose.
 
-import { lstatSync, readFileSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import { git, itemsOf, orNone } from "../../system/git.js";
-import { gitDirOf, readRef, refOf, repositoryOf } from "./places.js";
+import { gitDirOf, readHead, readRef, refOf, repositoryOf } from "./places.js";
 import { conflictIn } from "./rebase.js";
-import { innerWork } from "./status.js";
-import type { Snapshot, Workbench } from "./workbench.js";
+import { innerRepository, submoduleWork } from "./status.js";
+import { allEnded, type Snapshot, type Workbench } from "./workbench.js";
 
 const MARKER = "^(<{7}|>{7}) ";
 
@@ -50,7 +50,7 @@ export async function unsettledFiles(bench: Workbench, { commit, own }: Snapshot
 /** An agent that checks out an older commit to try something may never go back. */
 async function commitsLeftBehind({ checkout: { worktree, env } }: Workbench, head: string) {
   const ref = refOf(worktree);
-  if (readFileSync(join(gitDirOf(worktree), "HEAD"), "utf8") === `ref: ${ref}\n`) return undefined;
+  if (readHead(worktree) === `ref: ${ref}`) return undefined;
   const place = repositoryOf(worktree, env);
   const tip = await readRef(place, ref);
   const lacking = ["rev-list", "-n", "1", "--cherry-pick", "--right-only", `${head}...${ref}`, `^${worktree.base}`];
@@ -67,17 +67,23 @@ function unreadableName({ checkout: { worktree } }: Workbench, { own }: Snapshot
   return found && `the name of ${found.path} is not UTF-8. Rename it, or stage it with git add`;
 }
 
-export async function refuseUnfinished(bench: Workbench, snapshot: Snapshot): Promise<void> {
-  const { folder } = bench.checkout.worktree;
+/** Gives the snapshot of the work, if that is fit to land. */
+export async function finishedWork(bench: Workbench, message: string): Promise<Snapshot> {
+  const { checkout } = bench;
+  const [snapshot, inSubmodule] = await allEnded([bench.snapshot(message), submoduleWork(checkout)]);
   if (snapshot.isRebasing)
-    throw stateConflict("unfinished_work", `A rebase is unfinished in ${folder}. Continue it, or abort it.`);
-  const [{ marked, unchosen }, inner, leftBehind] = await Promise.all([
-    unsettledFiles(bench, snapshot),
-    innerWork(bench.checkout, snapshot.own),
-    commitsLeftBehind(bench, snapshot.head),
-  ]);
+    throw stateConflict(
+      "unfinished_work",
+      `A rebase is unfinished in ${checkout.worktree.folder}. Continue it, or abort it.`,
+    );
+  const { marked, unchosen } = await unsettledFiles(bench, snapshot);
   if (marked.length > 0) throw conflictIn(marked, "Conflict markers are left in");
   if (unchosen.length > 0) throw conflictIn(unchosen, "A version has yet to be chosen, with git add or git rm, for");
-  const loss = inner ?? leftBehind ?? unreadableName(bench, snapshot);
+  const loss =
+    innerRepository(snapshot.own) ??
+    inSubmodule ??
+    unreadableName(bench, snapshot) ??
+    (await commitsLeftBehind(bench, snapshot.head));
   if (loss) throw stateConflict("unfinished_work", `Landing would lose work: ${loss}.`);
+  return snapshot;
 }

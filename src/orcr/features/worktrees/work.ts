@@ -54,7 +54,7 @@ export class Work {
   /** Lands the work, ends its agent and removes the worktree. Asked again, it gives the same landing. */
   async land(uuid: string, options: LandOptions, env: Env): Promise<CheckedLanding> {
     const { worktrees } = this;
-    const { settings, fleet } = worktrees.dependencies;
+    const { settings, fleet, agents } = worktrees.dependencies;
     const landInTurn = async (agent: WorktreeAgent, signal: AbortSignal) => {
       const { worktree, cwd } = agent;
       if (worktree.landed) return worktree.landed;
@@ -63,12 +63,15 @@ export class Work {
           ? projectCommand(settings, worktree, cwd, "check")
           : { command: options.check, cwd };
       const check = found && { ...found, limitMs: settings.ms("max_check") };
+      const lastTurn = () => agents.turns.table.lastStarted(uuid)?.id;
+      const turn = lastTurn();
       const request = {
         target: this.#targetOf(agent, options.onto),
         message: options.message ?? this.#messageFor(agent),
         check,
         dryRun: options.dryRun,
         signal,
+        hasWoken: () => lastTurn() !== turn,
       };
       return this.#alone(agent, env, (checkout) =>
         land(checkout, request, (landed) => worktrees.recordLanding(uuid, landed)),

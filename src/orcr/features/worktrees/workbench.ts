@@ -14,8 +14,9 @@ import {
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
+import { git } from "../../system/git.js";
 import type { Checkout } from "./checkout.js";
-import { gitDirOf, notesOf, removeFiles } from "./places.js";
+import { gitDirOf, notesOf, readHead, refOf, removeFiles, repositoryOf } from "./places.js";
 import type { PathStatus } from "./status.js";
 import { agentsOwn, readStatus } from "./status.js";
 
@@ -40,6 +41,10 @@ function mirror(from: string, to: string): void {
 
 const isBelow = (path: string, folders: Set<string>): boolean =>
   path.includes("/") && (folders.has(dirname(path)) || isBelow(dirname(path), folders));
+
+/** As `Promise.all`, but a failure waits for the rest, so that nothing is still at work on the bench afterwards. */
+export const allEnded = <Steps extends unknown[] | []>(steps: Steps) =>
+  Promise.allSettled(steps).then(() => Promise.all(steps));
 
 export type Snapshot = Awaited<ReturnType<Workbench["snapshot"]>>;
 
@@ -96,8 +101,7 @@ export class Workbench {
 
   /** Makes the files those of `commit`, whatever was under way. */
   async switchTo(commit: string): Promise<void> {
-    for (const name of [...UNFINISHED, "index.lock", "HEAD.lock", "MERGE_HEAD"])
-      removeFiles(join(this.gitDir, name));
+    for (const name of [...UNFINISHED, "index.lock", "HEAD.lock", "MERGE_HEAD"]) removeFiles(join(this.gitDir, name));
     await this.git(["read-tree", "--reset", "-u", commit]);
     this.#point(commit);
   }
@@ -109,6 +113,16 @@ export class Workbench {
   /** Lets git in the worktree itself see what is checked out here. */
   publish(): void {
     for (const name of STATE) mirror(join(this.gitDir, name), join(gitDirOf(this.checkout.worktree), name));
+  }
+
+  /** Points the agent's branch at `commit`, and its `HEAD` at that branch unless it has moved on from `commit`. */
+  async handOver(commit: string): Promise<void> {
+    const { worktree, env } = this.checkout;
+    await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", refOf(worktree), commit]);
+    const theirs = join(gitDirOf(worktree), "HEAD");
+    if (readHead(worktree) !== commit) return;
+    writeFileSync(join(this.gitDir, "HEAD"), `ref: ${refOf(worktree)}\n`);
+    mirror(join(this.gitDir, "HEAD"), theirs);
   }
 
   /** Puts back the files of the snapshot and the agent's own state, less what a check has left lying about. */
