@@ -189,7 +189,7 @@ const TARGETS = {
       for (const signal of signals) {
         for (const key of ["text", "detail", "sessionId"])
           if (key in signal) assert.equal(typeof signal[key], "string");
-        turn.shape.usage.parse(signal.usage ?? []);
+        if (signal.usage) turn.shape.usage.element.parse(signal.usage);
       }
     },
   ),
