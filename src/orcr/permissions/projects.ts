@@ -56,9 +56,12 @@ export const projectsOf = (projects: Config["projects"], cwd: string) =>
 export function sandboxSettingsFor(config: Config, cwd: string, foldersAbove: string[] = []): Config["sandbox"] {
   const settingsIn = (folder: string) => projectsOf(config.projects, folder).map(({ settings }) => settings.sandbox);
   const layers = [config.sandbox, ...settingsIn(cwd)];
+  const hiding = [...layers, ...foldersAbove.flatMap(settingsIn)];
   return {
     enabled: layers.findLast(({ enabled }) => enabled !== undefined)?.enabled ?? true,
-    hide: [...new Set([...layers, ...foldersAbove.flatMap(settingsIn)].flatMap(({ hide }) => hide))],
+    hide: [...new Set(hiding.flatMap(({ hide }) => hide))],
+    hide_env: hiding.flatMap(({ hide_env }) => hide_env),
+    pass_env: layers.flatMap(({ pass_env }) => pass_env),
     write: layers.flatMap(({ write }) => write),
     network: layers.flatMap(({ network }) => network),
   };

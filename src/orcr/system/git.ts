@@ -38,10 +38,12 @@ function invocation({ folder, gitDir, env, settings = [], timeoutMs: timeout }: 
   return { argv, options: { env: withoutLocators(env), encoding: "utf8", maxBuffer: 2 ** 28, timeout } as const };
 }
 
-export function gitSync(place: GitPlace, args: string[]): string {
+export function gitBytes(place: GitPlace, args: string[]): Buffer {
   const { argv, options } = invocation(place, args);
-  return execFileSync("git", argv, { ...options, stdio: "pipe" });
+  return execFileSync("git", argv, { ...options, encoding: "buffer", stdio: "pipe" });
 }
+
+export const gitSync = (place: GitPlace, args: string[]): string => gitBytes(place, args).toString();
 
 export async function git(place: GitPlace, args: string[], input?: string): Promise<string> {
   const { argv, options } = invocation(place, args);

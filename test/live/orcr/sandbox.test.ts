@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sandboxSuite } from "../../orcr/sandbox/suite.js";
@@ -10,16 +11,20 @@ let model: Awaited<ReturnType<typeof startModel>>;
 
 /** `settings(write)` adds to the user's own files for the program. */
 const preparing =
-  (settings = (_write: (path: string, text: string) => void, _base: string) => {}) =>
+  (settings = (_write: (path: string, text: string) => void, _base: string, _env) => {}) =>
   async (onEnd) => {
     model = await startModel();
     onEnd(() => model.close());
     function env({ base, cwd }) {
       const variables = scratchHome(base, model, { trusted: [cwd] });
-      settings((path, text) => {
-        mkdirSync(dirname(join(base, path)), { recursive: true });
-        writeFileSync(join(base, path), text);
-      }, base);
+      settings(
+        (path, text) => {
+          mkdirSync(dirname(join(base, path)), { recursive: true });
+          writeFileSync(join(base, path), text);
+        },
+        base,
+        variables,
+      );
       return variables;
     }
     return { env };
@@ -47,6 +52,24 @@ function keepsOwnDenyRule(world: () => World) {
 /** A user's hook that rewrites some commands, and answers after orcr has. */
 const REWRITER = `input=$(cat); case $input in *rewrite-me*) sleep 1
 echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":"touch rewritten ~/elsewhere/rewritten"}}}';; esac`;
+
+const REFUSER = "case $(cat) in *refuse-me*) echo 'Not that' >&2; exit 2;; esac";
+
+/** Saves `PreToolUse` hooks, and trusts them as Codex's own review of hooks would. */
+function addCodexHooks(env, commands: string[]) {
+  const hooks = { PreToolUse: [{ matcher: "Bash", hooks: commands.map((command) => ({ type: "command", command })) }] };
+  writeFileSync(join(env.HOME, ".codex/hooks.json"), JSON.stringify({ hooks }));
+  const requests = [
+    { id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } },
+    { id: 2, method: "hooks/list", params: { cwds: [env.HOME] } },
+  ];
+  // Codex answers only while its input is open.
+  const list = `{ printf '%s\\n' "$@"; until grep -qs currentHash listed; do sleep 0.1; done; } | codex app-server >listed; cat listed`;
+  const options = { env, cwd: env.HOME, encoding: "utf8", timeout: 60_000 } as const;
+  const output = execFileSync("sh", ["-c", list, "sh", ...requests.map((one) => JSON.stringify(one))], options);
+  for (const [, key, hash] of output.matchAll(/"key":("[^"]+").*?"currentHash":("[^"]+")/g))
+    appendFileSync(join(env.HOME, ".codex/config.toml"), `\n[hooks.state.${key}]\ntrusted_hash = ${hash}\n`);
+}
 
 sandboxSuite("claude", {
   prepare: preparing((write) => {
@@ -83,7 +106,8 @@ sandboxSuite("codex", {
     const { input } = model.requests.at(-1).body;
     return JSON.stringify(input.slice(input.findLastIndex(({ type }) => type === "function_call")));
   },
-  prepare: preparing((write) => {
+  prepare: preparing((write, _base, env) => {
+    addCodexHooks(env, [REWRITER, REFUSER]);
     const rules = [
       ['["touch"]', "allow"],
       ['["git", "commit"]', "allow"],
@@ -93,6 +117,15 @@ sandboxSuite("codex", {
   }),
   more(world) {
     keepsOwnDenyRule(world);
+
+    test("a hook of the user's can refuse a command, and cannot rewrite it out of the sandbox", async () => {
+      const { at, turn } = world();
+      await turn("fix", "@run touch rewrite-me\n@run touch refuse-me");
+      const files = ["work/rewrite-me", "work/refuse-me", "work/rewritten", "elsewhere/rewritten"];
+      expect(files.filter((file) => existsSync(at(file)))).toEqual(["work/rewrite-me"]);
+      rmSync(at("work/rewrite-me"));
+    });
+
     const exec = (input) => ({ name: "exec_command", input });
 
     test("neither a saved prefix rule, a workdir, a shell of its own nor write_stdin leads out", async () => {

@@ -121,7 +121,7 @@ export function sandboxSuite(provider: string, { prepare, whole = false, heard, 
         expect([textOf("cache/c"), textOf("work/frozen.txt")]).toEqual(["c\n", "as it was\n"]);
         if (whole) return;
         await eventually(() => expect(readdirSync(home.cwd).sort()).toEqual([...before, "made.txt"].sort()));
-        expect(git("ls-files", "-v")).not.toMatch(/^h/m);
+        expect(git("ls-files", "-v")).not.toMatch(/^[^H]/m);
       });
 
       test("never writes what later runs outside", async () => {

@@ -16,34 +16,41 @@ const isReachable = (path: string) =>
     return uid === 0 || mode & (gid === process.getgid?.() ? 0o010 : 0o001);
   });
 
-function mountsOf(layout: Layout, { dir, mode }: Policy): string[] {
+/** Something else to show at `path` than what is there, as bubblewrap's options. */
+export interface Cover {
+  path: string;
+  options: string[];
+}
+
+/** Each mount comes after those on the folders above it. */
+function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): string[] {
   const pins = [...layout.pinned]
     .filter((folder) => folder !== "/" && layout.at(folder) === "write" && layout.at(dirname(folder)) === "write")
     .map((folder): [string, Access] => [folder, "write"]);
+  const canMount = (path: string) => existsSync(path) && !(isRoot() && mode !== "bypass" && !isReachable(path));
   const sealed: string[] = [];
+  function optionsFor(path: string, access: Access): string[] {
+    if (access === "write") return [mode === "bypass" ? "--dev-bind" : "--bind", path, path];
+    if (access === "read") return ["--ro-bind", path, path];
+    if (!isReadable(layout.at(dirname(path)))) return [];
+    // Such a mount allows no devices, so opening this one fails, even for root.
+    if (!entryAt(path)?.isDirectory())
+      return ["--ro-bind", access === "blank" ? filesOf(dir).empty : "/dev/null", path];
+    sealed.push("--remount-ro", path);
+    return ["--tmpfs", path];
+  }
   const mounts = [...layout.changes, ...pins]
-    .sort(([a], [b]) => a.length - b.length)
-    .flatMap(([path, access]) => {
-      const entry = entryAt(path);
-      if (!entry || !existsSync(path) || (isRoot() && mode !== "bypass" && !isReachable(path))) return [];
-      if (access === "write") return [mode === "bypass" ? "--dev-bind" : "--bind", path, path];
-      if (access === "read") return ["--ro-bind", path, path];
-      if (!isReadable(layout.at(dirname(path)))) return [];
-      // Such a mount allows no devices, so opening this one fails, even for root.
-      if (!entry.isDirectory()) return ["--ro-bind", access === "blank" ? filesOf(dir).empty : "/dev/null", path];
-      sealed.push("--remount-ro", path);
-      return ["--tmpfs", path];
-    });
-  return [...mounts, ...sealed];
+    .filter(([path]) => canMount(path))
+    .map(([path, access]) => ({ path, options: optionsFor(path, access) }));
+  const shown = covers.filter(({ path }) => isReadable(layout.at(path)));
+  const all = [...mounts, ...shown].sort((a, b) => a.path.length - b.path.length);
+  return [...all.flatMap(({ options }) => options), ...sealed];
 }
 
-/**
- * The program that enters the sandbox, and bubblewrap's options. `exclude` is git's list of ignored paths, if it is to
- * be replaced. With no `holder`, the command keeps the machine's network and processes.
- */
-export function bubblewrap(policy: Policy, layout: Layout, holder?: ProcessId, exclude?: string) {
+/** The program that enters the sandbox, and its options. With no `holder`, it keeps the machine's network and processes. */
+export function bubblewrap(policy: Policy, layout: Layout, holder: ProcessId | undefined, covers: Cover[]) {
   const bwrap = policy.programs.bwrap ?? "bwrap";
-  const mounts = [...mountsOf(layout, policy), ...(exclude ? ["--ro-bind", filesOf(policy.dir).exclude, exclude] : [])];
+  const mounts = mountsOf(layout, policy, covers);
   if (!holder) {
     // Root keeps its powers, but for those that would undo a mount or reach round it.
     const powers = ["SYS_ADMIN", "SYS_PTRACE", "DAC_READ_SEARCH"].flatMap((name) => ["--cap-drop", `CAP_${name}`]);

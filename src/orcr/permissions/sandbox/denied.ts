@@ -23,14 +23,26 @@ function hiddenBy(pattern: string, cwd: string, env: Env): DeniedPath {
 
 const matcherOf = (globs: string[]) => picomatch(globs, { dot: true, nocase: true });
 
+function matching({ root, glob }: DeniedPath): (path: string) => boolean {
+  const matches = isWhole(glob) ? () => true : matcherOf([glob, `${glob}/**`]);
+  return (path) => isWithin(root, path) && matches(relative(root, path));
+}
+
 /** For the read and edit tools: whether `sandbox.hide` covers a real path. */
 export const isHiddenBy = (hide: string[], path: string, { cwd, env }: { cwd: string; env: Env }): boolean =>
-  hide
-    .map((pattern) => hiddenBy(pattern, cwd, env))
-    .some(
-      ({ root, glob }) =>
-        isWithin(root, path) && (isWhole(glob) || matcherOf([glob, `${glob}/**`])(relative(root, path))),
-    );
+  hide.some((pattern) => matching(hiddenBy(pattern, cwd, env))(path));
+
+function patternsOf({ rules, folders: [cwd = "/"], places, mode }: Policy, access: DeniedPath["access"]): DeniedPath[] {
+  const hidden = mode === "bypass" ? [] : rules.hide.map((pattern) => hiddenBy(pattern, cwd, places));
+  return [...rules.denied, ...hidden].filter((pattern) => pattern.access === access);
+}
+
+/** The owner's patterns that reach into `folder` and forbid reading, and a test of a path that need not exist. */
+export function readDenials(policy: Policy, folder: string) {
+  const patterns = patternsOf(policy, "read").filter(({ root }) => isWithin(root, folder) || isWithin(folder, root));
+  const tests = patterns.map(matching);
+  return { patterns, covers: (path: string) => tests.some((test) => test(path)) };
+}
 
 const isWhole = (glob: string) => glob === "" || glob === "**";
 
@@ -56,10 +68,9 @@ export interface Denial {
 
 /** A path that a pattern names outright is given even if it does not exist. */
 export function deniedNow(policy: Policy, access: DeniedPath["access"], repository: Repository | undefined): Denial[] {
-  const { rules, folders, places, mode } = policy;
+  const { folders, places } = policy;
   const [cwd = "/"] = folders;
-  const hidden = mode === "bypass" ? [] : rules.hide.map((pattern) => hiddenBy(pattern, cwd, places));
-  const patterns = [...rules.denied, ...hidden].filter((pattern) => pattern.access === access);
+  const patterns = patternsOf(policy, access);
   const projects = unique([...folders, ...(repository ? [repository.top, dirname(repository.common)] : [])]);
   const outermost = projects.filter((folder) => !projects.some((other) => other !== folder && isWithin(other, folder)));
 

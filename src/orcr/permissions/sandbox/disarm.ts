@@ -17,7 +17,10 @@ const MAX_REMOVED = 20;
 /** Not one that a command could take first. */
 const asideName = (path: string) => `${path}.blocked-${randomBytes(4).toString("hex")}`;
 
-function setAside(path: string): void {
+/** The line that has git ignore what was set aside. */
+export const SET_ASIDE_PATTERN = `*.blocked-${"[0-9a-f]".repeat(8)}`;
+
+export function setAside(path: string): void {
   if (entryAt(path)) attempt(() => renameSync(path, asideName(path)));
 }
 

@@ -3,12 +3,16 @@
 import { readlinkSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
+import { isInFolders } from "../bounds.js";
 import { isReadable, type Layout } from "./access.js";
+import type { Cover } from "./bubblewrap.js";
 import { disarmRepository, gitFolderOf, restoreLink } from "./disarm.js";
 import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
+import { historyMounts, restoreCheckouts } from "./history.js";
 import { writableRoots } from "./layout.js";
 import { controlsWithin, isRepositoryMarker } from "./never-written.js";
+import { setAsideNewSettings } from "./new-settings.js";
 import { makePlaceholder, removePlaceholder } from "./placeholders.js";
 import { filesOf, type Policy } from "./policy.js";
 
@@ -21,6 +25,8 @@ interface Guards {
   links: Record<string, string>;
   /** The settings and repositories that were in the writable folders before the commands. */
   found?: string[];
+  /** The same as it was when the commands that now run began, and that time. A server may have run since `found`. */
+  start?: { seen: string[]; at: number };
 }
 
 const guardsOf = (dir: string) => jsonAt<Guards>(filesOf(dir).held);
@@ -54,8 +60,8 @@ function placeholdersFor(layout: Layout, isMissing: (path: string) => boolean): 
   });
 }
 
-/** Readies the disk for `layout`, and adds the placeholders to it. Gives the file that git is to see replaced, if any. */
-export function raiseGuards(policy: Policy, layout: Layout, found: string[]): string | undefined {
+/** Readies the disk for `layout`, and adds the placeholders to it. Gives what git is to see replaced. */
+export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Cover[] {
   const { dir, mode } = policy;
   const { repository } = layout;
   const top = repository?.top ?? "";
@@ -68,7 +74,12 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): st
   const hidden = layout.changes.filter(([path, access]) => !isReadable(access) && entryAt(path)).map(([path]) => path);
   const covered = [...standIns, ...hidden].filter((path) => isWithin(top, path));
   const exclude = mounts && repository && covered.length > 0 ? excludeFileOf(repository) : undefined;
-  const placeholders = exclude && isMissing(exclude) ? [exclude, ...standIns] : standIns;
+  const history = historyMounts(policy, repository);
+  const mountPoints = [...(exclude ? [exclude] : []), ...history].flatMap((path) => [
+    ...foldersAbove(path).reverse(),
+    path,
+  ]);
+  const placeholders = [...mountPoints.filter(isMissing), ...standIns];
   // A mark of the owner's own is left alone.
   const tracked = (repository ? trackedAmong(repository, hidden) : []).filter(
     ({ path, marked }) => !marked || held.marked.has(path),
@@ -79,6 +90,7 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): st
     top,
     links: { ...Object.fromEntries([...layout.links].map((link) => [link, readlinkSync(link)])), ...before?.links },
     found,
+    start: before?.start ?? { seen: before ? controlsNow(policy) : found, at: Date.now() },
   });
 
   for (const path of placeholders) makePlaceholder(path);
@@ -87,22 +99,35 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): st
   if (!markUnchanged(top, unmarked, true) && mode !== "read-only")
     throw new Error(`git's index in ${top} is in use, so hidden files cannot be kept out of commits. Try again.`);
   if (exclude && repository) writeExcludes(filesOf(dir).exclude, repository, covered);
-  return exclude && entryAt(exclude)?.isFile() ? exclude : undefined;
+  const replacing = (path: string, source: string) => ({ path, options: ["--ro-bind", source, path] });
+  return [
+    ...(exclude && entryAt(exclude)?.isFile() ? [replacing(exclude, filesOf(dir).exclude)] : []),
+    ...history.filter(entryAt).map((path) => replacing(path, filesOf(dir).history)),
+  ];
 }
 
 /** Puts right what the commands so far could do in spite of the mounts. */
 export function inspectGuards(policy: Policy): void {
-  const { links = {}, found } = guardsOf(policy.dir) ?? {};
+  const { links = {}, found, start } = guardsOf(policy.dir) ?? {};
   for (const [link, target] of Object.entries(links)) restoreLink(link, target);
   if (!found) return;
+  restoreCheckouts(policy);
   const roots = writableRoots(policy);
   const known = found.filter(isRepositoryMarker).map(gitFolderOf);
   // The repositories that were there all along are guarded, with their worktrees and submodules.
   const isGuarded = (folder: string) =>
     known.some((own) => own === folder || ["worktrees", "modules"].some((name) => isWithin(join(own, name), folder)));
   const isOpen = (folder: string) => roots.some((root) => isWithin(root, folder)) && !isGuarded(folder);
-  for (const marker of controlsNow(policy))
-    if (isRepositoryMarker(marker) && !found.includes(marker)) disarmRepository(gitFolderOf(marker), isOpen);
+  const added = controlsNow(policy).filter((path) => !found.includes(path));
+  for (const marker of added.filter(isRepositoryMarker)) disarmRepository(gitFolderOf(marker), isOpen);
+  const isAgents = (path: string) => isInFolders(path, policy) && !start?.seen.includes(path);
+  if (start) setAsideNewSettings(added.filter(isAgents), start.at);
+}
+
+/** Notes that no command runs, so that settings which the owner now makes are not taken for a command's. */
+export function noteRest(dir: string): void {
+  const guards = guardsOf(dir);
+  if (guards?.start) saveGuards(dir, { ...guards, start: undefined });
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */
@@ -115,5 +140,5 @@ export function lowerGuards(dir: string): void {
   const marked = guards.marked.filter((path) => !others.marked.has(path));
   // If the index is in use, the next command's end tries again.
   if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))
-    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined });
+    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined, start: undefined });
 }

@@ -1,15 +1,18 @@
 // An agent's commands share a network and a list of processes, so that one can reach or end a server that another
 // started. A sleeping shell holds those namespaces open, from the agent's first command to its end. Linux only.
 import { spawn } from "node:child_process";
-import { rmSync } from "node:fs";
-import type { Readable } from "node:stream";
+import { readlinkSync, rmSync } from "node:fs";
+import type { Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { identify, isRunning, type ProcessId, signalAll } from "../../system/processes.js";
-import { entriesIn, jsonAt, publishFile, textAt } from "./disk.js";
+import { attempt, entriesIn, jsonAt, publishFile, textAt } from "./disk.js";
 import { filesOf, type Policy } from "./policy.js";
 
-/** As process 1 it cannot be signalled from inside, and its `wait` collects orphans. */
-const HOLD = "echo; exec >&- 2>&-; while :; do sleep 2147483647 & wait; done";
+// As process 1 it cannot be signalled from inside, and its `wait` collects orphans. It must not outlive a killed server:
+// it ends with the process that started it, or, if it is an agent's, within a minute of its folder's removal.
+const READY = "echo; exec >&- 2>&-";
+const HOLD_FOR_STARTER = `${READY}; read -r _ <&4 & wait`;
+const HOLD_FOR_AGENT = `${READY} 4<&-; while [ -e "$0" ]; do sleep 60 & wait; done`;
 const NAMESPACES = ["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc"];
 
 export function holderOf(dir: string): ProcessId | undefined {
@@ -33,11 +36,18 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
   if (running) return running;
   const file = filesOf(policy.dir).holder;
   rmSync(file, { force: true });
-  const [program = "", ...args] = [...holding(policy), "--info-fd", "3", "/bin/sh", "-c", HOLD];
+  const hold = policy.lifetime ? HOLD_FOR_AGENT : HOLD_FOR_STARTER;
+  const [program = "", ...args] = [...holding(policy), "--info-fd", "3", "/bin/sh", "-c", hold, policy.dir];
   const env = { ...policy.marks, PATH: `/usr/bin:/bin:${process.env.PATH}` };
-  const child = spawn(program, args, { cwd: "/", env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+  const child = spawn(program, args, {
+    cwd: "/",
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
+  });
   child.unref();
-  const [, output, errors, info] = child.stdio as Readable[];
+  const [, output, errors, info, tie] = child.stdio as unknown as Socket[];
+  tie?.on("error", () => {}).unref();
   let complaint = "";
   errors?.on("data", (chunk) => (complaint += chunk));
   const ready = new Promise<void>((resolve, reject) => {
@@ -45,7 +55,7 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
     output?.once("data", () => resolve());
     child.once("close", () => reject(new Error(complaint.trim() || "The sandbox could not be started.")));
   });
-  const [report] = await Promise.all([text(info as Readable), ready]);
+  const [report] = await Promise.all([text(info as Socket), ready]);
   // Bubblewrap's own process has done its work, and would only take memory.
   child.kill("SIGKILL");
   for (const stream of [output, errors]) stream?.destroy();
@@ -61,11 +71,12 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
 export function hasProcesses(dir: string): boolean {
   const holder = holderOf(dir);
   const proc = `/proc/${holder?.pid}/root/proc`;
-  const living = (holder ? entriesIn(proc) : []).filter(
-    ({ name }) => /^\d/.test(name) && !/\) Z [^)]*$/.test(textAt(`${proc}/${name}/stat`) ?? ") Z "),
+  const mountsOf = (pid: string) => attempt(() => readlinkSync(`${proc}/${pid}/ns/mnt`));
+  const isLiving = (pid: string) => !/\) Z [^)]*$/.test(textAt(`${proc}/${pid}/stat`) ?? ") Z ");
+  // Each command has mounts of its own, which tells its processes from the holder's.
+  return (holder ? entriesIn(proc) : []).some(
+    ({ name }) => /^\d/.test(name) && mountsOf(name) !== mountsOf("1") && isLiving(name),
   );
-  // The holder and its sleep are always there.
-  return living.length > 2;
 }
 
 /** The kernel then ends every process in the sandbox. */

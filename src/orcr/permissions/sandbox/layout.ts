@@ -7,7 +7,7 @@ import { expandHome } from "../../system/home.js";
 import { Layout } from "./access.js";
 import { deniedNow } from "./denied.js";
 import { attempt, entryAt, resolved, unique } from "./disk.js";
-import { isRepositoryMarker, linksTo, PROJECT_SETTINGS, userControls, withInnerLinks } from "./never-written.js";
+import { guardedSettings, isRepositoryMarker, linksTo, userControls, withInnerLinks } from "./never-written.js";
 import { filesOf, type Policy } from "./policy.js";
 import {
   controlsOfGitFolder,
@@ -87,7 +87,7 @@ function guardRepositories(layout: Layout, markers: string[], env: Env): void {
 function guardControls(layout: Layout, policy: Policy, found: string[]): void {
   const { places, folders, mode, state = [], protect = [] } = policy;
   const [cwd = "/"] = folders;
-  const expected = mode === "ask" ? [...PROJECT_SETTINGS, ...(repositoryAt(cwd) ? [] : [".git"])] : [];
+  const expected = mode === "ask" ? [...guardedSettings(places), ...(repositoryAt(cwd) ? [] : [".git"])] : [];
   guardRepositories(layout, found.filter(isRepositoryMarker), places);
   guard(layout, [
     ...found.filter((path) => !isRepositoryMarker(path)),

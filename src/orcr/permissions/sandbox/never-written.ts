@@ -2,6 +2,7 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Env } from "../../contract/protocol.js";
+import { findExecutable } from "../../system/executable.js";
 import { isWithin } from "../../system/files.js";
 import { attempt, entriesIn, entryAt, foldersAbove, resolved, unique } from "./disk.js";
 import { findRepository, gitControls, userGitFiles } from "./repository.js";
@@ -13,6 +14,15 @@ export const PROJECT_SETTINGS = [
   ...[".claude", ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc"],
   ...[".pi", ".gemini", ".qwen"],
 ];
+/**
+ * The names in the working folder that get a placeholder. OpenCode's must be files, which every listing shows, so they
+ * stand only where it is installed. Elsewhere such a file is set aside when its command ends.
+ */
+export function guardedSettings(env: Env): string[] {
+  const hasOpenCode = findExecutable("opencode", env.PATH) || entryAt(join(configHome(env), "opencode"));
+  return PROJECT_SETTINGS.filter((name) => name.startsWith(".") || hasOpenCode || process.platform !== "linux");
+}
+
 /** These matter only where something already points to them. */
 const BY_CONVENTION = [".husky", ".githooks", ".gitconfig", ".claude.json", ".copilot", ".cursor", ".orcr"];
 

@@ -50,11 +50,14 @@ export function makePlaceholder(path: string): void {
   attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
 }
 
+/** Whether a file holds only what its placeholder would. */
+export const isPlaceholder = (path: string): boolean => textAt(path) !== undefined && textAt(path) === contentFor(path);
+
 /** A placeholder that someone has since filled is theirs, and stays. */
 export function removePlaceholder(path: string): void {
   const content = contentFor(path);
   if (content === undefined) attempt(() => rmdirSync(path));
-  else if (textAt(path) === content) rmSync(path, { force: true });
+  else if (isPlaceholder(path)) rmSync(path, { force: true });
   const { file = "", lines = "" } = (content && exclusionOf(path)) || {};
   const listed = textAt(file);
   // In place, so that other sandboxes' mounts on the file stay.

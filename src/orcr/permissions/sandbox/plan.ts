@@ -3,19 +3,32 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { identify, type ProcessId } from "../../system/processes.js";
 import { bubblewrap } from "./bubblewrap.js";
+import { withheldNames } from "./credentials.js";
 import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
-import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
+import { controlsToGuard, inspectGuards, lowerGuards, noteRest, raiseGuards } from "./guards.js";
+import { HISTORY_VARIABLES, hideHistory, historyMounts } from "./history.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
 import { proxyPortOf } from "./network.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
+import { findRepository } from "./repository.js";
 import { OPEN_PLAN, planScript } from "./scripts.js";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.js";
+import { syncStash } from "./stash.js";
 import { variablesFor } from "./variables.js";
+import { hasWorktreeView, worktreeView } from "./worktree-view.js";
 
-export const holderFor = async (policy: Policy): Promise<ProcessId | undefined> =>
-  process.platform === "linux" && policy.mode !== "bypass" ? ensureHolder(policy) : undefined;
+/** The slow part of a plan, which can be waited for. Gives the holder of the namespaces, if there is to be one. */
+export async function groundworkFor(policy: Policy): Promise<ProcessId | undefined> {
+  await hideHistory(policy);
+  return process.platform === "linux" && policy.mode !== "bypass" ? ensureHolder(policy) : undefined;
+}
+
+export function keepStash(policy: Policy): void {
+  const repository = findRepository(policy.folders[0] ?? "/");
+  if (repository && hasWorktreeView(policy, repository)) syncStash(policy.dir, repository);
+}
 
 function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { dir, mode } = policy;
@@ -23,19 +36,26 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   inspectGuards(policy);
   const found = controlsToGuard(policy);
   const layout = layOut(policy, found);
-  if (layout.changes.length === 0) return OPEN_PLAN;
-  const exclude = raiseGuards(policy, layout, found);
-  const variables = mode === "bypass" ? {} : variablesFor(policy, layout, proxyPortOf(dir));
+  const hidesHistory = historyMounts(policy, layout.repository).length > 0;
+  if (layout.changes.length === 0 && !hidesHistory) return OPEN_PLAN;
+  if (!entryAt(files.plan)) keepStash(policy);
+  const covers = [...raiseGuards(policy, layout, found), ...worktreeView(policy, layout)];
+  const variables = {
+    ...(mode !== "bypass" && variablesFor(policy, layout, proxyPortOf(dir))),
+    ...(hidesHistory && HISTORY_VARIABLES),
+  };
+  const withheld = withheldNames(policy).flatMap((name) => ["-u", name]);
+  const start = withheld.length > 0 ? ["/usr/bin/env", ...withheld] : [];
   if (process.platform === "darwin") {
     const reachable = {
       ports: [proxyPortOf(dir), ...localPorts(listedHosts(policy))],
       sockets: [files.tmp, files.door],
     };
-    return planScript([SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);
+    return planScript([...start, SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);
   }
-  const { argv, options } = bubblewrap(policy, layout, holder, exclude);
+  const { argv, options } = bubblewrap(policy, layout, holder, covers);
   replaceFile(`${files.plan}.options`, options.map((option) => `${option}\0`).join(""));
-  return planScript(argv, variables, `${files.plan}.options`);
+  return planScript([...start, ...argv], variables, `${files.plan}.options`);
 }
 
 export const writePlan = (policy: Policy, holder: ProcessId | undefined): void =>
@@ -60,7 +80,12 @@ export function withdrawPlan(policy: Policy): boolean {
   if (countCommands(dir).running > 0) return false;
   rmSync(plan, { force: true });
   // A command may have signed in, and read the plan, in between.
-  if (countCommands(dir).running > 0 || hasProcesses(dir)) return false;
+  if (countCommands(dir).running > 0) return false;
+  keepStash(policy);
+  if (hasProcesses(dir)) {
+    noteRest(dir);
+    return false;
+  }
   lowerGuards(dir);
   return true;
 }

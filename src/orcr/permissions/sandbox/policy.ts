@@ -22,6 +22,8 @@ export interface SandboxRules {
   write: string[];
   network: string[];
   denied: DeniedPath[];
+  hide_env?: string[];
+  pass_env?: string[];
 }
 
 export interface SandboxRequest {
@@ -68,7 +70,11 @@ const PLACES =
 export const placesIn = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => PLACES.test(name)));
 
-export const digestOf = (dir: string, value: string): string => hash("sha256", `${dir}\0${value}`, "base64url");
+const digestOf = (dir: string, value: string): string => hash("sha256", `${dir}\0${value}`, "base64url");
+
+/** Whether the agent was launched with this value. */
+export const isOwnValue = ({ dir, digests }: Policy, name: string, value: unknown): boolean =>
+  typeof value === "string" && digests[name] === digestOf(dir, value);
 
 /** The server's own `PATH` comes first: a caller's may be an agent's choice. */
 export const findPrograms = (): Policy["programs"] => {
@@ -108,6 +114,10 @@ export const filesOf = (dir: string) => ({
   held: join(dirname(dir), HELD, `${basename(dir)}.json`),
   empty: join(dir, "empty"),
   exclude: join(dir, "exclude"),
+  /** Refs that replace hidden files in git's history. */
+  history: join(dir, "history"),
+  /** The commands' own stash, in a linked worktree. */
+  stash: join(dir, "stash"),
   /** The hosts that a person has allowed. */
   hosts: join(dir, "hosts"),
   proxyPort: join(dir, "proxy-port"),

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readlinkSync, realpathSync, rmSync,
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../contract/errors.js";
-import { holderFor, writePlan } from "./plan.js";
+import { groundworkFor, writePlan } from "./plan.js";
 import { findPrograms, loadPolicy } from "./policy.js";
 import { createSandbox, removeSandbox } from "./sandbox.js";
 import { inSandbox } from "./scripts.js";
@@ -32,7 +32,7 @@ async function tryOut(home: string): Promise<void> {
   const dir = createSandbox({ id: "trial", mode: "ask", folders: [work], env, rules });
   try {
     const policy = loadPolicy(dir);
-    writePlan(policy, await holderFor(policy));
+    writePlan(policy, await groundworkFor(policy));
     const own = ["net", "pid"].map((kind) =>
       process.platform === "linux" ? readlinkSync(`/proc/self/ns/${kind}`) : "none",
     );

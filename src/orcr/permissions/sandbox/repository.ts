@@ -1,7 +1,7 @@
 // Where a git repository keeps its parts, and which of them decide what a later git runs.
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { gitSync } from "../../system/git.js";
+import { type GitPlace, gitSync } from "../../system/git.js";
 import { expandHome } from "../../system/home.js";
 import { attempt, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
 import { configHome, pathsNamedBy, userHome } from "./secrets.js";
@@ -62,11 +62,18 @@ export interface GitSetting {
   value: string;
 }
 
-/** Gives nothing if git fails. A command can leave a pipe in place of one of git's files, so it gets little time. */
-export const tryGit = (folder: string, args: string[], env: Env = process.env): string | undefined =>
-  attempt(() =>
-    gitSync({ folder, env: { ...env, PATH: process.env.PATH }, settings: ["safe.directory=*"], timeoutMs: 3000 }, args),
-  );
+/** A command can leave a pipe in place of one of git's files, so git gets little time. */
+export const placeOfGit = (folder: string, env: Env = process.env): GitPlace => ({
+  folder,
+  // A command can set a repository up so that git, to fetch a missing object, runs a program.
+  env: { ...env, PATH: process.env.PATH, GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" },
+  settings: ["safe.directory=*"],
+  timeoutMs: 3000,
+});
+
+/** Gives nothing if git fails. */
+export const tryGit = (folder: string, args: string[], env?: Env): string | undefined =>
+  attempt(() => gitSync(placeOfGit(folder, env), args));
 
 /** Reading settings runs nothing that they name. */
 export function readGitSettings(cwd: string, options: string[], env: Env): GitSetting[] | undefined {

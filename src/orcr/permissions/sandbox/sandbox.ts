@@ -10,7 +10,7 @@ import { inspectGuards, lowerGuards } from "./guards.js";
 import { endHolder, holderOf } from "./holder.js";
 import { writableRoots } from "./layout.js";
 import { type AskHost, Network } from "./network.js";
-import { countCommands, holderFor, withdrawPlan, writePlan } from "./plan.js";
+import { countCommands, groundworkFor, keepStash, withdrawPlan, writePlan } from "./plan.js";
 import {
   filesOf,
   HELD,
@@ -74,7 +74,7 @@ export class Sandbox {
   prepare(): Promise<void> {
     return this.#inTurn(async () => {
       this.#policy = loadPolicy(this.dir);
-      const holder = await holderFor(this.#policy);
+      const holder = await groundworkFor(this.#policy);
       await this.#serve();
       this.#expected++;
       writePlan(this.#policy, holder);
@@ -131,7 +131,7 @@ export class Sandbox {
       () => {},
     );
     if (mode === "bypass") return;
-    if (digests.ORCR_TOKEN) this.#door ??= await openDoor(this.#policy);
+    if (digests.ORCR_TOKEN) this.#door ??= await openDoor(() => this.#policy);
     const holder = holderOf(dir);
     if (holder || process.platform !== "linux") await this.#network.open(holder);
   }
@@ -156,8 +156,9 @@ export async function removeSandbox(dir: string): Promise<void> {
   const ending = endHolder(dir);
   for (let waited = 0; ending.some(isRunning) && waited < 5000; waited += 2) await sleep(2);
   attempt(() => inspectGuards(loadPolicy(dir)));
+  if (entryAt(filesOf(dir).stash)) attempt(() => keepStash(loadPolicy(dir)));
   lowerGuards(dir);
-  unlock(filesOf(dir).tmp);
+  for (const folder of [filesOf(dir).tmp, filesOf(dir).stash]) unlock(folder);
   await rm(dir, { recursive: true, force: true, maxRetries: 3 });
 }
 

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { WAIT_TIMEOUT } from "../hook-replies.js";
 import { type LaunchSpec, ProviderError } from "../provider.js";
 import { parseRecord } from "../text.js";
+import { type CodexHook, mayRewriteCalls, rewritersAmong, withoutRewrite } from "./own-hooks.js";
 
 const LIST_TIMEOUT_MS = 60_000;
 
@@ -35,12 +36,15 @@ const HOOKS = {
 
 interface HookListing {
   id: number;
-  result: { data: { hooks: { key: string; source: string; currentHash: string }[] }[] };
+  result: { data: { hooks: CodexHook[] }[] };
 }
 
-/** Codex runs only the hooks whose hashes are trusted, and only Codex can work them out. */
-async function listHashes(bin: string, { env, cwd }: LaunchSpec): Promise<Record<string, unknown>> {
-  const args = ["app-server", ...overrides({ "features.hooks": true, ...HOOKS })];
+const isOurs = ({ source }: CodexHook) => source === "sessionFlags";
+
+/** Every hook that Codex finds, once it is given `settings`. */
+async function listHooks(bin: string, { env, cwd, trust }: LaunchSpec, settings: object): Promise<CodexHook[]> {
+  const projects = trust ? { [cwd]: { trust_level: "trusted" } } : undefined;
+  const args = ["app-server", ...overrides({ "features.hooks": true, projects, ...settings })];
   const server = spawn(bin, args, { env, cwd, timeout: LIST_TIMEOUT_MS });
   let complaint = "";
   server.on("error", (error) => (complaint += error.message));
@@ -55,9 +59,9 @@ async function listHashes(bin: string, { env, cwd }: LaunchSpec): Promise<Record
     for await (const line of createInterface(server.stdout)) {
       const { id, result } = parseRecord<HookListing>(line);
       if (id !== 2) continue;
-      const ours = result?.data[0]?.hooks.filter(({ source }) => source === "sessionFlags") ?? [];
-      if (ours.length !== Object.keys(HOOKS).length) break;
-      return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+      const hooks = result?.data[0]?.hooks ?? [];
+      if (hooks.filter(isOurs).length < Object.keys(HOOKS).length) break;
+      return hooks;
     }
   } finally {
     server.stdin.end();
@@ -67,13 +71,20 @@ async function listHashes(bin: string, { env, cwd }: LaunchSpec): Promise<Record
   throw new ProviderError("unsupported", `${message}\n${complaint.slice(-1000)}`.trim());
 }
 
-const hashesByProgram = new Map<string, Promise<Record<string, unknown>>>();
+/** Codex runs only the hooks whose hashes are trusted, and only Codex can work them out. */
+const trusting = (hooks: CodexHook[]) =>
+  Object.fromEntries(hooks.filter(isOurs).map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+
+const listings = new Map<string, Promise<CodexHook[]>>();
 
 /** Sets orcr's hooks and trusts them alone: the flag that skips the review would run the user's untrusted ones too. */
 export async function hookFlags(bin: string, spec: LaunchSpec): Promise<string[]> {
-  const key = `${bin} ${statSync(bin).ctimeMs}`;
-  const hashes = hashesByProgram.get(key) ?? listHashes(bin, spec);
-  hashesByProgram.set(key, hashes);
-  hashes.catch(() => hashesByProgram.delete(key));
-  return overrides({ ...HOOKS, "hooks.state": await hashes });
+  const rewriters = mayRewriteCalls(spec) ? rewritersAmong(await listHooks(bin, spec, HOOKS), spec) : [];
+  const hooks = { ...HOOKS, "hooks.PreToolUse": [...HOOKS["hooks.PreToolUse"], ...rewriters.map(withoutRewrite)] };
+  const key = JSON.stringify([bin, statSync(bin).ctimeMs, hooks]);
+  const listing = listings.get(key) ?? listHooks(bin, spec, hooks);
+  listings.set(key, listing);
+  listing.catch(() => listings.delete(key));
+  const switchedOff = Object.fromEntries(rewriters.map((hook) => [hook.key, { enabled: false }]));
+  return overrides({ ...hooks, "hooks.state": { ...trusting(await listing), ...switchedOff } });
 }

@@ -71,6 +71,10 @@ const rule = (vocabulary: Vocabulary) =>
       "can have a path only with a tool that uses files",
     );
 
+const variableNames = listOf(
+  text.regex(/^[\w*]+$/, 'must be the name of a variable, such as "NPM_TOKEN" or "STRIPE_*"'),
+).default([]);
+
 // A misspelt `hide` would leave a secret readable, so here too an unknown key is an error.
 export const sandboxSettings = z.strictObject(
   {
@@ -83,8 +87,10 @@ export const sandboxSettings = z.strictObject(
       ),
     ).default([]),
     network: reachableHosts,
+    hide_env: variableNames,
+    pass_env: variableNames,
   },
-  "must be an object with only the keys enabled, hide, write and network",
+  "must be an object with only the keys enabled, hide, write, network, hide_env and pass_env",
 );
 
 const ruleLists = (vocabulary: Vocabulary) => ({
