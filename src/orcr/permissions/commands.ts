@@ -6,10 +6,11 @@ export type CommandMatch = "yes" | "maybe" | "no";
 
 /** None of these runs its arguments. */
 const INERT = namesIn("echo printf cat grep ls cd pwd head tail wc which test [ true false mkdir touch");
+const INERT_GIT = namesIn("add branch checkout commit diff log show stash status switch tag");
 const SUBCOMMAND = /^\w[\w-]*$/;
 
 const isInert = ({ program, args }: Invocation) =>
-  INERT.has(program) || (program === "git" && args[0]?.text === "commit");
+  INERT.has(program) || (program === "git" && INERT_GIT.has(args[0]?.text ?? ""));
 
 function indexArguments({ args, openEnded }: Invocation) {
   const texts = args.map(({ text }) => text);
@@ -37,7 +38,11 @@ function indexMentions({ args, attached }: Invocation) {
 
 /** Gives a test of a rule's words against the line. Options count in any order. */
 export function commandMatcher({ invocations, opaque }: CommandLine): (rule: string[]) => CommandMatch {
-  const calls = invocations.map((invocation) => ({ program: invocation.program, ...indexArguments(invocation) }));
+  const calls = invocations.map((invocation) => ({
+    program: invocation.program,
+    inert: isInert(invocation),
+    ...indexArguments(invocation),
+  }));
   const mentions = invocations.filter((invocation) => !invocation.wrapped && !isInert(invocation)).map(indexMentions);
 
   return ([head, ...rest]) => {
@@ -51,6 +56,8 @@ export function commandMatcher({ invocations, opaque }: CommandLine): (rule: str
       const hasAll = needed.every((text) => call.present.has(text));
       if (hasAll && wanted.every((text, index) => call.operands[index] === text)) return "yes";
       const isAnother = subcommand && call.subcommand && subcommand !== call.subcommand;
+      // As in `git stash push`, under a rule against `git push`.
+      if (isAnother && call.inert) continue;
       // As in `git -C elsewhere push`, where only git knows which words belong to options.
       isPossible ||= hasAll || (call.hasUnknowns && !isAnother);
     }

@@ -32,6 +32,8 @@ const WRAPPERS = namesIn(
 );
 /** Each gives a command a new name, or runs text that is out of sight. */
 const OPAQUE = namesIn("alias hash source . trap");
+/** Models source these before most commands. They count as any script does, whose text no rule sees. */
+const SETS_UP_TOOLS = /\/(bin\/activate|nvm\.sh|\.cargo\/env)$/;
 const MAX_DEPTH = 8;
 /** How many times over a line's text may be read, which keeps the cost linear. */
 const MAX_READINGS = 16;
@@ -46,6 +48,12 @@ export const optionsIn = (texts: string[]) =>
     .flatMap((text) =>
       text.startsWith("--") ? [text, text.replace(/=.*/s, "")] : [...text.slice(1)].map((letter) => `-${letter}`),
     );
+
+const isSetUp = (program: string, [file, ...more]: ShellWord[]) =>
+  (program === "source" || program === ".") &&
+  more.length === 0 &&
+  !file?.expands &&
+  SETS_UP_TOOLS.test(file?.text ?? "");
 
 class Unwrapper {
   readonly invocations: Invocation[] = [];
@@ -62,6 +70,7 @@ class Unwrapper {
     const [head, ...args] = command.words;
     const program = programOf(head?.text);
     this.invocations.push({ ...command, ...how, program, args });
+    if (isSetUp(program, args) && !head?.expands) return;
     if (head?.expands || OPAQUE.has(program)) this.opaque = true;
     else if (SHELLS.has(program)) this.#shell(args, depth, how.openEnded);
     else if (WRAPPERS.has(program)) this.#wrapped(args, depth, how.openEnded || program === "xargs");

@@ -13,7 +13,8 @@ export interface ShellWord {
 /** Is given each part of a word that may hold commands, and whether the part's value is known all the same. */
 export type PartVisitor = (node: SyntaxNode, isKnown?: boolean) => void;
 
-const PAIR = /(?<!\\)\([^()'"`\\\n]*\)/g;
+/** Brackets that close as they opened, within quotes or outside them. */
+const PAIR = /(?<!\\)\((?:[^()'"`\\\n]|(['"`])[^()'"`\\\n]*\1)*\)/g;
 
 export const isLiteralDocument = ({ delimiter, body }: HereDoc): boolean =>
   Boolean(delimiter?.quoted) || !/[$`\\]/.test(body.text);

@@ -65,7 +65,7 @@ function addCodexHooks(env, commands: string[]) {
   ];
   // Codex answers only while its input is open.
   const list = `{ printf '%s\\n' "$@"; until grep -qs currentHash listed; do sleep 0.1; done; } | codex app-server >listed; cat listed`;
-  const options = { env, cwd: env.HOME, encoding: "utf8", timeout: 60_000 } as const;
+  const options = { env, cwd: env.HOME, encoding: "utf8", stdio: "pipe", timeout: 60_000 } as const;
   const output = execFileSync("sh", ["-c", list, "sh", ...requests.map((one) => JSON.stringify(one))], options);
   for (const [, key, hash] of output.matchAll(/"key":("[^"]+").*?"currentHash":("[^"]+")/g))
     appendFileSync(join(env.HOME, ".codex/config.toml"), `\n[hooks.state.${key}]\ntrusted_hash = ${hash}\n`);

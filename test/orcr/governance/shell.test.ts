@@ -24,6 +24,7 @@ test.each([
   ...[
     message("It's done (at last)\n\n1) one"),
     message("Fix `parse()` for $HOME"),
+    message('Call load("a") first (see `main`)'),
     "git commit -F - <<'EOF'\n$(x)\nEOF",
   ],
 ])("allows what models type: %j", (line) => expect(judge(line, { allow: ["npm test", "git commit"] })).toBe("allowed"));
@@ -85,6 +86,13 @@ test.each([
 ])("does not allow %j", (line) => expect(judge(line, { allow: ["npm test"] })).toBe("neither"));
 
 const deny = ["rm -rf", "git push"];
+
+test.each([
+  "git stash push -m x",
+  "git log --grep 'git push'",
+  "git commit -m push",
+  "source .venv/bin/activate && pytest",
+])("a deny rule has no doubt about %j", (line) => expect(judge(line, { deny })).toBe("neither"));
 
 test.each([
   ...[

@@ -15,6 +15,8 @@ export class Layout {
   readonly pinned = new Set<string>();
   /** Links that lead to a guarded path and lie where a command can write. */
   readonly links = new Set<string>();
+  /** The closed paths that are other programs' sockets. They come and go at any moment. */
+  readonly sockets = new Set<string>();
 
   constructor(
     readonly base: Access,

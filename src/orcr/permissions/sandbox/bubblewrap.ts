@@ -16,6 +16,9 @@ const isReachable = (path: string) =>
     return uid === 0 || mode & (gid === process.getgid?.() ? 0o010 : 0o001);
   });
 
+const canMount = (path: string, mode: Policy["mode"]) =>
+  existsSync(path) && !(isRoot() && mode !== "bypass" && !isReachable(path));
+
 /** Something else to show at `path` than what is there, as bubblewrap's options. */
 export interface Cover {
   path: string;
@@ -27,7 +30,6 @@ function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): strin
   const pins = [...layout.pinned]
     .filter((folder) => folder !== "/" && layout.at(folder) === "write" && layout.at(dirname(folder)) === "write")
     .map((folder): [string, Access] => [folder, "write"]);
-  const canMount = (path: string) => existsSync(path) && !(isRoot() && mode !== "bypass" && !isReachable(path));
   const sealed: string[] = [];
   function optionsFor(path: string, access: Access): string[] {
     if (access === "write") return [mode === "bypass" ? "--dev-bind" : "--bind", path, path];
@@ -40,7 +42,7 @@ function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): strin
     return ["--tmpfs", path];
   }
   const mounts = [...layout.changes, ...pins]
-    .filter(([path]) => canMount(path))
+    .filter(([path]) => !layout.sockets.has(path) && canMount(path, mode))
     .map(([path, access]) => ({ path, options: optionsFor(path, access) }));
   const shown = covers.filter(({ path }) => isReadable(layout.at(path)));
   const all = [...mounts, ...shown].sort((a, b) => a.path.length - b.path.length);
@@ -55,12 +57,13 @@ export function bubblewrap(policy: Policy, layout: Layout, holder: ProcessId | u
     // Root keeps its powers, but for those that would undo a mount or reach round it.
     const powers = ["SYS_ADMIN", "SYS_PTRACE", "DAC_READ_SEARCH"].flatMap((name) => ["--cap-drop", `CAP_${name}`]);
     const user = isRoot() ? ["--cap-add", "ALL", ...powers] : ["--unshare-user"];
-    return { argv: [bwrap], options: [...user, "--dev-bind", "/", "/", ...mounts] };
+    return { argv: [bwrap], options: [...user, "--dev-bind", "/", "/", ...mounts], sockets: [] };
   }
   // A user namespace of its own keeps a command from reaching the holder's view of the disk through /proc.
   const confined = ["--unshare-user", "--cap-drop", "ALL", "--ro-bind", "/", "/"];
   return {
     argv: [...joining(policy, holder.pid, "--mount", "--net", "--pid", "--ipc"), bwrap],
     options: [...confined, ...mounts, "--ro-bind", "/proc", "/proc", "--dev", "/dev"],
+    sockets: [...layout.sockets].filter((path) => !path.startsWith("/dev/") && canMount(path, policy.mode)),
   };
 }

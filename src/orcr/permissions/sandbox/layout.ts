@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { isWithin } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
-import { Layout } from "./access.js";
+import { isReadable, Layout } from "./access.js";
 import { deniedNow } from "./denied.js";
 import { attempt, entryAt, resolved, unique } from "./disk.js";
 import { guardedSettings, isRepositoryMarker, linksTo, userControls, withInnerLinks } from "./never-written.js";
@@ -128,7 +128,10 @@ export function layOut(policy: Policy, found: string[]): Layout {
     layout.set(paths.map((path) => resolved(path)).filter(entryAt), access);
   guardControls(layout, policy, found);
   holdDenials(layout, policy);
-  if (process.platform === "linux") for (const socket of boundSockets(places)) layout.restrict(socket, "closed", false);
+  for (const socket of process.platform === "linux" ? boundSockets(places) : []) {
+    if (isReadable(layout.at(socket))) layout.sockets.add(socket);
+    layout.restrict(socket, "closed", false);
+  }
   layout.set([filesOf(dir).tmp], "write");
   layout.set([filesOf(dir).door], "read");
   return layout;

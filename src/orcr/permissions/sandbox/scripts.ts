@@ -25,7 +25,7 @@ export function runScript({ dir, mode, hints }: Policy): string {
 plan=${shellWord(plan)}
 finish() { echo ended >>"$state"; exit "$1"; }
 prepare() { /usr/bin/env -i PATH=${shellWord(process.env.PATH ?? "")} ${words([process.execPath, PREPARE, dir])} </dev/null; }
-for try in 1 2 3; do
+for try in 1 2 3 4 5; do
   true >"$state" || exit 126
   { [ $try = 1 ] && [ -e "$plan" ]; } || prepare || finish 126
   command . "$plan" 2>/dev/null || continue
@@ -49,8 +49,15 @@ export const inSandbox = (dir: string, argv: string[]): string[] => ["/bin/sh", 
 /** The first thing to run inside. It reports that, and gives the command its own error stream and folder back. */
 const INSIDE = ["/bin/sh", "-c", 'echo >&6; exec 2>&7 5<&- 6>&- 7>&-; cd -- "$0" && exec "$@"'];
 
-/** Defines `enter`. `options` names a file of bubblewrap's options, which would otherwise fill every listing of processes. */
-export function planScript(argv: string[], variables: Record<string, string>, options?: string): string {
+interface Mounts {
+  /** A file of bubblewrap's options, which would otherwise fill every listing of processes. */
+  options: string;
+  /** Each is covered if it is still there as the command starts. A mount on one that has gone would fail. */
+  sockets: string[];
+}
+
+/** Defines `enter`. */
+export function planScript(argv: string[], variables: Record<string, string>, mounts?: Mounts): string {
   const saved = Object.keys(variables).length > 0 ? REPLACED : [];
   const exports = [
     ...saved.map((name) => `[ -z "\${${name}+set}" ] || export ${OUTER}${name}="$${name}"`),
@@ -58,10 +65,14 @@ export function planScript(argv: string[], variables: Record<string, string>, op
   ];
   // With the pane's terminal a command could type into the pane, and so answer a dialog.
   const detach = 'detach=; if { true </dev/tty; } 2>/dev/null; then detach="--new-session --die-with-parent"; fi';
-  const enter = options ? `${words(argv)} --args 5 $detach 5<${shellWord(options)}` : words(argv);
+  const covers = (mounts?.sockets ?? [])
+    .map(shellWord)
+    .map((path) => `[ ! -S ${path} ] || set -- --ro-bind /dev/null ${path} "$@"`);
+  const enter = mounts ? `${words(argv)} --args 5 $detach 5<${shellWord(mounts.options)}` : words(argv);
   return `enter() (
-${[...exports, detach].join("\n")}
-exec ${enter} ${words(INSIDE)} "$PWD" "$@"
+set -- ${words(INSIDE)} "$PWD" "$@"
+${[...exports, detach, ...covers].join("\n")}
+exec ${enter} "$@"
 )
 `;
 }
