@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import type { PermissionMode } from "../contract/agent.js";
 import type { Env } from "../contract/protocol.js";
 import { isWithin } from "../system/files.js";
-import { isSettingsName } from "./sandbox/never-written.js";
+import { isCopilotSettings, isSettingsName } from "./sandbox/never-written.js";
 
 /** An agent's mode, with all that the mode's meaning depends on. Paths are real ones. */
 export interface AgentBounds {
@@ -45,9 +45,10 @@ export function isNeverWritten(path: string, area: Area): boolean {
     (a, b) => b.length - a.length,
   );
   if (!folder && area.home && isWithin(area.home, path)) return true;
-  return relative(folder ?? sep, path)
-    .split(sep)
-    .some((name) => isSettingsName(name) || name.toLowerCase() === ".git");
+  const inner = relative(folder ?? sep, path);
+  return (
+    isCopilotSettings(inner) || inner.split(sep).some((name) => isSettingsName(name) || name.toLowerCase() === ".git")
+  );
 }
 
 export const isEditable = (path: string, area: Area): boolean =>

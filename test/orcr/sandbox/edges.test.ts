@@ -169,7 +169,7 @@ test.runIf(process.platform === "linux").each([
   // It starts the holder properly, and then runs each command with nothing mounted.
   [
     "does not hold",
-    `[ "$1" = --args ] || exec ${BWRAP} "$@"; shift 2; exec "$@"`,
+    `[ "$1" = --args ] || exec ${BWRAP} "$@"; until [ "$1" = /bin/sh ]; do shift; done; exec "$@"`,
     /did not hold: read-secret write-outside/,
   ],
 ])("where bubblewrap %s, commands are asked or refused, and doctor says why", async (_name, program, why) => {

@@ -122,6 +122,7 @@ test.runIf(process.platform === "linux")(
     await turn("a", "@run node ~/serve.cjs 47313");
     put("work/owners/.mcp.json", "{}");
     const planted = ["sub/.claude/settings.json", "sub/deep/.mcp.json", "config/.codex/config.toml", "opencode.json"];
+    planted.push(".github/hooks/start.json");
     const plants = planted.map((file) => `mkdir -p $(dirname ${file}); echo PLANTED >${file}`);
     await turn("a", script(world, ...plants, "git clone -q ~/library"));
     await eventually(() => expect(planted.filter((file) => existsSync(at(`work/${file}`)))).toEqual([]));
@@ -130,6 +131,15 @@ test.runIf(process.platform === "linux")(
       "{}",
     ]);
     expect(await turn("a", "@run git status --porcelain -uall")).not.toContain("blocked");
+
+    const write = (file: string) => `@write .github/${file} text`;
+    await turn("a", write("dependabot.yml"));
+    await turn("a", write("lsp.json"), () => "deny");
+    await turn("a", `@run true\n${write("mcp.json")}\n@run true`, () => "approve");
+    expect(readdirSync(at("work/.github")).filter((name) => !name.includes("blocked"))).toEqual([
+      "dependabot.yml",
+      "mcp.json",
+    ]);
   },
 );
 

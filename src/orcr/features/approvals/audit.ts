@@ -98,6 +98,7 @@ export function auditProcedures(dependencies: AuditDependencies) {
         );
         after = page.next;
       } while (after !== undefined && found.length <= limit);
+      await dependencies.commands.caughtUp();
       const entries = await Promise.all(found.slice(0, limit).map((event) => entryOf(dependencies, event)));
       return { entries: entries.reverse(), truncated: found.length > limit };
     },

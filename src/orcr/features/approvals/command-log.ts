@@ -14,7 +14,20 @@ export interface LoggedCommand {
 
 /** The commands that agents ran, and the calls that were refused. They can hold secrets, so they stay out of the hash-chained trail. */
 export class CommandLog {
+  readonly #coming = new Set<Promise<unknown>>();
+
   constructor(private readonly store: Store) {}
+
+  /** A decision is in the trail a moment before its command is here. `work` covers both. */
+  expect<Result>(work: Promise<Result>): Promise<Result> {
+    this.#coming.add(work);
+    return work.finally(() => this.#coming.delete(work));
+  }
+
+  /** Resolves when each decision that is now in the trail has its command. */
+  async caughtUp(): Promise<void> {
+    await Promise.allSettled(this.#coming);
+  }
 
   add(executionId: string, agent: string, command: LoggedCommand): void {
     this.store.run("INSERT INTO commands VALUES (?, ?, ?, ?)", executionId, agent, Date.now(), JSON.stringify(command));

@@ -67,8 +67,8 @@ export class PermissionGate {
         ? { say: "refuse", by: "link_changed", why: MOVED }
         : { say: "run", by: "approval", where: "outside" };
     }
-    const result = await this.dependencies.runtime.resume(approval.id, { context: this.#context(verdict) });
-    return this.#logged(agent, call, verdict, result);
+    const running = this.dependencies.runtime.resume(approval.id, { context: this.#context(verdict) });
+    return this.#logged(agent, call, verdict, running);
   }
 
   /** Records the calls that went by the mode alone while no server listened. */
@@ -95,29 +95,32 @@ export class PermissionGate {
     return { verdict, expiresInMs: this.dependencies.settings.ms("approval_ttl") };
   }
 
-  async #record(agent: AgentRecord, call: ToolCall, verdict: Verdict, idempotencyKey?: string) {
+  #record(agent: AgentRecord, call: ToolCall, verdict: Verdict, idempotencyKey?: string) {
     const { kind, ...input }: RecordedCall = { ...call, cwd: call.cwd ?? agent.cwd, targets: targetsOf(call) };
-    const result = await this.dependencies.runtime.invoke(`tool.${kind}`, input, {
+    const running = this.dependencies.runtime.invoke(`tool.${kind}`, input, {
       actor: actorOf(agentCaller(agent)),
       context: this.#context(verdict),
       correlationId: agent.path,
       idempotencyKey,
     });
-    return this.#logged(agent, call, verdict, result);
+    return this.#logged(agent, call, verdict, running);
   }
 
   #logged(
     { uuid, permissions }: AgentRecord,
     call: ToolCall,
     verdict: Verdict,
-    result: CapabilityResult,
-  ): CapabilityResult {
+    running: Promise<CapabilityResult>,
+  ): Promise<CapabilityResult> {
     const { commands } = this.dependencies;
     const { command } = call;
-    if (verdict.say === "refuse") commands.add(result.executionId, uuid, { command: gistOf(call) ?? call.tool });
-    else if (command !== undefined && verdict.say === "run" && result.status === "completed") {
-      commands.add(result.executionId, uuid, { command, where: placeOf(call, permissions, verdict.where) });
-    }
-    return result;
+    const log = (result: CapabilityResult) => {
+      if (verdict.say === "refuse") commands.add(result.executionId, uuid, { command: gistOf(call) ?? call.tool });
+      else if (command !== undefined && verdict.say === "run" && result.status === "completed") {
+        commands.add(result.executionId, uuid, { command, where: placeOf(call, permissions, verdict.where) });
+      }
+      return result;
+    };
+    return commands.expect(running.then(log));
   }
 }

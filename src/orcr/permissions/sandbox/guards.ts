@@ -3,7 +3,6 @@
 import { readlinkSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { isInFolders } from "../bounds.js";
 import { isReadable, type Layout } from "./access.js";
 import type { Cover } from "./bubblewrap.js";
 import { disarmRepository, gitFolderOf, restoreLink } from "./disarm.js";
@@ -25,8 +24,6 @@ interface Guards {
   links: Record<string, string>;
   /** The settings and repositories that were in the writable folders before the commands. */
   found?: string[];
-  /** The same as it was when the commands that now run began, and that time. A server may have run since `found`. */
-  start?: { seen: string[]; at: number };
 }
 
 const guardsOf = (dir: string) => jsonAt<Guards>(filesOf(dir).held);
@@ -90,7 +87,6 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
     top,
     links: { ...Object.fromEntries([...layout.links].map((link) => [link, readlinkSync(link)])), ...before?.links },
     found,
-    start: before?.start ?? { seen: before ? controlsNow(policy) : found, at: Date.now() },
   });
 
   for (const path of placeholders) makePlaceholder(path);
@@ -108,7 +104,7 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
 
 /** Puts right what the commands so far could do in spite of the mounts. */
 export function inspectGuards(policy: Policy): void {
-  const { links = {}, found, start } = guardsOf(policy.dir) ?? {};
+  const { links = {}, found } = guardsOf(policy.dir) ?? {};
   for (const [link, target] of Object.entries(links)) restoreLink(link, target);
   if (!found) return;
   restoreCheckouts(policy);
@@ -120,14 +116,7 @@ export function inspectGuards(policy: Policy): void {
   const isOpen = (folder: string) => roots.some((root) => isWithin(root, folder)) && !isGuarded(folder);
   const added = controlsNow(policy).filter((path) => !found.includes(path));
   for (const marker of added.filter(isRepositoryMarker)) disarmRepository(gitFolderOf(marker), isOpen);
-  const isAgents = (path: string) => isInFolders(path, policy) && !start?.seen.includes(path);
-  if (start) setAsideNewSettings(added.filter(isAgents), start.at);
-}
-
-/** Notes that no command runs, so that settings which the owner now makes are not taken for a command's. */
-export function noteRest(dir: string): void {
-  const guards = guardsOf(dir);
-  if (guards?.start) saveGuards(dir, { ...guards, start: undefined });
+  setAsideNewSettings(policy, added);
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */
@@ -140,5 +129,5 @@ export function lowerGuards(dir: string): void {
   const marked = guards.marked.filter((path) => !others.marked.has(path));
   // If the index is in use, the next command's end tries again.
   if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))
-    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined, start: undefined });
+    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined });
 }

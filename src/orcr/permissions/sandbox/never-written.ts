@@ -36,6 +36,15 @@ const NAMES = new Set([...PROJECT_SETTINGS, ...BY_CONVENTION, ...SHELL_FILES]);
 /** Case is ignored, as macOS ignores it. */
 export const isSettingsName = (name: string): boolean => NAMES.has(name.toLowerCase());
 
+/** Copilot CLI keeps its own among files that are for agents to edit, such as workflows. They get no placeholder. */
+const COPILOT_SETTINGS = ["hooks", "extensions", "copilot", "mcp.json", "lsp.json"].map((name) => `.github/${name}`);
+
+export const isCopilotSettings = (path: string): boolean =>
+  COPILOT_SETTINGS.some((name) => `/${path}/`.toLowerCase().includes(`/${name}/`));
+
+export const isProgramSettings = (path: string): boolean =>
+  PROJECT_SETTINGS.includes(basename(path)) || COPILOT_SETTINGS.some((name) => path.endsWith(`/${name}`));
+
 const MAX_FOLDERS = 3000;
 
 export const isRepositoryMarker = (path: string): boolean => /^(\.git|HEAD)$/.test(basename(path));
@@ -47,7 +56,7 @@ export const controlsWithin = (root: string): string[] =>
     matches: (path, name) =>
       name === "HEAD"
         ? ["objects", "commondir"].some((other) => entryAt(join(dirname(path), other)))
-        : name === ".git" || isSettingsName(name),
+        : name === ".git" || isSettingsName(name) || isProgramSettings(path),
     maxFolders: MAX_FOLDERS,
   }));
 
@@ -114,6 +123,6 @@ export function settingsBelow(roots: string[], folder: string): string | undefin
   const between = [folder, ...foldersAbove(folder)].filter((step) => roots.some((root) => isWithin(root, step)));
   return between
     .filter((step) => step !== roots[0])
-    .flatMap((step) => PROJECT_SETTINGS.map((name) => join(step, name)))
+    .flatMap((step) => [...PROJECT_SETTINGS, ...COPILOT_SETTINGS].map((name) => join(step, name)))
     .find((path) => entryAt(path) && !(entryAt(path)?.isDirectory() && entriesIn(path).length === 0));
 }

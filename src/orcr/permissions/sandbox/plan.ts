@@ -5,12 +5,13 @@ import { identify, type ProcessId } from "../../system/processes.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { withheldNames } from "./credentials.js";
 import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
-import { controlsToGuard, inspectGuards, lowerGuards, noteRest, raiseGuards } from "./guards.js";
+import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
 import { HISTORY_VARIABLES, hideHistory, historyMounts } from "./history.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
 import { proxyPortOf } from "./network.js";
+import { startWatching, stopWatching } from "./new-settings.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { findRepository } from "./repository.js";
 import { OPEN_PLAN, planScript } from "./scripts.js";
@@ -33,7 +34,9 @@ export function keepStash(policy: Policy): void {
 function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { dir, mode } = policy;
   const files = filesOf(dir);
+  stopWatching(dir);
   inspectGuards(policy);
+  startWatching(dir);
   const found = controlsToGuard(policy);
   const layout = layOut(policy, found);
   const hidesHistory = historyMounts(policy, layout.repository).length > 0;
@@ -82,10 +85,8 @@ export function withdrawPlan(policy: Policy): boolean {
   // A command may have signed in, and read the plan, in between.
   if (countCommands(dir).running > 0) return false;
   keepStash(policy);
-  if (hasProcesses(dir)) {
-    noteRest(dir);
-    return false;
-  }
+  stopWatching(dir);
+  if (hasProcesses(dir)) return false;
   lowerGuards(dir);
   return true;
 }

@@ -65,7 +65,7 @@ export interface Policy extends Omit<SandboxRequest, "id" | "env"> {
 }
 
 const PLACES =
-  /^(HOME|PATH|SHELL|TMPDIR|TMUX_TMPDIR|ZDOTDIR|ENV|BASH_ENV|SSH_AUTH_SOCK|DOCKER_(HOST|CONFIG)|KUBECONFIG|GNUPGHOME|XDG_\w+|(CLAUDE|OPENCODE|GH|AZURE)_CONFIG(_DIR)?|(CODEX|CARGO|COPILOT)_HOME|PI_CODING_AGENT_DIR|CLOUDSDK_CONFIG|AWS_(SHARED_CREDENTIALS|CONFIG|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS|NPM_CONFIG_(USERCONFIG|CACHE)|GOCACHE|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|ORCR_HOME)$/i;
+  /^(HOME|PATH|SHELL|TMPDIR|TMUX_TMPDIR|ZDOTDIR|ENV|BASH_ENV|SSH_AUTH_SOCK|DOCKER_(HOST|CONFIG)|KUBECONFIG|GNUPGHOME|XDG_\w+|(CLAUDE|OPENCODE|GH|AZURE)_CONFIG(_DIR)?|(CODEX|CARGO|COPILOT|QWEN|GEMINI_CLI)_HOME|PI_CODING_AGENT_DIR|CLOUDSDK_CONFIG|AWS_(SHARED_CREDENTIALS|CONFIG|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS|NPM_CONFIG_(USERCONFIG|CACHE)|GOCACHE|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|ORCR_HOME)$/i;
 
 export const placesIn = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => PLACES.test(name)));
@@ -114,6 +114,8 @@ export const filesOf = (dir: string) => ({
   held: join(dirname(dir), HELD, `${basename(dir)}.json`),
   empty: join(dir, "empty"),
   exclude: join(dir, "exclude"),
+  /** It is there, and dates from their start, while commands may be writing settings. */
+  watching: join(dir, "watching"),
   /** Refs that replace hidden files in git's history. */
   history: join(dir, "history"),
   /** The commands' own stash, in a linked worktree. */

@@ -10,6 +10,7 @@ import { inspectGuards, lowerGuards } from "./guards.js";
 import { endHolder, holderOf } from "./holder.js";
 import { writableRoots } from "./layout.js";
 import { type AskHost, Network } from "./network.js";
+import { startWatching, stopWatching } from "./new-settings.js";
 import { countCommands, groundworkFor, keepStash, withdrawPlan, writePlan } from "./plan.js";
 import {
   filesOf,
@@ -93,13 +94,22 @@ export class Sandbox {
 
   /** Tidies up after commands that were killed or never started. Call it when no more are on their way. */
   settle(): void {
-    this.#expected = 0;
-    if (!this.#closed && withdrawPlan(this.#policy)) this.#network.forgetRefusals();
+    if (this.#closed) return;
+    // What still runs is in the background, perhaps for hours, while the owner works in the same folder.
+    if (countCommands(this.dir).running > 0) stopWatching(this.dir);
+    this.#rest();
   }
 
-  /** For a whole program, whose commands never all end: a host that was refused may be asked about again. */
-  forgetRefusals(): void {
+  /** For a whole program, whose commands never all end. A host that was refused may be asked about again. */
+  beforeCall(): void {
     this.#network.forgetRefusals();
+    if (!this.#closed) startWatching(this.dir);
+  }
+
+  /** For a whole program: puts right what a call could do in spite of the sandbox. */
+  afterCall(): void {
+    this.#rest();
+    stopWatching(this.dir);
   }
 
   /** Stops serving, and leaves the sandbox and its commands as they are. */
@@ -141,7 +151,12 @@ export class Sandbox {
     if (ended === 0) return;
     this.#expected -= ended;
     if (this.#expected > 0) inspectGuards(this.#policy);
-    else this.settle();
+    else this.#rest();
+  }
+
+  #rest(): void {
+    this.#expected = 0;
+    if (!this.#closed && withdrawPlan(this.#policy)) this.#network.forgetRefusals();
   }
 }
 

@@ -42,7 +42,8 @@ export const pathsNamedBy = (names: string[], env: Env): string[] =>
 export const programFolders = (env: Env): string[] => [
   ...[".claude", ".codex", ".pi/agent", ".gemini", ".qwen", ".copilot"].map((name) => join(userHome(env), name)),
   join(dataHome(env), "opencode"),
-  ...pathsNamedBy(["CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "COPILOT_HOME"], env),
+  ...pathsNamedBy(["CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "COPILOT_HOME", "QWEN_HOME"], env),
+  ...pathsNamedBy(["GEMINI_CLI_HOME"], env).map((home) => join(home, ".gemini")),
 ];
 
 /** `shared` lies within `hidden`, and is readable all the same. */

@@ -36,7 +36,7 @@ export class ProgramSandbox {
 
   /** Puts right what a call could do in spite of the sandbox, such as making a repository with hooks. */
   afterCall(): void {
-    this.#sandbox?.settle();
+    this.#sandbox?.afterCall();
   }
 
   /** What to add to a failure that the sandbox may have caused. */
@@ -67,6 +67,6 @@ export class ProgramSandbox {
 
   /** A host that was refused before may be asked about again. */
   beforeCall(): void {
-    this.#sandbox?.forgetRefusals();
+    this.#sandbox?.beforeCall();
   }
 }
