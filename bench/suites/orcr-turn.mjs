@@ -4,7 +4,6 @@ import { existsSync, readFileSync, watch, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { awaitAnswer } from "../../dist/orcr/client/wait.js";
-import { ensureSandbox } from "../../scripts/programs.mjs";
 import { root, run } from "../../scripts/run.mjs";
 import { startModel } from "../../test/live/support/model-server.mjs";
 import { scratchHome } from "../../test/live/support/scratch-home.mjs";
@@ -124,10 +123,7 @@ async function timeTurns(home) {
 }
 
 const model = await startModel();
-function envFor(base) {
-  const env = scratchHome(base, model, { trusted: [base] });
-  return { ...env, PATH: [...ensureSandbox(), env.PATH].join(":") };
-}
+const envFor = (base) => scratchHome(base, model, { trusted: [base] });
 await withHome({ envFor }, async (home) => {
   await timeAsks(home);
   await timeTurns(home);

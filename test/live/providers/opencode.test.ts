@@ -12,7 +12,7 @@ providerSuite("opencode", { prepare, dialog: /Permission required/ });
 answerCases("opencode", ({ env, cwd }) => {
   const keybinds = { input_newline: "return", input_submit: "ctrl+return" };
   save(join(env.HOME, ".config/opencode/tui.json"), { keybinds: { ...keybinds, session_interrupt: "ctrl+q" } });
-  save(join(cwd, "tui.json"), { keybinds });
+  save(join(cwd, "tui.json"), { keybinds: { ...keybinds, session_interrupt: "f9,ctrl+o" } });
 });
 
 test("compaction changes no answer, a plug-in's yes is no person's, and shell mode takes no prompt", async () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
 import type { Key } from "../../terminals/terminal.js";
+import { isPressable, plainSpelling } from "../key-names.js";
 import { ProviderError } from "../provider.js";
 import { textIn } from "../text.js";
 
@@ -13,8 +14,6 @@ const DEFAULTS = {
   "chat:externalEditor": ["ctrl+g", "ctrl+x ctrl+e"],
   "chat:cancel": ["escape", "ctrl+c"],
 };
-/** What every terminal can send. */
-const PRESSABLE = /^(enter|escape|ctrl\+[a-z]|alt\+([a-z]|enter))$/;
 
 const keybindings = z.object({
   bindings: z.array(z.object({ context: z.string(), bindings: z.record(z.string(), z.unknown()) })),
@@ -28,15 +27,6 @@ export function linkKeybindings(dir: string, configFolder: string): void {
   symlinkSync(join(configFolder, "keybindings.json"), linkIn(dir));
 }
 
-const plainSpelling = (keys: string) =>
-  keys
-    .trim()
-    .toLowerCase()
-    .replace(/\breturn\b/g, "enter")
-    .replace(/\besc\b/g, "escape")
-    .replace(/\bcontrol\b/g, "ctrl")
-    .replace(/\b(meta|opt|option)\b/g, "alt");
-
 export function claudeKeys(action: keyof typeof DEFAULTS, dir: string): Key[] {
   const blocks = keybindings.safeParse(parse(textIn(linkIn(dir)))).data?.bindings ?? [];
   const own = new Map(
@@ -49,7 +39,7 @@ export function claudeKeys(action: keyof typeof DEFAULTS, dir: string): Key[] {
   const found = [...DEFAULTS[action], ...own.keys()]
     .filter((keys) => (own.has(keys) ? own.get(keys) === action : true))
     .map((keys) => keys.split(/\s+/))
-    .find((keys) => keys.every((key) => PRESSABLE.test(key)));
+    .find((keys) => keys.every(isPressable));
   if (found) return found as Key[];
   const advice = `Bind ${DEFAULTS[action][0]}, or Ctrl with any letter, to it in Claude Code's keybindings.json.`;
   throw new ProviderError("not_delivered", `No key that orcr can press is bound to ${action}. ${advice}`);

@@ -6,7 +6,7 @@ import { flag, homeOf, lastLines, parseRecord } from "../text.js";
 import { deleteLines, typeTicket } from "../ticket.js";
 import { toolCalls } from "../tool-calls.js";
 import type { OpenCodeConfig } from "./api.js";
-import { saveKeys } from "./keys.js";
+import { interruptKeys, saveKeys } from "./keys.js";
 
 const PLUGIN = new URL("./plugin.js", import.meta.url).href;
 const MCP_TIMEOUT_MS = 600_000;
@@ -73,6 +73,7 @@ export const opencode: Driver = {
   screenLags: true,
   type: typeTicket,
   clear: deleteLines,
+  interruptKeys,
   toolCall: toolCalls({
     shell: ["bash"],
     read: ["read", "glob", "grep", "lsp"],
