@@ -17,3 +17,5 @@ for (const file of readdirSync(built("orcr/apps/cli/commands")).filter((name) =>
   }
 }
 write("orcr/apps/cli/catalogue.js", "CATALOGUE", Object.fromEntries(commands.sort()));
+
+write("orcr/apps/mcp/openings.js", "OPENINGS", (await import("./record-mcp-openings.mjs")).openings);

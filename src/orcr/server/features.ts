@@ -64,8 +64,7 @@ export function wireFeatures(system: System): { starters: Starter[]; handle: Req
   const worktrees = new Worktrees({ ...system, agents, fleet });
   const work = new Work(worktrees);
   const tasks = new Tasks({ ...system, agents, fleet, worktrees, work });
-  agents.extensions.push(worktrees.extension, descent(agents), budgets.extension, tokenCaps(agents));
-  agents.extensions.push(mcpForAgents(home));
+  agents.extensions.push(worktrees.extension, descent(agents), budgets.extension, tokenCaps(agents), mcpForAgents);
 
   agents.extensions.push(recordUsage(system));
 

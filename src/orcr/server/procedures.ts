@@ -1,12 +1,10 @@
 // The methods that concern the server as a whole.
 
-import { z } from "zod";
 import { VERSION } from "../../version.js";
 import { STATUSES } from "../contract/agent.js";
+import { describeMethods } from "../contract/describe.js";
 import { EXIT_CODES, invalidRequest } from "../contract/errors.js";
 import type { OrcrEvent } from "../contract/events.js";
-import { answerSchema, methodSpecs } from "../contract/index.js";
-import type { MethodSpec } from "../contract/method.js";
 import { pathTest } from "../contract/paths.js";
 import { implement } from "../contract/procedures.js";
 import { PROTOCOL } from "../contract/protocol.js";
@@ -33,18 +31,6 @@ interface ServerDependencies {
   reload(): void;
   stop(): Promise<void>;
 }
-
-const jsonSchema = (schema: z.ZodType, io: "input" | "output") =>
-  z.toJSONSchema(schema, { io, unrepresentable: "any" });
-
-const describe = (spec: MethodSpec) => ({
-  description: spec.description,
-  side_effect: spec.sideEffect,
-  risk: spec.risk,
-  mcp: spec.forModels === true,
-  params: jsonSchema(spec.input, "input"),
-  result: jsonSchema(answerSchema(spec), "output"),
-});
 
 export function serverProcedures({
   home,
@@ -76,7 +62,7 @@ export function serverProcedures({
   return implement({
     "api.schema": () => ({
       protocol: PROTOCOL,
-      methods: Object.fromEntries(methodSpecs.map(([name, spec]) => [name, describe(spec)])),
+      methods: describeMethods(),
       exit_codes: EXIT_CODES,
     }),
 

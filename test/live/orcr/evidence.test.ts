@@ -112,6 +112,12 @@ describe.each(["claude", "codex"])("%s", (provider) => {
     expect(files.filter(holdsSecret)).toEqual([]);
   });
 
+  test("orcr's tools can be called in answer to the very first prompt", async () => {
+    const { home } = await setUp();
+    const { response } = await home.json("agent", "ask", "--name", "a", "-a", provider, "-p", "@mcp orcr agent_ls {}");
+    expect(response.text).toContain('"path":"a"');
+  });
+
   test("one that is stuck on its usage limit gives up its slot, and its end spares the next, with processes read by ps", async () => {
     const { home } = await setUp({ ORCR_PS: ensureProgram("ps", { conda: "procps-ng", apt: "procps" }) });
     const timings = { idle_after: "100ms", kill_after: "100ms", gc_tick: "100ms" };
@@ -121,7 +127,7 @@ describe.each(["claude", "codex"])("%s", (provider) => {
     await home.run("limited", "@fail limit", "-a", provider);
     await home.run("queued", "hello", "-a", provider, "--gc", "never");
     expect(await home.answer("queued")).toBe("mock: hello");
-    expect(await home.get("limited")).toMatchObject({ exit_reason: "reaped", error: expect.stringContaining("limit") });
+    expect(await home.get("limited")).toMatchObject({ exit_reason: "reaped", error: expect.stringContaining("429") });
     await home.json("agent", "kill", "first");
     expect(await tell(home, "queued", "still there")).toBe("mock: still there");
   });

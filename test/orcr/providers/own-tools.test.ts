@@ -1,51 +1,52 @@
-// An agent's `orcr mcp` answers a client's opening from what an earlier one saved, and must not differ by that.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+// An agent's `orcr mcp` answers a client's opening from a recording, and must not differ from the real one by that.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { tell } from "../support/governance.js";
 import { createHome, ORCR } from "../support/home.js";
 
 const ON_DEMAND = fileURLToPath(new URL("../../../dist/orcr/apps/mcp/on-demand.js", import.meta.url));
+const clientInfo = { name: "test", version: "1" };
+const _meta = {
+  "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+  "io.modelcontextprotocol/clientInfo": clientInfo,
+  "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
+};
+const discover = ["server/discover", { _meta }];
+const handshake = (protocolVersion: string) => [
+  ["initialize", { protocolVersion, capabilities: { roots: {} }, clientInfo }],
+  ["notifications/initialized"],
+  ["tools/list"],
+];
 
-test.each(["legacy", "auto"])("a saved opening (%s) needs no server, and leads on to real calls", async (mode) => {
+test.each([
+  { client: "Codex", opening: [discover, ["tools/list", { _meta }]], envelope: { _meta } },
+  { client: "Claude Code, falling back", opening: [discover, ...handshake("2025-11-25")] },
+  { client: "an older one", opening: handshake("2025-03-26") },
+  { client: "an unknown revision", opening: handshake("1999-01-01"), loads: true },
+])("$client gets the real server's answers, once each", async ({ opening, envelope, loads = false }) => {
   const home = await createHome();
-  const saved = join(home.base, "bin");
-  async function connect(...args: string[]) {
-    const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
-    const errors = [];
-    client.onerror = (error) => errors.push(error);
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, env: home.env, cwd: home.cwd }));
-    onTestFinished(() => client.close());
-    return { client, errors, opening: [client.getInstructions(), (await client.listTools()).tools] };
+  async function converse(...args: string[]) {
+    const child = spawn(process.execPath, args, { env: home.env, cwd: home.cwd });
+    onTestFinished(() => void child.kill());
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const answers = [];
+    async function say([method, params]) {
+      const id = method.startsWith("notifications/") ? undefined : answers.length;
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+      if (id !== undefined) answers.push(JSON.parse((await lines.next()).value));
+    }
+    for (const request of opening) await say(request);
+    // The real one starts orcr's server, to learn its methods.
+    const loaded = await home.isRunning();
+    await say(["tools/call", { name: "agent_ls", arguments: {}, ...envelope }]);
+    child.stdin.end();
+    expect(await Promise.all([lines.next(), once(child, "exit")])).toMatchObject([{ done: true }, [0, null]]);
+    return { answers, loaded };
   }
-  const { opening } = await connect(ORCR, "mcp");
-  expect((await connect(ON_DEMAND, saved)).opening).toEqual(opening);
-
-  // The real one would start orcr's server, to learn its methods.
-  await home.json("server", "stop");
-  const second = await connect(ON_DEMAND, saved);
-  expect([second.opening, await home.isRunning()]).toEqual([opening, false]);
-  const { structuredContent } = await second.client.callTool({ name: "agent_ls", arguments: {} });
-  expect(structuredContent).toMatchObject({ data: { agents: [] } });
-  expect(second.errors).toEqual([]);
-
-  expect((await connect(ON_DEMAND, join(saved, "missing"))).opening).toEqual(opening);
-});
-
-test("a new server forgets the tools that the last one had", async () => {
-  const home = await createHome();
-  const listed = async (name: string) => {
-    await home.run(name);
-    return JSON.parse(await tell(home, name, "@mcp orcr agent_ls {}")).data.agents.length;
-  };
-  expect(await listed("first")).toBe(1);
-  const cache = join(home.root, "mcp-cache");
-  const files = readdirSync(cache).map((name) => join(cache, name));
-  expect(readFileSync(files[0], "utf8")).toContain("orcr runs other coding agents");
-  for (const file of files) writeFileSync(file, "stale\n");
-  await home.json("server", "stop");
-  expect(await listed("second")).toBe(2);
+  const { answers, loaded } = await converse(ON_DEMAND);
+  expect(loaded).toBe(loads);
+  expect(answers.at(-1).result.structuredContent).toMatchObject({ data: { agents: [] } });
+  expect(answers).toEqual((await converse(ORCR, "mcp")).answers);
 });
