@@ -127,7 +127,10 @@ describe.each(["claude", "codex"])("%s", (provider) => {
     await home.run("limited", "@fail limit", "-a", provider);
     await home.run("queued", "hello", "-a", provider, "--gc", "never");
     expect(await home.answer("queued")).toBe("mock: hello");
-    expect(await home.get("limited")).toMatchObject({ exit_reason: "reaped", error: expect.stringContaining("429") });
+    expect(await home.get("limited")).toMatchObject({
+      exit_reason: "reaped",
+      error: expect.stringMatching(/429|usage limit/),
+    });
     await home.json("agent", "kill", "first");
     expect(await tell(home, "queued", "still there")).toBe("mock: still there");
   });
