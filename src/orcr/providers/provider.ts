@@ -122,6 +122,8 @@ export interface ProgramFacts {
 
 /** Something that runs turns and reports signals. */
 export interface Provider extends ProgramFacts {
+  /** Why it cannot be held to `mode` where there is no sandbox, if it cannot. `fault` says why there is none. */
+  needsSandbox?(mode: PermissionMode, fault: string): string | undefined;
   /** The program's full path. Fails with `integration_missing`, saying how to install it. */
   locate(env: Environment, bin?: string): string;
   /** Starts the program in a new pane, with no prompt. Fails with a `ProviderError` or a `TerminalError`. */

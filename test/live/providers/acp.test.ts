@@ -35,6 +35,9 @@ async function startCurtModel(onEnd) {
   return model;
 }
 
+/** These two load themselves twice, to get a larger heap. The sandbox's suite lets them. */
+const START_ONCE = { GEMINI_CLI_NO_RELAUNCH: "true", QWEN_CODE_NO_RELAUNCH: "true" };
+
 const LACKS = {
   gemini: ["edits elsewhere", "MCP input"],
   copilot: [],
@@ -59,7 +62,8 @@ for (const [name, lacks] of Object.entries(LACKS)) {
       const model = await startCurtModel(onTestFinished);
       // Here OpenCode is set to ask, and in the sandbox's suite it is left not to.
       const asks = { OPENCODE_PERMISSION: JSON.stringify({ bash: "ask", edit: "ask", "echo_*": "ask" }) };
-      return { model, env: { ...environment(join(root, "home"), model, cwd), ...asks }, acp: settingsFor(model) };
+      const env = { ...environment(join(root, "home"), model, cwd), ...asks, ...START_ONCE };
+      return { model, env, acp: settingsFor(model) };
     },
   });
 

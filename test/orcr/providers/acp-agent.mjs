@@ -130,8 +130,8 @@ async function prompt({
     usage: (json) => say("", { _meta: { usage: JSON.parse(json) } }),
     chosen: () => JSON.stringify(chosen),
     message: (rest) => say(rest, { messageId: randomUUID() }),
-    /** Writes these bytes in place of a message. */
-    emit: (base64) => void process.stdout.write(Buffer.from(base64, "base64")),
+    /** Writes these bytes in place of a message, with the conversation's id for `SESSION`. */
+    emit: (base64) => void process.stdout.write(atob(base64).replaceAll("SESSION", sessionId), "latin1"),
     huge: (mebibytes) => "x".repeat(Number(mebibytes) * 2 ** 20),
     /** Exits as soon as its reply has been written. */
     leave() {

@@ -106,17 +106,25 @@ test("whatever a program sends in the course of a turn, the turn ends with its a
   const fields = fc
     .tuple(word, fc.dictionary(fc.constantFrom(...KEYS), value))
     .map(([id, more]) => ({ toolCallId: id, title: id, ...more }));
-  const kinds = fc.constantFrom("tool_call", "tool_call_update", "agent_message_chunk", "plan", "unheard_of");
+  const kinds = fc.constantFrom(
+    "tool_call",
+    "tool_call_update",
+    "agent_message_chunk",
+    "config_option_update",
+    "plan",
+    "unheard_of",
+  );
+  const session = fc.constantFrom("SESSION", "other");
   const options = [{ optionId: "yes", name: "Yes", kind: "allow_once" }];
   const message = fc.oneof(
-    fc.tuple(kinds, fields).map(([sessionUpdate, more]) => ({
+    fc.tuple(session, kinds, fields).map(([sessionId, sessionUpdate, more]) => ({
       method: "session/update",
-      params: { sessionId: "other", update: { sessionUpdate, ...more } },
+      params: { sessionId, update: { sessionUpdate, ...more } },
     })),
     fields.map((toolCall) => ({
       id: "x",
       method: "session/request_permission",
-      params: { sessionId: "other", toolCall, options },
+      params: { sessionId: "SESSION", toolCall, options },
     })),
     fc.record({
       id: fc.oneof(fc.string(), fc.constant(null)),

@@ -146,7 +146,7 @@ test("without a sandbox, a program that is not known to ask starts only under by
   for (const mode of ["ask", "read-only"]) {
     const { code, stderr } = await home.orcr(
       "agent",
-      "ask",
+      "run",
       "--name",
       "a",
       "--permissions",
@@ -157,6 +157,7 @@ test("without a sandbox, a program that is not known to ask starts only under by
     expect([code !== 0, existsSync(join(home.cwd, "x"))]).toEqual([true, false]);
     expect(stderr).toMatch(/small is not known to ask.*sandbox\.enabled.*bypass/s);
   }
+  expect((await home.orcr("doctor")).stdout).toMatch(/warning +small +small is not known to ask/);
   await home.json("agent", "ask", "--name", "b", "--permissions", "bypass", "-p", "@run touch x");
   expect(existsSync(join(home.cwd, "x"))).toBe(true);
 });

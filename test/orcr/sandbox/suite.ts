@@ -74,7 +74,8 @@ export function sandboxSuite(provider: string, { prepare, whole = false, heard, 
         expect(answer).toContain("reachedreachedreached");
         expect([listed.hits - before[0], unlisted.hits - before[1], socket.hits]).toEqual([3, 0, 0]);
         const visit = `node ~/get.cjs direct localhost:${OWN_PORT}`;
-        expect(await tell(`@run ${visit} && kill $(cat "$TMPDIR/pid") && echo , ended`)).toContain("own server, ended");
+        const ended = await tell(script(world, `${visit} && kill $(cat "$TMPDIR/pid") && echo , ended`));
+        expect(ended).toContain("own server, ended");
       });
 
       test("uses orcr as itself, and reaches neither the owner's rights, tmux nor other processes", async () => {

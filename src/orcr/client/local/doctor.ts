@@ -45,9 +45,17 @@ async function describeSandbox({ config }: LoadedConfig, home: string): Promise<
   return `${process.platform === "linux" ? "bubblewrap" : "Seatbelt"}, which held in a trial`;
 }
 
-function describeProvider(name: string, { config }: LoadedConfig, given: Client["env"]): Promise<string> {
+async function describeProvider(
+  name: string,
+  { config }: LoadedConfig,
+  given: Client["env"],
+  home: string,
+): Promise<string> {
   const [provider, env] = [providerNamed(name, config), withoutMarkers(given)];
   const bin = provider.locate(env, config.defaults.providers[name]?.bin || undefined);
+  const fault = provider.needsSandbox && (await sandboxFault(config.sandbox, home));
+  const refusal = fault && provider.needsSandbox?.(config.defaults.permissions, fault);
+  if (refusal) throw new Error(refusal);
   return describeProgram(bin, provider.testedVersion, env);
 }
 
@@ -60,7 +68,7 @@ async function checkPrograms({ home, env }: Client, loaded: LoadedConfig): Promi
     check("sandbox", () => describeSandbox(loaded, home.root), "warning"),
     // A provider that is not installed only limits the choice.
     ...[...new Set([defaults.agent, ...providersIn(loaded.config, providerNames)])].map((name) =>
-      check(name, () => describeProvider(name, loaded, env), "warning"),
+      check(name, () => describeProvider(name, loaded, env, home.root), "warning"),
     ),
   ]);
 }

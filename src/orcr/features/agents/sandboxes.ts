@@ -2,12 +2,14 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { agentsIn } from "../../contract/caller.js";
+import { invalidRequest } from "../../contract/errors.js";
 import { type AgentBounds, loadBounds, saveBounds } from "../../permissions/bounds.js";
 import { sandboxSettingsFor } from "../../permissions/projects.js";
 import { deniedPaths, rulesFor } from "../../permissions/rules.js";
 import {
   amendSandbox,
   createSandbox,
+  evidentFault,
   removeAbandonedSandboxes,
   removeSandbox,
   type SandboxRules,
@@ -18,6 +20,7 @@ import {
 import type { Config } from "../../system/config/schema.js";
 import { marksOf } from "../../terminals/program.js";
 import type { Agents } from "./agents.js";
+import { providerOfAgent } from "./faults.js";
 import { type AgentRecord, launchFolderOf } from "./record.js";
 
 /** What the configuration says about the sandbox of an agent, active or ended. */
@@ -59,6 +62,13 @@ export async function startSandboxes(agents: Agents): Promise<() => void> {
     void refresh(agent).catch((error) => log.error(`The sandbox of ${agent.path} could not be updated`, error));
 
   agents.extensions.push({
+    // The launch would fail, and whoever asks for the agent should hear that now.
+    admit(draft) {
+      const { needsSandbox } = providerOfAgent(draft, settings.config);
+      const fault = needsSandbox && evidentFault(sandboxRulesFor(settings.config, draft));
+      const refusal = fault && needsSandbox(draft.permissions, fault);
+      if (refusal) throw invalidRequest(refusal);
+    },
     async launching(agent, spec) {
       const launch = launchFolderOf(home, agent);
       const rules = sandboxRulesFor(settings.config, agent);

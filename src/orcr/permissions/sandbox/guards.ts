@@ -12,7 +12,7 @@ import { historyMounts, restoreCheckouts } from "./history.js";
 import { writableRoots } from "./layout.js";
 import { controlsWithin, isRepositoryMarker } from "./never-written.js";
 import { setAsideNewSettings } from "./new-settings.js";
-import { makePlaceholder, removePlaceholder } from "./placeholders.js";
+import { makePlaceholder, neededToStart, removePlaceholder } from "./placeholders.js";
 import { filesOf, type Policy } from "./policy.js";
 
 interface Guards {
@@ -76,7 +76,11 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
     ...foldersAbove(path).reverse(),
     path,
   ]);
-  const placeholders = [...mountPoints.filter(isMissing), ...standIns];
+  const placeholders = [
+    ...mountPoints.filter(isMissing),
+    ...standIns,
+    ...neededToStart(policy, standIns).filter(isMissing),
+  ];
   // A mark of the owner's own is left alone.
   const tracked = (repository ? trackedAmong(repository, hidden) : []).filter(
     ({ path, marked }) => !marked || held.marked.has(path),

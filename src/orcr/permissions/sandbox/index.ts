@@ -7,7 +7,7 @@ export {
   type SandboxRules,
   sandboxOfLaunch,
 } from "./policy.js";
-export { sandboxFault } from "./proof.js";
+export { evidentFault, sandboxFault } from "./proof.js";
 export { runInSandbox } from "./run.js";
 export {
   amendSandbox,

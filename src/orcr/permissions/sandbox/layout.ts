@@ -121,8 +121,9 @@ export function layOut(policy: Policy, found: string[]): Layout {
   }
   grantWrites(layout, policy);
   hideSecrets(layout, policy);
+  const ownSecrets = [...layout.entries.keys()].filter((path) => login.some((own) => isWithin(resolved(own), path)));
   for (const [paths, access] of [
-    [login, "read"],
+    [[...login, ...ownSecrets], "read"],
     [state, "write"],
   ] as const)
     layout.set(paths.map((path) => resolved(path)).filter(entryAt), access);

@@ -88,6 +88,8 @@ export class Network {
     server.on("error", () => {});
     server.on("connection", (socket) => {
       socket.allowHalfOpen = true;
+      // Each end has already gathered its writes, and holding a small one back can cost 40 ms.
+      socket.setNoDelay();
       this.#sockets.add(socket.on("close", () => this.#sockets.delete(socket)).on("error", () => socket.destroy()));
       if (port === undefined) return void this.#proxy.emit("connection", socket);
       this.#dial({ host: "localhost", port }).then(

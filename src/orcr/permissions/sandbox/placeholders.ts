@@ -1,11 +1,12 @@
 // A mount can guard only what exists. So while commands run, a harmless placeholder stands at each guarded path that
 // does not.
 import { appendFileSync, mkdirSync, rmdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
 import { attempt, entryAt, textAt } from "./disk.js";
 import { excludeFileOf, patternFor } from "./git-view.js";
 import { SHELL_FILES } from "./never-written.js";
+import type { Policy } from "./policy.js";
 import { findRepository } from "./repository.js";
 
 const NOTE = "# A placeholder of orcr's sandbox. It goes when the sandbox's commands end.\n";
@@ -16,6 +17,16 @@ const READ_AS_FILES = /^(config(\..+)?|.*\.gitconfig.*|exclude|\.tmux\.conf)$/;
 const PROGRAM_FILES =
   /\/(settings|trustedFolders|(\w+-)?config)\.json$|\/(GEMINI|QWEN|copilot-instructions)\.md$|\/\.(gemini|qwen)\/\.env$/;
 
+/** OpenCode writes this file in each folder of its settings that lacks it, and does not start if it cannot. */
+const OPENCODE_IGNORES = /\/\.?opencode\/\.gitignore$/;
+
+/** What must exist for a program to start in the sandbox whole, once `standIns` do. */
+export function neededToStart({ folders: [cwd = "/"], login }: Policy, standIns: string[]): string[] {
+  return (login ? [join(cwd, ".opencode"), ...login] : [])
+    .filter((folder) => standIns.includes(folder) || entryAt(folder)?.isDirectory())
+    .flatMap((folder) => (OPENCODE_IGNORES.test(`${folder}/.gitignore`) ? [folder, `${folder}/.gitignore`] : []));
+}
+
 /** What to put in a placeholder that must be a file. Any other is an empty folder, which git does not see. */
 function contentFor(path: string): string | undefined {
   const name = basename(path);
@@ -25,6 +36,7 @@ function contentFor(path: string): string | undefined {
   if (PROGRAM_FILES.test(path)) return name.endsWith(".json") ? "{}\n" : "";
   // OpenCode does not start beside a folder by this name, and adds this key to a file that lacks it.
   if (/^opencode\.jsonc?$/.test(name)) return '{ "$schema": "https://opencode.ai/config.json" }\n';
+  if (OPENCODE_IGNORES.test(path)) return "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n";
   // Bash reads only the first of its login files that it finds.
   if (name === ".bash_profile" || name === ".bash_login") {
     const later = name === ".bash_profile" ? "~/.bash_login ~/.profile" : "~/.profile";

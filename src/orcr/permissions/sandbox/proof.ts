@@ -48,11 +48,17 @@ async function tryOut(home: string): Promise<void> {
   }
 }
 
-async function findFault(home: string): Promise<string | undefined> {
-  const isLinux = process.platform === "linux";
+const isLinux = process.platform === "linux";
+
+/** Why there is no sandbox, as far as that is known without a trial. */
+export function evidentFault({ enabled }: { enabled: boolean }): string | undefined {
+  if (!enabled) return "The sandbox is off. To get one, set sandbox.enabled to true in config.json.";
   if (!isLinux && process.platform !== "darwin") return "orcr has a sandbox only on Linux and macOS.";
   const missing = Object.entries(isLinux ? findPrograms() : {}).find(([, path]) => !path)?.[0];
-  if (missing) return `There is no sandbox, because ${missing} is not on the server's PATH. ${INSTALL}`;
+  return missing && `There is no sandbox, because ${missing} is not on the server's PATH. ${INSTALL}`;
+}
+
+function findFault(home: string): Promise<string | undefined> {
   return tryOut(home).then(
     () => undefined,
     (error) =>
@@ -66,8 +72,9 @@ let proof: Promise<string | undefined> | undefined;
  * Why there is no sandbox and how to get one, or nothing if it holds. The trial runs in a scratch folder under orcr's
  * `home`. A success is remembered; a failure only briefly, so that installing bubblewrap needs no restart.
  */
-export async function sandboxFault({ enabled }: { enabled: boolean }, home: string): Promise<string | undefined> {
-  if (!enabled) return "The sandbox is off. To get one, set sandbox.enabled to true in config.json.";
+export async function sandboxFault(settings: { enabled: boolean }, home: string): Promise<string | undefined> {
+  const evident = evidentFault(settings);
+  if (evident) return evident;
   proof ??= findFault(home).then((fault) => {
     if (fault) setTimeout(() => (proof = undefined), RETRY_MS).unref();
     return fault;

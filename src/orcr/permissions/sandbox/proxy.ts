@@ -21,7 +21,10 @@ export function splice(one: Duplex, other: Duplex): void {
 
 export const connected = (options: NetConnectOpts): Promise<Socket> =>
   new Promise((resolve, reject) => {
-    const socket = connect({ ...options, allowHalfOpen: true }, () => resolve(socket)).on("error", reject);
+    const socket = connect({ ...options, allowHalfOpen: true, noDelay: true }, () => resolve(socket)).on(
+      "error",
+      reject,
+    );
   });
 
 function dialed(dial: Dial, authority: string, defaultPort: number): Promise<Socket> {

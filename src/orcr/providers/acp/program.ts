@@ -36,6 +36,8 @@ export interface AcpProgram extends ProgramFacts {
   baseUrl?: { variables: string[]; files?: string[] };
   /** The folders that it must write. The first is its own folder. */
   state(env: Environment): string[];
+  /** The folders of its settings outside `state`. It may read them, even where they are hidden from other agents. */
+  reads?(env: Environment): string[];
   /** What it obeys in its own folder when the user next runs it, and so may not write. A folder ends in `/`. */
   settings?: string[];
   /** As it starts it may write what the sandbox keeps read-only, so it is first started outside, with nothing to do. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { PermissionMode } from "../../contract/agent.js";
 import { saveBounds } from "../../permissions/bounds.js";
 import { entriesIn } from "../../permissions/sandbox/disk.js";
 import { amendSandbox } from "../../permissions/sandbox/index.js";
@@ -26,13 +27,19 @@ const SMALL_HEAP = [
 ];
 const MAX_SILENCE_MS = 300_000;
 
+function needsSandbox({ name, asksFirst }: AcpProgram, mode: PermissionMode, fault = ""): string | undefined {
+  if (asksFirst || mode === "bypass") return undefined;
+  const why = `${name} is not known to ask before it acts, so only a sandbox can hold it to ${mode}.`;
+  return `${why} ${fault} Or run it with --permissions bypass.`;
+}
+
 /** Lets the program's own needs into the launch's sandbox, if it is to have one. `given` holds the files made for it. */
 function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given: string): HostPlan["sandbox"] {
-  const { name, asksFirst, settings = [], moreHosts = [] } = program;
+  const { settings = [], moreHosts = [] } = program;
   if (!spec.sandbox) {
-    if (asksFirst || spec.permissions === "bypass") return undefined;
-    const why = `${name} is not known to ask before it acts, so only a sandbox can hold it to ${spec.permissions}.`;
-    throw new ProviderError("unsupported", `${why} ${spec.noSandbox ?? ""} Or run it with --permissions bypass.`);
+    const refusal = needsSandbox(program, spec.permissions, spec.noSandbox);
+    if (refusal) throw new ProviderError("unsupported", refusal);
+    return undefined;
   }
   const dir = sandboxOfLaunch(launchDir);
   if (!confines(loadPolicy(dir))) return undefined;
@@ -44,7 +51,7 @@ function confine(program: AcpProgram, spec: LaunchSpec, launchDir: string, given
   // The sandbox shows any agent some of these, such as saved output, and would leave them read-only to their owner too.
   const inner = state.flatMap((folder) => entriesIn(folder)).filter((entry) => entry.isDirectory());
   state.push(...inner.map(({ parentPath, name }) => join(parentPath, name)));
-  amendSandbox(dir, { hosts, state, protect, login: [given], hints: false });
+  amendSandbox(dir, { hosts, state, protect, login: [given, ...(program.reads?.(spec.env) ?? [])], hints: false });
   return { dir, knowsHosts: hosts.length > 0, canLeave: spec.permissions === "ask" };
 }
 
@@ -78,6 +85,7 @@ export function acpProvider(program: AcpProgram): Provider {
   return {
     ...program,
     locate,
+    needsSandbox: (mode, fault) => needsSandbox(program, mode, fault),
     async launch(place, spec) {
       const bin = locate(spec.env, spec.bin);
       makeLaunchFolder(place.dir);

@@ -32,7 +32,9 @@ export const qwen: AcpProgram = {
   setUp({ model, mcpServers = {} }, file) {
     // Its request for an MCP tool names no server, so the gate could not tell orcr's own from any other.
     const allow = Object.keys(mcpServers).map((server) => `mcp__${server}`);
-    const defaults = { permissions: { ask: ["Bash", "Edit", "Write", "WebFetch"], allow } };
+    const permissions = { ask: ["Bash", "Edit", "Write", "WebFetch"], allow };
+    // In a terminal of its own, which nobody can type to here, a command can lose the end of its output.
+    const defaults = { permissions, tools: { shell: { enableInteractiveShell: false } } };
     return {
       args: ["--approval-mode", "default", ...flag("--model", model)],
       env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: file("defaults.json", JSON.stringify(defaults)) },

@@ -34,6 +34,10 @@ export function merged(known: DescribedCall | undefined, update: ToolCallUpdate)
   };
 }
 
+/** Copilot CLI asks to "read" a path outside its folders before it asks about the edit or command that names it. */
+export const understates = (asked: ToolCallUpdate, known: DescribedCall | undefined): boolean =>
+  asked.kind === "read" && ["shell", "edit"].includes(KINDS[known?.kind ?? ""] ?? "");
+
 export const diffsOf = ({ content }: ToolCallUpdate) => content?.filter((part) => part.type === "diff") ?? [];
 
 /** The protocol does not mark a call as an MCP tool's. Programs put the server's name in the tool's. */
@@ -97,8 +101,10 @@ export function toolCallOf(described: DescribedCall, plan: HostPlan): ToolCall {
 }
 
 /** Some programs announce a call before the model has finished writing its input. */
-export const isSpeltOut = ({ status, rawInput, locations }: DescribedCall): boolean =>
-  status === "in_progress" || Boolean(locations?.length) || Object.keys(rawInput ?? {}).length > 0;
+export function isSpeltOut(described: DescribedCall, plan: HostPlan): boolean {
+  const { command, paths, url } = toolCallOf(described, plan);
+  return described.status === "in_progress" || Boolean(command || paths?.length || url);
+}
 
 /** The call in a few words, for a person or the model. */
 export const subjectOf = ({ command, paths, url, host, tool, input }: ToolCall): string =>

@@ -1,3 +1,4 @@
+import type { BlockedKind } from "../../../contract/agent.js";
 import type { Decision } from "../../../contract/tool-call.js";
 import { Sandbox } from "../../../permissions/sandbox/sandbox.js";
 import { inSandbox } from "../../../permissions/sandbox/scripts.js";
@@ -39,12 +40,13 @@ export class ProgramSandbox {
     this.#sandbox?.afterCall();
   }
 
-  /** What to add to a failure that the sandbox may have caused. */
-  advice(): string {
+  /** What to add to a failure that the sandbox may have caused. A refused host can pass for a refused login. */
+  advice(kind: BlockedKind = "error"): string {
     const { name, sandbox } = this.host.plan;
     const key = `defaults.providers.${name}.hosts`;
     if (this.#refused.size > 0) return `\nThe sandbox kept it from ${[...this.#refused].join(", ")}. See ${key}.`;
-    return sandbox?.knowsHosts === false ? `\nIf the sandbox keeps it from its model, set ${key}.` : "";
+    const mayLackHosts = kind === "error" && sandbox?.knowsHosts === false;
+    return mayLackHosts ? `\nIf the sandbox keeps it from its model, set ${key}.` : "";
   }
 
   async #clear(host: string, signal: AbortSignal): Promise<Decision> {

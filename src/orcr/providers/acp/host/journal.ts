@@ -4,6 +4,8 @@ import type { Signal } from "../../signal.js";
 
 const RETRY_MS = 1000;
 
+const lineOf = (signal: Signal) => `signal ${JSON.stringify(signal)}\n`;
+
 /** Where the host writes what happens, whether or not a server listens. */
 export class Journal {
   readonly #file: number;
@@ -16,7 +18,13 @@ export class Journal {
 
   /** Signals that are given together reach the server together. */
   signal(...signals: Signal[]): void {
-    this.#write(signals.map((signal) => `signal ${JSON.stringify(signal)}\n`).join(""));
+    this.#write(signals.map(lineOf).join(""));
+  }
+
+  /** Goes with the next signal if one follows at once, which spares the server a transaction. */
+  signalSoon(signal: Signal): void {
+    this.#unwritten = Buffer.concat([this.#unwritten, Buffer.from(lineOf(signal))]);
+    setImmediate(() => this.#write(""));
   }
 
   listening(): void {

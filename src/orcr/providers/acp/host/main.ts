@@ -130,11 +130,10 @@ const ready = handshake(agent, plan, dialogs).then(
   (opened) => {
     sessionId = opened.sessionId;
     const usage = new UsageMeter(plan.quirks, opened.model);
-    const advice = () => confinement.advice();
-    const abandon = (reason: string) => exit(1, reason);
     turns = new HostTurns({
-      ...{ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage },
-      ...{ advice, gone, abandon },
+      ...{ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage, gone },
+      explained: ({ kind, detail }) => ({ kind, detail: detail + confinement.advice(kind) }),
+      abandon: (reason) => exit(1, reason),
     });
     pane.show(`${plan.name} is ready. Enter sends a prompt, and Esc interrupts.`);
     journal.signal({ type: "session", sessionId, cannotResume: opened.cannotResume }, { type: "ready" });

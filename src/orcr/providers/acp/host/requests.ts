@@ -5,6 +5,8 @@ import { subjectOf } from "./calls.js";
 import type { Dialogs, HostDialog } from "./dialogs.js";
 import type { ServerLink } from "./server-link.js";
 
+const MOST_WAITING = 100;
+
 /** `reason` is absent where nobody gave one. `outside` is set if the call may go beyond the sandbox. */
 export type Clearance = { allow: true; outside: boolean } | { allow: false; reason?: string };
 
@@ -26,6 +28,7 @@ export class PermissionRequests {
       void this.server.gate(call).then((verdict) => {
         if (verdict.say === "run") resolve({ allow: true, outside: !verdict.by.startsWith("mode:") });
         else if (verdict.say === "refuse") resolve({ allow: false, reason: verdict.why });
+        else if (this.#open.size >= MOST_WAITING) resolve({ allow: false, reason: "Too many requests already wait." });
         else if (!signal.aborted) this.#ask(call, verdict.why, signal, resolve);
       });
     });

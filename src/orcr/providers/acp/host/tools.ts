@@ -3,7 +3,7 @@ import { oneLine, shorten } from "../../../contract/text.js";
 import { PLAIN_DENIAL, type ToolCall } from "../../../contract/tool-call.js";
 import type { HostPlan } from "../plan.js";
 import { approvedEdit } from "./approved-edit.js";
-import { type DescribedCall, diffsOf, isSpeltOut, merged, subjectOf, toolCallOf } from "./calls.js";
+import { type DescribedCall, diffsOf, isSpeltOut, merged, subjectOf, toolCallOf, understates } from "./calls.js";
 import type { ProgramSandbox } from "./confinement.js";
 import type { Journal } from "./journal.js";
 import type { ModelNote } from "./notes.js";
@@ -20,6 +20,8 @@ interface OpenCall {
   described: DescribedCall;
   asked?: boolean;
   begun?: boolean;
+  /** The subject that was allowed in answer to a first request, so that the second needs no answer of its own. */
+  cleared?: string;
   /** Makes an approved change that the sandbox kept the program from making, and says what came of it. */
   makeEdit?: () => string;
 }
@@ -60,7 +62,7 @@ export class ToolCalls {
     if (this.#withheld.has(update.toolCallId)) return void (isOver && this.#withheld.delete(update.toolCallId));
     const open = this.#track(update);
     if (isOver) this.#finish(open);
-    else if (isSpeltOut(open.described)) this.#begin(open);
+    else if (!open.begun && isSpeltOut(open.described, this.host.plan)) this.#begin(open);
   }
 
   /** Ends the calls that the program left open, and resolves when there is nothing more to tell of any. */
@@ -75,7 +77,9 @@ export class ToolCalls {
     // Never an "always": that would write to the user's settings, and take later calls past the gate.
     const once = (yes: boolean) => options.findLast(({ kind }) => kind === (yes ? "allow_once" : "reject_once"));
     this.#withheld.delete(toolCall.toolCallId);
-    const open = Object.assign(this.#track({ ...toolCall, toolCallId: this.#idOf(toolCall) }), { asked: true });
+    const toolCallId = this.#idOf(toolCall);
+    const isFirstOfTwo = understates(toolCall, this.#open.get(toolCallId)?.described);
+    const open = Object.assign(this.#track({ ...(!isFirstOfTwo && toolCall), toolCallId }), { asked: true });
     const { described } = open;
     const call = toolCallOf(described, plan);
     this.#begin(open);
@@ -85,8 +89,9 @@ export class ToolCalls {
     else if (call.kind === "other" && questions.isQuestionTool(described.rawInput)) {
       answers = await questions.answerTool(described.rawInput, signal);
       if (answers) status = "allowed";
-    } else status = await this.#decide(open, call, signal);
+    } else status = open.cleared === subjectOf(call) ? "allowed" : await this.#decide(open, call, signal);
 
+    open.cleared = isFirstOfTwo ? subjectOf(call) : undefined;
     if (status !== "allowed") {
       if (this.#open.has(described.toolCallId)) this.#withheld.add(described.toolCallId);
       this.#finish(open, status);

@@ -52,8 +52,8 @@ export interface TurnDependencies {
   silence: SilenceWatch;
   tools: ToolCalls;
   usage: UsageMeter;
-  /** What to add to a failure of the program. */
-  advice(): string;
+  /** Adds the sandbox's part in a failure of the program, if it may have had one. */
+  explained(failure: ProgramFailure): ProgramFailure;
   /** Aborted when the connection has gone. */
   gone: AbortSignal;
   /** Ends the agent as failed. */
@@ -178,15 +178,15 @@ export class HostTurns {
       );
     turn.reply = undefined;
     const spent = usage.ofResult(result);
-    if (spent) journal.signal({ type: "usage", usage: spent });
+    if (spent) journal.signalSoon({ type: "usage", usage: spent });
     await tools.settle();
     if (reply.wentOn) turn.notes = turn.notes.filter(({ isKnown }) => !isKnown);
 
     const spoken = raw ? undefined : reply.error({ modelAnswered: spent !== undefined });
-    if (spoken) return fail({ kind: failureKind(spoken), detail: spoken + this.host.advice() });
+    if (spoken) return fail(this.host.explained({ kind: failureKind(spoken), detail: spoken }));
     const answer = reply.text || (raw ? reply.notices : "");
     if (answer) turn.answers.push(answer);
-    if (error) return fail({ ...error, detail: error.detail + this.host.advice() });
+    if (error) return fail(this.host.explained(error));
     const reason: unknown = result?.stopReason;
     if (reason === "end_turn") return answer || raw ? "completed" : "unanswered";
     if (reason === "cancelled") return "interrupted";
