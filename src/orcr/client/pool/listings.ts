@@ -125,6 +125,6 @@ export async function callApproval(resolver: PoolResolver, method: OnApproval, p
   });
   if (other) throw invalidRequest(`"${id}" is the start of several ids. Give more of it.`);
   if (!found || method === "approval.show") return found && { approval: found.approval };
-  const { approval } = await callWorker(found.pool, found.worker, method, { ...params, id: found.approval.id });
-  return { approval: { ...approval, uuid: found.approval.uuid } };
+  const decided = await callWorker(found.pool, found.worker, method, { ...params, id: found.approval.id });
+  return { ...decided, approval: { ...decided.approval, uuid: found.approval.uuid } };
 }
