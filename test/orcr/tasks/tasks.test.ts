@@ -104,6 +104,7 @@ test("a task fails, and frees its slot, when its agent crashes, needs a person o
   const home = await homeWithRepository(ONE_SLOT);
   await add(home, "crash", "@exit 3");
   await add(home, "login", "@fail login");
+  await add(home, "bad-request", "@fail error 400");
   await add(home, "dropped", "@write a.txt x");
   await settled(home);
   await home.json("worktree", "discard", "dropped");
@@ -112,6 +113,7 @@ test("a task fails, and frees its slot, when its agent crashes, needs a person o
     .toEqual([
       "failed: Its agent ended (failed): mock exited with code 3.",
       expect.stringContaining("failed: Its agent needs a person (login)."),
+      expect.stringMatching(/^failed: Its agent was stopped by its model service.*400/),
       "failed: Its worktree was discarded.",
     ]);
   await add(home, "running", "@hang");

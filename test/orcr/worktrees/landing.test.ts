@@ -9,6 +9,10 @@ const WORK = "echo one > one.txt && git add -A && git commit -qm one && echo two
 /** All that an agent can see of its own worktree. */
 const stateOf = (home, { worktree }) =>
   ["status -sb", "rev-parse HEAD", "diff HEAD", "diff"].map((line) => home.git("-C", worktree, ...line.split(" ")));
+const keptCopies = (home, { data_dir }, name) =>
+  readdirSync(data_dir)
+    .filter((folder) => folder.startsWith("changed-while-landing-"))
+    .map((folder) => home.read(name, join(data_dir, folder)));
 
 test("diff shows all the work, and land rebases it, checks that, moves the branch and tidies up", async () => {
   const home = await homeWithRepository((cwd) => ({
@@ -68,6 +72,7 @@ test("a conflict, a failed check and the owner's own changes each stop it with n
     exit_code: 3,
     output: "2 failing",
   });
+  expect(keptCopies(home, agent, "shared.txt")).toEqual(["x\n"]);
   home.write("n.txt", "the owner's");
   expect(await refusal()).toMatchObject({
     details: { reason: "branch_busy" },
@@ -166,8 +171,10 @@ test("a server that dies during the check leaves the worktree as it was", async 
   await eventually(() => expect(existsSync(join(agent.worktree, "begun"))).toBe(true));
   landing.child.kill("SIGKILL");
   await home.killServer();
+  home.write("one.txt", "edited meanwhile", agent.worktree);
   await home.json("worktree", "diff", "a");
   expect([home.git("rev-parse", "main"), ...stateOf(home, agent)]).toEqual([tip, ...before]);
+  expect(keptCopies(home, agent, "one.txt")).toEqual(["edited meanwhile"]);
 });
 
 test("what is discarded comes back whole, until it is pruned", async () => {

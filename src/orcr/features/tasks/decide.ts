@@ -31,6 +31,8 @@ function outcomeOf(who: string, standing: Standing | undefined): TaskStep | "don
     const advice = life.block.kind === "trust" ? " Retry it with --trust." : "";
     return fail(`needs a person (${life.block.kind}).${advice} ${life.block.detail}`);
   }
+  if (life.block?.takesPrompts && life.block.retryAt === undefined)
+    return fail(`was stopped by its model service, and will not try again. ${life.block.detail}`);
   if (unanswered && statusOf(life) === "idle") return fail(`stopped short. ${unanswered}`);
   if (!life.exit || !released) return undefined;
   if (life.exit === "completed" && !failure) return "done";

@@ -26,6 +26,8 @@ export interface LandingRequest {
   check?: { command: string; cwd: string; limitMs: number };
   /** Only find out whether it would land. */
   dryRun?: boolean;
+  /** The agent's data folder, for the files that change during the check. */
+  dataDir: string;
   /** Calls it off, unless the branch has begun to move. */
   signal: AbortSignal;
   /** Whether the agent has begun a turn since the landing did. Someone can type in its pane, or it can wake by itself. */
@@ -55,7 +57,10 @@ export async function tipOf({ worktree, env }: Checkout, target: string) {
   return tip;
 }
 
-async function runCheck(bench: Workbench, { check, signal, hasWoken }: LandingRequest): Promise<string | undefined> {
+async function runCheck(
+  bench: Workbench,
+  { check, signal, hasWoken, dataDir }: LandingRequest,
+): Promise<string | undefined> {
   if (!check) return undefined;
   const { command, cwd, limitMs } = check;
   bench.publish();
@@ -67,6 +72,7 @@ async function runCheck(bench: Workbench, { check, signal, hasWoken }: LandingRe
     rmSync(journalOf(bench.checkout.worktree));
     throw stateConflict("agent_busy", "The agent went back to work during the check. Land it again when it is done.");
   }
+  await bench.keepChanges(dataDir);
   signal.throwIfAborted();
   if (ended.code !== 0) throw commandFailed("check", command, ended, late.aborted);
   return tailOf(ended.output);

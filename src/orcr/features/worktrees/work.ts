@@ -70,6 +70,7 @@ export class Work {
         message: options.message ?? this.#messageFor(agent),
         check,
         dryRun: options.dryRun,
+        dataDir: agent.dataDir,
         signal,
         hasWoken: () => lastTurn() !== turn,
       };

@@ -11,7 +11,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { rm } from "node:fs/promises";
+import { cp, mkdtemp, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import { git } from "../../system/git.js";
@@ -123,6 +123,23 @@ export class Workbench {
     if (readHead(worktree) !== commit) return;
     writeFileSync(join(this.gitDir, "HEAD"), `ref: ${refOf(worktree)}\n`);
     mirror(join(this.gitDir, "HEAD"), theirs);
+  }
+
+  /** Copies what differs from the commit checked out here. A check's litter cannot be told from a person's edits. */
+  async keepChanges(dataDir: string): Promise<void> {
+    const { worktree } = this.checkout;
+    const { entries } = await readStatus(this.checkout, this.gitDir);
+    const changed = agentsOwn(worktree, entries).filter(
+      ({ kind, path }) => kind !== "ignored" && existsSync(join(worktree.folder, path)),
+    );
+    if (changed.length === 0) return;
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // A new folder, so that no link that the agent made can lead the copies elsewhere.
+    const kept = await mkdtemp(join(dataDir, "changed-while-landing-"));
+    // A folder is a repository inside the worktree, which may hold pipes and sockets.
+    const filter = (path: string) => !lstatSync(path).isFIFO() && !lstatSync(path).isSocket();
+    for (const { path } of changed)
+      await cp(join(worktree.folder, path), join(kept, path), { recursive: true, verbatimSymlinks: true, filter });
   }
 
   /** Puts back the files of the snapshot and the agent's own state, less what a check has left lying about. */

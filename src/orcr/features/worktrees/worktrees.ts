@@ -26,6 +26,8 @@ import { planWorktree } from "./plan.js";
 import { bringBack, removeWorktree, setAside } from "./remove.js";
 import { hasOwnCommits, unsavedWork } from "./status.js";
 import { WorktreeTable } from "./table.js";
+import { Workbench } from "./workbench.js";
+
 export interface WorktreeDependencies {
   home: Home;
   settings: Settings;
@@ -85,9 +87,10 @@ export class Worktrees {
       const agent = this.get(uuid);
       if (isLanding(agent.worktree) && existsSync(agent.worktree.folder)) {
         await Promise.all([endStrays(agent.worktree), awaitFinishing(agent.worktree)]);
-        await this.use(agent, process.env, (checkout) =>
-          settleLanding(checkout, (landed) => this.recordLanding(uuid, landed)),
-        );
+        await this.use(agent, process.env, async (checkout) => {
+          await new Workbench(checkout).keepChanges(agent.dataDir);
+          await settleLanding(checkout, (landed) => this.recordLanding(uuid, landed));
+        });
       }
       return work(this.get(uuid));
     });
