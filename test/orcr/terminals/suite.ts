@@ -97,6 +97,16 @@ export function terminalSuite(name, create) {
       await eventually(() => expect(readFileSync(join(home, "input"), "utf8")).toBe(expected));
     });
 
+    test("keys that follow a look at once reach their own pane, or fail if that is gone", async () => {
+      const { home, terminal, node, shows } = await setUp();
+      const place = await node(RECORD_INPUT);
+      await shows(place, "listening");
+      await terminal.screen(place.id);
+      await expect(terminal.press("missing", ["escape"])).rejects.toMatchObject({ fault: "pane_gone" });
+      await Promise.all([1, 2, 3].map(() => terminal.screen(place.id).then(() => terminal.press(place.id, ["enter"]))));
+      await eventually(() => expect(readFileSync(join(home, "input"), "utf8")).toBe("\r\r\r"));
+    });
+
     test("lists its own home's panes, from any process, even when the home's path is long", async () => {
       const { home, terminal, node, shows } = await setUp("long".repeat(40));
       expect(await terminal.list()).toEqual([]);

@@ -66,7 +66,7 @@ export function createTmux({ home, env = process.env }: { home: string; env?: Va
     },
     paste,
     press: (id, keys) => paste(id, [], keys),
-    screen: (id) => tmux.run(["capture-pane", "-p", "-t", target(id)]),
+    screen: (id) => tmux.look(["capture-pane", "-p", "-t", target(id)]),
     async attachArgv(id, { takeover }) {
       const attach = tmux.argv(["attach-session", ...(takeover ? ["-d"] : []), "-t", target(id)]);
       return ["/bin/sh", "-c", 'cd -- "$0" && exec "$@"', home, ...attach];
