@@ -1,23 +1,25 @@
 import type { Question } from "./schemas/agent.js";
 import type { SavedRule } from "./schemas/approval.js";
 
-/** `text` with its control characters made visible, so that an agent's words cannot drive the reader's terminal. */
-export function printable(text: string): string {
-  return text
-    .replaceAll("\r\n", "\n")
-    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-      character < " "
-        ? String.fromCharCode(0x2400 + character.charCodeAt(0))
-        : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
-}
-
+// As literals, these would have every command load Unicode's tables as it starts. Plain text never needs them.
+const CONTROL = String.raw`[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]`;
 /** Characters that would take no room, or pass for a space. */
-const UNSEEN = /[\t\r\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/gu;
+const UNSEEN = String.raw`[\t\r\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]`;
+
+const replace = (text: string, pattern: string, spell: (character: string) => string) =>
+  /[^ -~\n]/.test(text) ? text.replace(new RegExp(pattern, "gu"), spell) : text;
+
+/** `text` with its control characters made visible, so that an agent's words cannot drive the reader's terminal. */
+export const printable = (text: string) =>
+  replace(text.replaceAll("\r\n", "\n"), CONTROL, (character) =>
+    character < " "
+      ? String.fromCharCode(0x2400 + character.charCodeAt(0))
+      : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 /** For text that someone decides on: as `printable`, and with what cannot be seen spelt out. */
 export const exactly = (text: string) =>
-  printable(text.replace(UNSEEN, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`));
+  printable(replace(text, UNSEEN, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`));
 
 export const oneLine = (text: string) => exactly(text).replaceAll("\n", "␊");
 
