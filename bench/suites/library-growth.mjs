@@ -50,14 +50,16 @@ function approvalOf(runtime, value) {
   };
 }
 
-async function answered(response) {
-  const text = await (await response).text();
-  if (text.includes('"error"')) throw new Error(text);
+async function answered(answering) {
+  const response = await answering;
+  const text = await response.text();
+  if (!response.ok || text.includes('"error"')) throw new Error(text);
 }
 
 function consolePage(runtime, path, options) {
   const site = createConsole(runtime, { authenticate: () => approver, authorize: () => true, ...options });
-  return () => answered(site(new Request(`http://localhost/api/${path}`)));
+  const call = { method: "POST", headers: { "content-type": "application/json" }, body: '{"json":{}}' };
+  return () => answered(site(new Request(`http://localhost/api/${path}`, path === "export" ? {} : call)));
 }
 
 async function pending(count, options) {
@@ -171,11 +173,12 @@ const JOBS = {
   ],
   "inbox in memory, others' requests": [
     2000,
-    async (n) => consolePage(await pending(n), "approvals", { authorize: () => false }),
+    async (n) => consolePage(await pending(n), "approvals/list", { authorize: () => false }),
   ],
   "inbox in SQLite, others' requests": [
     500,
-    async (n) => consolePage(await pending(n, stored(await memoryStore())), "approvals", { authorize: () => false }),
+    async (n) =>
+      consolePage(await pending(n, stored(await memoryStore())), "approvals/list", { authorize: () => false }),
   ],
   "catalogue, capabilities": [30, (n) => consolePage(runtimeOf(manyProcedures(n)), "catalogue")],
   "drift check, a union's alternatives": [
