@@ -43,8 +43,10 @@ await once(inbox.listen(0, "127.0.0.1"), "listening");
 const webhook = { url: `http://127.0.0.1:${inbox.address().port}`, secret: randomBytes(32).toString("base64") };
 
 function noteFault(text) {
-  if (!text.includes("answered with status 500"))
-    said[performance.now() < excusedUntil ? "excused" : "fault"].push(text);
+  if (text.includes("answered with status 500")) return;
+  // A sink's failures are summed, and so reported later still.
+  const isExcused = performance.now() < excusedUntil || text.includes("the disk is full");
+  said[isExcused ? "excused" : "fault"].push(text);
 }
 
 function startWorker(isSurvivor) {

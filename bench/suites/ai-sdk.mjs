@@ -44,14 +44,14 @@ const byHand = Object.fromEntries(
 );
 const built = await toAISDKTools(runtime, caller);
 
-const steps = await measure(
-  {
-    byHand: () => step(byHand),
-    first: async () => step(await toAISDKTools(runtime, caller)),
-    later: () => step(built),
-  },
-  { rounds: 31, roundMs: 50 },
-);
+const contenders = {
+  byHand: () => step(byHand),
+  first: async () => step(await toAISDKTools(runtime, caller)),
+  later: () => step(built),
+};
+// V8 optimises a path this long only after thousands of steps.
+await measure(contenders, { rounds: 10, roundMs: 250 });
+const steps = await measure(contenders, { rounds: 31, roundMs: 50 });
 const goal = { atMost: 1.05 };
 reportRatio("A step with 300 tools, building them included, to one by hand", steps.first, steps.byHand, goal);
 reportRatio("A later step with the same tools, to one by hand", steps.later, steps.byHand, goal);

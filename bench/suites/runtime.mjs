@@ -76,7 +76,16 @@ function floor(target, value, text, { context }) {
 const denied = varied((value, who) => runtime.invoke("refund", { ...value, amount: value.amount + 1000 }, who));
 if ((await denied()).error.code !== "POLICY_DENIED") throw new Error("Not denied");
 
-const ms = await measure({
+/** Times steady work, as in a server: V8 optimises a path as long as an approval's only after thousands of calls. */
+async function measureWarm(contenders) {
+  for (const work of Object.values(contenders)) {
+    const until = performance.now() + 1500;
+    for (let calls = 0; calls < 10_000 && performance.now() < until; calls++) await work();
+  }
+  return measure(contenders);
+}
+
+const ms = await measureWarm({
   bare: varied(bareRefund),
   floor: varied((value, who) => floor(refund, value, JSON.stringify(value), who)),
   invoke: invoking("refund"),
@@ -89,9 +98,11 @@ const ms = await measure({
   floorText: () => floor(router.text, longText, longText.text, caller),
   text: governed("text", longText),
 });
-// The peer keeps its audit entries, which would slow the others' garbage collection, so it has its own turn.
-const versus = await measure({
+// The peer keeps its audit entries, which would slow the others' garbage collection, so it has a turn of its own,
+// with those that it is compared to.
+const versus = await measureWarm({
   bare: varied(bareRefund),
+  invoke: invoking("refund"),
   peer: varied(async (value, who) => {
     if ((await peer.executeWithGovernance("refund", value)).decision !== "allow") throw new Error("Not allowed");
     return bareRefund(value, who);
@@ -101,7 +112,7 @@ const versus = await measure({
 reportAdded("invoke, three policies and an audit sink", ms.invoke, ms.bare);
 reportAdded("the same call through @microsoft/agent-governance-sdk", versus.peer, versus.bare);
 reportAdded("a bare call with only an HMAC of its input and a signal", ms.floor, ms.bare);
-reportRatio("invoke, to that peer", ms.invoke, versus.peer, { atMost: 0.5 });
+reportRatio("invoke, to that peer", versus.invoke, versus.peer, { atMost: 0.5 });
 reportRatio("a denied call", ms.denied, ms.bare, { atMost: 3 });
 reportRatio("invoke with a limit, to one without", ms.limited, ms.invoke, { atMost: 1.35 });
 reportAdded("invoke with 200 KB of rows", ms.rows, ms.bareRows, { atMost: 20 });
@@ -153,7 +164,7 @@ const counterGrowth = await growthWhile(async (sample) => {
 report("heap growth after 100,000 counters' windows end", counterGrowth, flat);
 
 // Last, because this turns on AsyncLocalStorage, which before Node 24 slows every promise in the process.
-const forModel = await measure({
+const forModel = await measureWarm({
   invoke: varied(async (value, { actor, context }) =>
     unwrap(await runtime.invoke("refund", value, { actor, context, surface: "aiSdk" })),
   ),
