@@ -71,6 +71,7 @@ test.runIf(process.platform === "linux").each([
 
   put("work/api/.env", "CLASSIFIED later\n");
   git("add", "api");
+  if (mode !== "ask") expect(await turn("a", "@run git diff --cached")).toMatch(/^(?!.*CLASSIFIED).*has hidden/s);
   git("commit", "--quiet", "-m", "again");
   expect(await turn("a", "@run git show main")).toMatch(/^(?!.*CLASSIFIED).*has hidden this file/s);
   if (mode !== "read-only") {

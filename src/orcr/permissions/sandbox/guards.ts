@@ -8,7 +8,7 @@ import type { Cover } from "./bubblewrap.js";
 import { disarmRepository, gitFolderOf, restoreLink } from "./disarm.js";
 import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
-import { historyMounts, restoreCheckouts } from "./history.js";
+import { historyMounts } from "./history.js";
 import { writableRoots } from "./layout.js";
 import { controlsWithin, isRepositoryMarker } from "./never-written.js";
 import { setAsideNewSettings } from "./new-settings.js";
@@ -111,7 +111,6 @@ export function inspectGuards(policy: Policy): void {
   const { links = {}, found } = guardsOf(policy.dir) ?? {};
   for (const [link, target] of Object.entries(links)) restoreLink(link, target);
   if (!found) return;
-  restoreCheckouts(policy);
   const roots = writableRoots(policy);
   const known = found.filter(isRepositoryMarker).map(gitFolderOf);
   // The repositories that were there all along are guarded, with their worktrees and submodules.

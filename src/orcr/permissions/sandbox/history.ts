@@ -1,13 +1,13 @@
 // A hidden file that was ever committed is also in git's store, where no mount can cover it. So git in the sandbox is
 // given a replacement ref for each version of it, and shows a notice in `log -p`, `diff`, `grep` and `archive`.
 import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { type GitPlace, git, gitBytes, itemsOf } from "../../system/git.js";
+import { type GitPlace, git, gitBytes } from "../../system/git.js";
 import { deniedNow, readDenials } from "./denied.js";
 import { attempt, entriesIn, entryAt, resolved, textAt, unique } from "./disk.js";
 import { filesOf, type Policy } from "./policy.js";
-import { findRepository, placeOfGit, type Repository } from "./repository.js";
+import { findRepository, placeOfGit, type Repository, tryGit } from "./repository.js";
 
 const NOTICE = "The owner has hidden this file from orcr's sandbox. Do not try another way to read it.\n";
 /** Git never packs the refs under `refs/worktree`, so these cannot get into the real repository. */
@@ -15,35 +15,54 @@ const REF_BASE = "refs/worktree/orcr-hidden";
 const MAX_COMMITS = 10_000;
 const KEPT_SCANS = 64;
 
-/** What has been read of a history: all that `tips` lead to. */
 interface HistoryScan {
-  tips: string[];
+  /** The commits whose history has been read, and the hidden files' staged versions. */
+  tips: Set<string>;
+  /** Every version of a hidden file. */
+  versions: Set<string>;
+  /** Those whose content no readable file has. Git keeps one object for equal content. */
   blobs: string[];
 }
 
 const scans = new Map<string, HistoryScan>();
-const linesOf = (output: string) => output.split("\n").filter(Boolean);
+const LIST_STAGED = ["--literal-pathspecs", "ls-files", "-s", "-z", "--"];
 
-/** Reads only the commits that are new since the last scan with this `key`. */
-async function scan(place: GitPlace, key: string, isHidden: (name: string) => boolean): Promise<string[]> {
-  const before = scans.get(key) ?? { tips: [], blobs: [] };
-  const tips = linesOf(await git(place, ["rev-list", "--no-walk", "--ignore-missing", "--all"]));
-  if (tips.every((tip) => before.tips.includes(tip))) return before.blobs;
-  const options = ["--objects", "--ignore-missing", "--missing=allow-any", `--max-count=${MAX_COMMITS}`, "--stdin"];
-  const range = [...tips, ...before.tips.map((tip) => `^${tip}`)].join("\n");
-  const named = [...(await git(place, ["rev-list", ...options], `${range}\n`)).matchAll(/^([\da-f]+) (.+)$/gm)];
-  const matches = named.filter(([, , name = ""]) => isHidden(name)).map(([, object]) => `${object}\n`);
-  const kinds = await git(place, ["cat-file", "--batch-check"], matches.join(""));
+const stagedIn = (listing: string) =>
+  [...listing.matchAll(/100\d{3} (\w+) 0\t([^\0]+)\0/g)].map(([, blob = "", name = ""]) => ({ blob, name }));
+
+interface HiddenFiles {
+  /** Names the repository and the patterns. */
+  key: string;
+  /** Those that are on the disk now. */
+  present: string[];
+  isHidden(name: string): boolean;
+}
+
+/** Reads only the commits that are new since the last scan. */
+async function scan(place: GitPlace, { key, present, isHidden }: HiddenFiles): Promise<string[]> {
+  const before = scans.get(key) ?? { tips: new Set<string>(), versions: [], blobs: [] };
+  const [heads, listing] = await Promise.all([
+    git(place, ["rev-list", "--no-walk", "--ignore-missing", "--all"]),
+    present.length > 0 ? git(place, [...LIST_STAGED, ...present]) : "",
+  ]);
+  const commits = heads.split("\n").filter(Boolean);
+  const staged = stagedIn(listing).map(({ blob }) => blob);
+  const tips = new Set([...commits, ...staged]);
+  if ([...tips].every((tip) => before.tips.has(tip))) return before.blobs;
+
+  const options = ["--objects", "--reflog", "--ignore-missing", "--missing=allow-any", `--max-count=${MAX_COMMITS}`];
+  const range = [...commits, ...[...before.tips].map((tip) => `^${tip}`)].map((line) => `${line}\n`).join("");
+  const named = [...(await git(place, ["rev-list", ...options, "--stdin"], range)).matchAll(/^([\da-f]+) (.+)$/gm)];
+  const objects = [...named.filter(([, , name = ""]) => isHidden(name)).map(([, object]) => object), ...staged];
+  const kinds = objects.length > 0 ? await git(place, ["cat-file", "--batch-check"], `${objects.join("\n")}\n`) : "";
   const found = [...kinds.matchAll(/^([\da-f]+) blob [1-9]/gm)].map(([, blob = ""]) => blob);
-  const blobs = new Set([...before.blobs, ...found]);
-  // A file that may be read can have the same content, and so the same object.
-  for (const entry of found.length > 0 ? itemsOf(await git(place, ["ls-files", "-s", "-z"])) : []) {
-    const [, blob = "", name = ""] = /^\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
-    if (found.includes(blob) && !before.blobs.includes(blob) && !isHidden(name)) blobs.delete(blob);
-  }
+  const versions = new Set([...before.versions, ...found]);
+  const files = versions.size > 0 ? stagedIn(await git(place, LIST_STAGED)) : [];
+  const readable = files.filter(({ blob, name }) => versions.has(blob) && !isHidden(name)).map(({ blob }) => blob);
+  const blobs = [...versions].filter((blob) => !readable.includes(blob));
   if (scans.size >= KEPT_SCANS) scans.clear();
-  scans.set(key, { tips, blobs: [...blobs] });
-  return [...blobs];
+  scans.set(key, { tips, versions, blobs });
+  return blobs;
 }
 
 const placeIn = ({ top }: Repository): GitPlace => ({ ...placeOfGit(top), timeoutMs: 60_000 });
@@ -58,8 +77,12 @@ export async function hideHistory(policy: Policy): Promise<void> {
   if (patterns.length === 0) return rmSync(folder, { recursive: true, force: true });
   const written = entriesIn(folder).map(({ name }) => name);
   const key = JSON.stringify([gitDir, patterns]);
+  const present = deniedNow(policy, "read", repository)
+    .map(({ path }) => path)
+    .filter((path) => isWithin(top, path) && entryAt(path));
+  const isHidden = (name: string) => covers(join(top, name));
   // Where git cannot read the history, neither can a command. It may be about to repair it.
-  const blobs = await scan(placeIn(repository), key, (name) => covers(join(top, name))).catch(() => written);
+  const blobs = await scan(placeIn(repository), { key, present, isHidden }).catch(() => written);
   for (const blob of written) if (!blobs.includes(blob)) rmSync(join(folder, blob), { force: true });
   const added = blobs.filter((blob) => !written.includes(blob));
   if (added.length === 0) return;
@@ -78,28 +101,25 @@ export function historyMounts({ dir }: Policy, repository: Repository | undefine
 
 export const HISTORY_VARIABLES = { GIT_REPLACE_REF_BASE: `${REF_BASE}/` };
 
-/** A checkout in the sandbox writes the notice in place of a hidden file that was missing. This puts the file there. */
-export function restoreCheckouts(policy: Policy): void {
-  const repository = entriesIn(filesOf(policy.dir).history).length > 0 && findRepository(policy.folders[0] ?? "/");
-  if (!repository || policy.mode === "read-only") return;
-  const filesAt = (path: string): string[] =>
-    entryAt(path)?.isDirectory() ? entriesIn(path).flatMap(({ name }) => filesAt(join(path, name))) : [path];
-  const notices = deniedNow(policy, "read", repository)
-    .flatMap(({ path }) => (isWithin(repository.top, path) ? filesAt(path) : []))
-    .filter((path) => entryAt(path)?.size === NOTICE.length && textAt(path) === NOTICE);
-  for (const path of notices)
-    attempt(() => {
-      const content = gitBytes(placeOfGit(repository.top), [
-        "cat-file",
-        "blob",
-        `:0:${relative(repository.top, path)}`,
-      ]);
-      const file = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-      // A process that still runs may have made a folder on the way a link.
-      if (readlinkSync(`/proc/self/fd/${file}`) === path) {
-        writeFileSync(file, content);
-        ftruncateSync(file, content.length);
-      }
-      closeSync(file);
-    });
+/** A checkout in the sandbox writes the notice in place of a hidden file. This puts the real content there. */
+export function restoreCheckouts({ dir, mode }: Policy, { top }: Repository): void {
+  const hidden = new Set(entriesIn(filesOf(dir).history).map(({ name }) => name));
+  if (hidden.size === 0 || mode === "read-only") return;
+  for (const { blob, name } of stagedIn(tryGit(top, LIST_STAGED) ?? "")) {
+    const path = join(top, name);
+    if (hidden.has(blob) && isWithin(top, path) && entryAt(path)?.size === NOTICE.length && textAt(path) === NOTICE)
+      attempt(() => overwrite(path, gitBytes(placeOfGit(top), ["cat-file", "blob", blob])));
+  }
+}
+
+/** Follows no link, not even one that a running process has just put in place of a folder on the way. */
+function overwrite(path: string, content: Buffer): void {
+  const file = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    if (readlinkSync(`/proc/self/fd/${file}`) !== path) return;
+    writeFileSync(file, content);
+    ftruncateSync(file, content.length);
+  } finally {
+    closeSync(file);
+  }
 }

@@ -6,7 +6,7 @@ import { bubblewrap } from "./bubblewrap.js";
 import { withheldNames } from "./credentials.js";
 import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
 import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
-import { HISTORY_VARIABLES, hideHistory, historyMounts } from "./history.js";
+import { HISTORY_VARIABLES, hideHistory, historyMounts, restoreCheckouts } from "./history.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
@@ -26,9 +26,12 @@ export async function groundworkFor(policy: Policy): Promise<ProcessId | undefin
   return process.platform === "linux" && policy.mode !== "bypass" ? ensureHolder(policy) : undefined;
 }
 
-export function keepStash(policy: Policy): void {
+/** Brings the real repository into line with what commands did in their view of it. */
+export function settleRepository(policy: Policy): void {
   const repository = findRepository(policy.folders[0] ?? "/");
-  if (repository && hasWorktreeView(policy, repository)) syncStash(policy.dir, repository);
+  if (!repository) return;
+  restoreCheckouts(policy, repository);
+  if (hasWorktreeView(policy, repository)) syncStash(policy.dir, repository);
 }
 
 function makePlan(policy: Policy, holder: ProcessId | undefined): string {
@@ -41,7 +44,8 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const layout = layOut(policy, found);
   const hidesHistory = historyMounts(policy, layout.repository).length > 0;
   if (layout.changes.length === 0 && !hidesHistory) return OPEN_PLAN;
-  if (!entryAt(files.plan)) keepStash(policy);
+  const { repository } = layout;
+  if (repository && hasWorktreeView(policy, repository) && !entryAt(files.plan)) syncStash(dir, repository);
   const covers = [...raiseGuards(policy, layout, found), ...worktreeView(policy, layout)];
   const variables = {
     ...(mode !== "bypass" && variablesFor(policy, layout, proxyPortOf(dir))),
@@ -84,7 +88,7 @@ export function withdrawPlan(policy: Policy): boolean {
   rmSync(plan, { force: true });
   // A command may have signed in, and read the plan, in between.
   if (countCommands(dir).running > 0) return false;
-  keepStash(policy);
+  settleRepository(policy);
   stopWatching(dir);
   if (hasProcesses(dir)) return false;
   lowerGuards(dir);

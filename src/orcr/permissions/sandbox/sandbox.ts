@@ -11,7 +11,7 @@ import { endHolder, holderOf } from "./holder.js";
 import { writableRoots } from "./layout.js";
 import { type AskHost, Network } from "./network.js";
 import { startWatching, stopWatching } from "./new-settings.js";
-import { countCommands, groundworkFor, keepStash, withdrawPlan, writePlan } from "./plan.js";
+import { countCommands, groundworkFor, settleRepository, withdrawPlan, writePlan } from "./plan.js";
 import {
   filesOf,
   HELD,
@@ -110,6 +110,7 @@ export class Sandbox {
   afterCall(): void {
     this.#rest();
     stopWatching(this.dir);
+    settleRepository(this.#policy);
   }
 
   /** Stops serving, and leaves the sandbox and its commands as they are. */
@@ -171,7 +172,7 @@ export async function removeSandbox(dir: string): Promise<void> {
   const ending = endHolder(dir);
   for (let waited = 0; ending.some(isRunning) && waited < 5000; waited += 2) await sleep(2);
   attempt(() => inspectGuards(loadPolicy(dir)));
-  if (entryAt(filesOf(dir).stash)) attempt(() => keepStash(loadPolicy(dir)));
+  attempt(() => settleRepository(loadPolicy(dir)));
   lowerGuards(dir);
   for (const folder of [filesOf(dir).tmp, filesOf(dir).stash]) unlock(folder);
   await rm(dir, { recursive: true, force: true, maxRetries: 3 });
