@@ -136,6 +136,15 @@ describe.each(["claude", "codex"])("%s", (provider) => {
   });
 });
 
+test("an answer of 20 MB from Claude Code is read whole", async () => {
+  const { home, model } = await setUp();
+  const text = `${`${"word ".repeat(200_000)}ü\n\n`.repeat(20)}end`;
+  model.respond = () => ({ text });
+  const { stdout } = await home.orcr("agent", "ask", "--name", "a", "-a", "claude", "-p", "hello");
+  expect(stdout === `${text}\n`).toBe(true);
+  expect((await home.orcr("agent", "logs", "a")).stdout.includes(text)).toBe(true);
+});
+
 test("a screen that orcr does not know fails the start in time, and is shown", async () => {
   const { home } = await setUp();
   home.configure({ timings: { max_starting: "10s" } });

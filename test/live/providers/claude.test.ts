@@ -25,6 +25,19 @@ answerCases("claude", ({ env }) => {
 
 const saveSettings = (folder, settings) => save(join(folder, ".claude/settings.json"), settings);
 
+test.each([
+  { context: "Global", bindings: { "ctrl+g": "app:toggleTodos" } },
+  { context: "Chat", bindings: { "ctrl+g t": "chat:stash" } },
+])("a long prompt arrives though the editor's key has another use in $context", async (block) => {
+  const { start, env } = await setUp("claude", prepare);
+  const submit = {
+    context: "Chat",
+    bindings: { enter: "chat:newline", "meta+enter": "chat:submit", "ctrl+x enter": null },
+  };
+  save(join(env.HOME, ".claude/keybindings.json"), { bindings: [submit, block] });
+  expect((await (await start()).ask("one\n\ttwo\nthree")).text).toBe("mock: one\n\ttwo\nthree");
+});
+
 test("a turn stays open while a subagent works, and counts its tokens", async () => {
   const { start, model } = await setUp("claude", prepare);
   const heard = ({ body }) => JSON.stringify(body.messages).includes("<task-notification>");

@@ -31,13 +31,15 @@ export function claudeKeys(action: keyof typeof DEFAULTS, dir: string): Key[] {
   const blocks = keybindings.safeParse(parse(textIn(linkIn(dir)))).data?.bindings ?? [];
   const own = new Map(
     blocks
-      .filter(({ context }) => context === "Chat")
+      .filter(({ context }) => context === "Chat" || context === "Global")
       .flatMap(({ bindings }) =>
         Object.entries(bindings).map(([keys, bound]) => [plainSpelling(keys), bound] as const),
       ),
   );
+  own.delete("ctrl+c");
+  const startsChord = (keys: string) => [...own].some(([other, bound]) => bound && other.startsWith(`${keys} `));
   const found = [...DEFAULTS[action], ...own.keys()]
-    .filter((keys) => (own.has(keys) ? own.get(keys) === action : true))
+    .filter((keys) => (!own.has(keys) || own.get(keys) === action) && !startsChord(keys))
     .map((keys) => keys.split(/\s+/))
     .find((keys) => keys.every(isPressable));
   if (found) return found as Key[];
