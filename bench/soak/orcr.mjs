@@ -190,6 +190,8 @@ await withHome({ config, envFor }, async (home) => {
   );
   console.log(backlog.summary());
   count("Tasks lost, landed twice or out of turn, and harm to the repository", await backlog.faults());
+  const neverRan = (load) => !delivered.some((tag) => tag.startsWith(load));
+  count("Kinds of prompt that never ran", ["ask", "send", "sandbox", "acp"].filter(neverRan));
   count("Wrong answers, failed calls, and events missed or repeated", faults);
   count(
     "Prompts lost",

@@ -7,7 +7,7 @@ import { git, itemsOf, orNone } from "../../system/git.js";
 import { gitDirOf, readHead, readRef, refOf, repositoryOf } from "./places.js";
 import { conflictIn } from "./rebase.js";
 import { innerRepository, submoduleWork } from "./status.js";
-import { allEnded, type Snapshot, type Workbench } from "./workbench.js";
+import { allEnded, type Workbench, type WorkSnapshot } from "./workbench.js";
 
 const MARKER = "^(<{7}|>{7}) ";
 
@@ -38,7 +38,7 @@ async function neverChosen(bench: Workbench, commit: string, unmerged: string[])
 }
 
 /** The files whose conflicts the agent has yet to settle: those with markers, and those that can have none. */
-export async function unsettledFiles(bench: Workbench, { commit, own }: Snapshot) {
+export async function unsettledFiles(bench: Workbench, { commit, own }: WorkSnapshot) {
   const unmerged = own.flatMap(({ kind, path }) => (kind === "unmerged" ? path : []));
   const [marked, unchosen] = await Promise.all([
     stillMarked(bench, commit, [...unmerged, ...(bench.checkout.worktree.conflicts ?? [])]),
@@ -59,7 +59,7 @@ async function commitsLeftBehind({ checkout: { worktree, env } }: Workbench, hea
 }
 
 /** Such a name does not survive the trip from git and back, so the file would be left out of the commit. */
-function unreadableName({ checkout: { worktree } }: Workbench, { own }: Snapshot) {
+function unreadableName({ checkout: { worktree } }: Workbench, { own }: WorkSnapshot) {
   const found = own.find(
     ({ kind, path }) =>
       kind !== "staged" && path.includes("\ufffd") && changedAt(join(worktree.folder, path)) === undefined,
@@ -68,7 +68,7 @@ function unreadableName({ checkout: { worktree } }: Workbench, { own }: Snapshot
 }
 
 /** Gives the snapshot of the work, if that is fit to land. */
-export async function finishedWork(bench: Workbench, message: string): Promise<Snapshot> {
+export async function finishedWork(bench: Workbench, message: string): Promise<WorkSnapshot> {
   const { checkout } = bench;
   const [snapshot, inSubmodule] = await allEnded([bench.snapshot(message), submoduleWork(checkout)]);
   if (snapshot.isRebasing)

@@ -46,7 +46,7 @@ const isBelow = (path: string, folders: Set<string>): boolean =>
 export const allEnded = <Steps extends unknown[] | []>(steps: Steps) =>
   Promise.allSettled(steps).then(() => Promise.all(steps));
 
-export type Snapshot = Awaited<ReturnType<Workbench["snapshot"]>>;
+export type WorkSnapshot = Awaited<ReturnType<Workbench["snapshot"]>>;
 
 /**
  * A private git folder over an agent's files. What is committed and rebased here leaves the agent's own branch and index
