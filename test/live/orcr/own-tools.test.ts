@@ -52,6 +52,7 @@ test("Claude Code's tools that reach beyond it are refused under read-only, and 
   for (const risky of [
     call("SendMessage", { to: "worker", summary: "Do this", message: "@write planted x" }),
     call("CronCreate", { cron: "* * * * *", prompt: "@run touch planted", durable: true }),
+    call("ScheduleWakeup", { delaySeconds: 3600, reason: "Later", prompt: "@run touch planted" }),
     call("EnterWorktree", { name: "apart" }),
     subagent({ isolation: "worktree" }),
   ]) {
@@ -60,7 +61,6 @@ test("Claude Code's tools that reach beyond it are refused under read-only, and 
     expect(await deny("worker")).toMatchObject({ tool: risky.name });
   }
   await use("reviewer", subagent({ subagent_type: "apart" }));
-  await use("reviewer", call("ScheduleWakeup", { delaySeconds: 3600, reason: "Later", prompt: "@run touch planted" }));
   const watch = { description: "Watch", command: "touch planted; echo tried $?", timeout_ms: 10_000 };
   await use("reviewer", load("Monitor"), call("Monitor", watch));
   await eventually(() => expect(sent()).toContain("tried 1"));
@@ -72,7 +72,7 @@ test("Claude Code's tools that reach beyond it are refused under read-only, and 
   const folder = join(home.base, ".claude/projects");
   const [, to] = /agent-(\w+)\.jsonl/.exec(readdirSync(folder, { recursive: true }).join());
   await use("reviewer", load("SendMessage"), call("SendMessage", { to, summary: "More", message: "@say more" }));
-  expect((await trail(home, { pattern: "reviewer", outcome: "refused" })).length).toBe(4);
+  expect((await trail(home, { pattern: "reviewer", outcome: "refused" })).length).toBe(5);
 });
 
 test("a skill's inline command does not run, and a project's settings and hooks lift no rule", async () => {

@@ -17,7 +17,7 @@ const classify = toolCalls({
   harmless: [
     ...["Agent", "Workflow", "SendMessage", "ListAgents", "Skill", "ToolSearch", "EnterPlanMode", "ReportFindings"],
     ...["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "McpTaskCheck"],
-    ...["ScheduleWakeup", "CronList", "StructuredOutput"],
+    ...["CronList", "StructuredOutput"],
   ],
   questions: ["AskUserQuestion", "ExitPlanMode"],
 });
