@@ -112,12 +112,6 @@ describe.each(["claude", "codex"])("%s", (provider) => {
     expect(files.filter(holdsSecret)).toEqual([]);
   });
 
-  test("orcr's tools can be called in answer to the very first prompt", async () => {
-    const { home } = await setUp();
-    const { response } = await home.json("agent", "ask", "--name", "a", "-a", provider, "-p", "@mcp orcr agent_ls {}");
-    expect(response.text).toContain('"path":"a"');
-  });
-
   test("one that is stuck on its usage limit gives up its slot, and its end spares the next, with processes read by ps", async () => {
     const { home } = await setUp({ ORCR_PS: ensureProgram("ps", { conda: "procps-ng", apt: "procps" }) });
     const timings = { idle_after: "100ms", kill_after: "100ms", gc_tick: "100ms" };
@@ -135,6 +129,15 @@ describe.each(["claude", "codex"])("%s", (provider) => {
     expect(await tell(home, "queued", "still there")).toBe("mock: still there");
   });
 });
+
+test.each(["claude", "codex", "opencode", "pi"])(
+  "%s can call orcr's tools at its very first prompt",
+  async (provider) => {
+    const { home } = await setUp();
+    const { response } = await home.json("agent", "ask", "--name", "a", "-a", provider, "-p", "@mcp orcr agent_ls {}");
+    expect(response.text).toContain('"path":"a"');
+  },
+);
 
 test("an answer of 20 MB from Claude Code is read whole", async () => {
   const { home, model } = await setUp();
