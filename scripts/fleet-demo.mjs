@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { withHome } from "../bench/orcr-home.mjs";
-import { ensureSandbox } from "./programs.mjs";
 
 const BEFORE = `export function total(lines, taxRate) {
   let sum = 0;
@@ -72,8 +71,7 @@ function addEarlierDays(root) {
 
 /** Runs `work` with the home's client, once the agents have settled. */
 export function withDemoFleet(work) {
-  const envFor = () => ({ PATH: [...ensureSandbox(), "/usr/bin:/bin"].join(":") });
-  return withHome({ config, envFor }, async ({ base, root, env, client, orcr }) => {
+  return withHome({ config }, async ({ base, root, env, client, orcr }) => {
     const cwd = join(base, "shop");
     makeRepository(cwd, env);
     orcr("server", "start");

@@ -52,8 +52,8 @@ await withHome({ config }, async ({ base, client }) => {
     await page.goto((await client.call("console.open", {})).url);
     await page.getByText(`${AGENTS} idle`).waitFor();
     await page.evaluate(noteArrivals);
-    await timeEvents(page, "a new agent", async (n) => [`row_${n}_x`, (await run(`row_${n}_x`)).created_at]);
-    await client.call("agent.kill", { targets: ["row_*"] });
+    await timeEvents(page, "a new agent", async (n) => [`row_${n}_x`, (await run(`rows/row_${n}_x`)).created_at]);
+    await client.call("agent.kill", { targets: ["rows/*"] });
 
     await page.getByRole("link", { name: "talker" }).click();
     await timeEvents(page, "an answer", async (n) => {
