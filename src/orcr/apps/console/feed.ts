@@ -7,7 +7,7 @@ import { api, call } from "./api.js";
 import { ApiError, refresh } from "./kit.js";
 
 const RETRY_MS = 1000;
-const BURST_MS = 100;
+const BURST_MS = 50;
 const TICK_MS = 10_000;
 
 const SIGNED_OUT = "You are signed out, so this is out of date. Get a new link with: orcr console";
