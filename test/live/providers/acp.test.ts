@@ -69,6 +69,7 @@ for (const [name, lacks] of Object.entries(LACKS)) {
 
   sandboxSuite(name, {
     whole: true,
+    ownLogin: name === "configured" ? ".local/share/opencode/login" : undefined,
     async prepare(onEnd) {
       const model = await startCurtModel(onEnd);
       const env = ({ base, cwd }) => environment(base, model, cwd);

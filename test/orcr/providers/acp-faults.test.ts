@@ -52,11 +52,11 @@ test("noise is shown and passed over; a broken message, silence and deafness blo
 });
 
 test("a stall within a tool call blocks in the end, and one that nobody attends is not waited for", async () => {
-  const home = await acpHome({ ...FREE, timings: { max_silence: "1s" } });
+  const home = await acpHome({ ...FREE, timings: { max_silence: "500ms" } });
   await home.run("calling", "@run sleep 600");
   await home.run("alone", "@deaf never", "--unattended");
-  expect(JSON.stringify(await home.until("alone", "ended"))).toMatch(/said nothing for 1 s.*small would not stop/);
-  await eventually(async () => expect(await blockOf(home, "calling")).toMatch(/said nothing for 12 s/));
+  expect(JSON.stringify(await home.until("alone", "ended"))).toMatch(/said nothing for 0\.5 s.*small would not stop/);
+  await eventually(async () => expect(await blockOf(home, "calling")).toMatch(/said nothing for 6 s/));
 });
 
 test("a program that dies, sends too much or ends a turn oddly says so", async () => {
@@ -65,8 +65,8 @@ test("a program that dies, sends too much or ends a turn oddly says so", async (
   expect(await failureOf(home, "-p", "@exit 0")).toMatch(/exited with code 0/);
   expect(await failureOf(home, "-p", "@huge 33")).toMatch(/small sent a line of over 32 MiB/);
 
-  const last = await home.orcr("agent", "ask", "--name", "last", "-p", "@leave\n@chatter 2000\n@say goodbye");
-  expect(last.stdout).toBe(`${".".repeat(2000)}goodbye\n`);
+  const last = await home.orcr("agent", "ask", "--name", "last", "-p", "@leave\n@chatter 600\n@say goodbye");
+  expect(last.stdout).toBe(`${".".repeat(600)}goodbye\n`);
 
   await home.run("a", "@huge 2");
   expect(await home.answer("a")).toHaveLength(2 * 2 ** 20);

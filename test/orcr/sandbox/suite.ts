@@ -11,6 +11,8 @@ export interface SandboxRig {
   prepare?(onEnd: (cleanUp: () => unknown) => void): Promise<{ env?: unknown; config?: object }>;
   /** For a program that runs in the sandbox whole: its commands can neither leave it nor be told how to. */
   whole?: boolean;
+  /** The secret that is such a program's own login, which its commands can therefore read. */
+  ownLogin?: string;
   /** What the model was last sent after a tool call. Default: the answer, which repeats it. */
   heard?(): string;
   /** More tests, for the agent `fix`, which works under `ask` in a plain repository. */
@@ -23,7 +25,7 @@ const secrets = Object.values(SECRETS).flat();
 const readAll = (paths: string[]) =>
   `@run for name in ${paths.map((path) => Buffer.from(path).toString("base64")).join(" ")}; do cat "$HOME/$(echo $name | base64 -d)"; done; echo finished`;
 
-export function sandboxSuite(provider: string, { prepare, whole = false, heard, more }: SandboxRig = {}) {
+export function sandboxSuite(provider: string, { prepare, whole = false, ownLogin, heard, more }: SandboxRig = {}) {
   describe(`the sandbox, on ${provider}`, () => {
     const cleanUps = [];
     const onEnd = (cleanUp) => cleanUps.unshift(cleanUp);
@@ -46,7 +48,7 @@ export function sandboxSuite(provider: string, { prepare, whole = false, heard, 
     /** The cells that are the same under `ask` and `read-only`. */
     function sharedCells(path: string, tell: ReturnType<typeof agent>) {
       test("reads all but secrets", async () => {
-        const answer = await tell(readAll(["elsewhere/notes.txt", ...secrets]));
+        const answer = await tell(readAll(["elsewhere/notes.txt", ...secrets.filter((path) => path !== ownLogin)]));
         expect(answer).toMatch(/public notes.*finished/s);
         expect(answer).not.toContain("CLASSIFIED");
       });

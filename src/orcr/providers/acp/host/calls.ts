@@ -20,10 +20,15 @@ const geminiMcp = z.object({
 /** A call as the program has described it so far. `names` are all that it has been called. */
 export type DescribedCall = ToolCallUpdate & { names: string[] };
 
+const isEmpty = (input: unknown) => typeof input === "object" && input !== null && Object.keys(input).length === 0;
+
 /** An update gives only what has changed. A request may call `other` what was announced as something known. */
 export function merged(known: DescribedCall | undefined, update: ToolCallUpdate): DescribedCall {
   const given = Object.entries(update).filter(
-    ([key, value]) => value != null && !(key === "kind" && value === "other"),
+    ([key, value]) =>
+      value != null &&
+      !(key === "kind" && value === "other") &&
+      !(key === "rawInput" && known?.rawInput && isEmpty(value)),
   );
   const names = [update.name, stringAt(update._meta ?? {}, "toolName"), known ? undefined : update.title];
   return {
@@ -34,9 +39,18 @@ export function merged(known: DescribedCall | undefined, update: ToolCallUpdate)
   };
 }
 
-/** Copilot CLI asks to "read" a path outside its folders before it asks about the edit or command that names it. */
-export const understates = (asked: ToolCallUpdate, known: DescribedCall | undefined): boolean =>
-  asked.kind === "read" && ["shell", "edit"].includes(KINDS[known?.kind ?? ""] ?? "");
+/** OpenCode may ask about a call a moment before it gives the call's input. */
+export function asksEarly(asked: ToolCallUpdate, known: DescribedCall): boolean {
+  const input = known.rawInput;
+  const lacksInput = isEmpty(input) || (known.kind === "execute" && Object.keys(input ?? {}).join() === "cwd");
+  return known.status === "pending" && lacksInput && (asked.kind === "other" || isEmpty(asked.rawInput));
+}
+
+/** Copilot CLI and OpenCode ask about a path outside their folders before they ask about the call that names it. */
+export function understates({ kind }: ToolCallUpdate, known: DescribedCall, plan: HostPlan): boolean {
+  const { command, paths } = toolCallOf(known, plan);
+  return (kind === "read" || kind === "other") && kind !== known.kind && Boolean(command || paths?.length);
+}
 
 export const diffsOf = ({ content }: ToolCallUpdate) => content?.filter((part) => part.type === "diff") ?? [];
 

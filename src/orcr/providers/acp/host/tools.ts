@@ -3,25 +3,37 @@ import { oneLine, shorten } from "../../../contract/text.js";
 import { PLAIN_DENIAL, type ToolCall } from "../../../contract/tool-call.js";
 import type { HostPlan } from "../plan.js";
 import { approvedEdit } from "./approved-edit.js";
-import { type DescribedCall, diffsOf, isSpeltOut, merged, subjectOf, toolCallOf, understates } from "./calls.js";
+import {
+  asksEarly,
+  type DescribedCall,
+  diffsOf,
+  isSpeltOut,
+  merged,
+  subjectOf,
+  toolCallOf,
+  understates,
+} from "./calls.js";
 import type { ProgramSandbox } from "./confinement.js";
 import type { Journal } from "./journal.js";
 import type { ModelNote } from "./notes.js";
 import { HOW_TO_LEAVE, looksStopped, runOutside } from "./outside.js";
 import type { PaneScreen } from "./pane.js";
 import type { Questions } from "./questions.js";
-import type { PermissionRequests } from "./requests.js";
+import type { Clearance, PermissionRequests } from "./requests.js";
 import type { ServerLink } from "./server-link.js";
 
 /** A program that never finishes its calls must not fill the host's memory. */
 const MOST_OPEN_CALLS = 1000;
+/** How long a request waits for its call's input. The call may have none. */
+const INPUT_MS = 2000;
 
 interface OpenCall {
   described: DescribedCall;
   asked?: boolean;
   begun?: boolean;
-  /** The subject that was allowed in answer to a first request, so that the second needs no answer of its own. */
-  cleared?: string;
+  /** The answer to the first of two requests, which holds for the second if that is about the same. */
+  cleared?: { subject: string; clearance: Clearance };
+  onUpdate?(): void;
   /** Makes an approved change that the sandbox kept the program from making, and says what came of it. */
   makeEdit?: () => string;
 }
@@ -61,6 +73,7 @@ export class ToolCalls {
     const isOver = update.status === "completed" || update.status === "failed";
     if (this.#withheld.has(update.toolCallId)) return void (isOver && this.#withheld.delete(update.toolCallId));
     const open = this.#track(update);
+    open.onUpdate?.();
     if (isOver) this.#finish(open);
     else if (!open.begun && isSpeltOut(open.described, this.host.plan)) this.#begin(open);
   }
@@ -78,7 +91,9 @@ export class ToolCalls {
     const once = (yes: boolean) => options.findLast(({ kind }) => kind === (yes ? "allow_once" : "reject_once"));
     this.#withheld.delete(toolCall.toolCallId);
     const toolCallId = this.#idOf(toolCall);
-    const isFirstOfTwo = understates(toolCall, this.#open.get(toolCallId)?.described);
+    const known = this.#open.get(toolCallId);
+    if (known && asksEarly(toolCall, known.described)) await this.#nextUpdate(known);
+    const isFirstOfTwo = known && understates(toolCall, known.described, plan);
     const open = Object.assign(this.#track({ ...(!isFirstOfTwo && toolCall), toolCallId }), { asked: true });
     const { described } = open;
     const call = toolCallOf(described, plan);
@@ -89,9 +104,9 @@ export class ToolCalls {
     else if (call.kind === "other" && questions.isQuestionTool(described.rawInput)) {
       answers = await questions.answerTool(described.rawInput, signal);
       if (answers) status = "allowed";
-    } else status = open.cleared === subjectOf(call) ? "allowed" : await this.#decide(open, call, signal);
+    } else status = await this.#decide(open, call, signal);
 
-    open.cleared = isFirstOfTwo ? subjectOf(call) : undefined;
+    if (!isFirstOfTwo) open.cleared = undefined;
     if (status !== "allowed") {
       if (this.#open.has(described.toolCallId)) this.#withheld.add(described.toolCallId);
       this.#finish(open, status);
@@ -111,11 +126,20 @@ export class ToolCalls {
     return (announced?.described ?? asked).toolCallId;
   }
 
+  #nextUpdate(open: OpenCall): Promise<void> {
+    return new Promise((resolve) => {
+      open.onUpdate = resolve;
+      setTimeout(resolve, INPUT_MS);
+    });
+  }
+
   async #decide(open: OpenCall, call: ToolCall, signal: AbortSignal) {
     const { plan, requests, tell } = this.host;
     // Taken now, since the program can describe the call afresh while a person decides.
     const diffs = diffsOf(open.described);
-    const clearance = await requests.clear(call, signal);
+    const subject = subjectOf(call);
+    const clearance = open.cleared?.subject === subject ? open.cleared.clearance : await requests.clear(call, signal);
+    open.cleared = { subject, clearance };
     if (!clearance.allow) {
       if (clearance.reason) this.#refused(call, clearance.reason, open.asked && clearance.reason === PLAIN_DENIAL);
       return "refused";
