@@ -34,7 +34,7 @@ export const copilot: AcpProgram = {
   setsItselfUp: true,
   asksFirst: true,
   modelVariable: "COPILOT_MODEL",
-  quirks: { sumsSession: true, speaksAsModel: true },
+  quirks: { inputFirst: true, sumsSession: true, speaksAsModel: true },
   setUp: ({ model, effort, mcpServers }, file) => ({
     args: [
       ...["--additional-mcp-config", `@${file("mcp.json", mcpConfig(mcpServers))}`],

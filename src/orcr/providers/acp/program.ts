@@ -7,6 +7,8 @@ export interface Quirks {
   commandMarks?: string;
   /** The title of its shell call is the command itself. Elsewhere a title may be the model's own words. */
   commandInTitle?: boolean;
+  /** It gives a call's whole input before it asks, so an empty one is not waited on. */
+  inputFirst?: boolean;
   /** Its token counts are those of the whole session so far. Default: those of one prompt. */
   sumsSession?: boolean;
   /** Its output and total leave out the tokens spent on thought. */

@@ -92,7 +92,7 @@ export class ToolCalls {
     this.#withheld.delete(toolCall.toolCallId);
     const toolCallId = this.#idOf(toolCall);
     const known = this.#open.get(toolCallId);
-    if (known && asksEarly(toolCall, known.described)) await this.#nextUpdate(known);
+    if (known && !plan.quirks.inputFirst && asksEarly(toolCall, known.described)) await this.#nextUpdate(known);
     const isFirstOfTwo = known && understates(toolCall, known.described, plan);
     const open = Object.assign(this.#track({ ...(!isFirstOfTwo && toolCall), toolCallId }), { asked: true });
     const { described } = open;
