@@ -17,7 +17,9 @@ describe.each(["claude", "codex", "opencode", "pi"])("%s", (provider) => {
   test("logs show a command while it runs, and a question is answered without an attach", async () => {
     const { home, model } = await setUp(provider);
     await home.run("a", "@run until [ -e go ]; do sleep 0.1; done");
-    await eventually(async () => expect((await home.orcr("agent", "logs", "a")).stdout).toMatch(/^\* bash until/im));
+    // OpenCode can take most of a minute over its first request on a busy machine.
+    await eventually(async () => expect((await home.turns("a"))[0].calls).toHaveLength(1), 150_000);
+    expect((await home.orcr("agent", "logs", "a")).stdout).toMatch(/^\* bash until/im);
     await home.call("agent.interrupt", { target: "a" });
     await home.until("a", "idle");
     // pi has no tool for questions.
@@ -37,7 +39,7 @@ describe.each(["claude", "codex", "opencode", "pi"])("%s", (provider) => {
       expect(await home.answer("a")).toContain(`"${heard}"`);
     }
     expect(model.prompts).toHaveLength(3);
-  });
+  }, 360_000);
 });
 
 test("Claude Code's plan is shown, sent back with words, and approved", async () => {
