@@ -1,6 +1,6 @@
 // The files that a command line names, looked up on the disk.
 import { lstatSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { realPath } from "../system/files.js";
 import { type Invocation, namesIn } from "./invocations.js";
@@ -30,12 +30,20 @@ const exists = (path: string) => {
   }
 };
 
+interface LookedUp {
+  isThere: boolean;
+  real: string;
+  /** As it is written, and where it really is. */
+  names: string[];
+}
+
 class Finder {
   readonly files = new Map<string, Set<FileUse>>();
   /** False once something has been left out as too costly. */
   complete = true;
   #lookups = 0;
   readonly #seen = new Set<string>();
+  readonly #known = new Map<string, LookedUp>();
 
   add(word: ShellWord, folder: string, use: FileUse, isInHistory = false): void {
     if (!this.#afford(1)) return;
@@ -45,13 +53,25 @@ class Finder {
     for (const spelling of spellings(word, folder)) {
       const matches = (word.expands || isInHistory) && WILDCARD.test(word.text) ? this.#expand(spelling) : [];
       for (const path of [spelling, ...matches]) {
-        const isThere = exists(path);
+        const { isThere, names } = this.#lookUp(path);
         const how = use === "opened" && !isThere && !isInHistory ? "absent" : use;
-        // A name leads through no link if its first part is not there.
-        const real = isThere || exists(join(folder, /^[^~/][^/]*/.exec(word.text)?.[0] ?? ".")) ? [realPath(path)] : [];
-        for (const file of [resolve(path), ...real]) this.files.set(file, (this.files.get(file) ?? new Set()).add(how));
+        for (const file of names) this.files.set(file, (this.files.get(file) ?? new Set()).add(how));
       }
     }
+  }
+
+  /** Following a path that does not exist is slow, so its folder is followed instead, once for all that it holds. */
+  #lookUp(path: string): LookedUp {
+    let found = this.#known.get(path);
+    if (found) return found;
+    const isThere = exists(path);
+    const [folder, name] = [dirname(path), basename(path)];
+    const follows = isThere || path.length > MAX_NAME || folder === path || name === ".." || path.endsWith("/");
+    const real = follows ? realPath(path) : join(this.#lookUp(folder).real, name);
+    const written = resolve(path);
+    found = { isThere, real, names: written === real ? [real] : [written, real] };
+    this.#known.set(path, found);
+    return found;
   }
 
   #expand(pattern: string): string[] {
