@@ -74,6 +74,8 @@ test("three workers finish 300 tasks while one is restarted and another is remov
     return listed;
   });
 
+  // Its records are read through a server, and the one that it had was killed.
+  await removed.json("server", "start");
   const records = await Promise.all([steady, restarted, removed].map((machine) => machine.agents({ all: true })));
   expect(records.map(peakOf)).toEqual([CAP, CAP, CAP]);
   const survivors = [...records[0], ...records[1]];
