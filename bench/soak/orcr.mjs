@@ -17,6 +17,7 @@ import { startBacklog } from "./orcr-backlog.mjs";
 import { onSmallDisk } from "./small-disk.mjs";
 
 const ACP_AGENT = fileURLToPath(new URL("../../test/orcr/providers/acp-agent.mjs", import.meta.url));
+const SANDBOX_HELPERS = fileURLToPath(new URL("../../dist/orcr/permissions/sandbox", import.meta.url));
 const config = {
   defaults: { agent: "mock", providers: { small: { acp: [process.execPath, ACP_AGENT] } } },
   concurrency: { max: 8 },
@@ -213,7 +214,9 @@ await withHome({ config, envFor }, async (home) => {
   count("Panes left", lines(panes));
   count(
     "Processes left",
-    processes.filter((line) => line.includes(base) || line.includes(ACP_AGENT) || line === "sleep 9999"),
+    processes.filter(
+      (line) => [base, ACP_AGENT, SANDBOX_HELPERS].some((part) => line.includes(part)) || line === "sleep 9999",
+    ),
   );
   count("Private files left", ["run", "held", "tasks", "worktrees/.notes"].flatMap(filesIn));
   count(
