@@ -2,9 +2,11 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 
+// Only the channel keeps this process alive, so it ends if its parent is killed.
+process.channel?.ref();
 for (const port of process.argv.slice(2).map(Number)) {
   for (const host of ["127.0.0.1", "::1"]) {
-    const server = createServer();
+    const server = createServer().unref();
     // A command may have taken the port, and a machine may have no IPv6.
     const listens = await once(server.listen(port, host), "listening").then(Boolean, () => false);
     if (listens) await new Promise((resolve) => process.send?.(port, server, resolve));
