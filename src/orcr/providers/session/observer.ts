@@ -7,6 +7,9 @@ import type { Follower } from "./follower.js";
 /** How long a screen must stay odd before that counts. A transcript, or the screen itself, may only be lagging. */
 const PATIENCE_MS = { stray_dialog: 3000, unknown_screen: 10_000, prompt_returned: 1000, steer_returned: 1000 };
 
+/** Requests and questions are known by their hooks, and may still show, whole or in part, just after their answer. */
+const LINGERING_DIALOGS = ["permission", "question", "unknown"];
+
 type Oddity = keyof typeof PATIENCE_MS;
 
 /** Looks at an agent during a turn, for what neither its hooks nor its transcript report. */
@@ -41,8 +44,7 @@ export class Observer implements TurnObserver {
     const { follower } = this;
     const lasting = this.lastingOddity(view);
     if (follower.state.dialog || follower.state.requests.length > 0) return;
-    // A permission dialog is known by its hook, and may still show just after its answer.
-    if (view.shows === "dialog" && (view.kind !== "permission" || lasting)) {
+    if (view.shows === "dialog" && (!LINGERING_DIALOGS.includes(view.kind) || lasting)) {
       follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
     } else if (lasting === "unknown_screen") await follower.reportUnknownScreen();
     else if (lasting === "prompt_returned") follower.note({ type: "interrupted" });
