@@ -22,6 +22,7 @@ interface Entry {
   promptSubmitEnding: { ending: { reason?: string } };
   toolUseId: string;
   toolDenialKind: string;
+  toolDenialByPerson: boolean;
   permissionDecision: { decision: string; source: string };
   isApiErrorMessage: boolean;
   error: string;
@@ -44,10 +45,12 @@ function blocksOf({ message }: Partial<Entry>): ContentBlock[] {
 }
 
 function resultOf(
-  { permissionDecision, toolDenialKind }: Partial<Entry>,
+  { permissionDecision, toolDenialKind, toolDenialByPerson }: Partial<Entry>,
   call: string,
   failed = false,
 ): TranscriptRecord {
+  // Esc in a dialog leaves only this mark.
+  if (!permissionDecision && toolDenialByPerson) return { type: "result", call, refused: true, by: "pane" };
   // With no decision on record, an error may mean that the call was cancelled before anyone answered.
   if (!permissionDecision) return { type: "result", call, refused: failed || toolDenialKind !== undefined };
   const { decision, source } = permissionDecision;
