@@ -46,8 +46,8 @@ for (const { name, over, baselines, methods, options } of CASES) {
   const servers = await Promise.all(kinds.map((kind) => start(kind, over, options)));
   for (const method of methods) {
     const contenders = Object.fromEntries(kinds.map((kind, index) => [kind, servers[index][method]]));
-    // The servers need warming up too.
-    await measure(contenders, { rounds: 5, roundMs: 100 });
+    // A server takes some thousands of calls to reach its steady speed.
+    await measure(contenders, { rounds: method === "call" ? 40 : 5, roundMs: 100 });
     const ms = await measure(contenders, { rounds: 21, roundMs: 40 });
     const fastest = Math.min(...baselines.map((kind) => ms[kind]));
     reportRatio(`tools/${method} over ${name}, to the SDK's plain Server`, ms.governed, fastest, { atMost: 1.1 });

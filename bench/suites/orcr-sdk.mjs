@@ -38,10 +38,10 @@ await withHome({}, async ({ base, client }) => {
   await orcr.agent.wait("*");
   const listing = await orcr.agent.ls();
   const echo = await startEcho(join(base, "echo.sock"));
-  const ms = await measure(
-    { sdk: () => orcr.agent.ls(), same: () => echo.send(listing), tiny: () => echo.send({ id: 1 }) },
-    { rounds: 31 },
-  ).finally(echo.stop);
+  const contenders = { sdk: () => orcr.agent.ls(), same: () => echo.send(listing), tiny: () => echo.send({ id: 1 }) };
+  // A server takes some thousands of calls to reach its steady speed.
+  await measure(contenders, { rounds: 15, roundMs: 100 });
+  const ms = await measure(contenders, { rounds: 31 }).finally(echo.stop);
   reportRatio("The SDK listing ten agents, against a JSON echo of that listing", ms.sdk, ms.same, { atMost: 3 });
   reportRatio("The same, against an echo of 8 bytes", ms.sdk, ms.tiny);
 });
