@@ -1,6 +1,6 @@
 import type { Input, Method, Output } from "../contract/index.js";
 import { TRAITS } from "../contract/traits.js";
-import { poolsOf } from "../system/pools.js";
+import { poolsOf } from "../system/home.js";
 import { LocalLink } from "./local-link.js";
 /** Calls a method wherever its agent is: on this machine's server, or in a pool that the home has joined. */
 export class Client extends LocalLink {

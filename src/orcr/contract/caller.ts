@@ -43,3 +43,8 @@ export const descendsFrom = ({ above = [] }: Pick<Caller, "above">, caller: Call
 
 export const isWider = (mode: PermissionMode, than: PermissionMode) =>
   PERMISSION_MODES.indexOf(mode) > PERMISSION_MODES.indexOf(than);
+
+export const POOL_CALLER = "pool:";
+
+/** The caller that a worker's server knows a pool as. */
+export const poolCallerId = (pool: string) => POOL_CALLER + pool;

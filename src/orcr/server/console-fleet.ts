@@ -13,7 +13,7 @@ import { providerNames } from "../providers/index.js";
 import { providersIn } from "../system/config/schema.js";
 import type { Settings } from "../system/config/settings.js";
 import type { Home } from "../system/home.js";
-import { poolsOf } from "../system/pools.js";
+import { poolsOf } from "../system/home.js";
 import { script, styles } from "./console-assets.js";
 import type { PoolRelay } from "./console-relay.js";
 import type { Invoke } from "./dispatch.js";

@@ -30,6 +30,10 @@ export function findHome(env: Env = process.env) {
     data: join(root, "data"),
     /** orcr's own files for each live agent: its environment, hooks and signals. */
     run: join(root, "run"),
+    /** One empty file for each pool that the home has joined. */
+    pools: join(root, "pools"),
+    /** It names the home to its pools, once it has run a worker. */
+    workerId: join(root, "worker-id"),
   };
 }
 
@@ -63,3 +67,6 @@ export function socketPath(home: Pick<Home, "root">, name = "orcr.sock"): string
 }
 
 export const agentDataDir = (home: Home, { path, uuid }: { path: string; uuid: string }) => join(home.data, path, uuid);
+
+export const poolsOf = ({ pools }: Home): string[] =>
+  fs.existsSync(pools) ? fs.readdirSync(pools).filter((name) => /^[a-z0-9_-]+$/.test(name)) : [];

@@ -3,7 +3,7 @@
 import { OrcrError, stateConflict } from "../../contract/errors.js";
 import type { Input, Output } from "../../contract/index.js";
 import type { Agent } from "../../contract/schemas/agent.js";
-import { poolsOf } from "../../system/pools.js";
+import { poolsOf } from "../../system/home.js";
 import type { LocalLink } from "../local-link.js";
 import { callWorker, resultOf } from "./call.js";
 import { type Pooled, seenAs } from "./pool.js";

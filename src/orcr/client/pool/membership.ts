@@ -1,10 +1,10 @@
 // What it means for a call that a home has joined a pool.
 
 import { existsSync, readFileSync } from "node:fs";
+import { POOL_CALLER } from "../../contract/caller.js";
 import { invalidRequest } from "../../contract/errors.js";
 import type { Agent } from "../../contract/schemas/agent.js";
 import type { Home } from "../../system/home.js";
-import { POOL_CALLER, workerIdFile } from "../../system/pools.js";
 import type { Labels } from "./wire.js";
 
 /** Whether a local agent is this machine's share of some pool's work. */
@@ -12,7 +12,7 @@ export const isHosted = ({ parent_id }: Agent) => parent_id?.startsWith(POOL_CAL
 
 /** What pools call this home, if it has been a worker. Its own server knows all that it could say as one. */
 export const ownWorker = (home: Home) =>
-  existsSync(workerIdFile(home)) ? readFileSync(workerIdFile(home), "utf8").trim() : undefined;
+  existsSync(home.workerId) ? readFileSync(home.workerId, "utf8").trim() : undefined;
 
 /** Tells the local agents that `pooled` does not stand for: the machine's own, and those resumed after a pool's use. */
 export function notAmong(pooled: Agent[] | undefined): (local: Agent) => boolean {

@@ -1,7 +1,7 @@
 // Makes the console's calls that may concern a pool, as any command would. The server starts it.
 import { errorBody } from "../../contract/errors.js";
 import type { RelayReply, RelayRequest } from "../../server/console-relay.js";
-import { poolsOf } from "../../system/pools.js";
+import { poolsOf } from "../../system/home.js";
 import { Client } from "../client.js";
 import { pooledFleet } from "./listings.js";
 

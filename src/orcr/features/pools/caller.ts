@@ -2,13 +2,13 @@
 
 import { resolve } from "node:path";
 import type { Caller } from "../../contract/caller.js";
+import { poolCallerId } from "../../contract/caller.js";
 import { invalidRequest, OrcrError } from "../../contract/errors.js";
 import type { Env, RequestFrame } from "../../contract/protocol.js";
 import type { Settings } from "../../system/config/settings.js";
 import { isWithin, realPath } from "../../system/files.js";
 import type { Home } from "../../system/home.js";
 import { expandHome } from "../../system/home.js";
-import { poolCallerId } from "../../system/pools.js";
 
 /** `folder` is where the worker was started. */
 export function rootsOf(settings: Settings, folder: string): string[] {

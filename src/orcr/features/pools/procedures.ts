@@ -11,7 +11,7 @@ import { providerNames } from "../../providers/index.js";
 import { providersIn } from "../../system/config/schema.js";
 import type { Settings } from "../../system/config/settings.js";
 import type { Home } from "../../system/home.js";
-import { poolsFolder, poolsOf, workerIdFile } from "../../system/pools.js";
+import { poolsOf } from "../../system/home.js";
 import { chooseFolder, choosePath } from "../agents/admit.js";
 import type { Agents } from "../agents/agents.js";
 import { providerNamed } from "../agents/faults.js";
@@ -22,7 +22,7 @@ import { assertNarrowDefault, rootsOf } from "./caller.js";
 
 /** It lasts as long as the home, so that a worker that restarts finds its own queue again. */
 function workerId(home: Home): string {
-  const file = workerIdFile(home);
+  const file = home.workerId;
   if (!existsSync(file))
     writeFileSync(file, `${hostname().slice(0, 64)}-${randomBytes(4).toString("hex")}\n`, { flush: true });
   return readFileSync(file, "utf8").trim();
@@ -81,15 +81,15 @@ export function poolProcedures({ home, settings, agents }: { home: Home; setting
     }),
 
     "pool.join": ({ input }) => {
-      mkdirSync(poolsFolder(home), { recursive: true });
-      writeFileSync(join(poolsFolder(home), input.pool), "");
+      mkdirSync(home.pools, { recursive: true });
+      writeFileSync(join(home.pools, input.pool), "");
       return { pools: poolsOf(home) };
     },
 
     "pool.leave": ({ input }) => {
       if (!poolsOf(home).includes(input.pool))
         throw new OrcrError("not_found", `This home has not joined the pool ${input.pool}.`);
-      rmSync(join(poolsFolder(home), input.pool));
+      rmSync(join(home.pools, input.pool));
       return { pools: poolsOf(home) };
     },
 
