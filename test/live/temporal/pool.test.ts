@@ -9,6 +9,7 @@ import { createOrcr } from "orpc-agent/orcr";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Pool } from "../../../dist/orcr/client/pool/pool.js";
 import { connect } from "../../../dist/orcr/client/pool/temporal.js";
+import { ACP_AGENT } from "../../orcr/providers/acp-home.js";
 import { eventually } from "../../orcr/support/home.js";
 import { codeBlocks } from "../../support/docs.js";
 import { createProject, startTemporal } from "../support/temporal.js";
@@ -279,4 +280,14 @@ test("without Temporal's SDK, a pooled command gives the install line and the ot
   expect((await orcr("worker", "--pool", "p")).stderr).toContain("npm install @temporalio/worker");
   expect((await orcr("agent", "run", "--name", "x", "--pool", "p")).stderr).toContain("npm install @temporalio/client");
   expect((await orcr("agent", "ask", "--name", "bare", "-p", "hi")).stdout).toBe("mock: hi\n");
+});
+
+test("a program that is configured for ACP takes a pool's work", async () => {
+  const own = await createPool({ temporal, project, onEnd: onTestFinished });
+  const config = { defaults: { providers: { small: { acp: ACP_AGENT } } } };
+  const [asker] = await Promise.all([own.addCaller(), own.addWorker({ config })]);
+  asker.configure(config);
+  await asker.run("a", "one", "--pool", own.name, "-a", "small");
+  expect(await asker.answer("a")).toBe("mock: one");
+  expect((await asker.orcr("agent", "send", "a", "two", "--wait")).stdout).toBe("mock: two\n");
 });
