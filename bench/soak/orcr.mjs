@@ -10,8 +10,7 @@ import { parseArgs } from "node:util";
 import { Disconnected } from "../../dist/orcr/client/connection.js";
 import { watch } from "../../dist/orcr/client/subscribe.js";
 import { ask, awaitAnswer } from "../../dist/orcr/client/wait.js";
-import { ensureSandbox } from "../../scripts/programs.mjs";
-import { report } from "../measure.mjs";
+import { median, report } from "../measure.mjs";
 import { TMUX, withHome } from "../orcr-home.mjs";
 import { startBacklog } from "./orcr-backlog.mjs";
 import { onSmallDisk } from "./small-disk.mjs";
@@ -23,7 +22,6 @@ const config = {
   concurrency: { max: 8 },
   timings: { retry_after: "300ms", max_starting: "2m" },
 };
-const envFor = () => ({ PATH: [...ensureSandbox(), "/usr/bin", "/bin"].join(":") });
 // The home is on the small disk. What tells whether orcr did right is in `roomy`, which never fills up.
 const { roomy, fill } = onSmallDisk();
 
@@ -34,7 +32,6 @@ const [KILLS_END, CALM_END] = [0.35, 0.7];
 const progress = () => (Date.now() - began) / (minutes * 60_000);
 const patiently = { timeout: "90s" };
 const lines = (text) => text.split("\n").filter(Boolean);
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const count = (what, things) =>
   report(what, things.length, { atMost: 0, unit: "", note: things.slice(0, 5).join("; ") });
 
@@ -44,7 +41,7 @@ function resourcesOf(pid) {
   return { megabytes: execFileSync("ps", ["-o", "rss=", "-p", `${pid}`]) / 1024, descriptors: open.length };
 }
 
-await withHome({ config, envFor }, async (home) => {
+await withHome({ config }, async (home) => {
   const { base, root, client } = home;
   const cwd = join(roomy, "work");
   mkdirSync(cwd);

@@ -5,11 +5,10 @@ import { watch } from "../../dist/orcr/client/subscribe.js";
 import { wait } from "../../dist/orcr/client/wait.js";
 import { judge } from "../../dist/orcr/permissions/judge.js";
 import { rulesFor } from "../../dist/orcr/permissions/rules.js";
-import { measure, report, reportRatio } from "../measure.mjs";
+import { measure, median, report, reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 
 const ROUNDS = 41;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Programs hand a hook's command line to a shell, and the call to its standard input. */
 async function runHook(line, command) {

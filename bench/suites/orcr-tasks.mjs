@@ -7,17 +7,13 @@ import { createOrcr } from "orpc-agent/orcr";
 import { TaskRepository } from "../../dist/orcr/features/tasks/repository.js";
 import { MIGRATIONS } from "../../dist/orcr/server/migrations.js";
 import { Store } from "../../dist/orcr/system/store/store.js";
-import { ensureSandbox } from "../../scripts/programs.mjs";
-import { reportAdded, reportRatio } from "../measure.mjs";
+import { median, reportAdded, reportRatio } from "../measure.mjs";
 import { withHome } from "../orcr-home.mjs";
 
 const ROUNDS = 7;
 const BY_HAND = `cd "$1" && git add -A && git commit -qm work && git rebase -q main &&
   cd "$0" && git merge -q --ff-only "$2" && git worktree remove "$1" && git branch -qd "$2"`;
 
-const envFor = () => ({ PATH: [...ensureSandbox(), "/usr/bin", "/bin"].join(":") });
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 async function timed(work) {
   const start = performance.now();
   await work();
@@ -25,7 +21,7 @@ async function timed(work) {
 }
 
 const inRepository = (files, work) =>
-  withHome({ config: { defaults: { agent: "mock" } }, envFor }, async ({ base, root, env, orcr: command }) => {
+  withHome({ config: { defaults: { agent: "mock" } } }, async ({ base, root, env, orcr: command }) => {
     const cwd = join(base, "repository");
     const git = (...args) => execFileSync("git", args, { cwd, env });
     for (let i = 0; i < files; i++) {
