@@ -31,6 +31,12 @@ export function answerCases(name, rebind) {
     await agent.session.interrupt();
     expect(await agent.next("turn_closed")).toMatchObject({ outcome: "interrupted", usage: [{ input: 100 }] });
 
+    // The request has finished, although the command that it asked for never does.
+    await agent.send("@run sleep 600");
+    await eventually(() => expect(agent.usage()).toMatchObject([{ input: 100, output: 10 }]));
+    await agent.session.interrupt();
+    expect(await agent.next("turn_closed")).toMatchObject({ outcome: "interrupted", usage: [{ input: 100 }] });
+
     model.respond = () => ({ text: " " });
     expect((await agent.ask("say nothing")).outcome).toBe("unanswered");
   });

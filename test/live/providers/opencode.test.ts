@@ -46,3 +46,25 @@ test("compaction changes no answer, a plug-in's yes is no person's, and shell mo
   await agent.shows(/exit shell mode/);
   expect((await agent.ask("again")).text).toBe("mock: again");
 });
+
+test.each([
+  ["anthropic", "v1"],
+  ["openai", "v1"],
+  ["google", "v1beta"],
+])("a request in the format of %s counts once, and before its command has ended", async (maker, version) => {
+  const { start, env, model, cwd } = await setUp("opencode", prepare);
+  const file = join(env.HOME, ".config/opencode/opencode.json");
+  const config = JSON.parse(readFileSync(file, "utf8"));
+  config.provider.mock.npm = `@ai-sdk/${maker}`;
+  config.provider.mock.options.baseURL = `${model.url}/${version}`;
+  save(file, config);
+  const call = { name: "bash", input: { command: "until [ -e go ]; do sleep 0.1; done", description: "Wait" } };
+  const replies = [{ call }, { text: "Done." }];
+  model.respond = ({ body }) => (body.tools?.length ? replies.shift() : { text: "A title" });
+  const agent = await start({ permissions: "bypass" });
+  await agent.send("work");
+  await agent.next("tool_call");
+  await eventually(() => expect(agent.usage()).toMatchObject([{ model: "scripted", input: 100, output: 10 }]));
+  save(join(cwd, "go"), "");
+  expect(await agent.next("turn_closed")).toMatchObject({ text: "Done.", usage: [{ input: 200, output: 20 }] });
+});

@@ -119,7 +119,7 @@ const responses = {
     mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
   }),
   error: openAiError,
-  events({ text, calls, tokens }) {
+  events({ text, calls, tokens }, { model }) {
     const id = newId("resp");
     const usage = { input_tokens: tokens, output_tokens: 10, total_tokens: tokens + 10 };
     const items = [];
@@ -134,14 +134,18 @@ const responses = {
         typeof input === "string"
           ? { type: "custom_tool_call", input }
           : { type: "function_call", arguments: JSON.stringify(input) };
-      items.push({ call_id: newId("call"), ...named, ...payload });
+      items.push({ id: newId("fc"), call_id: newId("call"), status: "completed", ...named, ...payload });
     }
     return [
-      { type: "response.created", response: { id } },
-      ...items.flatMap((item) => [
-        ...(item.content ? [{ type: "response.output_item.added", item: { ...item, content: [] } }] : []),
-        ...linesOf(textOf(item.content)).map((delta) => ({ type: "response.output_text.delta", delta })),
-        { type: "response.output_item.done", item },
+      { type: "response.created", response: { id, model, created_at: 0 } },
+      ...items.flatMap((item, output_index) => [
+        { type: "response.output_item.added", output_index, item: item.content ? { ...item, content: [] } : item },
+        ...linesOf(textOf(item.content)).map((delta) => ({
+          type: "response.output_text.delta",
+          item_id: item.id,
+          delta,
+        })),
+        { type: "response.output_item.done", output_index, item },
       ]),
       { type: "response.completed", response: { id, usage } },
     ];

@@ -20,6 +20,7 @@ export interface OpenCodeClient {
 
 export interface Message {
   id: string;
+  sessionID: string;
   role: string;
   modelID: string;
   parentID?: string;

@@ -8,6 +8,7 @@ import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import type { Event, Failure, History, Message, OpenCodeClient, OpenCodeConfig } from "./api.js";
 import { Guard } from "./guard.js";
+import { meterRequests, type Tokens } from "./requests.js";
 
 function closingFor({ name, data }: Failure): TranscriptRecord {
   if (name === "MessageAbortedError") return { type: "interrupted" };
@@ -19,9 +20,8 @@ function closingFor({ name, data }: Failure): TranscriptRecord {
   };
 }
 
-function usageOf({ id, modelID, tokens: { input, output, reasoning, cache } }: Message): TranscriptRecord {
-  const usage = { model: modelID, input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
-  return { type: "usage", message: id, usage };
+function tokensOf({ tokens: { input, output, reasoning, cache } }: Message): Tokens {
+  return { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
 }
 
 export async function orcr({ client }: { client: OpenCodeClient }) {
@@ -33,7 +33,10 @@ interface PluginTurn {
   id: string;
   busy: boolean;
   closing: TranscriptRecord;
+  /** Each session's latest reply. */
+  replies: Map<string, Message>;
   counted: Set<string>;
+  finished: Set<string>;
   /** The user's prompts that no reply has taken up yet, by their messages' ids. */
   prompts: Set<string | undefined>;
   summaries: Set<string>;
@@ -58,7 +61,9 @@ function hooks(dir: string, client: OpenCodeClient) {
         id: randomUUID(),
         busy,
         closing: { type: "interrupted" },
+        replies: new Map(),
         counted: new Set(),
+        finished: new Set(),
         prompts: new Set(),
         summaries: new Set(),
         calling: new Set(),
@@ -75,12 +80,19 @@ function hooks(dir: string, client: OpenCodeClient) {
     turn = undefined;
   }
 
+  function count(turn: PluginTurn, { id, modelID: model }: Message, tokens: Tokens): void {
+    if (turn.counted.has(id)) return;
+    turn.counted.add(id);
+    reporter.record({ type: "usage", message: id, usage: { model, ...tokens } });
+  }
+
   function noteReply(turn: PluginTurn, reply: Message, isMain: boolean): void {
+    if (!reply.time.completed) turn.replies.set(reply.sessionID, reply);
     if (reply.summary) turn.summaries.add(reply.id);
     if (turn.prompts.delete(reply.parentID)) reporter.record({ type: "prompt" });
-    if (!reply.time.completed || turn.counted.has(reply.id)) return;
-    turn.counted.add(reply.id);
-    reporter.record(usageOf(reply));
+    if (!reply.time.completed || turn.finished.has(reply.id)) return;
+    turn.finished.add(reply.id);
+    count(turn, reply, tokensOf(reply));
     if (!isMain || reply.summary) return;
     // Some model services say `stop` of a reply that calls tools.
     const calls = turn.calling.delete(reply.id) || reply.finish === "tool-calls";
@@ -112,6 +124,11 @@ function hooks(dir: string, client: OpenCodeClient) {
       else if (turn.busy) close();
     }
   }
+
+  meterRequests((session, tokens) => {
+    const reply = turn?.replies.get(session);
+    if (turn && reply) count(turn, reply, tokens);
+  });
 
   return {
     async config(config: OpenCodeConfig) {
