@@ -79,8 +79,9 @@ const listings = new Map<string, Promise<CodexHook[]>>();
 
 /** Sets orcr's hooks and trusts them alone: the flag that skips the review would run the user's untrusted ones too. */
 export async function hookFlags(bin: string, spec: LaunchSpec): Promise<string[]> {
-  const rewriters = mayRewriteCalls(spec) ? rewritersAmong(await listHooks(bin, spec, HOOKS), spec) : [];
-  const hooks = { ...HOOKS, "hooks.PreToolUse": [...HOOKS["hooks.PreToolUse"], ...rewriters.map(withoutRewrite)] };
+  const rewriters = mayRewriteCalls(spec) ? rewritersAmong(await listHooks(bin, spec, HOOKS)) : [];
+  const copies = rewriters.map((hook) => withoutRewrite(hook, spec));
+  const hooks = { ...HOOKS, "hooks.PreToolUse": [...HOOKS["hooks.PreToolUse"], ...copies] };
   const key = JSON.stringify([bin, statSync(bin).ctimeMs, hooks]);
   const listing = listings.get(key) ?? listHooks(bin, spec, hooks);
   listings.set(key, listing);
