@@ -2,7 +2,7 @@
 // for misbehaving.
 import { exec } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -138,6 +138,11 @@ async function prompt({
       const write = process.stdout.write.bind(process.stdout);
       const isReply = (bytes) => Buffer.from(bytes).includes("stopReason");
       process.stdout.write = (bytes) => write(bytes, () => isReply(bytes) && process.exit(0));
+    },
+    /** Closes its output, and lives on. */
+    mute() {
+      closeSync(1);
+      return steps.hang();
     },
     async chatter(count) {
       for (let at = 0; at < Number(count); at++) await say(".");

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tell } from "../support/governance.js";
 import { eventually } from "../support/home.js";
-import { acpHome, emit } from "./acp-home.js";
+import { ACP_AGENT, acpHome, emit } from "./acp-home.js";
 
 const FREE = { defaults: { permissions: "bypass" } };
 
@@ -91,6 +91,32 @@ test.each([
   ],
 ])("a program that %s fails to start, and says why", async (_what, options, message) => {
   expect(await failureOf(await acpHome({ ...FREE, ...options }), "-p", "hello")).toMatch(message);
+});
+
+test("in the sandbox, a program that closes its output fails, and one that has only moved it works on", async () => {
+  const moves = 'exec 9>&1 >&2; sleep 5; exec "$@" >&9';
+  const providers = {
+    small: { acp: ACP_AGENT },
+    mute: { acp: ["sh", "-c", "exec sleep 600 >&-"] },
+    moved: { acp: ["sh", "-c", moves, "sh", ...ACP_AGENT] },
+  };
+  const home = await acpHome({ defaults: { providers } });
+  const [inTurn, atStart, { stdout }] = await Promise.all([
+    failureOf(home, "-p", "@mute"),
+    failureOf(home, "-a", "mute", "-p", "hello"),
+    home.orcr("agent", "ask", "--name", "moved", "-a", "moved", "-p", "@run echo $ORCR_SANDBOX"),
+  ]);
+  expect(inTurn).toContain("small closed its output");
+  expect(atStart).toContain("mute closed its output");
+  expect(stdout).toContain("sandbox");
+});
+
+test("a turn that works with tools and says nothing is complete, and one that does nothing is not", async () => {
+  const home = await acpHome(FREE);
+  await home.run("a", "@run true\n@say");
+  await home.call("agent.send", { target: "a", prompt: "@say" });
+  await home.until("a", "idle");
+  expect((await home.turns("a")).map(({ state }) => state)).toEqual(["completed", "unanswered"]);
 });
 
 test("whatever a program sends in the course of a turn, the turn ends with its answer", async () => {

@@ -3,6 +3,7 @@ import type { Decision } from "../../../contract/tool-call.js";
 import { Sandbox } from "../../../permissions/sandbox/sandbox.js";
 import { inSandbox } from "../../../permissions/sandbox/scripts.js";
 import type { HostPlan } from "../plan.js";
+import { marked } from "./output.js";
 import type { PaneScreen } from "./pane.js";
 import { rehearse } from "./process.js";
 import type { PermissionRequests } from "./requests.js";
@@ -32,7 +33,7 @@ export class ProgramSandbox {
     const { argv, before } = this.host.plan;
     if (before) await rehearse(before, this.host.plan);
     await this.#sandbox?.prepare();
-    return this.#sandbox ? inSandbox(this.#sandbox.dir, argv) : argv;
+    return this.#sandbox ? inSandbox(this.#sandbox.dir, marked(argv)) : argv;
   }
 
   /** Puts right what a call could do in spite of the sandbox, such as making a repository with hooks. */

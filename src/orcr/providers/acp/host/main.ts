@@ -7,6 +7,7 @@ import { ProgramSandbox } from "./confinement.js";
 import { Dialogs } from "./dialogs.js";
 import { handshake } from "./handshake.js";
 import { Journal } from "./journal.js";
+import { watchOutput } from "./output.js";
 import { PaneScreen } from "./pane.js";
 import { exitOf, startProcess } from "./process.js";
 import { Questions } from "./questions.js";
@@ -118,20 +119,27 @@ const connection = client({ name: "orcr" })
   );
 const { agent, signal: gone } = connection;
 
-void connection.closed.then(async () => {
-  if (gone.reason instanceof RangeError)
-    exit(1, `${plan.name} sent ${gone.reason.message}, which is more than orcr takes.`);
+async function outputClosed(): Promise<void> {
   await sleep(EXIT_MS);
   if (!hasExited) exit(1, `${plan.name} closed its output, and did not exit.`);
+}
+
+void connection.closed.then(() => {
+  if (gone.reason instanceof RangeError)
+    exit(1, `${plan.name} sent ${gone.reason.message}, which is more than orcr takes.`);
+  return outputClosed();
 });
+const awaitReply = plan.sandbox
+  ? watchOutput(child.pid as number, () => void outputClosed())
+  : <Reply>(reply: Reply) => reply;
 
 let sessionId: string | undefined;
-const ready = handshake(agent, plan, dialogs).then(
+const ready = awaitReply(handshake(agent, plan, dialogs)).then(
   (opened) => {
     sessionId = opened.sessionId;
     const usage = new UsageMeter(plan.quirks, opened.model);
     turns = new HostTurns({
-      ...{ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage, gone },
+      ...{ plan, agent, sessionId, journal, pane, dialogs, silence, tools, usage, gone, awaitReply },
       explained: ({ kind, detail }) => ({ kind, detail: detail + confinement.advice(kind) }),
       abandon: (reason) => exit(1, reason),
     });

@@ -35,6 +35,8 @@ interface HostTurn {
   notes: ModelNote[];
   answers: string[];
   reply?: ReplyText;
+  /** A turn that did its work with tools is complete even if it says nothing. */
+  usedTools?: boolean;
   failure?: ProgramFailure;
   /** Aborted when the turn is told to stop. */
   stop: AbortController;
@@ -56,6 +58,8 @@ export interface TurnDependencies {
   explained(failure: ProgramFailure): ProgramFailure;
   /** Aborted when the connection has gone. */
   gone: AbortSignal;
+  /** Ends the agent if the program closes its output meanwhile. */
+  awaitReply<Reply>(reply: Promise<Reply>): Promise<Reply>;
   /** Ends the agent as failed. */
   abandon(reason: string): void;
 }
@@ -124,6 +128,7 @@ export class HostTurns {
   }
 
   toolCalled(): void {
+    if (this.#turn) this.#turn.usedTools = true;
     this.#remark(this.#turn?.reply?.toolCalled());
   }
 
@@ -170,12 +175,11 @@ export class HostTurns {
     const reply = new ReplyText(plan.quirks);
     Object.assign(turn, { reply, failure: undefined });
     const prompt = [{ type: "text" as const, text: raw ? text : asText(text, plan.quirks) }];
-    const { result, error } = await silence
-      .during(agent.request("session/prompt", { sessionId, prompt }) as Promise<PromptResponse | null>)
-      .then(
-        (result) => ({ result, error: undefined }),
-        (error) => ({ result: undefined, error: failureOf(error) }),
-      );
+    const request = agent.request("session/prompt", { sessionId, prompt }) as Promise<PromptResponse | null>;
+    const { result, error } = await silence.during(this.host.awaitReply(request)).then(
+      (result) => ({ result, error: undefined }),
+      (error) => ({ result: undefined, error: failureOf(error) }),
+    );
     turn.reply = undefined;
     const spent = usage.ofResult(result);
     if (spent) journal.signalSoon({ type: "usage", usage: spent });
@@ -188,7 +192,7 @@ export class HostTurns {
     if (answer) turn.answers.push(answer);
     if (error) return fail(this.host.explained(error));
     const reason: unknown = result?.stopReason;
-    if (reason === "end_turn") return answer || raw ? "completed" : "unanswered";
+    if (reason === "end_turn") return answer || raw || turn.usedTools ? "completed" : "unanswered";
     if (reason === "cancelled") return "interrupted";
     if (reason === "refusal") return "refused";
     const known = typeof reason === "string" && Object.hasOwn(CUT_SHORT, reason) && CUT_SHORT[reason];
