@@ -42,6 +42,8 @@ export type TranscriptRecord =
   | { type: "call"; message?: string }
   /** The agent asks the user something, and does not wait for the reply. */
   | { type: "question"; text: string; questions?: Question[] }
+  /** Part of the answer. When the turn has ended, a dialog that no hook announces asks whether to carry it out. */
+  | { type: "plan"; message: string; text: string }
   /** A repeat for the same message replaces the one before. `at` and `agent` tell a subagent's own from copies. */
   | { type: "usage"; message: string; usage: Usage; at?: number; agent?: string }
   /** The call has passed every check, and runs. */
@@ -56,7 +58,7 @@ export type TranscriptRecord =
 export type View =
   /** Neither a dialog nor a box that takes prompts. `leave` is the key that closes a search, a viewer or the like. */
   | { shows: "nothing"; leave?: Key }
-  /** For a trust dialog that no flag can answer, `accept` is the next key on the way to yes. */
+  /** For a plan, or a trust dialog that no flag can answer, `accept` is the next key on the way to yes. */
   | { shows: "dialog"; kind: BlockedKind; detail: string; accept?: Key }
   /** `approved` says that the screen shows a yes to the last dialog, or its command running. */
   | { shows: "input"; draft: boolean; working: boolean; approved?: boolean };

@@ -60,6 +60,40 @@ test("Claude Code's plan is shown, sent back with words, and approved", async ()
   expect(await home.answer("a")).toMatch(/says: Make it shorter.*has approved your plan/s);
 });
 
+test("Codex's plan is shown, kept as the answer, sent back with words, and approved", async () => {
+  const { home, model } = await setUp("codex");
+  const plans = ["Add an index.\n\nWould you like to go on?", "Add one."];
+  const replies = [
+    `<proposed_plan>\n${plans[0]}\n</proposed_plan>`,
+    `Now shorter.\n<proposed_plan>\n${plans[1]}\n</proposed_plan>`,
+    "Done.",
+    "Later.",
+  ];
+  model.respond = () => ({ text: replies.shift() });
+  await home.run("a");
+  await home.call("agent.send", { target: "a", prompt: "/plan", raw: true });
+  await home.call("agent.send", { target: "a", prompt: "Plan it" });
+  expect((await home.until("a", "blocked")).questions).toMatchObject([{ text: plans[0], plan: true }]);
+  expect((await home.turns("a")).at(-1)).toMatchObject({ state: "completed", response: plans[0] });
+
+  // Neither a prompt that waits nor a selection that someone has moved decides anything.
+  await home.call("agent.send", { target: "a", prompt: "Afterwards" });
+  await home.json("agent", "answer", "a", "Make it shorter");
+  await eventually(async () => expect((await home.get("a")).questions).toMatchObject([{ text: plans[1] }]));
+  await home.killServer();
+  expect((await home.orcr("agent", "ls")).stderr).toContain("Approve this plan? Add one.");
+  await home.tmux("send-keys", "Down");
+  await eventually(async () => expect((await home.call("agent.screen", { target: "a" })).text).toContain("› 2."));
+  await home.json("agent", "answer", "a", "yes");
+  expect(await home.answer("a")).toBe("Later.");
+  expect(model.prompts.map((prompt) => prompt.trim())).toEqual([
+    "Plan it",
+    "Make it shorter",
+    "Implement the plan.",
+    "Afterwards",
+  ]);
+});
+
 const resetsAt = Math.ceil(Date.now() / 600_000) * 600 + 7200;
 const LIMITS = {
   claude: {

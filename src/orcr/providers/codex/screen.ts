@@ -7,6 +7,8 @@ const INPUT_BOX = /^\n›(?! \d+\. )[\s\S]*\n {2}[/~]/;
 const STATUS = /\(\d.* • esc to interrupt\)/;
 const CHOICE = /^\s*[›>] \d+\. |(enter|esc)( to)? (confirm|cancel|continue|close|go back|back|quit|submit)/im;
 
+const PLAN_DIALOG = /^([› ]) 1\. Yes, implement this plan/m;
+
 const DIALOGS: [RegExp, BlockedKind][] = [
   [/Trust this folder\?|Do you trust/, "trust"],
   [/Sign in with ChatGPT/, "login"],
@@ -31,6 +33,9 @@ export function viewCodex(drawn: string): View {
   }
   const tail = lastLines(screen, 25);
   if (!CHOICE.test(lastLines(screen, 10))) return { shows: "nothing" };
+  const [, arrow] = PLAN_DIALOG.exec(lastLines(screen, 10)) ?? [];
+  if (arrow)
+    return { shows: "dialog", kind: "question", detail: dialogText(screen), accept: arrow === "›" ? "enter" : "up" };
   const kind = DIALOGS.find(([pattern]) => pattern.test(tail))?.[1] ?? "unknown";
   return { shows: "dialog", kind, detail: dialogText(screen) };
 }

@@ -8,6 +8,7 @@ interface CodexItem {
   id: string;
   status?: string;
   phase?: string;
+  text?: string;
   content?: { text?: string }[];
   questions?: unknown[];
 }
@@ -38,8 +39,17 @@ function readUsage({ usage = {}, model = "unknown", response_id, thread_id }: Pa
   };
 }
 
-function readItem({ type, id, status, phase, content = [], questions }: CodexItem): TranscriptRecord[] {
+function readItem({
+  type,
+  id,
+  status,
+  phase,
+  text: plan = "",
+  content = [],
+  questions,
+}: CodexItem): TranscriptRecord[] {
   if (type === "UserMessage") return [{ type: "prompt" }];
+  if (type === "Plan") return [{ type: "plan", message: id, text: plan.trim() }];
   if (type !== "AgentMessage") {
     // A call made from a script has no output of its own in the transcript, only this.
     return status === "completed" || status === "declined"

@@ -22,7 +22,7 @@ const record: z.ZodType<TranscriptRecord> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("call"), message: ifText }),
   z.object({ type: z.literal("question"), text, questions: z.array(question).optional() }),
   z.object({ type: z.literal("started"), call: text }),
-  z.object({ type: z.literal("text"), message: text.catch(""), text }),
+  z.object({ type: z.literal(["text", "plan"]), message: text.catch(""), text }),
   z.object({ type: z.literal("usage"), message: text, usage, at: time, agent: ifText }),
   z.object({ type: z.literal("result"), call: text, refused: z.boolean(), by: decider.optional() }),
   z.object({ type: z.literal("completed"), text: ifText, subagents: count.optional() }),

@@ -71,8 +71,8 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
     const wasReady = follower.state.ready;
     const view = await follower.view();
     follower.read();
-    const { ready, announced, dialog, requests } = follower.state;
-    if (ready !== wasReady || view.shows === "nothing") return;
+    const { ready, announced, dialog, requests, plan } = follower.state;
+    if (ready !== wasReady || view.shows === "nothing" || follower.answersPlan) return;
     if (requests.length > 0) return view.shows === "dialog" ? noteShown(view) : checkUnseen(view);
     if (view.shows === "dialog" && view.accept && !ready && isTrusted(place.dir)) {
       await place.terminal.press(place.id, [view.accept]);
@@ -81,7 +81,8 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
     } else if (view.shows === "dialog") {
       if (view.kind !== dialog && isNeeded()) follower.note({ type: "dialog", kind: view.kind, detail: view.detail });
     } else if (!ready && (announced || !driver.announcesStart)) follower.note({ type: "ready" });
-    else if (dialog) follower.note({ type: "dialog_gone" });
+    // A plan's dialog is drawn only after the end of its turn is.
+    else if (dialog && !(plan && view.working)) follower.note({ type: "dialog_gone" });
   }
 
   /** What the screen is about to show, if anything: then it is read often at first. */

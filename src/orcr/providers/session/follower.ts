@@ -17,6 +17,8 @@ import { Tracker } from "./tracker.js";
 export class Follower {
   state: SessionState;
   closed = false;
+  /** While orcr answers a plan, its block lasts until the prompt that follows, and so no other prompt gets in first. */
+  answersPlan = false;
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly journal: FSWatcher;
   private readonly transcripts: FileWatch;

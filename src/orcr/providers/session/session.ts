@@ -9,6 +9,7 @@ import { Gatekeeper } from "./gatekeeper.js";
 import { interruptTurn } from "./interrupt.js";
 import { Keyboard } from "./keyboard.js";
 import { Observer } from "./observer.js";
+import { answerPlan } from "./plan.js";
 import { answerQuestions } from "./questions.js";
 
 export class ScreenSession implements AgentSession {
@@ -38,7 +39,8 @@ export class ScreenSession implements AgentSession {
   }
 
   answerQuestions(answers: string[][]): Promise<boolean> {
-    return answerQuestions(this.follower, answers);
+    const { follower, keyboard } = this;
+    return follower.state.plan ? answerPlan(follower, keyboard, answers.join()) : answerQuestions(follower, answers);
   }
 
   guard(guarded: boolean): void {

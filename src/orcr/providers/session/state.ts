@@ -34,6 +34,7 @@ export interface OpenTurn extends Counted {
   /** What the agent has asked the user without waiting for a reply. */
   question?: string;
   questions?: Question[];
+  plan?: Question;
   /** The words of a hook that refused a steering prompt. */
   refusal?: string;
   /** orcr has pressed the key that interrupts, so a dialog that closes now was not answered by a person. */
@@ -81,6 +82,8 @@ export interface SessionState {
   ready?: boolean;
   ended?: boolean;
   dialog?: BlockedKind;
+  /** The plan that the last turn ended with. */
+  plan?: Question;
   turn?: OpenTurn;
   lastTurnId?: string;
   /** A delivery that was typed and is not yet confirmed. */

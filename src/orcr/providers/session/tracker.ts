@@ -4,7 +4,7 @@ import { endWith } from "./answer.js";
 import { PermissionTracker } from "./requests.js";
 import type { Note, SessionState } from "./state.js";
 import { SubagentTracker } from "./subagents.js";
-import { TurnReader } from "./turn-reader.js";
+import { planBlock, TurnReader } from "./turn-reader.js";
 
 /** A prompt's hooks run side by side, so the user's can have refused it this long before orcr's hears of it. */
 const HOOK_SPREAD_MS = 5000;
@@ -58,7 +58,8 @@ export class Tracker {
       case "dialog":
         if (state.dialog === note.kind || state.requests.length > 0) break;
         state.dialog = note.kind;
-        signals.push({ type: "blocked", kind: note.kind, detail: note.detail, takesPrompts: false });
+        if (note.kind === "question" && state.plan) signals.push(planBlock(state.plan));
+        else signals.push({ type: "blocked", kind: note.kind, detail: note.detail, takesPrompts: false });
         break;
       case "dialog_gone":
         if (state.dialog) signals.push({ type: "unblocked" });
@@ -164,6 +165,6 @@ export class Tracker {
     this.note({ type: "dialog_gone" });
     this.signals.push({ type: "prompt", text, steered, delivery: state.typed?.id });
     state.delivered = state.typed?.id ?? state.delivered;
-    state.typed = undefined;
+    state.typed = state.plan = undefined;
   }
 }

@@ -1,5 +1,7 @@
+import type { Question } from "../../contract/schemas/agent.js";
 import { linesFrom } from "../../system/lines.js";
 import type { Driver, TranscriptRecord } from "../driver.js";
+import { planQuestion } from "../questions.js";
 import type { Signal, TurnOutcome } from "../signal.js";
 import { addText, answerOf, endWith, setAnswerAside, setMessageAside } from "./answer.js";
 import { recordsIn } from "./checked.js";
@@ -71,7 +73,9 @@ export class TurnReader {
         questions: turn.questions,
       });
     }
-    Object.assign(state, { turn: undefined, dialog: undefined, lastTurnId: turn.reading });
+    const plan = outcome === "completed" ? turn.plan : undefined;
+    if (plan) signals.push(planBlock(plan));
+    Object.assign(state, { turn: undefined, plan, dialog: plan && "question", lastTurnId: turn.reading });
     if (outcome) signals.push({ type: "turn_closed", outcome, text: text ?? answerOf(turn) });
   }
 
@@ -81,13 +85,17 @@ export class TurnReader {
       case "prompt":
         signals.push(...setAnswerAside(turn));
         turn.unheard = (turn.unheard ?? 0) - 1;
-        turn.question = turn.refusal = undefined;
+        turn.question = turn.plan = turn.refusal = undefined;
         break;
       case "absorbed":
         turn.queued = Math.max(0, turn.queued - 1);
         break;
       case "text":
         addText(turn, record.message, record.text);
+        break;
+      case "plan":
+        addText(turn, record.message, record.text);
+        turn.plan = planQuestion(record.text);
         break;
       case "call":
         turn.usedTools = true;
@@ -140,6 +148,14 @@ export class TurnReader {
     return this.driver.refusalOnScreen && (turn.unheard ?? 0) > 0 ? "refusal" : undefined;
   }
 }
+
+export const planBlock = (plan: Question): Signal => ({
+  type: "blocked",
+  kind: "question",
+  detail: "It has a plan.",
+  takesPrompts: false,
+  questions: [plan],
+});
 
 /** A refused prompt may be recorded under no turn's id, and is then known by its time. */
 function belongsTo({ reading, openedAt }: OpenTurn, record: TranscriptRecord): boolean {
