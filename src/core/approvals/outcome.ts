@@ -23,23 +23,26 @@ function encodeIfPossible(value: unknown, look = lookOfOutput): string | undefin
 }
 
 /** A file is kept in the form that a tool's result gives it, so that a model which asks late still gets a file. */
-async function encodeWithFiles(output: unknown): Promise<string | undefined> {
-  const files = new Map<object, unknown>();
-  const look = (instance: object) => (instance instanceof Blob ? files.get(instance) : lookOfOutput(instance));
-  const found: Blob[] = [];
-  encodeIfPossible(output, (instance) => (instance instanceof Blob ? found.push(instance) : look(instance)));
-  if (found.length === 0 || found.reduce((sum, { size }) => sum + size, 0) > KEPT.maxInputBytes) return undefined;
-  for (const file of found) {
+async function readFiles(files: readonly Blob[]): Promise<Map<object, unknown>> {
+  if (files.reduce((sum, { size }) => sum + size, 0) > KEPT.maxInputBytes) throw new RangeError("They are too large.");
+  const read = files.map(async (file) => {
     const base64 = Buffer.from(await file.arrayBuffer()).toString("base64");
     const type = file.type || "application/octet-stream";
-    files.set(file, file instanceof File ? { name: file.name, type, base64 } : { type, base64 });
-  }
-  return encodeIfPossible(output, look);
+    return [file, file instanceof File ? { name: file.name, type, base64 } : { type, base64 }] as const;
+  });
+  return new Map(await Promise.all(read));
 }
 
-/** An output as an outcome keeps it, if it can. */
-export const encodeOutput = (output: unknown): MaybePromise<string | undefined> =>
-  encodeIfPossible(output) ?? encodeWithFiles(output).catch(() => undefined);
+/** An output as an outcome keeps it, if it can. Only one that holds files is walked again, once those are read. */
+export function encodeOutput(output: unknown): MaybePromise<string | undefined> {
+  const found: Blob[] = [];
+  const encoded = encodeIfPossible(output, (each) => (each instanceof Blob ? found.push(each) : lookOfOutput(each)));
+  if (encoded === undefined || found.length === 0) return encoded;
+  return readFiles(found).then(
+    (files) => encodeIfPossible(output, (each) => files.get(each) ?? lookOfOutput(each)),
+    () => undefined,
+  );
+}
 
 /** Keeps neither the message nor the cause, which are for developers and may hold anything. */
 export function failedWith(error: CapabilityError, ran: boolean, endedAt: number): StoredOutcome {
