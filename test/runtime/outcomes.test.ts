@@ -308,6 +308,39 @@ test("a rejection is told once, and by another runtime if its own is lost while 
   expect([told, t.outcomes]).toEqual([["heard", "missed"], []]);
 });
 
+describe.each([
+  ["onOutcome", async (t) => t.resume(await t.approved())],
+  ["onDecision", async (t) => t.reject((await t.request()).id)],
+  ["onExpire", (t) => t.request().then(() => t.clock.advance("15m"))],
+])("%s that throws", (name, end) => {
+  /** How often the hook has been called after each pause. */
+  async function triesAfter(failures, pauses) {
+    let calls = 0;
+    const t = hearing({ approvals: { [name]: () => calls++ < failures && Promise.reject(new Error("down")) } });
+    await end(t);
+    const tries = [];
+    for (const pause of pauses) {
+      await t.runtime.flush();
+      t.clock.advance(pause);
+      await t.runtime.flush();
+      tries.push(calls);
+    }
+    return { ...t, tries };
+  }
+
+  test("is called again after a pause, and nothing else is repeated", async () => {
+    const t = await triesAfter(2, [999, 1, 1999, 1, "1h"]);
+    expect([t.tries, t.reported.length]).toEqual([[1, 2, 2, 3, 3], 2]);
+    expect(t.runs).toHaveLength(name === "onOutcome" ? 1 : 0);
+    expect(t.audit.ofType("capability.approval_expired")).toHaveLength(name === "onExpire" ? 1 : 0);
+  });
+
+  test("every time is given up in the end, which is reported", async () => {
+    const t = await triesAfter(Infinity, Array(17).fill("3h"));
+    expect([t.tries.at(-1), t.reported.at(-1).message]).toEqual([15, expect.stringContaining("not be called again")]);
+  });
+});
+
 test("a rejection's comment is in the result", async () => {
   const t = setUp({ meta: gated });
   const { id } = await t.request();

@@ -19,6 +19,8 @@ export interface AgendaWork {
 }
 
 export class Agenda {
+  /** Whether it finds all that falls due, and not only expiries. It stays set after `stop`, for the next start will. */
+  isPolling = false;
   private work: AgendaWork | undefined;
   private timer: NodeJS.Timeout | undefined;
   /** Without polling: the seconds in which the requests that it has seen expire, and the first time to look. */
@@ -29,7 +31,8 @@ export class Agenda {
 
   start(work: AgendaWork): void {
     this.work = work;
-    if (work.pollMs === undefined) return;
+    this.isPolling = work.pollMs !== undefined;
+    if (!this.isPolling) return;
     try {
       // Referenced, so that even a short script does what was left over from the last run.
       this.timer = setTimeout(() => this.look(), 0);

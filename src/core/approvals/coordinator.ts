@@ -57,6 +57,8 @@ export interface ApprovalProgress {
   readonly heldUntil?: number | undefined;
   /** How often `approvals.run` has tried it without getting as far as the handler. */
   readonly failedStarts?: number | undefined;
+  /** How often the hook that tells how it ended has thrown. */
+  readonly failedTells?: number | undefined;
   /** Whether the application has heard of its expiry or outcome. A rejection is owed only while it is `false`. */
   readonly isTold?: boolean | undefined;
 }

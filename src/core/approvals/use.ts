@@ -22,6 +22,7 @@ const GRACE_MS = 2000;
 export const progressAtEnd = ({ approvals, now }: Kernel, outcome: StoredOutcome): ApprovalProgress => ({
   outcome,
   isTold: approvals.onOutcome === undefined,
+  failedTells: undefined,
   heldUntil: now().getTime() + HOLD_MS,
 });
 
