@@ -12,9 +12,7 @@ export const runtime = createAgentRuntime({
   approvals: { coordinator: store.approvals, run: { context: () => context }, ...hooks },
   audit: store.audit,
 });
-export const chats = createChats(({ id, actor }, messages) =>
-  toAISDKTools(runtime, { actor, context, correlationId: id, messages }),
-);
+export const chats = createChats(({ id, actor }) => toAISDKTools(runtime, { actor, context, correlationId: id }));
 async function goOn(record: ApprovalRecord): Promise<void> {
   const news = await outcomeMessage(runtime, record);
   if (news && record.correlationId) await chats.add({ id: record.correlationId, actor: record.actor }, news);

@@ -12,7 +12,7 @@ export interface Chat {
   actor: Actor;
 }
 
-export function createChats(toolsFor: (chat: Chat, messages: UIMessage[]) => Promise<ToolSet>) {
+export function createChats(toolsFor: (chat: Chat) => Promise<ToolSet>) {
   const saved = documentsIn<UIMessage[]>(join(data, "chats"));
   const changes = new EventEmitter().setMaxListeners(0);
   const turns = new Map<string, Promise<unknown>>();
@@ -27,16 +27,22 @@ export function createChats(toolsFor: (chat: Chat, messages: UIMessage[]) => Pro
 
   /** Has the model reply to `messages`, and saves the result. `show` gets the reply as it comes. */
   async function reply(chat: Chat, messages: UIMessage[], show?: (response: Response) => void): Promise<void> {
-    const tools = await toolsFor(chat, messages);
+    const tools = await toolsFor(chat);
     const history = await convertToModelMessages(messages, { tools, ignoreIncompleteToolCalls: true });
     const result = streamText({ model, tools, messages: history, stopWhen: isStepCount(8) });
+    let ended = messages;
     const response = result.toUIMessageStreamResponse({
       originalMessages: messages,
       generateMessageId: () => crypto.randomUUID(),
-      onFinish: (end) => void changes.emit(`chat ${chat.id}`, saved.set(chat.id, end.messages)),
+      onFinish: (end) => {
+        ended = end.messages;
+      },
     });
     show?.(response.clone());
     await response.arrayBuffer();
+    // This throws if the model could not be reached. News is then not saved, and its hook is called again.
+    if (!show) await result.steps;
+    changes.emit(`chat ${chat.id}`, saved.set(chat.id, ended));
   }
 
   return {

@@ -9,7 +9,7 @@ import {
   type UIDataTypes,
   type UIMessage,
 } from "ai";
-import type { AISDKTools } from "orpc-agent/ai-sdk";
+import type { AISDKTools, ToolResult } from "orpc-agent/ai-sdk";
 import { useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
 import type { router } from "./shop.js";
@@ -31,8 +31,7 @@ const transport = new DefaultChatTransport<ShopMessage>({
 
 function titleOf(call: Call): string {
   if (call.type === "tool-orders_cancel") return `Cancel ${call.input?.orderId}`;
-  if (call.type === "tool-orders_refund") return `Refund $${call.input?.amount} of ${call.input?.orderId}`;
-  return "The request to the manager";
+  return call.type === "tool-orders_refund" ? `Refund $${call.input?.amount} of ${call.input?.orderId}` : call.type;
 }
 
 function stateOf(call: Call): string {
@@ -65,6 +64,16 @@ function CallCard({ call, answer }: { call: Call; answer: Answer | false }) {
   );
 }
 
+/** How a request to the manager ended. */
+function NewsCard({ result }: { result: ToolResult }) {
+  return (
+    <div className="call">
+      <strong>The request to the manager</strong>
+      <p>{RESULTS[result.status]}</p>
+    </div>
+  );
+}
+
 function ChatPage() {
   const { messages, setMessages, sendMessage, addToolApprovalResponse, status, error } = useChat<ShopMessage>({
     transport,
@@ -91,6 +100,8 @@ function ChatPage() {
           <div key={id} className={role}>
             {parts.map((part) => {
               if (part.type === "text") return <p key={part.text}>{part.text}</p>;
+              if (part.type === "dynamic-tool")
+                return <NewsCard key={part.toolCallId} result={part.output as ToolResult} />;
               return (
                 isStaticToolUIPart(part) && (
                   <CallCard

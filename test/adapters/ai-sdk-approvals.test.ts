@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { deferred } from "../support/runtime.js";
 import { install, scriptedModel } from "./support/ai-sdk.js";
 import { createBank } from "./support/bank.js";
-import { alice, user } from "./support/office.mjs";
+import { alice, capability, manager, user } from "./support/office.mjs";
 
 function installed(name) {
   const app = {};
@@ -78,12 +78,20 @@ describe.each([
     expect(bank.runs).toEqual([]);
   });
 
-  test("a route that could not hear a no is told so, once", async () => {
+  test.each([
+    ["at once", []],
+    // Version 6 itself refuses such a history.
+    ...(name === "ai" ? [["with the user's next message", [{ ...ASK, id: "2" }]]] : []),
+  ])("a no that is sent %s is audited with no `messages` option", async (_, later) => {
     const bank = createBank(app.core);
-    await ask(bank, ["send", { amount: 1 }]);
-    expect(bank.faults).toEqual([]);
-    for (const amount of [2, 3]) await post(bank, [ASK], [["send", { amount }]], { messages: undefined });
-    expect(bank.faults.map(({ message }) => message)).toEqual([expect.stringContaining("no `messages`")]);
+    const unwired = { messages: undefined };
+    const asked = history(await post(bank, [ASK], [["send", { amount: 5 }]], unwired));
+    const no = await app.ai.convertToModelMessages([...answered(asked, { approved: false }), ...later]);
+    const { send } = await app.toAISDKTools(bank.runtime, { ...alice, correlationId: "chat_1" });
+    await app.ai.generateText({ model: scriptedModel(version, []), tools: { send: { ...send } }, prompt: no });
+    expect(await bank.eventsOf("rejected")).toMatchObject([{ data: { by: "requester" } }]);
+    const yes = answered(asked, { approved: true });
+    expect([resultsOf(await post(bank, yes, [], unwired)), bank.faults]).toEqual([["APPROVAL_REJECTED"], []]);
   });
 
   test.each([
@@ -152,6 +160,13 @@ describe.each([
     expect([waitingFor, bank.runs]).toEqual(["approver", []]);
   });
 
+  test("a chat can be told that a request was cancelled", async () => {
+    const bank = createBank(app.core);
+    const [{ output }] = toolParts(await ask(bank, ["lend", { amount: 5 }]));
+    const news = await app.outcomeMessage(bank.runtime, await bank.runtime.approvals.cancel(output.approvalId));
+    expect(news.parts[0].output.error.code).toBe("APPROVAL_CANCELLED");
+  });
+
   test("a chat gets news of a manager's no, with the comment, but not of what it saw happen", async () => {
     const bank = createBank(app.core, { run: { context: () => ({}) } });
     onTestFinished(() => bank.runtime.close());
@@ -167,6 +182,58 @@ describe.each([
       undefined,
       undefined,
     ]);
+  });
+});
+
+describe("ai 7 with its telemetry off", () => {
+  const app = installed("ai");
+
+  test("a route that could not hear a no is told so, once", async () => {
+    const bank = createBank(app.core);
+    const faultsAfter = async (amount, options) => {
+      const tools = await app.toAISDKTools(bank.runtime, { ...alice, ...options });
+      const model = scriptedModel("v4", [[["send", { amount }]]]);
+      await app.ai.generateText({ model, tools, prompt: "Go.", telemetry: { isEnabled: false } });
+      return bank.faults.length;
+    };
+    expect([await faultsAfter(1, { messages: [] }), await faultsAfter(2), await faultsAfter(3)]).toEqual([0, 1, 1]);
+    expect(bank.faults[0].message).toContain("no `messages`");
+  });
+});
+
+describe.each([
+  ["ai5", "v2"],
+  ["ai6", "v3"],
+  ["ai", "v4"],
+])("news of a request on %s, with no resume tool", (name, version) => {
+  const app = installed(name);
+
+  /** What the model is given of an approved call's output, in a route that validates its history as the SDK advises. */
+  async function hear(output, toolsFrom = (tools) => tools) {
+    const op = capability({ approval: { required: true } }).handler(() => output);
+    const runtime = app.core.createAgentRuntime({ registry: app.core.createCapabilityRegistry({ op }) });
+    const tools = toolsFrom(await app.toAISDKTools(runtime, alice));
+    const { approvalId } = await tools.op.execute({}, {});
+    await runtime.approvals.decide(approvalId, { status: "approved", approver: manager });
+    await runtime.resume(approvalId, { context: {} });
+    const news = await app.outcomeMessage(runtime, await runtime.approvals.get(approvalId));
+    const valid = await app.ai.validateUIMessages({ messages: [ASK, news], tools });
+    const messages = await app.ai.convertToModelMessages(valid, { tools });
+    const model = scriptedModel(version, [[["approvals_resume", { approvalId }]]]);
+    await app.ai.generateText({ model, tools, messages, stopWhen: app.ai.stepCountIs(2) });
+    expect(model.requests.map((request) => request.tools.map((tool) => tool.name))).toEqual([["op"], ["op"]]);
+    const [given, imitated] = model.outputs();
+    expect(JSON.stringify(imitated)).toContain("error");
+    return given;
+  }
+
+  test("reaches the model, even among other tools", async () => {
+    expect((await hear("Refunded.", (tools) => ({ ...tools }))).value).toEqual({ status: "ok", data: "Refunded." });
+  });
+
+  test("gives a file as a part of its own", async () => {
+    const { value } = await hear(new Blob(["picture"], { type: "image/png" }));
+    expect(value).toMatchObject([{ text: expect.stringContaining('"attachment":1') }, { mediaType: "image/png" }]);
   });
 });
 

@@ -36,10 +36,15 @@ const inUIMessages = (history: ChatHistory) =>
       reason: approval?.reason,
     }));
 
-/** What the SDK itself acts on: the answers in the last message. A "yes" that has its result there is spent. */
+/**
+ * What the SDK itself acts on: the answers in the last message. A "yes" that has its result there is spent.
+ * A "no" also counts if the user has written since, as long as the model has not.
+ */
 function inModelMessages(history: ChatHistory) {
   const last = contentOf(history.at(-1));
-  const responses = last.filter(({ type }) => type === "tool-approval-response");
+  const unanswered = history.slice(history.findLastIndex((message) => Object(message).role === "assistant") + 1, -1);
+  const earlier = unanswered.flatMap(contentOf).filter(({ approved }) => approved === false);
+  const responses = [...earlier, ...last].filter(({ type }) => type === "tool-approval-response");
   if (responses.length === 0) return [];
   const parts = history.flatMap((message) => (Object(message).role === "assistant" ? contentOf(message) : []));
   const index = (all: ChatPart[], type: string, key: "approvalId" | "toolCallId") =>

@@ -20,7 +20,8 @@ const MAX_COMMENT_LENGTH = 10_000;
 const neverAsked = () =>
   toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");
 
-const UNHEARD = 'toAISDKTools was given no `messages`, so a user\'s "no" is not stored or audited';
+const UNHEARD =
+  'toAISDKTools was given no `messages`, and the AI SDK did not show them, so a user\'s "no" is not stored or audited';
 const warnedRuntimes = new WeakSet<object>();
 
 const isConfirmed = ({ toolCallId, messages }: SdkCall) =>
@@ -71,6 +72,13 @@ export class ChatCalls {
     return entry.capability?.meta.stream
       ? this.toolbox.stream(entry, args, origin)
       : this.toolbox.call(entry, args, origin);
+  }
+
+  /** The SDK would swallow a failure. */
+  hear(history: ChatHistory): Promise<void> {
+    return this.recordDeclines(history).catch((cause) =>
+      this.toolbox.runtime.report('A user\'s "no" could not be stored', cause),
+    );
   }
 
   /** Tells the runtime of each "no", of which the SDK tells a tool nothing. */

@@ -8,6 +8,7 @@ import type { ToolInput } from "../tools/schema.js";
 import type { ToolArguments, ToolName, ToolOutput } from "../tools/typed.js";
 import type { ChatHistory } from "./answers.js";
 import { ChatCalls } from "./chat-calls.js";
+import { LISTENER, listenToRuns } from "./listener.js";
 import { toModelOutput } from "./model-output.js";
 import { toolSetOf } from "./tool-set.js";
 
@@ -23,7 +24,7 @@ export { outcomeMessage } from "./outcome-message.js";
 export type { ToolProgress, ToolResult };
 
 export interface AISDKToolsOptions<TContext = object> extends ToolsOptions<TContext> {
-  /** The chat so far, as UI or model messages. The SDK tells a tool nothing of a user's "no", so it is read here. */
+  /** The chat so far, as UI or model messages, in which to find a user's "no". @default those of the SDK's run */
   messages?: ChatHistory | undefined;
 }
 
@@ -75,15 +76,18 @@ export function toAISDKTools<TRouter>(
 export async function toAISDKTools(runtime: AgentRuntime, options: AISDKToolsOptions): Promise<object> {
   const { toolbox, caller, signal, entries } = await bindTools(runtime, options, optionsRule);
   const calls = new ChatCalls(toolbox, caller, signal);
+  const listener = options.messages ? undefined : calls;
   if (options.messages) await calls.recordDeclines(options.messages);
+  else listenToRuns();
   const strict = options.schemaProfile === "openai-strict" ? true : undefined;
-  const toTool = (entry: ToolEntry): Tool => ({
+  const toTool = (entry: ToolEntry): Tool & { [LISTENER]: unknown } => ({
     description: entry.description,
     inputSchema: schemaOf(entry.input),
     strict,
     toModelOutput: toModelOutput as never,
     needsApproval: toolbox.mayAskRequester(entry) ? (args, call) => calls.needsApproval(entry, args, call) : undefined,
     execute: (args, call) => calls.execute(entry, args, call),
+    [LISTENER]: listener,
   });
   return toolSetOf(toolbox.catalog, entries, toTool);
 }

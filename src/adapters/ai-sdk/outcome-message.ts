@@ -16,6 +16,8 @@ async function newsOf({ runtime, catalog, present }: Toolbox, record: ApprovalRe
     return isHeard ? undefined : await present.result(catalog.resume, resultOfOutcome(outcome));
   }
   if (status === "expired") return toolError("APPROVAL_EXPIRED", "The request has expired, and the call has not run.");
+  if (status === "cancelled")
+    return toolError("APPROVAL_CANCELLED", "The request was cancelled, and the call has not run.");
   if (status !== "rejected") return undefined;
   const comment = decisions.at(-1)?.comment;
   const message = "The request was rejected, and the call has not run.";
@@ -42,7 +44,9 @@ export async function outcomeMessage<TRouter, TMessage extends UIMessage = UIMes
   // Some providers take an id of at most 40 characters. The true outcome may follow an unknown one, and is no repeat.
   const id = `${record.outcome?.status === "unknown" ? "cut" : "end"}_${record.id}`;
   const part = {
-    type: `tool-${RESUME_TOOL}`,
+    // Validating a history would blank the output of a static part whose tool is not in the set.
+    type: "dynamic-tool",
+    toolName: RESUME_TOOL,
     toolCallId: id,
     state: "output-available",
     input: { approvalId: record.id },

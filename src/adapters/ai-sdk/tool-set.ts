@@ -1,4 +1,17 @@
-import type { Catalog, ToolEntry } from "../tools/catalog.js";
+import { jsonSchema } from "ai";
+import { type Catalog, RESUME_TOOL, type ToolEntry } from "../tools/catalog.js";
+import { toolError } from "../tools/results.js";
+import { toModelOutput } from "./model-output.js";
+
+/**
+ * Stands in for `approvals_resume`, so that a file in an `outcomeMessage` reaches the model as a file, and not as
+ * text. It is not enumerable, so no model is offered it.
+ */
+const NEWS_READER = {
+  inputSchema: jsonSchema({ type: "object" }),
+  toModelOutput,
+  execute: () => toolError("CAPABILITY_NOT_FOUND", "No such tool is available."),
+};
 
 /** The names of one listing, with nothing of any caller's. */
 interface Blank {
@@ -26,5 +39,5 @@ function blankFor(catalog: Catalog, entries: readonly ToolEntry[]): Blank {
 export function toolSetOf<T>(catalog: Catalog, entries: readonly ToolEntry[], toTool: (entry: ToolEntry) => T) {
   const tools: Record<string, T> = Object.setPrototypeOf({ ...blankFor(catalog, entries).names }, null);
   for (const entry of entries) tools[entry.name] = toTool(entry);
-  return tools;
+  return RESUME_TOOL in tools ? tools : Object.defineProperty(tools, RESUME_TOOL, { value: NEWS_READER });
 }
