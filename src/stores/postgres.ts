@@ -1,5 +1,8 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { optionRules as is } from "../core/internal.js";
-import { openPostgres, type PostgresQuery } from "./sql/postgres-database.js";
+import { GapNotes } from "./audit/gap-note.js";
+import { identityOf, openPostgres, type PostgresQuery } from "./sql/postgres-database.js";
 import { allRoutines, createStore, storeOptionRules } from "./store.js";
 import type { AgentStore, StoreOptions } from "./types.js";
 
@@ -9,12 +12,17 @@ export type { PostgresQuery };
 export interface PostgresStoreOptions extends StoreOptions {
   /** Runs one statement and commits it, as in `(sql, params) => pool.query(sql, params)`. */
   query: PostgresQuery;
+  /** Where a process that ends during an outage leaves word of the events that it lost. @default os.tmpdir() */
+  gapFolder?: string;
 }
 
-const optionsRule = is.shape({ query: is.callback, ...storeOptionRules }, ["query"]);
+const optionsRule = is.shape({ query: is.callback, gapFolder: is.text, ...storeOptionRules }, ["query"]);
 
 /** A store in the application's Postgres. Closing it leaves the connections open. */
 export async function createPostgresStore(options: PostgresStoreOptions): Promise<AgentStore> {
   is.assertValid("Postgres store options", options, optionsRule);
-  return createStore(await openPostgres(options.query, allRoutines, options.readOnly === true), options);
+  const { query, readOnly = false, gapFolder } = options;
+  const database = await openPostgres(query, allRoutines, readOnly);
+  const prefix = join(gapFolder ?? tmpdir(), `orpc-agent-${await identityOf(database)}`, "gap-");
+  return createStore(database, options, new GapNotes(prefix, gapFolder === undefined));
 }

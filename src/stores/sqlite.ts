@@ -19,7 +19,6 @@ export async function createSqliteStore(options: SqliteStoreOptions): Promise<Ag
   is.assertValid("SQLite store options", options, optionsRule);
   const { path, readOnly = false } = options;
   const database = await openSqlite(path, readOnly);
-  const notes = path === ":memory:" ? undefined : new GapNotes(realpathSync(path));
-  if (!readOnly) await notes?.moveInto(database);
+  const notes = path === ":memory:" ? undefined : new GapNotes(`${realpathSync(path)}-gap-`);
   return createStore(database, options, notes);
 }

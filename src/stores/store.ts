@@ -23,7 +23,7 @@ const pruneRule = is.shape({ before: date, force: is.boolean }, ["before"]);
 export const allRoutines = (dialect: Dialect): Routine[] =>
   [approvalRoutines, limitRoutines, auditRoutines].flatMap((routines) => Object.values(routines(dialect)));
 
-export function createStore(database: Database, options: StoreOptions, notes?: GapNotes): AgentStore {
+export async function createStore(database: Database, options: StoreOptions, notes?: GapNotes): Promise<AgentStore> {
   const { readOnly = false, maxQueuedEvents = 100_000, drainMs = 10_000 } = options;
   let closing: Promise<void> | undefined;
   let isClosed = false;
@@ -34,6 +34,7 @@ export function createStore(database: Database, options: StoreOptions, notes?: G
     write: (routine, params) =>
       isClosed || readOnly ? refuse(isClosed ? "closed" : "read-only") : database.write(routine, params),
     async close() {
+      notes?.stop();
       await queue.close();
       isClosed = true;
       await database.close();
@@ -42,6 +43,7 @@ export function createStore(database: Database, options: StoreOptions, notes?: G
   const approvals = new SqlApprovals(db, readOnly);
   const limits = new SqlLimits(db);
   const queue = new AuditQueue(new ChainWriter(db), { maxQueuedEvents, drainMs }, notes);
+  if (!readOnly) await notes?.collect(db);
 
   return {
     approvals: approvals.coordinator,

@@ -67,6 +67,14 @@ function setUpScript(functions: readonly string[]): string {
   END $set_up$`;
 }
 
+/** Tells a store from others by the table and transaction that began it, whatever address or standby serves it. */
+export async function identityOf(db: Database): Promise<string> {
+  const [found] = await db.read<{ identity: string }>(
+    `SELECT concat_ws(' ', current_database(), tableoid, xmin) AS identity FROM ${VERSION_TABLE} WHERE version = 1`,
+  );
+  return hash("sha256", String(found?.identity)).slice(0, 32);
+}
+
 export async function openPostgres(
   query: PostgresQuery,
   routinesFor: (dialect: Dialect) => readonly Routine[],

@@ -1,6 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createPostgresStore } from "orpc-agent/postgres";
 import pg from "pg";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -12,11 +15,15 @@ import { codeBlocks, runExample } from "../../support/docs.js";
 import { startPostgres } from "../support/postgres.js";
 
 let postgres = null;
+/** The temporary folder of this file's stores and workers. */
+const gaps = mkdtempSync(join(tmpdir(), "gaps-"));
 beforeAll(async () => {
   postgres = await startPostgres();
+  vi.stubEnv("TMPDIR", gaps);
 });
 afterEach(() => postgres.start());
 afterAll(() => postgres?.destroy());
+afterAll(() => rmSync(gaps, { recursive: true }));
 
 storeSuites(() => postgres.createDatabase());
 releasedSuite(".sql", async (file) => {
@@ -99,10 +106,32 @@ describe("when Postgres stops", () => {
     expect(await countRows(url, "audit")).toBe(6);
   });
 
-  test("a process that is ending gives up after drainMs, and reports each event", async () => {
-    const { worker } = await stranded("300");
+  test("a process that is ending gives up after drainMs, reports each event, and leaves a gap", async () => {
+    const { url, worker } = await stranded("300");
     expect(await worker.ended).toBe(0);
     expect(worker.said("dropped").flat()).toEqual(Array(6).fill("AuditDroppedError"));
+    await postgres.start();
+    const gap = { ok: false, gaps: 1, dropped: 6 };
+    expect(await (await open(url, { readOnly: true })).verifyAudit()).toMatchObject({ ...gap, rows: 0 });
+    expect((await (await open(await postgres.createDatabase())).verifyAudit()).ok).toBe(true);
+    await open(url);
+    const elsewhere = await open(url, { gapFolder: join(tmpdir(), randomUUID()) });
+    expect(await elsewhere.verifyAudit()).toMatchObject({ ...gap, rows: 1 });
+  });
+
+  test("a process that is killed leaves a gap too, which the next one stores once it is sure", async () => {
+    const { url, worker } = await stranded("60000");
+    await vi.waitUntil(() => readdirSync(gaps, { recursive: true }).some((name) => /gap-6_/.test(name)), PATIENTLY);
+    worker.child.kill("SIGKILL");
+    await worker.ended;
+    await postgres.start();
+    vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const store = await open(url);
+    expect(await store.verifyAudit()).toMatchObject({ gaps: 1, dropped: 6, rows: 0 });
+    vi.advanceTimersByTime(120_000);
+    vi.useRealTimers();
+    await expect.poll(() => store.verifyAudit()).toMatchObject({ gaps: 1, dropped: 6, rows: 1 });
   });
 });
 
