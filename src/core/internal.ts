@@ -2,7 +2,7 @@
 export { readActor } from "./actor.js";
 export { resultOfOutcome } from "./approvals/outcome.js";
 export { type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
-export { isRepeatable, oauthScopesRule } from "./capabilities/meta.js";
+export { isRepeatable, isWrite, oauthScopesRule } from "./capabilities/meta.js";
 export { middlewareCount } from "./capabilities/orpc.js";
 export { overrideHandlers } from "./capabilities/registry.js";
 export { toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";

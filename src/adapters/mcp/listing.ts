@@ -1,13 +1,13 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { AgentMeta, McpAnnotations } from "../../core/index.js";
-import { isRepeatable } from "../../core/internal.js";
+import { isRepeatable, isWrite } from "../../core/internal.js";
 import type { ToolEntry } from "../tools/catalog.js";
 import { outputContractOf } from "./output-schema.js";
 
 function annotationsOf(meta: AgentMeta): McpAnnotations {
   const { sideEffect } = meta;
   return {
-    readOnlyHint: sideEffect === "none" || sideEffect === "read",
+    readOnlyHint: !isWrite(meta),
     // What reaches another system, such as an email, cannot be taken back either.
     destructiveHint: sideEffect === "destructive" || sideEffect === "external",
     idempotentHint: isRepeatable(meta),

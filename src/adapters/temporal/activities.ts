@@ -8,7 +8,7 @@ import {
   type MaybePromise,
   type RouterContext,
 } from "../../core/index.js";
-import { optionRules as is, isRepeatable, resultOfOutcome, untyped } from "../../core/internal.js";
+import { optionRules as is, isRepeatable, isWrite, resultOfOutcome, untyped } from "../../core/internal.js";
 import { followsDoubt, markHarmless, withUnknownOutcome } from "./attempts.js";
 import { beating } from "./heartbeat.js";
 import { failedEarly, failureOf, toReply, wasCutOff } from "./replies.js";
@@ -63,18 +63,18 @@ export function createActivities<TRouter>(
     return meta !== undefined && (onlyAsks(capabilityId) || isRepeatable(meta));
   }
 
-  function isIdempotentWrite(capabilityId: string): boolean {
+  function writes(capabilityId: string): boolean {
     const meta = metaOf(capabilityId);
-    return meta?.idempotent === true && !isRepeatable({ ...meta, idempotent: false });
+    return meta !== undefined && isWrite(meta);
   }
 
   function reply(capabilityId: string, result: CapabilityResult, mayRetry: (error: CapabilityError) => boolean) {
     try {
       return toReply(runtime, result, mayRetry);
     } catch (error) {
-      // The runtime says so only of a write that must not be repeated.
-      const mayHaveWritten = "error" in result && wasCutOff(result.error) && isIdempotentWrite(capabilityId);
-      throw mayHaveWritten ? withUnknownOutcome(error) : error;
+      // Of a call that was cut off, the runtime says so only if it must not be repeated.
+      const mayHaveRun = !("error" in result) || result.error.stage === "output" || wasCutOff(result.error);
+      throw mayHaveRun && writes(capabilityId) ? withUnknownOutcome(error) : error;
     }
   }
 
@@ -107,7 +107,7 @@ export function createActivities<TRouter>(
             return isRetried;
           });
         } catch (error) {
-          const mayHaveWritten = followsDoubt(info) && isIdempotentWrite(capabilityId) && !onlyAsks(capabilityId);
+          const mayHaveWritten = followsDoubt(info) && writes(capabilityId) && !onlyAsks(capabilityId);
           throw mayHaveWritten ? withUnknownOutcome(error) : error;
         }
       }),

@@ -18,7 +18,7 @@ function outputReply(runtime: AgentRuntime, output: unknown): ActivityReply {
     runtime.report("An output could not be stored in a workflow's history", cause);
   }
   const message = `The call ran, but its output is not plain data of at most ${MAX_PAYLOAD_BYTES} bytes.`;
-  throw failure("OUTPUT_INVALID", message, { outcome: "completed" });
+  throw failure("OUTPUT_INVALID", message);
 }
 
 /** Like JSON, and so like Temporal's converter, but a BigInt in an error's details does not cost the error. */
@@ -27,10 +27,12 @@ const plain = (details: object): object =>
 
 /** Whoever can read the history learns the code, and otherwise no more than a model would. */
 export function failureOf(error: CapabilityError, isRetried: boolean, executionId?: string): Error {
-  const details = error.exposeToModel ? error.details : undefined;
+  const details = error.exposeToModel ? error.details : { outcome: error.details?.outcome };
+  const concealed =
+    error.stage === "output" ? "The call ran, but its output cannot be given." : "The operation failed.";
   return ApplicationFailure.create({
     type: error.code,
-    message: error.exposeToModel ? error.publicMessage : "The operation failed.",
+    message: error.exposeToModel ? error.publicMessage : concealed,
     nonRetryable: !isRetried,
     nextRetryDelay: isRetried && typeof details?.retryAfterMs === "number" ? details.retryAfterMs : undefined,
     details: [plain({ ...details, executionId })],

@@ -83,6 +83,14 @@ test("refusals and oversized values fail the call with their codes", async () =>
   });
 });
 
+test("a write that ran and then failed says that it may have taken effect", async () => {
+  const ids = ["spoilt.schema", "spoilt.redaction", "large", "spoilt.commit", "spoilt.thrown"];
+  const ran = { message: expect.stringContaining("The call ran"), unknown: true };
+  const ends = await Promise.all(ids.map((id) => call(id, 1)));
+  expect(ends).toMatchObject([ran, ran, ran, { unknown: true }, { unknown: false }]);
+  expect(JSON.stringify(ends)).not.toContain("s3cret");
+});
+
 test("a retryable failure is tried again, with the same key, only if the write is idempotent", async () => {
   const [write, idempotent] = [await start("call", "flaky.write"), await start("call", "flaky.idempotent")];
   expect(await write.result()).toMatchObject({ code: "EXECUTION_FAILED" });

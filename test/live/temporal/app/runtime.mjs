@@ -11,8 +11,8 @@ export async function createApp(url, onDecision) {
   const query = (sql, params) => pool.query(sql, params);
   const store = await createPostgresStore({ query });
 
-  const capability = (agent, handler = ({ input }) => input) =>
-    agentProcedure(os)
+  const capability = (agent, handler = ({ input }) => input, base = os) =>
+    agentProcedure(base)
       .meta({
         agent: { description: "A test.", expose: { workflow: true }, sideEffect: "write", risk: "low", ...agent },
       })
@@ -48,6 +48,16 @@ export async function createApp(url, onDecision) {
       rationed: capability({ idempotent: true, limits: [{ per: "all", max: 1, windowMs: 3_600_000 }] }, hangsOnce),
     },
     flaky: { write: capability({}, failsOnce), idempotent: capability({ idempotent: true }, failsOnce) },
+    spoilt: {
+      schema: capability({}, () => 1, os.output(z.string())),
+      redaction: capability({ redact: { output: fails } }),
+      commit: capability(
+        {},
+        undefined,
+        os.use(({ next }) => next().then(() => Promise.reject(new Error("s3cret")))),
+      ),
+      thrown: capability({}, () => Promise.reject(new Error("s3cret"))),
+    },
     broken: capability({ idempotent: true }, fails),
     stuck: {
       read: capability({ sideEffect: "read" }, hangs),
