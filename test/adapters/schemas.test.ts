@@ -269,6 +269,23 @@ test("a registered converter serves the schemas that lack Standard JSON Schema",
   expect(await (await toolFor(z.date())).received({ input: ISO })).toEqual(DAY);
 });
 
+test("a converter that gives a Standard JSON Schema keeps dates, and leaves an optional file out", async () => {
+  registerSchemaConverter("valibot", toStandardJsonSchema);
+  const tool = await toolFor(v.object({ at: v.date(), receipt: v.optional(v.file()) }));
+  expect(Object.keys(tool.inputSchema.properties)).toEqual(["at"]);
+  expect(await tool.received({ at: ISO })).toEqual({ at: DAY });
+});
+
+test("wrapped arguments that are sent as JSON text are read, and not taken for the input", async () => {
+  expect(await (await toolFor(z.string())).received('{"input":"a"}')).toBe("a");
+  expect(await (await toolFor(z.array(z.number()))).received('{"input":[1]}')).toEqual([1]);
+});
+
+test("text that is looked for from a position may come after a line break", async () => {
+  const { inputSchema } = await toolFor(z.object({ text: z.string().includes("x", { position: 1 }) }));
+  expect(validatorOf(inputSchema)({ text: "\nx" })).toBe(true);
+});
+
 test("a pattern keeps its flags behind a converter", async () => {
   registerSchemaConverter("valibot", (schema) => toJsonSchema(schema, { errorMode: "ignore" }));
   const rows = {

@@ -1,10 +1,11 @@
 import { type Capability, ConfigurationError, type JsonSchema } from "../../core/index.js";
-import { inputJsonSchema, NATIVE_KEYWORD, RefusedInput } from "../../core/internal.js";
+import { inputJsonSchema, isWrite, NATIVE_KEYWORD, RefusedInput } from "../../core/internal.js";
 import { FormBuilder } from "./forms/builder.js";
 import { type Form, Reading } from "./forms/form.js";
 import { isEmpty, isRecord, type Node } from "./forms/nodes.js";
 import { isDictionary, objectForm } from "./forms/objects.js";
 import { PLAIN, PROFILES, type SchemaProfile } from "./forms/profiles.js";
+import { takingJsonText } from "./forms/scalars.js";
 
 /** JSON Schema whose root is an object, as every provider demands. */
 export interface ToolInputSchema {
@@ -64,8 +65,7 @@ export function toolInput(capability: Capability, profileName: SchemaProfile | u
       "capability",
       problems.map((problem) => `${capability.id}: ${problem}`),
     );
-  const { sideEffect } = capability.meta;
-  const builder = new FormBuilder(source, profile, sideEffect === "none" || sideEffect === "read");
+  const builder = new FormBuilder(source, profile, !isWrite(capability.meta));
   let input: ReturnType<typeof rootOf>;
   try {
     input = rootOf(capability, source, builder);
@@ -113,7 +113,8 @@ function rootOf(capability: Capability, source: Node, builder: FormBuilder): Too
     };
   }
   const required = isOptional(capability, node) ? [] : ["input"];
-  const form = objectForm({ ...NO_FIELDS, properties: { input: source }, required }, builder);
+  const wrapper = { ...NO_FIELDS, properties: { input: source }, required };
+  const form = takingJsonText(objectForm(wrapper, builder), wrapper);
   return {
     schema: schemaOf(form),
     isWrapped: true,

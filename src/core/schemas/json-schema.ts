@@ -22,7 +22,7 @@ export {
 } from "./natives.js";
 export { resolveRef, schemasIn } from "./walk.js";
 
-/** Declared as a method, so that a converter may name its library's own schema type. */
+/** Gives JSON Schema, or a Standard JSON Schema. Declared as a method, so that a converter may name its library's own schema type. */
 export type SchemaConverter = { convert(schema: StandardSchemaV1): object }["convert"];
 
 interface WithJsonSchema {
@@ -70,6 +70,9 @@ function convert(schema: StandardSchemaV1, purpose: Purpose, above: readonly unk
   }
   const result = converter(schema);
   if (!is.isRecord(result)) throw new Error(`the converter for "${vendor}" returned no object`);
+  // Zod's own JSON Schemas have this key too, but not as a field, and they are finished.
+  if (Object.keys(result).includes("~standard") && standardOf(result).jsonSchema)
+    return convert(result as unknown as StandardSchemaV1, purpose, above);
   if (purpose.notePattern) for (const pattern of patternsIn(schema)) purpose.notePattern(pattern);
   return result;
 }

@@ -71,6 +71,7 @@ interface ZodNode {
     check?: string;
     checks?: { _zod: ZodNode }[];
     pattern?: RegExp;
+    position?: number;
   };
   bag: { Class?: { name: string } };
 }
@@ -82,7 +83,8 @@ function noteZodChecks({ def }: ZodNode, schema: EditableSchema, notePattern: (p
   else if (def.coerce) schema[TOLERATED_KEYWORD] = COERCED_FROM.get(def.type);
   if (def.type !== "string") return;
   const checks = [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
-  for (const { pattern } of checks) if (pattern) notePattern(pattern);
+  // For `includes` with a position, Zod writes `.` and means any character.
+  for (const { pattern, position } of checks) if (pattern) notePattern(position ? new RegExp(pattern, "s") : pattern);
   const tidiedAt = checks.findIndex(({ check }) => check === "overwrite");
   if (tidiedAt === -1) return;
   const limits = ["string_format", "max_length", "length_equals"];
