@@ -240,6 +240,17 @@ test("the commands in docs/scaling.md run", async () => {
   expect(stdout.match(/^mock: .*/gm)).toEqual(["mock: Is anyone there?", "mock: Now explain the change"]);
 });
 
+test("a program that is configured for ACP takes a pool's work", async () => {
+  const own = await createPool({ temporal, project, onEnd: onTestFinished });
+  const config = { defaults: { providers: { small: { acp: ACP_AGENT } } } };
+  const [asker] = await Promise.all([own.addCaller(), own.addWorker({ config })]);
+  asker.configure(config);
+  await asker.run("a", "one", "--pool", own.name, "-a", "small");
+  expect(await asker.answer("a")).toBe("mock: one");
+  expect((await asker.orcr("agent", "send", "a", "two", "--wait")).stdout).toBe("mock: two\n");
+});
+
+// This one stops Temporal, so every test that needs it comes before.
 test("with Temporal unreachable, pooled commands fail quickly and name the address, and local agents carry on", async () => {
   const { address } = temporal;
   await temporal.stop();
@@ -280,14 +291,4 @@ test("without Temporal's SDK, a pooled command gives the install line and the ot
   expect((await orcr("worker", "--pool", "p")).stderr).toContain("npm install @temporalio/worker");
   expect((await orcr("agent", "run", "--name", "x", "--pool", "p")).stderr).toContain("npm install @temporalio/client");
   expect((await orcr("agent", "ask", "--name", "bare", "-p", "hi")).stdout).toBe("mock: hi\n");
-});
-
-test("a program that is configured for ACP takes a pool's work", async () => {
-  const own = await createPool({ temporal, project, onEnd: onTestFinished });
-  const config = { defaults: { providers: { small: { acp: ACP_AGENT } } } };
-  const [asker] = await Promise.all([own.addCaller(), own.addWorker({ config })]);
-  asker.configure(config);
-  await asker.run("a", "one", "--pool", own.name, "-a", "small");
-  expect(await asker.answer("a")).toBe("mock: one");
-  expect((await asker.orcr("agent", "send", "a", "two", "--wait")).stdout).toBe("mock: two\n");
 });
