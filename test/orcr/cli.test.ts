@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parseCommandLine } from "../../dist/command-line/parse.js";
 import { COMMON_OPTIONS } from "../../dist/orcr/apps/cli/command.js";
@@ -137,3 +139,18 @@ test("a prompt without -p, and a pattern whose agents have all ended, each get a
   expect((await home.orcr("agent", "ask", "--name", "a", "Why?")).stderr).toContain("Give the prompt with -p");
   expect((await home.orcr("agent", "wait", "batch/*")).stderr).toContain("orcr agent ls --all");
 });
+
+test.runIf(process.platform === "linux")(
+  "doctor waits for a bubblewrap that falls silent before it fails",
+  async () => {
+    const home = await createHome();
+    const program = "echo 'No permissions' >&2; exec >&- 2>&- 3>&- 4>&-; sleep 0.5; exit 1";
+    writeFileSync(join(home.base, "bin/bwrap"), `#!/bin/sh\n${program}\n`, { mode: 0o755 });
+    const { checks } = await home.json("doctor");
+    expect(checks).toContainEqual({
+      name: "sandbox",
+      status: "warning",
+      detail: expect.stringMatching(/No permissions/),
+    });
+  },
+);

@@ -61,5 +61,9 @@ function reportFailure(thrown: unknown): void {
 
 // The reader of a pipe may leave early, as `head` does.
 process.stdout.on("error", (error) => process.exit(errnoOf(error) === "EPIPE" ? 0 : 1));
+// Node exits with 0 when nothing is left to wait for, which must not pass for a command's success.
+const stranded = new Promise<never>((_, reject) =>
+  process.once("beforeExit", () => reject(new Error("The command stopped before it had a result."))),
+);
 // A module with a top-level await could not be loaded synchronously.
-run().then(report).catch(reportFailure);
+Promise.race([run(), stranded]).then(report).catch(reportFailure);

@@ -45,7 +45,6 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
   });
-  child.unref();
   const [, output, errors, info, tie] = child.stdio as unknown as Socket[];
   tie?.on("error", () => {}).unref();
   let complaint = "";
