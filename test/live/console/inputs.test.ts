@@ -79,6 +79,19 @@ test("an edit and a patch read as diffs", async () => {
   expect(await card.locator(".added code").allTextContents()).toEqual(["new", "+come"]);
 });
 
+test("a script's own lines are never folded away as a patch's unchanged ones", async () => {
+  const tail = ["  make", "  make test", "  git push", "  rm -rf ~/backups", "  echo done", "  sync", "  exit"];
+  const context = Array(60).fill(" same");
+  const { card } = await openInput({
+    long: ["if git apply <<EOF", "@@ -1,61 +1,61 @@", ...context, "-a", "+b", "EOF", "then", ...tail, "fi"].join("\n"),
+    short: [": '", "@@ -1,99 +1,99 @@", "+c'", ...tail].join("\n"),
+    notes: "- a list\n\nA hunk starts like this:\n@@ -1 +1 @@",
+  });
+  expect(await card.getByText("rm -rf ~/backups").count()).toBe(2);
+  expect(await card.locator(".more").allTextContents()).toEqual(["Show 57 unchanged lines"]);
+  expect(await card.locator(".removed code").allTextContents()).toEqual(["-a"]);
+});
+
 test("any edit shows a change among its first lines, and unfolds to both of its sides", async () => {
   const { page, visit, ask } = await openConsole();
   const line = fc.oneof(

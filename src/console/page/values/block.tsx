@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { counted } from "../parts.js";
-import { useFold } from "./fold.js";
-import { foldUnchanged, type LineOrFold, linesOf, linesOfEdit, type TextLine } from "./lines.js";
+import { ShowMore, useFold } from "./fold.js";
+import { FIRST_LINES, foldUnchanged, type LineOrFold, linesOf, linesOfEdit, type TextLine } from "./lines.js";
 import { Text } from "./text.js";
 
 /** A cut between the halves of a surrogate pair would be drawn as a broken character. */
@@ -13,9 +13,9 @@ export function LongText({ text, from = 0, first = 2000 }: { text: string; from?
   return (
     <>
       {start > 0 && (
-        <button type="button" class="more" onClick={() => setStart(cutAt(text, Math.max(0, start - 50_000)))}>
-          Show {counted(Math.min(start, 50_000), "earlier character")}
-        </button>
+        <ShowMore onClick={() => setStart(cutAt(text, Math.max(0, start - 50_000)))}>
+          {counted(Math.min(start, 50_000), "earlier character")}
+        </ShowMore>
       )}
       <Text text={text.slice(start, cutAt(text, from + shown))} />
       {more}
@@ -28,21 +28,18 @@ const SIGNS = { added: "+", removed: "−", same: " " };
 /** `gutterOf` gives what stands before a line, if anything does. */
 interface LinesProps {
   lines: LineOrFold[];
+  first?: number;
   gutterOf(line: TextLine): string | number | undefined;
 }
 
 function Unchanged({ lines, gutterOf }: LinesProps) {
   const [isOpen, setOpen] = useState(false);
   if (isOpen) return <Lines lines={lines} gutterOf={gutterOf} />;
-  return (
-    <button type="button" class="more" onClick={() => setOpen(true)}>
-      Show {counted(lines.length, "unchanged line")}
-    </button>
-  );
+  return <ShowMore onClick={() => setOpen(true)}>{counted(lines.length, "unchanged line")}</ShowMore>;
 }
 
-function Lines({ lines, gutterOf }: LinesProps) {
-  const { shown, more } = useFold(lines.length, "line", 40, 2000);
+function Lines({ lines, gutterOf, first = FIRST_LINES }: LinesProps) {
+  const { shown, more } = useFold(lines.length, "line", first, 2000);
   return (
     <>
       {lines.slice(0, shown).map((line, index) =>
@@ -62,11 +59,11 @@ function Lines({ lines, gutterOf }: LinesProps) {
   );
 }
 
-export function Block({ text }: { text: string }) {
+export function Block({ text, first }: { text: string; first?: number }) {
   const lines = useMemo(() => foldUnchanged(linesOf(text), true), [text]);
   return (
     <div class="block">
-      <Lines lines={lines} gutterOf={({ number }) => (lines.length > 1 ? number : undefined)} />
+      <Lines lines={lines} first={first} gutterOf={({ number }) => (lines.length > 1 ? number : undefined)} />
     </div>
   );
 }

@@ -7,11 +7,15 @@ export interface TextLine {
   change?: "added" | "removed";
   /** Where to start showing a long line, so that its change is in view. */
   from?: number;
-  /** Never folded: a line of a patch that is not context, such as a file's name or a command around the patch. */
-  isHeader?: boolean;
+  /** Never folded: a line outside a patch's hunks, such as a file's name or a command around the patch. */
+  isOutside?: boolean;
 }
 
 const PATCH = /^(@@ -\d|\*\*\* Begin Patch$)/m;
+const HUNK_START = /^(@@|\*\*\* (?!End Patch))/;
+const HUNK_LINE = /^([ +\\-]|\r?$)/;
+/** How many lines show before any is asked for. */
+export const FIRST_LINES = 40;
 const MAX_EDITS = 1000;
 /** How many unchanged lines stay beside a change. */
 const CONTEXT = 3;
@@ -21,11 +25,12 @@ const CHANGES: Record<string, TextLine["change"]> = { "+": "added", "-": "remove
 
 export function linesOf(text: string): TextLine[] {
   const isPatch = PATCH.test(text);
-  return text.split("\n").map((line, index) => ({
-    text: line,
-    number: index + 1,
-    ...(isPatch && { change: CHANGES[line.charAt(0)], isHeader: /^[^ +-]/.test(line) }),
-  }));
+  let isInHunk = false;
+  return text.split("\n").map((line, index) => {
+    const isBody = isInHunk && HUNK_LINE.test(line);
+    isInHunk = isBody || (isPatch && HUNK_START.test(line));
+    return { text: line, number: index + 1, change: isBody ? CHANGES[line.charAt(0)] : undefined, isOutside: !isBody };
+  });
 }
 
 function sharedLength<T>(one: ArrayLike<T>, other: ArrayLike<T>): number {
@@ -66,17 +71,19 @@ export type LineOrFold = TextLine | TextLine[];
 /** Folds what is far from any change, so that the changes come first. Without changes, nothing is folded. */
 export function foldUnchanged(lines: TextLine[], isPatch: boolean): LineOrFold[] {
   if (!lines.some(({ change }) => change)) return lines;
+  // What only looks like a patch may be a script, so it keeps all the lines that plain text would show.
+  const staysWhole = isPatch && lines.length <= FIRST_LINES;
   const runs: TextLine[][] = [];
   for (const line of lines) {
     const last = runs.at(-1);
-    if (last && last[0]?.change === line.change && !line.isHeader && !last[0]?.isHeader) last.push(line);
+    if (last && last[0]?.change === line.change && !line.isOutside && !last[0]?.isOutside) last.push(line);
     else runs.push([line]);
   }
   return runs.flatMap((run, index): LineOrFold[] => {
     const next = runs[index + 1];
     if (run[0]?.change === "removed" && next?.[0]?.change === "added") aimAtChanges(run, next, isPatch);
     const [start, end] = [runs[index - 1]?.[0]?.change ? CONTEXT : 0, run.length - (next?.[0]?.change ? CONTEXT : 0)];
-    if (run[0]?.change || end - start <= CONTEXT) return run;
+    if (staysWhole || run[0]?.change || end - start <= CONTEXT) return run;
     return [...run.slice(0, start), run.slice(start, end), ...run.slice(end)];
   });
 }
