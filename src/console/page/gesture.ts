@@ -3,6 +3,11 @@ import { useEffect, useState } from "preact/hooks";
 /** Longer than the gap between the presses of a double click or a double tap. */
 const PAUSE_MS = 600;
 
+const covers = new EventTarget();
+
+/** Says that something which lay over the page has gone, so that the buttons under it are newly in view. */
+export const uncover = () => void covers.dispatchEvent(new Event("gone"));
+
 /**
  * Guards buttons that may appear under a pointer that is still clicking. They wake once what they decide has been
  * in view, with nothing pressed, for a moment. `guard` wraps their handlers.
@@ -28,6 +33,7 @@ export function useFreshGesture(isShown: boolean) {
     for (const type of ["pointerdown", "pointerup", "keydown"]) addEventListener(type, prolong, options);
     // A first click may also close the tab that was in front of this one.
     document.addEventListener("visibilitychange", sleep, options);
+    covers.addEventListener("gone", sleep, options);
     sleep();
     return () => {
       listening.abort();

@@ -34,6 +34,15 @@ export const Who = ({ person: { id, displayName } }: { person: Pick<Person, "id"
   </span>
 );
 
+/** Two tenants may each have an actor with the same id. */
+export const Tenant = ({ of: { tenant } }: { of: Pick<Person, "tenant"> }) =>
+  tenant === undefined ? null : (
+    <span class="quiet">
+      {" "}
+      in <Text text={tenant} />
+    </span>
+  );
+
 export const Empty = (props: { icon: IconName; title: string; children?: ComponentChildren }) => (
   <div class="empty">
     <span class="empty-icon">

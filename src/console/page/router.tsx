@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { leavePlace, restorePlace } from "./place.js";
 
 export type PageQuery = Record<string, string | number | undefined>;
@@ -15,8 +15,17 @@ export const address = () => location.pathname + location.search;
 
 /** `scroll` is for a link: it goes to the top, or back to where the reader last was at that address. */
 export function navigate(to: string, { replace, scroll }: { replace?: boolean; scroll?: "top" | "back" } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", to);
+  history[replace ? "replaceState" : "pushState"]({ isOpened: scroll === "top" }, "", to);
   dispatchEvent(new PopStateEvent("popstate", { state: { scroll: scroll ?? "stay" } }));
+}
+
+/** For a pane that a link opens. It takes the focus, or the keyboard would have the rest of the list to get through. */
+export function useOpenedPane() {
+  const ref = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (history.state?.isOpened) ref.current?.focus({ preventScroll: true });
+  }, []);
+  return { ref, tabIndex: -1 };
 }
 
 export interface PageRoute {

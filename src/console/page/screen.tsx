@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { DrawScreen } from "../shared/screen.js";
 import { clientAt } from "./api.js";
 import { useLoad } from "./load.js";
@@ -12,7 +12,8 @@ function Canvas({ name, route, draw }: { name: string; route: PageRoute; draw: D
     [],
   );
   useEffect(() => () => leaving.abort(), []);
-  useEffect(() => {
+  // At once, or a field that keeps its text in the address would be set back while someone types.
+  useLayoutEffect(() => {
     const { signal } = leaving;
     const props = { api, path: route.path.slice(1), query: route.query, href, navigate, signal };
     // A stream that is cut off because the viewer left is no fault.

@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { launchChromium } from "../../../scripts/chromium.mjs";
 import { listen, openSite } from "../../console/site.js";
@@ -42,6 +43,14 @@ export async function openConsole(siteOptions = {}, pageOptions = {}) {
   const button = (name) => page.getByRole("button", { name });
   const sees = (text) => page.getByText(text).first().waitFor();
   return { ...site, origin, page, visit, button, sees };
+}
+
+/** What axe finds wrong with the page, once it has loaded. */
+export async function accessibilityFaults(page) {
+  await soon(() => page.locator(".loading").count()).toBe(0);
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
 
 export const phone = { viewport: { width: 360, height: 740 }, hasTouch: true };

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import axe from "axe-core";
 import { expect, test } from "vitest";
-import { openConsole, phone, soon } from "./browser.js";
+import { fill } from "../../console/site.js";
+import { accessibilityFaults, openConsole, phone, soon } from "./browser.js";
 
 async function openBusyConsole(pageOptions) {
   const site = await openConsole({}, pageOptions);
@@ -50,6 +50,51 @@ test("the trail is counted, filtered, exported and followed to a timeline", asyn
   await soon(() => page.locator(".execution h2").allTextContents()).toEqual(["read", "broken"]);
 });
 
+test("a date is typed as one step of the history, and a phone shows all of it", async () => {
+  const { page, visit } = await openConsole({}, { ...phone, viewport: { width: 390, height: 780 }, locale: "en-US" });
+  await visit("/audit");
+  await page.getByLabel("Time").first().selectOption("custom");
+  const from = page.getByLabel("From");
+  await from.pressSequentially("03152021");
+  expect(await from.inputValue()).toMatch(/^2021-03-15/);
+  const widthAs = (width) =>
+    from.evaluate((field, width) => Object.assign(field.style, { width }) && field.offsetWidth, width);
+  expect.soft(await widthAs("")).toBeGreaterThanOrEqual(await widthAs("max-content"));
+  await page.goBack();
+  expect(new URL(page.url()).search).toBe("");
+});
+
+test("long names and labels in the trail do not break a capability's name", async () => {
+  const { page, visit, store } = await openConsole();
+  const actor = { id: "team/".repeat(20), kind: "user" };
+  await fill(store, 1, () => ({ capabilityId: "orders.refund", actor, data: { label: "word ".repeat(40) } }));
+  await visit("/audit");
+  expect(await page.locator("tbody a bdi").evaluate((name) => name.getClientRects().length)).toBe(1);
+});
+
+test("a viewer of every tenant can tell two actors with one id apart", async () => {
+  const { page, visit, ask } = await openConsole();
+  for (const by of ["ann@north", "ann@south"]) await ask({}, by);
+  const both = [expect.stringContaining("ann in north"), expect.stringContaining("ann in south")];
+  await visit();
+  await soon(() => page.locator(".row").allTextContents()).toEqual(both);
+  await visit("/audit?type=capability.requested");
+  await soon(() => page.locator("tbody tr").allTextContents()).toEqual(both.toReversed());
+  await page.locator("tbody a").last().click();
+  await soon(() => page.locator(".execution header").allTextContents()).toEqual([both[0]]);
+});
+
+test("the keyboard goes from a row straight into its request", async () => {
+  const { page, visit, ask } = await openConsole();
+  for (const input of ["first", "second", "third"]) await ask(input);
+  await visit();
+  await page.locator(".input").waitFor();
+  await page.locator(".row").nth(1).press("Enter");
+  await page.locator(".input", { hasText: "second" }).waitFor();
+  await page.keyboard.press("Tab");
+  expect(await page.locator(":focus").textContent()).toContain("Copy link");
+});
+
 test("the catalogue shows what a surface reaches, and the gates", async () => {
   const { page, visit } = await openConsole();
   const ids = () => page.locator(".entry h2").allTextContents();
@@ -92,15 +137,7 @@ test.each([
   for (const [path, parts] of Object.entries(views)) {
     await visit(path);
     for (const part of parts) await page.locator(part).first().waitFor();
-    await soon(() => page.locator(".loading").count()).toBe(0);
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-    expect
-      .soft(
-        violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
-        path,
-      )
-      .toEqual([]);
+    expect.soft(await accessibilityFaults(page), path).toEqual([]);
     const overflows = () =>
       [document.documentElement, ...document.querySelectorAll(".request, .input")].some(
         (box) => box.scrollWidth > box.clientWidth,

@@ -1,6 +1,6 @@
 import type { ApprovalDetail } from "../api.js";
 import { fullTime, secondOf } from "../clock.js";
-import { SURFACE_NAMES, Who } from "../parts.js";
+import { SURFACE_NAMES, Tenant, Who } from "../parts.js";
 import { Text } from "../values/text.js";
 import { Status, TimeLeft } from "./status.js";
 
@@ -11,12 +11,7 @@ export const Asker = ({ actor, facts }: ApprovalDetail) => (
       <dt>Asked by</dt>
       <dd>
         <Who person={actor} />
-        {actor.tenant !== undefined && (
-          <span class="quiet">
-            {" "}
-            in <Text text={actor.tenant} />
-          </span>
-        )}
+        <Tenant of={actor} />
       </dd>
     </div>
     {facts.map(({ name, text }) => (

@@ -3,7 +3,7 @@ import { type ApprovalInput, api, type ViewerSession } from "../api.js";
 import { Icon } from "../icons.js";
 import { LIVE_MS, useLoad } from "../load.js";
 import { Await, Badge, Notice, Risk } from "../parts.js";
-import { href, Link, type PageRoute } from "../router.js";
+import { href, Link, type PageRoute, useOpenedPane } from "../router.js";
 import { Steps } from "../trail/steps.js";
 import { LongText } from "../values/block.js";
 import { Text } from "../values/text.js";
@@ -77,7 +77,7 @@ export function Request({ id, session, backHref, listQuery }: RequestProps) {
   const input = useLoad(id, (signal) => api.approvals.input({ id }, { signal }));
   const trouble = detail.data && troubleOf(detail.data);
   return (
-    <article class="request" aria-label="Request">
+    <article class="request" aria-label="Request" {...useOpenedPane()}>
       <Link class="button subtle back" to={backHref} back>
         <Icon name="back" /> Inbox
       </Link>

@@ -1,6 +1,6 @@
 import type { ApprovalSummary } from "../api.js";
 import { ago, fullTime, now } from "../clock.js";
-import { Risk, Who } from "../parts.js";
+import { Risk, Tenant, Who } from "../parts.js";
 import { Link } from "../router.js";
 import { Text } from "../values/text.js";
 import { Standing, TimeLeft, troubleOf } from "./status.js";
@@ -38,8 +38,9 @@ export function Row({ approval, current, to }: { approval: ApprovalSummary; curr
             <span class="quiet">{name}</span> <Text text={text} />
           </span>
         ))}
-        <span class="clip">
+        <span class="by">
           <Who person={actor} />
+          <Tenant of={actor} />
         </span>
         {status === "pending" ? (
           <span class="quiet">

@@ -4,7 +4,7 @@ import { SURFACE_NAMES, SURFACES } from "../parts.js";
 import { href, Link, navigate, type PageQuery, type PageRoute } from "../router.js";
 import { useFieldValue } from "../search.js";
 import { EVENT_KINDS } from "./events.js";
-import { boundsOf, periodOf, RANGES, rangeOf } from "./period.js";
+import { boundsOf, nextMinute, RANGES, rangeOf } from "./period.js";
 
 /** In the shortest form, which is the one that a field gives back. */
 function localTime(ms?: number): string | undefined {
@@ -52,9 +52,12 @@ function Entry(props: { label: string; type: "text" | "datetime-local"; value?: 
 }
 
 export function Filters({ query, byName }: Pick<PageRoute, "query"> & { byName: boolean }) {
-  const set = (change: PageQuery) => navigate(href("/audit", { ...query, after: undefined, ...change }));
+  const set = (change: PageQuery, replace = false) =>
+    navigate(href("/audit", { ...query, after: undefined, ...change }), { replace });
   const pickRange = (range: string) =>
-    set(range === "custom" ? { range, ...periodOf(query) } : { range, from: undefined, to: undefined });
+    set(
+      range === "custom" ? { range, ...boundsOf(query), to: nextMinute() } : { range, from: undefined, to: undefined },
+    );
   return (
     <search class="filters">
       <Choice label="Time" value={rangeOf(query)} onPick={pickRange}>
@@ -72,7 +75,8 @@ export function Filters({ query, byName }: Pick<PageRoute, "query"> & { byName: 
             label={end === "from" ? "From" : "To"}
             type="datetime-local"
             value={localTime(boundsOf(query)[end])}
-            onDone={(time) => set({ range: "custom", [end]: time && Date.parse(time) })}
+            // It changes at each digit, and Back should not go through them all.
+            onDone={(time) => set({ range: "custom", [end]: time && Date.parse(time) }, true)}
           />
         ))}
       <Choice label="Event" value={query.type} onPick={(type) => set({ type })}>

@@ -5,8 +5,6 @@ import type { PageRoute } from "../router.js";
 
 type TrailAddress = PageRoute["query"];
 
-const LONGEST_CHART_MS = 360 * DAY;
-
 export const RANGES = new Map([
   ["hour", { label: "Last hour", ms: HOUR }],
   ["day", { label: "Last 24 hours", ms: DAY }],
@@ -32,18 +30,13 @@ export function rangeOf({ range = "", from, to }: TrailAddress): string {
 }
 
 const thisMinute = () => Math.floor(now() / MINUTE) * MINUTE;
+export const nextMinute = () => thisMinute() + MINUTE;
 
 /** The time that is applied. Either end may be open. A moving start goes a minute at a time, so that bars hold still. */
 export function boundsOf(query: TrailAddress): Partial<Period> {
   const range = RANGES.get(rangeOf(query));
   if (!range) return { from: timeOf(query.from), to: timeOf(query.to) };
   return { from: range.ms && thisMinute() - range.ms };
-}
-
-/** The time that the chart covers, which has two ends. */
-export function periodOf(query: TrailAddress): Period {
-  const { from, to = thisMinute() + MINUTE } = boundsOf(query);
-  return { from: from ?? to - LONGEST_CHART_MS, to };
 }
 
 /** Why the address's times are not what its author meant, if they are not. */

@@ -2,7 +2,7 @@ import { api, type TrailEvent } from "../api.js";
 import { Icon } from "../icons.js";
 import { gather, LIVE_MS, useLoad } from "../load.js";
 import { recall } from "../memory.js";
-import { Await, Empty, Pager, SURFACE_NAMES, Who } from "../parts.js";
+import { Await, Empty, Pager, SURFACE_NAMES, Tenant, Who } from "../parts.js";
 import { href, Link, type PageRoute } from "../router.js";
 import { LongText } from "../values/block.js";
 import { Text } from "../values/text.js";
@@ -20,7 +20,8 @@ function Execution({ events }: { events: TrailEvent[] }) {
           <Text text={capabilityId ?? (executionId ? "No capability found" : "Discovery")} />
         </h2>
         <span class="quiet">
-          <Who person={{ id: actor.id, displayName: actorName }} /> through {SURFACE_NAMES[surface]}
+          <Who person={{ id: actor.id, displayName: actorName }} />
+          <Tenant of={actor} /> through {SURFACE_NAMES[surface]}
         </span>
         <span class="links">
           {approvalId && <Link to={href(`/approvals/${encodeURIComponent(approvalId)}`)}>Request</Link>}

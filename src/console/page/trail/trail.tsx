@@ -4,7 +4,7 @@ import { fullTime, secondOf } from "../clock.js";
 import { Icon } from "../icons.js";
 import { gather, LIVE_MS, useLoad } from "../load.js";
 import { remember } from "../memory.js";
-import { Await, Empty, Notice, Pager, SURFACE_NAMES } from "../parts.js";
+import { Await, Empty, Notice, Pager, SURFACE_NAMES, Tenant } from "../parts.js";
 import { address, href, Link, type PageRoute } from "../router.js";
 import { Text } from "../values/text.js";
 import { Chart } from "./chart.js";
@@ -35,6 +35,7 @@ function EventRow({ event }: { event: TrailEvent }) {
       </td>
       <td title={actor.id}>
         <Text text={actorName ?? actor.id} />
+        <Tenant of={actor} />
       </td>
       <td class="quiet">{SURFACE_NAMES[surface]}</td>
       <td class="quiet">

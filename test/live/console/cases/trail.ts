@@ -53,6 +53,14 @@ export function trailCases(openConsole) {
     }
   });
 
+  test("all time is counted from the oldest call, however old", async () => {
+    const { visit, holds } = await openTrail(openConsole, [Date.now() - HOUR, Date.UTC(2015, 5), Date.UTC(2019, 0)]);
+    await visit("/audit?range=all");
+    await holds(3);
+    await visit("/audit?to=2020-06-01");
+    await holds(2);
+  });
+
   test("a bar is picked by keyboard, and keeps the filters; failures and denials give their cause", async () => {
     const policies = [definePolicy("hours", ({ input }) => (input === "late" ? deny("CLOSED") : allow()))];
     const { page, visit, ask, call, decide, resume, clock, sees } = await openConsole({ runtime: { policies } });
