@@ -7,8 +7,8 @@ import { call, RARELY_MS, useRead } from "./api.js";
 import { type Acting, Composer, Confirmed, Do, useActing } from "./controls.js";
 import { Conversation, Pane } from "./conversation.js";
 import type { PageFeed } from "./feed.js";
-import { addressOf, at, Heading, Segments, StatusBadge } from "./frame.js";
-import { Await, Icon, Link, Notice, Text } from "./kit.js";
+import { addressOf, at, Heading, Opening, Segments, StatusBadge } from "./frame.js";
+import { Icon, Link, Notice, Text } from "./kit.js";
 import { Questions } from "./questions.js";
 import { Report } from "./report.js";
 import { Work } from "./work.js";
@@ -118,8 +118,8 @@ export function AgentView({ uuid, tab = "conversation", feed }: { uuid: string; 
   useEffect(() => void (agent?.pool && setPooled(true)), [agent?.pool]);
   feed.focus = agent?.path;
   return (
-    <Await of={agent ? { data: agent } : { error: stored.error }}>
+    <Opening title="Agent" of={agent ? { data: agent } : { error: stored.error }}>
       {(known) => <Opened agent={known} tab={tab} feed={feed} />}
-    </Await>
+    </Opening>
   );
 }

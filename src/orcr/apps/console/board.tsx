@@ -12,8 +12,13 @@ const COLUMNS = { ready: "Ready to land", failed: "Failed", running: "Running", 
 function Card({ task }: { task: Task }) {
   const item = ofTask(task);
   const { path, reason, agent, attempts, max_attempts, status_at } = task;
+  const to = addressOf(item);
   return (
-    <Link class={`ticket card ${toneOf(cellsOf({ item, below: {} }).look[1])}`} to={addressOf(item)}>
+    <Link
+      current={to === location.pathname}
+      class={`ticket card ${toneOf(cellsOf({ item, below: {} }).look[1])}`}
+      to={to}
+    >
       <strong>
         <Text text={path} />
       </strong>

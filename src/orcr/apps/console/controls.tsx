@@ -1,7 +1,7 @@
 // The buttons and fields through which the owner acts.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { recall, refresh, remember, Text, useFreshGesture } from "./kit.js";
+import { recall, refresh, remember, Text, uncover, useFreshGesture } from "./kit.js";
 import { Report } from "./report.js";
 
 /** May give a sentence that says what came of it, and then lines that a program printed. */
@@ -68,7 +68,15 @@ export function Guarded(props: { onPress(): unknown; disabled?: boolean; class: 
 
 export function Sheet({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const sheet = dialog.current;
+    sheet?.showModal();
+    return () => {
+      // Closing it, unlike removing it, gives the focus back to the button that opened it.
+      sheet?.close();
+      uncover();
+    };
+  }, []);
   return (
     <dialog class="sheet card" ref={dialog} aria-label={title} onClose={onClose}>
       <h2>

@@ -1,10 +1,11 @@
 // An agent's prompts, tool calls and answers, and its screen.
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Agent, Turn, TurnCall } from "../../contract/schemas/agent.js";
 import { POOL_POLL_MS } from "../fleet/model.js";
-import { RARELY_MS, useRead } from "./api.js";
+import { call, RARELY_MS, useRead } from "./api.js";
 import { When } from "./frame.js";
-import { Await, counted, LongText, Text } from "./kit.js";
+import { Await, LongText, refresh, ShowMore, Text, useLatest, useLoad } from "./kit.js";
+import { withoutColours } from "./report.js";
 
 const TURNS_AT_ONCE = 20;
 const CALLS_SHOWN = 5;
@@ -24,16 +25,11 @@ const STATES: Partial<Record<Turn["state"], string>> = {
 };
 
 function Calls({ calls }: { calls: TurnCall[] }) {
-  const [isWhole, setWhole] = useState(false);
-  const hidden = isWhole ? 0 : Math.max(0, calls.length - CALLS_SHOWN);
+  const { latest, earlier } = useLatest(calls, "call", CALLS_SHOWN);
   return (
     <div class="calls">
-      {hidden > 0 && (
-        <button type="button" class="more" onClick={() => setWhole(true)}>
-          Show {counted(hidden, "earlier call")}
-        </button>
-      )}
-      {calls.slice(hidden).map(({ number, tool, summary }) => (
+      {earlier}
+      {latest.map(({ number, tool, summary }) => (
         <code key={number}>
           <strong>
             <Text text={tool} />
@@ -71,19 +67,26 @@ function Exchange({ turn, isBlocked }: { turn: Turn; isBlocked: boolean }) {
 }
 
 export function Conversation({ agent }: { agent: Agent }) {
-  const [tail, setTail] = useState(TURNS_AT_ONCE);
-  const logs = useRead("agent.logs", { target: agent.uuid, tail }, agent.pool ? POOL_POLL_MS : RARELY_MS);
+  // Not part of the subject, so that what is being read stays in place while more is fetched.
+  const wanted = useRef(TURNS_AT_ONCE);
+  async function read(signal: AbortSignal) {
+    const count = wanted.current;
+    const { turns, truncated } = await call("agent.logs", { target: agent.uuid, tail: count + 1 }, signal);
+    return { turns: turns.slice(-count), truncated, hasEarlier: turns.length > count };
+  }
+  function showEarlier() {
+    wanted.current += TURNS_AT_ONCE;
+    refresh();
+  }
   return (
-    <Await of={logs}>
-      {({ turns, truncated }) => (
+    <Await of={useLoad(agent.uuid, read, agent.pool ? POOL_POLL_MS : RARELY_MS)}>
+      {({ turns, truncated, hasEarlier }) => (
         <ol class="turns">
           {turns.length === 0 && <li class="none quiet">It has had no prompt.</li>}
           {truncated && <li class="none quiet">Older turns do not fit.</li>}
-          {turns.length === tail && (
+          {hasEarlier && (
             <li>
-              <button type="button" class="more" onClick={() => setTail(tail + TURNS_AT_ONCE)}>
-                Show earlier turns
-              </button>
+              <ShowMore onClick={showEarlier}>earlier turns</ShowMore>
             </li>
           )}
           {turns.map((turn) => (
@@ -97,8 +100,9 @@ export function Conversation({ agent }: { agent: Agent }) {
 
 export const Terminal = ({ text, otherwise }: { text: string; otherwise: string }) =>
   text.trim() ? (
-    <pre class="terminal">
-      <Text text={text.trimEnd()} />
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls sideways, which a keyboard must be able to do.
+    <pre class="terminal" tabIndex={0}>
+      <Text text={withoutColours(text).trimEnd()} />
     </pre>
   ) : (
     <p class="none quiet">{otherwise}</p>

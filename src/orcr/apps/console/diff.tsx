@@ -1,25 +1,34 @@
 import { useMemo } from "preact/hooks";
 import type { WorkDiff } from "../../contract/schemas/worktree.js";
-import { Block, counted, Notice, Text, useFold } from "./kit.js";
+import { Block, counted, Notice, sum, Text, useFold } from "./kit.js";
 
-/** The heading says the same. A change of mode or a rename is not among these, and so stays. */
-const BOILERPLATE = /^(index |--- |\+\+\+ |new file mode 100644$)/;
+/** The heading says the same. A change of mode is not among these, and so stays. */
+const BOILERPLATE = /^(index |--- |\+\+\+ |new file mode 100644$|similarity index |rename (from|to) )/;
 
 /** Split at line feeds alone: a file's own text may hold any other line break, and then a false heading. */
 function filesIn(patch: string) {
   const parts = `\n${patch.replace(/\n$/, "")}`.split("\ndiff --git ").slice(1);
   return parts.map((part) => {
-    const [names = "", ...lines] = part.split("\n");
-    const hunk = lines.findIndex((line) => line.startsWith("@@"));
-    const kept = lines.filter((line, index) => (hunk >= 0 && index >= hunk) || !BOILERPLATE.test(line));
-    return { name: /^a\/(.*) b\/\1$/.exec(names)?.[1] ?? names, text: kept.join("\n") };
+    const [names = "", ...body] = part.split("\n");
+    const hunk = body.findIndex((line) => line.startsWith("@@"));
+    const head = body.splice(0, hunk < 0 ? body.length : hunk);
+    const renamed = head.flatMap((line) => /^rename (?:from|to) (.*)/s.exec(line)?.[1] ?? []).join(" → ");
+    const count = (sign: string) => body.filter((line) => line.startsWith(sign)).length;
+    return {
+      name: renamed || (/^("?)a\/(.*)\1 \1b\/\2\1$/s.exec(names)?.[2] ?? names),
+      text:
+        [...head.filter((line) => !BOILERPLATE.test(line)), ...body].join("\n") ||
+        (renamed ? "Only its name changed." : "An empty file."),
+      added: count("+"),
+      removed: count("-"),
+    };
   });
 }
 
-const Tally = ({ counts }: { counts: WorkDiff["files"] }) => (
+const Tally = ({ counts }: { counts: { added: number; removed: number }[] }) => (
   <span class="lines">
-    <span class="toned good">+{counts.reduce((sum, { added }) => sum + added, 0)}</span>{" "}
-    <span class="toned bad">−{counts.reduce((sum, { removed }) => sum + removed, 0)}</span>
+    <span class="toned good">+{sum(counts.map(({ added }) => added))}</span>{" "}
+    <span class="toned bad">−{sum(counts.map(({ removed }) => removed))}</span>
   </span>
 );
 
@@ -28,26 +37,25 @@ export function Diff({ diff: { files, patch, truncated } }: { diff: WorkDiff }) 
   const { shown, more } = useFold(parts.length, "file", 30, 100);
   return useMemo(() => {
     if (files.length === 0) return <p class="none quiet">It has changed nothing.</p>;
+    // `files` counts a renamed file as one removed and one added, so it is only for what the patch leaves out.
+    const count = truncated ? files.length : new Set(parts.map(({ name }) => name)).size;
     return (
       <section aria-label="Changes">
-        <h3>
-          {counted(files.length, "file")} changed <Tally counts={files} />
-        </h3>
+        <h2>
+          {counted(count, "file")} changed <Tally counts={truncated ? files : parts} />
+        </h2>
         {truncated && <Notice tone="warn">The diff is too long, and only its start is shown.</Notice>}
-        {parts.slice(0, shown).map(({ name, text }, index) => {
-          const counts = files.filter(({ path }) => path === name);
-          return (
-            <details key={index} class="file card" open>
-              <summary>
-                <code>
-                  <Text text={name} />
-                </code>
-                {counts.length > 0 && <Tally counts={counts} />}
-              </summary>
-              <Block text={text} />
-            </details>
-          );
-        })}
+        {parts.slice(0, shown).map((part, index) => (
+          <details key={index} class="file card" open>
+            <summary>
+              <code>
+                <Text text={part.name} />
+              </code>
+              {part.added + part.removed > 0 && <Tally counts={[part]} />}
+            </summary>
+            <Block text={part.text} />
+          </details>
+        ))}
         {more}
       </section>
     );

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { cellsOf, type Style } from "../fleet/cells.js";
 import type { Item } from "../fleet/model.js";
-import { ago, Badge, fullTime, href, Icon, Link, Notice, now, Text, type Tone } from "./kit.js";
+import { Await, ago, Badge, fullTime, href, Icon, Link, type Loaded, Notice, now, Text, type Tone } from "./kit.js";
 
 export const at = (path = "", query?: Record<string, string | undefined>) => href(`/fleet${path}`, query);
 
@@ -62,6 +62,7 @@ export function Segments(props: { current: string; names: string[]; to(name: str
 
 export const FleetHeader = ({ current }: { current: string }) => (
   <header class="fleet-header">
+    <h1>Fleet</h1>
     <Segments
       current={current}
       names={["agents", "tasks", "usage"]}
@@ -94,3 +95,13 @@ export const Heading = ({ title, badge, facts = [], children }: HeadingProps) =>
     {children && <div class="tools">{children}</div>}
   </header>
 );
+
+/** On a phone the heading has the only way back, so there is one while its subject loads, or if that has gone. */
+export function Opening<TData>(props: { title: string; of: Loaded<TData>; children(data: TData): ComponentChildren }) {
+  return (
+    <>
+      {props.of.data === undefined && <Heading title={props.title} />}
+      <Await of={props.of}>{props.children}</Await>
+    </>
+  );
+}

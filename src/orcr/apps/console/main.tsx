@@ -1,12 +1,12 @@
 // The console's Fleet tab. It runs in the browser, and is bundled by scripts/bundle-console.mjs.
-import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { type ComponentChildren, render } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { DrawScreen } from "../../../console/shared/screen.js";
 import { AgentView } from "./agent.js";
 import { Board } from "./board.js";
 import { type PageFeed, useFeed } from "./feed.js";
 import { at, lastList } from "./frame.js";
-import { Notice, type PageRoute } from "./kit.js";
+import { Notice, navigate, type PageRoute, useOpenedPane } from "./kit.js";
 import { LoopView } from "./loop.js";
 import { Overview } from "./overview.js";
 import { RequestView } from "./request.js";
@@ -23,31 +23,35 @@ function detailOf({ path: [view, ...rest], query }: PageRoute, feed: PageFeed) {
   return view === "new" ? <StartView kind={query.kind} feed={feed} /> : undefined;
 }
 
+const Detail = ({ children }: { children: ComponentChildren }) => (
+  <article class="detail" {...useOpenedPane()}>
+    {children}
+  </article>
+);
+
 function FleetScreen(route: PageRoute) {
   const feed = useFeed();
-  const { path, query } = route;
-  const [filter, setFilter] = useState("");
-  useEffect(() => void (query.q && setFilter(query.q)), [query]);
+  const detail = detailOf(route, feed);
+  // What is open stands beside the list that it was opened from.
+  const [beside, setBeside] = useState<PageRoute>({ path: [], query: {} });
+  useLayoutEffect(() => void (detail || setBeside(route)), [route.query]);
+  const { path, query } = detail ? beside : route;
+  lastList.address = at(path.map((segment) => `/${segment}`).join(""), query);
+  const filter = (q: string) =>
+    detail ? setBeside({ path, query: { q } }) : navigate(at("", { q }), { replace: true });
   const outage = feed.outage && <Notice tone="bad">{feed.outage}</Notice>;
   if (!feed.hasSnapshot) return outage || <div class="loading" role="status" aria-label="Loading" />;
-  const detail = detailOf(route, feed);
-  // Not from `location`, which is ahead of the route if an event is drawn just after a link is followed.
-  if (!detail) lastList.address = at(path.map((segment) => `/${segment}`).join(""), query);
   function list() {
     if (path[0] === "tasks") return <Board feed={feed} />;
     if (path[0] === "usage") return <UsageView period={query.period} />;
-    return <Overview feed={feed} filter={filter} onFilter={setFilter} />;
+    return <Overview feed={feed} filter={query.q ?? ""} onFilter={filter} />;
   }
   return (
     <>
       {outage}
       <div class={detail ? "fleet opened" : "fleet"}>
         <div class="side">{list()}</div>
-        {detail && (
-          <article class="detail" key={path.join("/")}>
-            {detail}
-          </article>
-        )}
+        {detail && <Detail key={route.path.join("/")}>{detail}</Detail>}
       </div>
     </>
   );

@@ -38,7 +38,7 @@ function Need({ item }: { item: Item }) {
   const to = addressOf(item);
   return (
     <Link class={`need card ${tone}`} to={to} current={to === location.pathname}>
-      <strong class="clip">
+      <strong>
         <Text text={item.path} />
       </strong>
       {since && <When time={since} />}
@@ -49,6 +49,11 @@ function Need({ item }: { item: Item }) {
       {item.kind === "approval" && item.approval.cwd && (
         <span class="where quiet">
           in <Text text={item.approval.cwd} />
+        </span>
+      )}
+      {item.kind === "approval" && item.approval.targets.length > 0 && (
+        <span class="where quiet">
+          Real target: <Text text={item.approval.targets.join(", ")} />
         </span>
       )}
     </Link>

@@ -1,5 +1,7 @@
 // The questions, or the plan, that an agent is blocked on.
+import { useId } from "preact/hooks";
 import type { Question } from "../../contract/schemas/agent.js";
+import { chosen } from "../../features/agents/questions.js";
 import { call } from "./api.js";
 import { type Acting, Guarded, useDraft } from "./controls.js";
 import { LongText, Text } from "./kit.js";
@@ -11,19 +13,25 @@ interface Picked {
 
 const NOTHING: Picked = { choices: [], words: "" };
 
-const LONGEST_CHOICE = 150;
+const LONGEST_ANSWER = 2000;
 
-/** A choice goes by its own words, which may be a number, unless those would not get through in a list. */
-function answerOf({ choices }: Question, picked: Picked = NOTHING): string {
-  const named = picked.choices.map((index) => {
-    const choice = choices[index] ?? "";
-    return choice.includes(",") || choice !== choice.trim() || choice.length > LONGEST_CHOICE ? index + 1 : choice;
-  });
-  return picked.words.trim() || named.join(",");
+/**
+ * The server reads an answer as choices if it can, by their words or their numbers. This is the first spelling that it
+ * reads as the owner meant: a typed 2 must not become the second choice, nor the choice "1,000" the one named "1".
+ */
+function answerOf(question: Question, { choices, words }: Picked = NOTHING): string {
+  const read = (answer: string) => chosen([question], [answer]).flat().join("\n");
+  const typed = words.trim();
+  if (typed) return /^[\d\s,]+$/.test(typed) && read(typed) !== typed ? `"${typed}"` : typed;
+  const meant = choices.map((index) => question.choices[index]);
+  const byNumber = (zeros: string) => choices.map((index) => `${zeros}${index + 1}`).join(",");
+  const spellings = [meant.join(","), byNumber("")].filter(({ length }) => length <= LONGEST_ANSWER);
+  return spellings.find((answer) => read(answer) === meant.join("\n")) ?? byNumber("0000");
 }
 
 function Asked({ question, picked, onPick }: { question: Question; picked: Picked; onPick(picked: Picked): void }) {
   const { text, choices, multiple, plan } = question;
+  const group = useId();
   function pick(index: number) {
     const others = multiple ? picked.choices.filter((other) => other !== index) : [];
     onPick({
@@ -34,7 +42,7 @@ function Asked({ question, picked, onPick }: { question: Question; picked: Picke
   const label = plan ? "Or say what to change" : "Your own answer";
   return (
     <fieldset>
-      <h3>{plan ? "Its plan" : "It asks"}</h3>
+      <h2>{plan ? "Its plan" : "It asks"}</h2>
       <p class="prose">
         <LongText text={text} />
       </p>
@@ -42,6 +50,7 @@ function Asked({ question, picked, onPick }: { question: Question; picked: Picke
         <label key={index} class="choice">
           <input
             type={multiple ? "checkbox" : "radio"}
+            name={group}
             checked={picked.choices.includes(index)}
             onChange={() => pick(index)}
           />

@@ -1,23 +1,22 @@
 // What came of something: a sentence, and under it whatever a program printed.
-import { useState } from "preact/hooks";
-import { Block, counted, Notice, Text } from "./kit.js";
+import { Block, Notice, Text, useLatest } from "./kit.js";
 
 const LAST_LINES = 15;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: A colour begins with the escape character.
+const COLOURS = /\x1b\[[\d;]*m/g;
+
+/** Many programs colour what they print, even into a pipe. Any other control code is still shown. */
+export const withoutColours = (text: string) => text.replace(COLOURS, "");
+
 /** A program says how it went at the end, so that is what shows first. */
 export function Printed({ text }: { text: string }) {
-  const [isWhole, setWhole] = useState(false);
-  const lines = text.trimEnd().split("\n");
-  const hidden = isWhole ? 0 : Math.max(0, lines.length - LAST_LINES);
+  const { latest, earlier } = useLatest(withoutColours(text).trimEnd().split("\n"), "line", LAST_LINES);
   if (text.trim() === "") return null;
   return (
     <div class="printed">
-      {hidden > 0 && (
-        <button type="button" class="more" onClick={() => setWhole(true)}>
-          Show {counted(hidden, "earlier line")}
-        </button>
-      )}
-      <Block text={lines.slice(hidden).join("\n")} />
+      {earlier}
+      <Block text={latest.join("\n")} first={Infinity} />
     </div>
   );
 }

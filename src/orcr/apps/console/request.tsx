@@ -6,9 +6,8 @@ import { isPooled } from "../fleet/model.js";
 import { call, useRead } from "./api.js";
 import { Guarded, Sheet, useActing, useDraft } from "./controls.js";
 import type { PageFeed } from "./feed.js";
-import { addressOf, at, Heading } from "./frame.js";
+import { addressOf, at, Heading, Opening } from "./frame.js";
 import {
-  Await,
   Badge,
   Icon,
   Input,
@@ -142,5 +141,9 @@ function Pending({ approval, feed }: { approval: Approval; feed: PageFeed }) {
 export function RequestView({ id, feed }: { id: string; feed: PageFeed }) {
   const shown = useRead("approval.show", { id }, EVERY_MS);
   feed.focus = shown.data?.approval.path;
-  return <Await of={shown}>{({ approval }) => <Pending approval={approval} feed={feed} />}</Await>;
+  return (
+    <Opening title="Request" of={shown}>
+      {({ approval }) => <Pending approval={approval} feed={feed} />}
+    </Opening>
+  );
 }

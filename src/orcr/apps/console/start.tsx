@@ -1,6 +1,6 @@
 // The form that starts an agent or adds a task.
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { PERMISSION_MODES, type PermissionMode } from "../../contract/agent.js";
 import type { PageDefaults } from "../../contract/console.js";
 import { api, call } from "./api.js";
@@ -96,24 +96,32 @@ const Tick = ({ name, label }: { name: string; label: string }) => (
 function Form({ isTask, defaults, pools }: { isTask: boolean; defaults: PageDefaults; pools: string[] }) {
   const acting = useActing();
   const form = useRef<HTMLFormElement>(null);
-  const [prompt, setPrompt] = useDraft("new");
+  // All of it is kept: a prompt that came back without its folder or permissions would be started with the wrong ones.
+  const [draft, setDraft] = useDraft("new");
+  const typed: Record<string, string> = JSON.parse(draft || "{}");
+  useLayoutEffect(() => {
+    for (const field of form.current?.querySelectorAll<HTMLInputElement>("[name]") ?? []) {
+      if (field.type === "checkbox") field.checked = field.name in typed;
+      else field.value = typed[field.name] ?? "";
+    }
+  }, [isTask, pools.length]);
+  const entries = () => new FormData(form.current ?? undefined);
   async function submit() {
-    const address = await start(isTask, new FormData(form.current ?? undefined));
-    setPrompt("");
+    const address = await start(isTask, entries());
+    setDraft("");
     navigate(address, { replace: true });
   }
   return (
     <>
-      <form class="body" ref={form} onSubmit={(event) => event.preventDefault()}>
+      <form
+        class="body"
+        ref={form}
+        onInput={() => setDraft(JSON.stringify(Object.fromEntries(entries())))}
+        onSubmit={(event) => event.preventDefault()}
+      >
         <div class="entry-fields">
           <Field label="Prompt" wide>
-            <textarea
-              name="prompt"
-              rows={4}
-              placeholder="What should it do?"
-              value={prompt}
-              onInput={(event) => setPrompt(event.currentTarget.value)}
-            />
+            <textarea name="prompt" rows={4} placeholder="What should it do?" />
           </Field>
           <Line label="Name" name="path" placeholder="A random one" />
           <Choice label="Provider" name="agent" usual={defaults.provider} options={defaults.providers} />
@@ -138,7 +146,7 @@ function Form({ isTask, defaults, pools }: { isTask: boolean; defaults: PageDefa
         <div class="buttons">
           <Guarded
             class="primary"
-            disabled={acting.isBusy || (isTask && !prompt.trim())}
+            disabled={acting.isBusy || (isTask && !typed.prompt?.trim())}
             onPress={() => acting.run(submit)}
           >
             {isTask ? "Add the task" : "Start the agent"}

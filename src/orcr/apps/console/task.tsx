@@ -3,8 +3,8 @@ import { ofTask } from "../fleet/model.js";
 import { call, RARELY_MS, useRead } from "./api.js";
 import { Confirmed, useActing } from "./controls.js";
 import type { PageFeed } from "./feed.js";
-import { at, Heading, StatusBadge } from "./frame.js";
-import { Await, Link, LongText, navigate, Text } from "./kit.js";
+import { at, Heading, Opening, StatusBadge } from "./frame.js";
+import { Link, LongText, navigate, Text } from "./kit.js";
 import { Printed, Report } from "./report.js";
 import { Work } from "./work.js";
 
@@ -48,7 +48,7 @@ function OpenTask({ task }: { task: TaskDetails }) {
   const facts = [
     agent,
     `onto ${branch}`,
-    `attempt ${attempts} of ${max_attempts}`,
+    attempts > 0 && `attempt ${attempts} of ${max_attempts}`,
     review && `reviewed by ${review}`,
     after.length > 0 && `after ${after.join(", ")}`,
   ];
@@ -96,6 +96,8 @@ function OpenTask({ task }: { task: TaskDetails }) {
 export function TaskView({ path, feed }: { path: string; feed: PageFeed }) {
   feed.focus = path;
   return (
-    <Await of={useRead("task.show", { target: `/${path}` }, RARELY_MS)}>{({ task }) => <OpenTask task={task} />}</Await>
+    <Opening title={path} of={useRead("task.show", { target: `/${path}` }, RARELY_MS)}>
+      {({ task }) => <OpenTask task={task} />}
+    </Opening>
   );
 }

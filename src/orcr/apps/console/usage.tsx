@@ -4,7 +4,7 @@ import type { Output } from "../../contract/index.js";
 import { useRead } from "./api.js";
 import { Budgets } from "./budgets.js";
 import { at, FleetHeader, PoolWarnings, Segments } from "./frame.js";
-import { Await, Empty, now, Text } from "./kit.js";
+import { Await, Bars, Empty, now, sum, Text } from "./kit.js";
 import { compact, Meter } from "./meter.js";
 
 type Sums = Output<"usage.sum">;
@@ -17,8 +17,7 @@ const TOP_PATHS = 10;
 
 const dayName = (day: string) =>
   new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
-const sumOf = (rows: SumRow[], count = (row: SumRow) => row.input + row.output) =>
-  rows.reduce((sum, row) => sum + count(row), 0);
+const sumOf = (rows: SumRow[], count = (row: SumRow) => row.input + row.output) => sum(rows.map(count));
 
 /** The largest first. */
 function groups(rows: SumRow[], by: "provider" | "path"): [name: string, tokens: number][] {
@@ -37,46 +36,34 @@ function lastDays(rows: SumRow[], count: number): string[] {
 }
 
 function Days({ rows, days }: { rows: SumRow[]; days: string[] }) {
-  const [picked, setPicked] = useState(days.at(-1) ?? "");
+  const [picked, setPicked] = useState(days.length - 1);
   const providers = groups(rows, "provider").map(([name]) => name);
-  const tokens = (day: string, provider?: string) =>
-    sumOf(rows.filter((row) => row.day === day && (provider ?? row.provider) === row.provider));
-  const most = Math.max(1, ...days.map((day) => tokens(day)));
+  const tones = providers.map((_, index) => SERIES[index % SERIES.length] ?? "");
+  const counts = days.map((day) =>
+    providers.map((provider) => sumOf(rows.filter((row) => row.day === day && row.provider === provider))),
+  );
+  const nameOf = (at: number) => dayName(days[at] ?? "");
   return (
-    <figure class="days card">
-      <figcaption>
-        <strong>{dayName(picked)}</strong>
+    <div class="days card">
+      <p>
+        <strong>{nameOf(picked)}</strong>
         {providers.map((name, index) => (
           <span key={name}>
-            <span class={`dot ${SERIES[index % SERIES.length]}`} />
-            <Text text={name} /> <span class="quiet">{compact(tokens(picked, name))}</span>
+            <span class={`dot ${tones[index]}`} />
+            <Text text={name} /> <span class="quiet">{compact(counts[picked]?.[index] ?? 0)}</span>
           </span>
         ))}
-      </figcaption>
-      <div class="plot" data-most={compact(most)}>
-        {days.map((day) => (
-          <button
-            key={day}
-            type="button"
-            aria-pressed={day === picked}
-            aria-label={`${dayName(day)}: ${tokens(day).toLocaleString()} tokens`}
-            onClick={() => setPicked(day)}
-          >
-            {providers.map((name, index) => (
-              <span
-                key={name}
-                class={SERIES[index % SERIES.length]}
-                style={{ height: `${(tokens(day, name) / most) * 100}%` }}
-              />
-            ))}
-          </button>
-        ))}
-      </div>
-      <p class="axis quiet">
-        <span>{dayName(days[0] ?? "")}</span>
-        <span>{dayName(days.at(-1) ?? "")}</span>
       </p>
-    </figure>
+      <Bars
+        name="Tokens by day"
+        counts={counts}
+        tones={tones}
+        axis={[nameOf(0), nameOf(days.length - 1)]}
+        picked={picked}
+        labelOf={(at) => `${nameOf(at)}: ${sum(counts[at] ?? []).toLocaleString()} tokens`}
+        onPick={setPicked}
+      />
+    </div>
   );
 }
 

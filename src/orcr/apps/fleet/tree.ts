@@ -66,10 +66,17 @@ function nest(items: Item[]): TreeNode {
   return root;
 }
 
+/** Whatever its row may give as its status, its provider or its place. */
+function factsOf(item: Item) {
+  if (item.kind === "agent") return [item.agent.status, item.agent.exit_reason, item.agent.agent, placeOf(item.agent)];
+  if (item.kind === "task") return [item.kind, item.task.status, item.task.agent];
+  if (item.kind === "loop") return [item.kind, item.loop.status, item.loop.end_reason];
+  return item.kind === "run" ? [item.kind, item.run.status] : [];
+}
+
 function matches(item: Item, filter: string): boolean {
-  const facts = item.kind === "agent" ? [item.agent.status, item.agent.agent, placeOf(item.agent)] : [item.kind];
-  const words = [...facts, item.kind === "task" ? item.task.status : ""].join(" ");
-  return filter.split(" ").every((word) => `${item.path} ${words}`.toLowerCase().includes(word));
+  const words = [item.path, ...factsOf(item)].join(" ").toLowerCase();
+  return filter.split(" ").every((word) => words.includes(word));
 }
 
 /** Pending approvals first, then the agents, then the loops. */
