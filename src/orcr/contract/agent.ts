@@ -6,6 +6,11 @@ export const EXIT_REASONS = ["completed", "reaped", "killed", "canceled", "timeo
 export const TERMINAL_NAMES = ["tmux", "herdr"] as const;
 /** The reasons for which a wait ends well. */
 export const GOOD_REASONS = ["turn_complete", "completed", "reaped"];
+/** The endings that nobody chose. Whoever kills an agent knows of it. */
+const MISHAPS: readonly ExitReason[] = ["failed", "lost", "timeout"];
+/** An agent that ends with no answer has an `error`, whatever the reason. */
+export const endedBadly = ({ exit_reason, error }: { exit_reason: ExitReason | null; error: string | null }) =>
+  exit_reason !== null && (MISHAPS.includes(exit_reason) || error !== null);
 export const GC_MODES = ["auto", "immediate", "never"] as const;
 /** From the narrowest to the widest. */
 export const PERMISSION_MODES = ["read-only", "ask", "bypass"] as const;

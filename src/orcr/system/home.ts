@@ -1,4 +1,5 @@
 import { environmentError, errnoOf, messageOf } from "../contract/errors.js";
+import { SEGMENT } from "../contract/paths.js";
 import type { Env } from "../contract/protocol.js";
 
 // Importing node:fs as a module loads streams and promises too, which every command would pay for.
@@ -68,5 +69,8 @@ export function socketPath(home: Pick<Home, "root">, name = "orcr.sock"): string
 
 export const agentDataDir = (home: Home, { path, uuid }: { path: string; uuid: string }) => join(home.data, path, uuid);
 
+/** The UUIDs, one on each line, of the pool's bad endings that a wait in this home has reported. */
+export const reportedFile = ({ pools }: Home, pool: string) => join(pools, `${pool}.reported`);
+
 export const poolsOf = ({ pools }: Home): string[] =>
-  fs.existsSync(pools) ? fs.readdirSync(pools).filter((name) => /^[a-z0-9_-]+$/.test(name)) : [];
+  fs.existsSync(pools) ? fs.readdirSync(pools).filter((name) => SEGMENT.test(name)) : [];

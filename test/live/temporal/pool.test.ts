@@ -61,6 +61,36 @@ test("an agent runs on the worker with its labels, and any machine of the pool r
   );
 });
 
+test("a pattern takes in the bad endings that this home has not heard of, pooled or local", async () => {
+  const start = (path, prompt, more = {}) => sdk.agent.run({ path, prompt, pool: pool.name, labels, ...more });
+  const end = async (...args) => {
+    const { path, uuid } = await start(...args);
+    await pool.workflowOf(path, uuid).result();
+  };
+  async function waited(home) {
+    const { code, stdout } = await home.orcr("agent", "wait", "batch/*");
+    return [code, ...stdout.trim().split("\n").sort()];
+  }
+  await Promise.all([
+    end("batch/crashed", "@exit 3"),
+    end("batch/again", "@exit 3"),
+    end("batch/done", "hi", { gc: "immediate" }),
+    caller.run("batch/local", "@exit 3").then(() => caller.until("batch/local", "ended")),
+  ]);
+  await start("batch/again", "hi");
+  await eventually(async () =>
+    expect((await caller.json("agent", "ls", "batch/*", "--status", "ended")).agents).toHaveLength(4),
+  );
+
+  const [fine, crashed] = ["batch/again turn_complete", "batch/crashed failed"];
+  expect(await waited(caller)).toEqual([5, fine, crashed, "batch/local failed"]);
+  expect(await waited(caller)).toEqual([0, fine]);
+  expect(await waited(wide)).toEqual([5, fine, crashed]);
+  expect(await waited(wide)).toEqual([0, fine]);
+  expect((await other.json("agent", "kill", "batch/*")).skipped).toEqual([]);
+  await eventually(async () => expect(await waited(other)).toEqual([5, crashed]));
+});
+
 test("work that no worker matches stays queued, until it is killed", async () => {
   const agent = await sdk.agent.run({ name: "gpu", prompt: "hi", pool: pool.name, labels: { gpu: "yes" } });
   expect(await agent.wait({ timeout: "1s" })).toMatchObject({ status: "queued", reason: "wait_timeout" });

@@ -20,6 +20,10 @@ export function notAmong(pooled: Agent[] | undefined): (local: Agent) => boolean
   return (local) => !pooled || !isHosted(local) || (local.status !== "ended" && !active.has(local.path));
 }
 
+/** Of the agents at one path, an active one comes before an ended one, and then the newer first. */
+export const byClaim = (a: Agent, b: Agent) =>
+  Number(a.status === "ended") - Number(b.status === "ended") || b.created_at.localeCompare(a.created_at);
+
 export function parseLabels(texts: string[] | undefined): Labels | undefined {
   const pairs = texts?.map((text) => {
     const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];

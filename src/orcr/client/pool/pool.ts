@@ -93,6 +93,8 @@ export class Pool {
     }
   }
 
+  /** Active or ended. One listing, so that none is missed as it goes from the one to the other. */
+  all = (pattern: string) => this.#list(undefined, pattern);
   active = (pattern?: string) => this.#list("ExecutionStatus = 'Running'", pattern);
   /** Newest first. */
   ended = (pattern: string | undefined, limit: number) => this.#list("ExecutionStatus != 'Running'", pattern, limit);
@@ -142,9 +144,13 @@ export class Pool {
     return pollers.map(({ identity }) => identity ?? "");
   }
 
-  #list(condition: string, pattern: string | undefined, limit = Number.POSITIVE_INFINITY): Promise<Pooled[]> {
+  #list(
+    condition: string | undefined,
+    pattern: string | undefined,
+    limit = Number.POSITIVE_INFINITY,
+  ): Promise<Pooled[]> {
     const fixed = pattern?.replace(/\*.*/, "") ?? "";
-    const query = `WorkflowType = '${AGENT_WORKFLOW}' AND WorkflowId STARTS_WITH '${workflowIdOf(this.name, fixed)}' AND ${condition}`;
+    const query = `WorkflowType = '${AGENT_WORKFLOW}' AND WorkflowId STARTS_WITH '${workflowIdOf(this.name, fixed)}'${condition ? ` AND ${condition}` : ""}`;
     const matches = pattern === undefined ? () => true : matcher(pattern);
     return this.temporal.use(async (client) => {
       const found: Pooled[] = [];

@@ -2,10 +2,10 @@
 
 import { OrcrError } from "../../contract/errors.js";
 import { hasWildcard, isOnlyUuid, isUuidPrefix, resolvePattern } from "../../contract/paths.js";
-import type { Agent } from "../../contract/schemas/agent.js";
 import type { LocalLink } from "../local-link.js";
-import { isHosted, notAmong } from "./membership.js";
+import { byClaim, isHosted, notAmong } from "./membership.js";
 import { Pool, type Pooled } from "./pool.js";
+import { awaitedIn } from "./reported.js";
 import { connect, type Temporal } from "./temporal.js";
 
 const links = new WeakMap<LocalLink, { temporal?: Promise<Temporal>; pools: Map<string, Pool> }>();
@@ -29,10 +29,6 @@ export const orMissing = <Result>(work: Promise<Result>) =>
     if (error instanceof OrcrError && error.code === "not_found") return undefined;
     throw error;
   });
-
-/** An active agent comes before an ended one, and then the newer first. */
-const byClaim = (a: Agent, b: Agent) =>
-  Number(a.status === "ended") - Number(b.status === "ended") || b.created_at.localeCompare(a.created_at);
 
 export class PoolResolver {
   /** What could not be asked, where the call could do without. */
@@ -90,7 +86,7 @@ export class PoolResolver {
   }
 
   /** Sorts targets and patterns into those for this machine's server and the pooled agents. */
-  async split(texts: string[]): Promise<{ here: string[]; pooled: Pooled[] }> {
+  async split(texts: string[], purpose: "kill" | "wait"): Promise<{ here: string[]; pooled: Pooled[] }> {
     const here: string[] = [];
     const pooled = new Map<string, Pooled>();
     for (const text of texts) {
@@ -100,8 +96,13 @@ export class PoolResolver {
         else here.push(text);
         continue;
       }
-      const { agents } = await this.client.callHere("agent.ls", { pattern: text });
-      const search = this.inPools((pool) => pool.active(resolvePattern(text, this.scope)));
+      const { agents } = await this.client.callHere(purpose === "wait" ? "pool.awaited" : "agent.ls", {
+        pattern: text,
+      });
+      const pattern = resolvePattern(text, this.scope);
+      const search = this.inPools((pool) =>
+        purpose === "wait" ? awaitedIn(this.client.home, pool, pattern) : pool.active(pattern),
+      );
       const found = await (agents.length > 0 ? search.catch(this.doWithout) : search);
       for (const { uuid } of agents.filter(notAmong(found?.map(({ agent }) => agent)))) here.push(uuid);
       for (const match of found?.reverse() ?? []) pooled.set(match.agent.uuid, match);

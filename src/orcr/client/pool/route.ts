@@ -14,7 +14,7 @@ async function killAll(
   resolver: PoolResolver,
   { targets, ...options }: Input<"agent.kill">,
 ): Promise<Output<"agent.kill">> {
-  const { here, pooled } = await resolver.split(targets);
+  const { here, pooled } = await resolver.split(targets, "kill");
   const result =
     here.length > 0
       ? await resolver.client.callHere("agent.kill", { ...options, targets: here })

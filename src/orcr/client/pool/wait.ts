@@ -9,6 +9,7 @@ import { waitHere } from "../wait-here.js";
 import { hasEnded } from "./agents.js";
 import { type Calls, callWorker } from "./call.js";
 import { type Pooled, seenAs } from "./pool.js";
+import { markReported } from "./reported.js";
 import { PoolResolver } from "./resolver.js";
 import { hasCause } from "./temporal.js";
 
@@ -97,8 +98,11 @@ async function lastLook({ pool, agent: { path, uuid } }: Pooled): Promise<WaitTa
 /** As a local wait, except that each pooled agent counts as settled from the first moment that it is. */
 export async function waitAnywhere(client: LocalLink, patterns: string[], options: WaitOptions): Promise<WaitResult> {
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, "The timeout");
-  const { here, pooled } = (await (await PoolResolver.of(client))?.split(patterns)) ?? { here: patterns, pooled: [] };
-  if (pooled.length === 0) return waitHere(client, patterns, options);
+  const { here, pooled } = (await (await PoolResolver.of(client))?.split(patterns, "wait")) ?? {
+    here: patterns,
+    pooled: [],
+  };
+  if (pooled.length === 0) return waitHere(client, here, options);
 
   const [late, over] = [new AbortController(), new AbortController()];
   const cancelTimer = timeoutMs === undefined ? undefined : runAt(Date.now() + timeoutMs, () => late.abort());
@@ -126,6 +130,7 @@ export async function waitAnywhere(client: LocalLink, patterns: string[], option
   try {
     const local = here.length > 0 ? waitHere(client, here, { ...options, signal }).then(({ targets }) => targets) : [];
     const targets = (await Promise.all([local, ...pooled.map(waitFor)])).flat();
+    markReported(client.home, targets);
     const timed_out = targets.some(({ reason }) => reason === "wait_timeout");
     return { targets, all_ok: targets.every(({ ok }) => ok), timed_out };
   } finally {

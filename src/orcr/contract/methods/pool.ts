@@ -64,6 +64,13 @@ export const poolMethods = {
     input: z.strictObject({ pool }),
     output: pools,
   },
+  "pool.awaited": {
+    description: "List this machine's share of the agents that a wait for a pattern takes in.",
+    ...READS,
+    internal: true,
+    input: z.strictObject({ pattern: z.string() }),
+    output: z.object({ agents: z.array(agent) }),
+  },
   "pool.serve": {
     description: "Say what a worker that starts in a folder offers a pool.",
     ...WRITES,

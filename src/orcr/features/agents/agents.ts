@@ -1,5 +1,5 @@
 import type { ExitReason } from "../../contract/agent.js";
-import { GOOD_REASONS } from "../../contract/agent.js";
+import { endedBadly, GOOD_REASONS } from "../../contract/agent.js";
 import type { Settings } from "../../system/config/settings.js";
 import { envFile, forgetEnv } from "../../system/env-files.js";
 import type { Home } from "../../system/home.js";
@@ -13,7 +13,7 @@ import type { AgentExtension } from "./extension.js";
 import { Holds } from "./holds.js";
 import { noAnswer } from "./no-answer.js";
 import type { AgentRecord, Pane, TurnEnd } from "./record.js";
-import { holdsSlot, isActive } from "./record.js";
+import { holdsSlot, isActive, viewOf } from "./record.js";
 import { Roster } from "./roster.js";
 import { Turns } from "./turns.js";
 export interface AgentDependencies {
@@ -59,9 +59,12 @@ export class Agents {
       const released = !holdsSlot(record);
       const unanswered = GOOD_REASONS.includes(reason) ? this.turns.table.unanswered(uuid) : undefined;
       const failure = unanswered && { message: record.life.block?.detail ?? noAnswer(record.path, unanswered) };
-      this.roster.update(uuid, { failure, ...patch, released, heldEnd: undefined }, { type: "ended", reason });
-      // Whoever kills an agent knows of it.
-      if (unanswered || ["failed", "lost", "timeout"].includes(reason)) this.roster.table.markUnreported(record);
+      const after = this.roster.update(
+        uuid,
+        { failure, ...patch, released, heldEnd: undefined },
+        { type: "ended", reason },
+      );
+      if (endedBadly(viewOf(after))) this.roster.table.markUnreported(record);
       if (released) this.store.afterCommit(() => forgetEnv(envFile(this.home, uuid)));
     });
     this.log.info(`${record.path} (${uuid}) ended: ${reason}${patch.failure ? `: ${patch.failure.message}` : ""}`);

@@ -8,7 +8,7 @@ import type { Agents } from "./agents.js";
 import type { Fleet } from "./fleet.js";
 import { noAnswer } from "./no-answer.js";
 import { isActive, viewOf } from "./record.js";
-import { activeMatches, resolveTarget, resolveTargets } from "./targets.js";
+import { activeMatches, awaitedMatches, resolveTarget, resolveTargets } from "./targets.js";
 import type { TurnRecord } from "./turn-table.js";
 import { agentsInHerdr } from "./unmanaged/herdr.js";
 import { agentsInTmux } from "./unmanaged/tmux.js";
@@ -79,7 +79,7 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
     },
 
     "agent.wait": ({ input, context: { caller } }) => {
-      const uuids = resolveTargets(roster, input.targets, caller.scope, { unreported: true }).map(({ uuid }) => uuid);
+      const uuids = resolveTargets(roster, input.targets, caller.scope, awaitedMatches).map(({ uuid }) => uuid);
       const timeoutMs = input.timeout === undefined ? undefined : parseDuration(input.timeout);
       return { uuids, events: (signal) => fleet.waits.follow({ uuids, waiter: caller.id, timeoutMs }, signal) };
     },

@@ -33,22 +33,21 @@ export function activeMatches(roster: Roster, pattern: string): AgentRecord[] {
   return roster.active().filter(({ path }) => matches(path));
 }
 
-/**
- * Exact targets, and the active agents that patterns match, each once. Fails if that is nobody.
- * With `unreported`, patterns also match the bad endings that no wait has reported.
- */
+/** A wait's pattern also matches the bad endings that no wait has reported. */
+export const awaitedMatches = (roster: Roster, pattern: string): AgentRecord[] => [
+  ...roster.table.unreported(pattern),
+  ...activeMatches(roster, pattern),
+];
+
+/** Exact targets, and the agents that patterns match, each once. Fails if that is nobody. */
 export function resolveTargets(
   roster: Roster,
   texts: string[],
   scope: string,
-  { unreported = false } = {},
+  matching = activeMatches,
 ): AgentRecord[] {
-  const matching = (pattern: string) => [
-    ...(unreported ? roster.table.unreported(pattern) : []),
-    ...activeMatches(roster, pattern),
-  ];
   const found = texts.flatMap((text) =>
-    hasWildcard(text) ? matching(resolvePattern(text, scope)) : resolveTarget(roster, text, scope),
+    hasWildcard(text) ? matching(roster, resolvePattern(text, scope)) : resolveTarget(roster, text, scope),
   );
   if (found.length === 0) {
     const hint = "A pattern passes over those that have ended; see them with: orcr agent ls --all";

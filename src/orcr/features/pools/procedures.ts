@@ -5,19 +5,21 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { invalidRequest, OrcrError } from "../../contract/errors.js";
+import { resolvePattern } from "../../contract/paths.js";
 import { implement } from "../../contract/procedures.js";
 import type { Env } from "../../contract/protocol.js";
 import { providerNames } from "../../providers/index.js";
 import { providersIn } from "../../system/config/schema.js";
 import type { Settings } from "../../system/config/settings.js";
 import type { Home } from "../../system/home.js";
-import { poolsOf } from "../../system/home.js";
+import { poolsOf, reportedFile } from "../../system/home.js";
 import { chooseFolder, choosePath } from "../agents/admit.js";
 import type { Agents } from "../agents/agents.js";
 import { providerNamed } from "../agents/faults.js";
 import { NEW_LIFE } from "../agents/lifecycle.js";
 import { capOf } from "../agents/queue.js";
 import { viewOf } from "../agents/record.js";
+import { awaitedMatches } from "../agents/targets.js";
 import { assertNarrowDefault, rootsOf } from "./caller.js";
 
 /** It lasts as long as the home, so that a worker that restarts finds its own queue again. */
@@ -89,9 +91,13 @@ export function poolProcedures({ home, settings, agents }: { home: Home; setting
     "pool.leave": ({ input }) => {
       if (!poolsOf(home).includes(input.pool))
         throw new OrcrError("not_found", `This home has not joined the pool ${input.pool}.`);
-      rmSync(join(home.pools, input.pool));
+      for (const file of [join(home.pools, input.pool), reportedFile(home, input.pool)]) rmSync(file, { force: true });
       return { pools: poolsOf(home) };
     },
+
+    "pool.awaited": ({ input, context: { caller } }) => ({
+      agents: awaitedMatches(roster, resolvePattern(input.pattern, caller.scope)).map(viewOf),
+    }),
 
     "pool.serve": async ({ input, context: { env } }) => {
       await agents.terminals.check();

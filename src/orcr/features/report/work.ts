@@ -1,6 +1,7 @@
 // What became of tasks, and of the agents that belong to none.
 
 import { existsSync } from "node:fs";
+import { endedBadly } from "../../contract/agent.js";
 import { isoTime } from "../../contract/duration.js";
 import type { Result } from "../../contract/index.js";
 import { matcher } from "../../contract/paths.js";
@@ -14,8 +15,6 @@ export interface WorkSources {
   store: Store;
   tasks: TaskRepository;
 }
-
-const BAD_ENDS = ["failed", "lost", "timeout"];
 
 function addTasks(report: WorkReport, { tasks }: WorkSources, pattern: string, since: number): void {
   for (const record of tasks.matching(pattern)) {
@@ -42,9 +41,8 @@ function addAgent(report: WorkReport, record: AgentRecord, since: number): void 
     else report.landed.push({ ...entry, at: isoTime(landed.at), branch, commit });
     return;
   }
-  const endedBadly = exit_reason && (BAD_ENDS.includes(exit_reason) || error);
   const waitsFor = blocked_detail ?? held;
-  if (endedBadly && record.statusAt >= since)
+  if (endedBadly({ exit_reason, error }) && record.statusAt >= since)
     report.failed.push({ ...entry, reason: error ?? `It ended (${exit_reason}).` });
   else if (waitsFor) report.waiting.push({ ...entry, reason: waitsFor });
   else if (["ended", "idle", "parked"].includes(status) && !discarded && !unopened && existsSync(folder)) {
