@@ -11,7 +11,7 @@ const LEAD = /\b(?:resets?|try again|retry(?:ing)?)\b(.{0,80})/gis;
 const STAMP = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?(?:Z|[+-]\d\d:?\d\d)?/;
 const SPAN = /^ (?:in|after) ~?((?:[\d.]+ ?[smhd][a-z]*(?:,? and |,? )?)+)/i;
 const CLOCK =
-  /^ (?:at |on )?(?:([a-z]{3})[a-z]* (\d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d\d?)(?=:|\s?[ap]m)(?::(\d\d))?\s?([ap]m)?(?: \(([\w/+-]+)\))?/i;
+  /^ (?:at |on )?(?:(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? (?:at )?)?(?:([a-z]{3})[a-z]* (\d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?(\d\d?)(?=:|\s?[ap]m)(?::(\d\d))?\s?([ap]m)?(?: \(([\w/+-]+)\))?/i;
 
 const spanMs = (text: string) =>
   [...text.toLowerCase().matchAll(/([\d.]+) ?(ms|[smhd])/g)].reduce(
@@ -19,13 +19,16 @@ const spanMs = (text: string) =>
     0,
   );
 
-function clockTime([, month = "*", day = "*", hour, minute = "0", half, timezone]: RegExpExecArray, now: number) {
+function clockTime(
+  [, weekday = "*", month = "*", day, hour, minute = "0", half, timezone]: RegExpExecArray,
+  now: number,
+) {
+  // Cron would take either of a date and a weekday.
+  const date = day ? `${day} ${month} *` : `* * ${weekday}`;
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
   try {
     // A time that has only just passed does not mean tomorrow's.
-    const next = new Cron(`${Number(minute)} ${hours} ${day} ${month} *`, { timezone }).nextRun(
-      new Date(now - HOUR_MS),
-    );
+    const next = new Cron(`${Number(minute)} ${hours} ${date}`, { timezone }).nextRun(new Date(now - HOUR_MS));
     // The seconds are left out of it.
     return next ? next.getTime() + MINUTE_MS : undefined;
   } catch {
