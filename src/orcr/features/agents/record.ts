@@ -33,7 +33,7 @@ export interface Worktree {
   /** It lies outside the agent's data folder, so that removing the data cannot take work with it. */
   folder: string;
   branch: string;
-  /** The commit that the branch starts from. */
+  /** The commit that the branch starts from. Nothing in its history is the agent's work. */
   base: string;
   /** The ref that gives `base` at the launch. */
   start?: string;

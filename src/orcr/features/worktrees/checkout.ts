@@ -64,8 +64,12 @@ function confined(dir: string, command: string): string {
 export class Checkout {
   readonly env: Env;
   readonly #config = new Map<string, string>();
-  /** A conflict is for the agent to settle, and not for a recording of how another was settled. */
-  readonly #settings = ["rerere.enabled=false"];
+  readonly #settings = [
+    // A conflict is for the agent to settle, and not for a recording of how another was settled.
+    "rerere.enabled=false",
+    // An index is copied between git folders, so it must be one file.
+    "core.splitIndex=false",
+  ];
   #sandbox: Sandbox | undefined;
 
   private constructor(

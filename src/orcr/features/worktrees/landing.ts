@@ -8,8 +8,8 @@ import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { commandFailed, finishing, tailOf } from "./checkout.js";
-import { isAncestor, notesOf, readRef, repositoryOf } from "./places.js";
-import { mergeIn, rebase } from "./rebase.js";
+import { isAncestor, notesOf, readRef, realTree, repositoryOf } from "./places.js";
+import { mergeableTip, mergeIn, rebase } from "./rebase.js";
 import { finishedWork, unsettledFiles } from "./unfinished.js";
 import { allEnded, Workbench } from "./workbench.js";
 
@@ -86,9 +86,10 @@ async function fastForward(
   result: string,
   [wait, ...waits] = LOCK_WAITS_MS,
 ): Promise<boolean> {
-  const { commit, checkout: folder } = await tipOf(checkout, target);
+  const { commit, checkout: named } = await tipOf(checkout, target);
   if (commit !== tip || result === tip) return commit === tip;
   const env = { ...checkout.env, ...finishing(checkout.worktree) };
+  const folder = named && (await realTree(checkout.worktree, env, named));
   const merge = [
     "merge",
     "--quiet",
@@ -145,7 +146,7 @@ export async function land(
     if (!isClean) await bench.switchTo(snapshot);
     for (let round = 1; round <= ROUNDS; round++) {
       const { commit: tip } = round === 1 ? start : await tipOf(checkout, target);
-      const commit = await rebase(bench, snapshot, tip, message);
+      const commit = await rebase(bench, snapshot, tip, request);
       const checkOutput = await runCheck(bench, request);
       signal.throwIfAborted();
       const passed = { target, commit, from: tip, at: Date.now() };
@@ -176,21 +177,26 @@ export async function settleLanding(checkout: Checkout, record: (landed: Landed)
   rmSync(journalOf(worktree));
 }
 
-/** Begins a merge of the branch in the agent's own worktree, so that it has only the markers to settle. Gives their files. */
-export async function beginMerge(checkout: Checkout, target: string, message: string): Promise<string[]> {
+/**
+ * Begins a merge of the branch in the agent's own worktree, so that it has only the markers to settle. Gives their
+ * files, and the commit from which the agent's own work now counts.
+ */
+export async function beginMerge(checkout: Checkout, target: string, message: string) {
   const { worktree, env } = checkout;
+  const { base } = worktree;
   const bench = new Workbench(checkout);
   const [work, { commit: tip }] = await allEnded([bench.snapshot(message), tipOf(checkout, target)]);
   const { commit: snapshot } = work;
   const { marked, unchosen } = await unsettledFiles(bench, work);
-  if (work.isRebasing || marked.length + unchosen.length > 0) return [...marked, ...unchosen];
+  if (work.isRebasing || marked.length + unchosen.length > 0) return { conflicts: [...marked, ...unchosen], base };
+  const other = await mergeableTip(bench, tip);
   // With nothing to merge, the failed try is not committed, and so never lands as a commit of its own.
-  if (await isAncestor(repositoryOf(worktree, env), tip, snapshot)) return [];
+  if (await isAncestor(repositoryOf(worktree, env), other, snapshot)) return { conflicts: [], base };
   note(worktree, { snapshot });
   await bench.switchTo(snapshot);
-  const files = await mergeIn(bench, tip);
+  const conflicts = await mergeIn(bench, other);
   bench.publish();
   await bench.handOver(snapshot);
   rmSync(journalOf(worktree));
-  return files;
+  return { conflicts, base: other === tip ? base : other };
 }

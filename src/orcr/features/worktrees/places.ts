@@ -31,6 +31,14 @@ export async function readRef(place: GitPlace, ref: string) {
   return name === ref ? { commit, checkout: checkout || undefined } : undefined;
 }
 
+/** Git names the main working tree after the git folder, which is wrong if that was made with `--separate-git-dir`. */
+export async function realTree({ repository, source }: Worktree, env: Env, named: string): Promise<string> {
+  if (!source || named === source || named !== repository.replace(/\/\.git$/, "")) return named;
+  // The source may be a worktree that has gone since.
+  const gitDir = await git({ folder: source, env }, ["rev-parse", "--absolute-git-dir"]).catch(() => "");
+  return gitDir === `${repository}\n` ? source : named;
+}
+
 export const isAncestor = async (place: GitPlace, commit: string, of: string) =>
   (await git(place, ["merge-base", "--is-ancestor", commit, of]).catch(orNone)) !== undefined;
 

@@ -3,7 +3,7 @@
 import { stateConflict } from "../../contract/errors.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, itemsOf, orNone } from "../../system/git.js";
-import { repositoryOf } from "./places.js";
+import { isAncestor, repositoryOf } from "./places.js";
 import type { Workbench } from "./workbench.js";
 
 const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
@@ -39,7 +39,7 @@ export async function mergeIn(bench: Workbench, commit: string): Promise<string[
 }
 
 /** The agent's own commits, oldest first, each followed by its parents. */
-export async function ownCommits(place: GitPlace, work: string, others: string[]): Promise<string[][]> {
+async function ownCommits(place: GitPlace, work: string, others: string[]): Promise<string[][]> {
   const listed = await git(place, ["rev-list", "--parents", "--topo-order", "--reverse", work, "--not", ...others]);
   return listed
     .split("\n")
@@ -47,8 +47,24 @@ export async function ownCommits(place: GitPlace, work: string, others: string[]
     .map((line) => line.split(" "));
 }
 
+/**
+ * The commit to merge with in place of `tip`. If the branch lacks the worktree's start, as after a reset or with
+ * `--onto`, a merge would count the commits that it lacks as work. This one has the tip's files and both histories.
+ */
+export async function mergeableTip(bench: Workbench, tip: string): Promise<string> {
+  const { worktree, env } = bench.checkout;
+  if (await isAncestor(repositoryOf(worktree, env), worktree.base, tip)) return tip;
+  const args = ["commit-tree", "-p", tip, "-p", worktree.base, `${tip}^{tree}`];
+  return (await bench.git(args, "Leave out the commits that the base branch lacks\n")).trim();
+}
+
 /** Leaves the result checked out, and gives its commit. It is `tip` itself if the work adds nothing. */
-export async function rebase(bench: Workbench, work: string, tip: string, message: string): Promise<string> {
+export async function rebase(
+  bench: Workbench,
+  work: string,
+  tip: string,
+  { target, message }: { target: string; message: string },
+): Promise<string> {
   const { worktree, env } = bench.checkout;
   const commits = await ownCommits(repositoryOf(worktree, env), work, [tip, worktree.base]);
   const from = commits[0]?.[1] ?? work;
@@ -58,9 +74,9 @@ export async function rebase(bench: Workbench, work: string, tip: string, messag
   }
   // A rebase would forget how a merge settled its conflicts. It also stops at one that a later commit undid, and at a
   // file that the set-up command made and the branch now has.
-  await bench.switchTo(tip);
+  await bench.switchTo(await mergeableTip(bench, tip));
   const files = await mergeIn(bench, work);
-  if (files.length > 0) throw conflictIn(files, `The work conflicts with ${worktree.target}`);
+  if (files.length > 0) throw conflictIn(files, `The work conflicts with ${target}`);
   const isSame = (await bench.git(["diff-index", "--cached", "--quiet", tip]).catch(orNone)) !== undefined;
   const result = isSame ? tip : await bench.commit([tip], message);
   await bench.switchTo(result);

@@ -96,10 +96,13 @@ export class Work {
   beginMerge(uuid: string, env: Env): Promise<string[]> {
     return this.worktrees.inTurn(uuid, async (agent) => {
       const target = this.#targetOf(agent);
-      const conflicts = await this.#alone(agent, env, (checkout) =>
+      const { conflicts, base } = await this.#alone(agent, env, (checkout) =>
         beginMerge(checkout, target, this.#messageFor(agent)),
       );
-      this.worktrees.update(uuid, { conflicts: [...new Set([...conflicts, ...(agent.worktree.conflicts ?? [])])] });
+      this.worktrees.update(uuid, {
+        base,
+        conflicts: [...new Set([...conflicts, ...(agent.worktree.conflicts ?? [])])],
+      });
       return conflicts;
     });
   }

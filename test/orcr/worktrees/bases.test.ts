@@ -1,0 +1,68 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { homeWithRepository } from "../support/repository.js";
+
+test("work lands on another branch without the commits that it started from", async () => {
+  const home = await homeWithRepository();
+  home.git("branch", "release");
+  home.commit({ "shared.txt": "unreleased\n", "feature.txt": "unreleased\n" });
+  await home.worked("builds-on", "echo fix >> shared.txt");
+  expect(await home.attempt("worktree", "land", "builds-on", "--onto", "release")).toMatchObject({
+    code: 7,
+    error: { details: { reason: "conflict", files: ["shared.txt"] } },
+  });
+
+  const side = "git checkout -q --detach && touch a && git add a && git commit -qm a && a=$(git rev-parse HEAD)";
+  await home.worked("merged", `${side} && git checkout -q - && git merge -q --no-ff -m merge $a`);
+  await home.json("worktree", "land", "merged", "--onto", "release");
+  expect(home.git("diff", "--name-only", "main~", "release")).toBe("a");
+  expect(home.git("log", "--format=%p", "main~..release")).toBe(home.git("rev-parse", "--short", "main~"));
+});
+
+test("a commit that the owner takes off the branch does not come back with a task", async () => {
+  const home = await homeWithRepository();
+  home.commit({ "shared.txt": "regretted\n", "secret.txt": "regretted\n" });
+  await home.call("task.add", { name: "late", prompt: "@run echo mine > shared.txt" });
+  await home.json("task", "wait", "late");
+  home.git("reset", "--quiet", "--hard", "HEAD~");
+  await home.json("task", "revise", "late", "Go on");
+  await home.json("task", "wait", "late");
+  expect((await home.call("worktree.diff", { target: "late" })).files).toMatchObject([{ path: "shared.txt" }]);
+  home.commit({ "later.txt": "x" });
+  await home.json("worktree", "land", "late");
+  expect(home.git("show", "--name-only", "--format=")).toBe("shared.txt");
+  expect(home.read("shared.txt")).toBe("mine\n");
+});
+
+test("a split index survives the merge that goes back to the agent", async () => {
+  const home = await homeWithRepository();
+  home.git("config", "core.splitIndex", "true");
+  await home.call("task.add", { name: "split", prompt: "@run echo mine > shared.txt" });
+  await home.json("task", "wait", "split");
+  home.commit({ "shared.txt": "theirs\n" });
+  await home.json("task", "revise", "split", "Go on");
+  await home.json("task", "wait", "split");
+  await home.json("worktree", "land", "split");
+  expect(home.read("shared.txt")).toBe("mine\n");
+});
+
+test("a project's commands apply in a linked worktree, a submodule and a repository with its git folder elsewhere", async () => {
+  const home = await homeWithRepository();
+  const [linked, apart] = ["linked", "apart"].map((name) => join(home.base, name));
+  home.commit({ "app/file": "x" });
+  home.git("worktree", "add", "--quiet", "-b", "side", linked);
+  home.git("clone", "--quiet", "--separate-git-dir", join(home.base, "apart.git"), ".", apart);
+  home.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", apart, "inner");
+  const folders = [linked, apart, join(home.cwd, "inner")];
+  const commands = { setup: "touch set-up.log", check: "test -f file && test -f set-up.log && echo checked" };
+  home.configure({ projects: Object.fromEntries(folders.map((folder) => [join(folder, "app"), commands])) });
+  for (const [index, folder] of folders.entries()) {
+    const cwd = join(folder, "app", "deep");
+    mkdirSync(cwd);
+    await home.worked(`a${index}`, "echo work > new", { cwd });
+    expect((await home.call("worktree.land", { target: `a${index}` })).check_output, folder).toBe("checked");
+    expect(home.read("new", cwd)).toBe("work\n");
+    expect(home.git("-C", folder, "status", "--porcelain")).toBe("");
+  }
+});
