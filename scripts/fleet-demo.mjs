@@ -1,10 +1,9 @@
 // A home with a morning's work in it, for pictures. Every agent is the mock.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { withHome } from "../bench/orcr-home.mjs";
+import { makeRepository } from "./repository.mjs";
 
 const BEFORE = `export function total(lines, taxRate) {
   let sum = 0;
@@ -47,17 +46,6 @@ const config = {
   budgets: { "**": { dollars: 10 }, "review/**": { tokens: 400_000 } },
 };
 
-function makeRepository(cwd, env) {
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, "total.js"), BEFORE);
-  const git = (...args) => execFileSync("git", args, { cwd, env, stdio: "ignore" });
-  git("init", "-b", "main");
-  git("config", "user.name", "Shop");
-  git("config", "user.email", "shop@example.com");
-  git("add", ".");
-  git("commit", "-m", "Add up an order");
-}
-
 /** A chart needs more than one day. */
 function addEarlierDays(root) {
   const store = new DatabaseSync(join(root, "orcr.db"));
@@ -73,7 +61,7 @@ function addEarlierDays(root) {
 export function withDemoFleet(work) {
   return withHome({ config }, async ({ base, root, env, client, orcr }) => {
     const cwd = join(base, "shop");
-    makeRepository(cwd, env);
+    makeRepository({ cwd, env }, { "total.js": BEFORE });
     orcr("server", "start");
     orcr("server", "stop");
     addEarlierDays(root);

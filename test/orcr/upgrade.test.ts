@@ -1,18 +1,16 @@
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { root } from "../support/docs.js";
 import { pending, timesRun } from "./support/governance.js";
 import { createHome } from "./support/home.js";
+import { install } from "./support/install.js";
 import { loopsOf, RARELY } from "./support/loops.js";
 
-/** Puts a copy of the built package at `folder`, in place of what is there, as an install does. */
-function install(folder: string, version: string) {
-  rmSync(folder, { recursive: true, force: true });
-  for (const name of ["dist", "package.json"]) cpSync(join(root, name), join(folder, name), { recursive: true });
-  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
+function installAs(folder: string, version: string) {
+  install(root, folder);
   const file = join(folder, "dist/version.js");
   writeFileSync(file, readFileSync(file, "utf8").replace(/".*"/, `"${version}"`));
 }
@@ -25,7 +23,7 @@ test("agents, an approval and a loop's run carry on through an upgrade", async (
   const orcr = (...args: string[]) =>
     promisify(execFile)(process.execPath, [bin, ...args], { cwd: home.cwd, env: home.env });
 
-  install(folder, "1.0.0");
+  installAs(folder, "1.0.0");
   await orcr("agent", "run", "--name", "asker", "-p", "@escalate echo ran >> count");
   const script = `echo begun; until [ -e go ]; do sleep 0.1; done; node "${bin}" agent ask --name late -p after`;
   await orcr("loop", "create", "job", RARELY, "--", "sh", "-c", script);
@@ -33,7 +31,7 @@ test("agents, an approval and a loop's run carry on through an upgrade", async (
   await loops.printed(run);
   const [{ id }] = await pending(home);
 
-  install(folder, "1.1.0");
+  installAs(folder, "1.1.0");
   expect(await orcr("agent", "ask", "--name", "mixed", "-p", "hi")).toEqual({
     stdout: "mock: hi\n",
     stderr: expect.stringMatching(/^warning: The server is version 1.0.0, and this command is 1.1.0. Run: [^\n]*\n$/),

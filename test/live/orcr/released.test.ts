@@ -1,12 +1,13 @@
 // The first release, built from this repository's history, is replaced in place while its agents are at work.
 import { execFile, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { initRepository, pending, timesRun } from "../../orcr/support/governance.js";
 import { createHome, eventually } from "../../orcr/support/home.js";
+import { install } from "../../orcr/support/install.js";
 import { root } from "../../support/docs.js";
 import { startModel } from "../support/model-server.mjs";
 import { scratchHome } from "../support/scratch-home.mjs";
@@ -14,12 +15,6 @@ import { scratchHome } from "../support/scratch-home.mjs";
 const RELEASE = "61dbf8e";
 const run = promisify(execFile);
 const hasHistory = spawnSync("git", ["cat-file", "-e", RELEASE], { cwd: root }).status === 0;
-
-function install(from: string, folder: string) {
-  rmSync(folder, { recursive: true, force: true });
-  for (const name of ["dist", "package.json"]) cpSync(join(from, name), join(folder, name), { recursive: true });
-  symlinkSync(join(from, "node_modules"), join(folder, "node_modules"));
-}
 
 describe.skipIf(!hasHistory)("an upgrade from the first release, which a shallow clone lacks", () => {
   let released: string;

@@ -1,11 +1,11 @@
 // Adds a home written by this version, when a release changes what is stored: node test/orcr/released/write.mjs NAME
 // The homes that are here already never change.
-import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { withHome } from "../../../bench/orcr-home.mjs";
+import { makeRepository } from "../../../scripts/repository.mjs";
 import { callerWith } from "../support/caller.mjs";
 import { readWhole } from "./read.mjs";
 
@@ -34,12 +34,7 @@ await withHome({ config }, async ({ base, root, env, orcr }) => {
 
   // Its repository is not kept, so the tasks are ones that have nothing more to do there.
   const repository = join(base, "repository");
-  const git = (...args) => execFileSync("git", ["-C", repository, ...args], { env });
-  mkdirSync(repository);
-  git("init", "--quiet", "--initial-branch=main");
-  git("config", "user.name", "owner");
-  git("config", "user.email", "owner@example.com");
-  git("commit", "--quiet", "--allow-empty", "-m", "base");
+  makeRepository({ cwd: repository, env }, {});
   const task = { cwd: repository, land: true, attempts: 1 };
   await call("task.add", { ...task, name: "landed", prompt: "@write a.txt one", check: "test -f a.txt" });
   await call("task.add", { ...task, name: "failed", prompt: "@write b.txt two", check: "echo wrong; exit 1" });

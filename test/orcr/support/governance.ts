@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { makeRepository } from "../../../scripts/repository.mjs";
 import { eventually, type TestHome } from "./home.js";
 
 /** Waits until exactly `count` approvals are pending, and gives them. */
@@ -31,15 +31,5 @@ export async function trail(home: TestHome, filter = {}): Promise<string[]> {
 }
 
 /** Makes the home's working folder a repository with one commit, and gives a way to run git. */
-export function initRepository(home: TestHome) {
-  const git = (...args: string[]) =>
-    execFileSync("git", args, { cwd: home.cwd, env: home.env, encoding: "utf8" }).trim();
-  git("init", "--quiet", "--initial-branch=main");
-  git("config", "user.name", "owner");
-  git("config", "user.email", "owner@example.com");
-  writeFileSync(join(home.cwd, "shared.txt"), "base\n");
-  writeFileSync(join(home.cwd, ".gitignore"), "*.log\n");
-  git("add", ".");
-  git("commit", "--quiet", "-m", "base");
-  return git;
-}
+export const initRepository = (home: TestHome) =>
+  makeRepository(home, { "shared.txt": "base\n", ".gitignore": "*.log\n" });
