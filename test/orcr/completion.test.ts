@@ -16,6 +16,10 @@ test("bash completes commands, options, values and agents, and starts no server"
   expect(await offered("task add --max")).toBe("--max-tokens");
   expect(await offered("agent run --permissions ")).toBe("read-only ask bypass");
   expect(await offered("agent run -a cl")).toBe("claude");
+  expect(await offered("--json task re")).toBe("retry revise");
+  expect(await offered("task ls --status = re")).toBe("ready");
+  expect(await offered("agent run --gc =")).toBe("auto immediate never");
+  expect((await home.orcr("completion", "zsh", "--", "task", "ls", "--status=re")).stdout).toBe("--status=ready\n");
   expect(await offered("agent send ")).toBe("");
   expect(await home.isRunning()).toBe(false);
   await home.run("fix-login");
