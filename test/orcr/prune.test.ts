@@ -1,8 +1,11 @@
 import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
-import { createHome } from "./support/home.js";
+import { createHome, eventually } from "./support/home.js";
 import { loopsOf } from "./support/loops.js";
+import { homeWithRepository } from "./support/repository.js";
 
 test("prune removes only what has ended, with its data", async () => {
   const home = await createHome();
@@ -58,4 +61,32 @@ test("the audit trail goes only with --audit, and what is left still verifies", 
   expect((await home.orcr("prune", "--older-than", "1ms", "--audit")).stdout).toMatch(/Removed [1-9]\d* audit rows/);
   expect(await actions()).not.toContain("agent.run");
   expect((await home.json("audit", "--verify")).ok).toBe(true);
+});
+
+test("a wait still tells of the targets that are pruned while it waits for others", async () => {
+  const home = await homeWithRepository();
+  /** Resolves once the wait has begun, with what reads its result. */
+  async function begin(method: string, targets: string[]) {
+    const socket = connect(join(home.root, "orcr.sock"));
+    socket.write(`${JSON.stringify({ protocol: 1, id: 1, pid: process.pid, method, params: { targets } })}\n`);
+    const lines = createInterface({ input: socket })[Symbol.asyncIterator]();
+    expect(JSON.parse((await lines.next()).value).ok).toBe(true);
+    return async () => {
+      for await (const line of lines) if (line.includes('"wait.done"')) return JSON.parse(line).event.result;
+    };
+  }
+  await home.run("crashed", "@exit 3");
+  await home.call("task.add", { name: "old", prompt: "hi" });
+  await home.json("task", "wait", "old");
+  await home.until("crashed", "ended");
+  await home.call("task.add", { name: "slow", prompt: `@run until [ -e ${home.cwd}/go ]; do sleep 0.05; done` });
+  await home.until("slow", "working");
+  const [agents, tasks] = [await begin("agent.wait", ["*"]), await begin("task.wait", ["*"])];
+  await eventually(async () => {
+    await home.call("prune", { olderThan: "1ms" });
+    expect((await home.call("agent.ls", { all: true })).agents).toMatchObject([{ path: "slow" }]);
+  });
+  home.write("go", "");
+  expect(await agents()).toMatchObject({ all_ok: false, targets: [{ reason: "failed" }, { path: "slow", ok: true }] });
+  expect(await tasks()).toMatchObject({ all_ok: true, tasks: [{ path: "old" }, { path: "slow" }] });
 });

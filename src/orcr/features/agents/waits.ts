@@ -23,6 +23,8 @@ interface Wait extends WaitRequest {
   unsettled: Set<string>;
   /** The latest change to each target that the reader has not had. Progress is only news, so older ones are dropped. */
   news: Map<string, WaitEvent>;
+  /** The targets that have ended, since `prune` may delete them before the others settle. */
+  endings: Map<string, WaitTarget>;
   end?: WaitResult | OrcrError;
   wake(): void;
 }
@@ -53,7 +55,13 @@ export class Waits {
   /** Each change to a target, and then `wait.done`. */
   async *follow(request: WaitRequest, signal: AbortSignal): AsyncGenerator<WaitEvent> {
     const changes = new EventEmitter();
-    const wait: Wait = { ...request, unsettled: new Set(), news: new Map(), wake: () => changes.emit("change") };
+    const wait: Wait = {
+      ...request,
+      unsettled: new Set(),
+      news: new Map(),
+      endings: new Map(),
+      wake: () => changes.emit("change"),
+    };
     const { timeoutMs } = request;
     const cancelTimeout = timeoutMs === undefined ? undefined : runAt(Date.now() + timeoutMs, () => this.#finish(wait));
     try {
@@ -92,7 +100,9 @@ export class Waits {
   }
 
   #begin(wait: Wait): void {
-    const busy = wait.uuids.map((uuid) => this.roster.get(uuid)).filter((record) => !settledReason(record));
+    const records = wait.uuids.map((uuid) => this.roster.get(uuid));
+    const busy = records.filter((record) => !settledReason(record));
+    if (busy.length > 0) for (const record of records) this.#noteEnding(wait, record);
     wait.unsettled = new Set(busy.map(({ uuid }) => uuid));
     if (this.roster.queue.holders.has(wait.waiter)) this.#ofAgents.add(wait);
     for (const uuid of wait.uuids) this.#byTarget.set(uuid, (this.#byTarget.get(uuid) ?? new Set()).add(wait));
@@ -125,6 +135,7 @@ export class Waits {
   #review(uuid: string): void {
     for (const wait of this.#byTarget.get(uuid) ?? []) {
       const record = this.roster.get(uuid);
+      this.#noteEnding(wait, record);
       if (settledReason(record)) wait.unsettled.delete(uuid);
       else wait.unsettled.add(uuid);
       // One transaction may have unsettled another target too, which this has yet to hear of.
@@ -132,6 +143,10 @@ export class Waits {
       if (wait.unsettled.size === 0) this.#finish(wait);
       else this.#progress(wait, record);
     }
+  }
+
+  #noteEnding(wait: Wait, record: AgentRecord): void {
+    if (record.life.exit) wait.endings.set(record.uuid, this.#targetOf(record));
   }
 
   #reason(uuid: string): string | undefined {
@@ -147,7 +162,7 @@ export class Waits {
   #finish(wait: Wait): void {
     const targets = wait.uuids.flatMap((uuid) => {
       const record = this.roster.find(uuid);
-      return record ? this.#targetOf(record) : [];
+      return record ? this.#targetOf(record) : (wait.endings.get(uuid) ?? []);
     });
     const result: WaitResult = { targets, all_ok: targets.every(({ ok }) => ok), timed_out: wait.unsettled.size > 0 };
     this.#close(wait, result);

@@ -74,9 +74,9 @@ export function taskProcedures({ tasks, agents, events }: { tasks: Tasks; agents
     },
 
     "task.wait": ({ input: { targets, timeout }, context }) => {
-      const ids = findTasks(repository, targets, context.caller.scope).map(({ id }) => id);
+      const records = findTasks(repository, targets, context.caller.scope);
       const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
-      return { events: (signal) => followTasks(repository, events, ids, timeoutMs, signal) };
+      return { events: (signal) => followTasks(repository, events, records, timeoutMs, signal) };
     },
 
     "task.retry": async ({ input: { targets, trust }, context: { caller, env } }) => {
