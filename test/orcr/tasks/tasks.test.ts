@@ -166,6 +166,8 @@ test("what is wrong with a task is refused when it is added", async () => {
   expect((await add(home, "a", "hello", "--reuse")).task.id).toBe(task.id);
   await home.run("agent", "@run orcr task add --name b -p x --land", "--permissions", "bypass");
   expect(await home.answer("agent")).toContain("Only the owner");
+  const { error } = await home.attempt("task", "add", "--name", "agent", "-p", "x", "--reuse");
+  expect(error.message).toMatch(/^An active agent is at "agent", where the task's would be/);
 });
 
 test("the SDK adds, watches and waits for tasks", async () => {

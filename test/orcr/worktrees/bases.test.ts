@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { homeWithRepository } from "../support/repository.js";
@@ -23,13 +23,18 @@ test("work lands on another branch without the commits that it started from", as
 test("a commit that the owner takes off the branch does not come back with a task", async () => {
   const home = await homeWithRepository();
   home.commit({ "shared.txt": "regretted\n", "secret.txt": "regretted\n" });
-  await home.call("task.add", { name: "late", prompt: "@run echo mine > shared.txt" });
+  await home.call("task.add", { name: "late", attempts: 4, prompt: "@run echo mine > shared.txt" });
   await home.json("task", "wait", "late");
   home.git("reset", "--quiet", "--hard", "HEAD~");
   await home.json("task", "revise", "late", "Go on");
   await home.json("task", "wait", "late");
   expect((await home.call("worktree.diff", { target: "late" })).files).toMatchObject([{ path: "shared.txt" }]);
-  home.commit({ "later.txt": "x" });
+  home.commit({ "shared.txt": "regretted too\n", "later.txt": "regretted too\n" });
+  await home.json("task", "revise", "late", "Go on");
+  await home.json("task", "wait", "late");
+  home.git("reset", "--quiet", "--hard", "HEAD~");
+  await home.json("task", "revise", "late", "Go on");
+  await home.json("task", "wait", "late");
   await home.json("worktree", "land", "late");
   expect(home.git("show", "--name-only", "--format=")).toBe("shared.txt");
   expect(home.read("shared.txt")).toBe("mine\n");
@@ -65,4 +70,21 @@ test("a project's commands apply in a linked worktree, a submodule and a reposit
     expect(home.read("new", cwd)).toBe("work\n");
     expect(home.git("-C", folder, "status", "--porcelain")).toBe("");
   }
+});
+
+test("a worktree whose folder or repository is gone says so, and can be resumed or discarded", async () => {
+  const home = await homeWithRepository();
+  const { worktree } = await home.worked("a", "touch new && git add new && git commit -qm new");
+  await home.worked("b", "touch other");
+  await home.json("agent", "kill", "*");
+  home.git("worktree", "remove", worktree);
+  await expect(home.call("worktree.land", { target: "a" })).rejects.toThrow(/is left.*orcr agent resume \/a/);
+  await home.call("agent.resume", { target: "a" });
+  await home.until("a", "idle");
+  expect(await home.call("worktree.land", { target: "a" })).toMatchObject({ changed: true });
+
+  rmSync(join(home.cwd, ".git"), { recursive: true });
+  await expect(home.call("worktree.diff", { target: "b" })).rejects.toThrow(/not a git repository/);
+  await home.call("worktree.discard", { target: "b" });
+  expect(await home.call("prune", { olderThan: "1ms" })).toMatchObject({ agents: 2, kept: [] });
 });

@@ -179,7 +179,11 @@ test("a server that dies during the check leaves the worktree as it was", async 
 
 test("what is discarded comes back whole, until it is pruned", async () => {
   const home = await homeWithRepository();
-  const agent = await home.worked("a", "git commit -qm one --allow-empty && echo x > run.log && echo y > new.txt");
+  const staged = "echo staged > staged.txt && git add staged.txt";
+  const agent = await home.worked(
+    "a",
+    `git commit -qm one --allow-empty && echo x > run.log && echo y > new.txt && ${staged}`,
+  );
   const before = stateOf(home, agent);
   await home.json("worktree", "discard", "a");
   expect([existsSync(agent.worktree), home.git("branch"), (await home.json("worktree", "ls")).worktrees]).toEqual([
@@ -190,6 +194,7 @@ test("what is discarded comes back whole, until it is pruned", async () => {
   home.git("gc", "--quiet", "--prune=now");
   await home.json("worktree", "restore", "a");
   expect([home.read("run.log", agent.worktree), ...stateOf(home, agent)]).toEqual(["x\n", ...before]);
+  expect(home.git("-C", agent.worktree, "show", ":staged.txt")).toBe("staged");
 
   await home.json("worktree", "discard", "a");
   await home.json("agent", "resume", "a");

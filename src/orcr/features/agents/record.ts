@@ -50,8 +50,8 @@ export interface Worktree {
   /** The files in which orcr has left conflict markers. */
   conflicts?: string[];
   landed?: Landed;
-  /** Where its branch and its `HEAD` were. */
-  discarded?: { branch?: string; head?: string };
+  /** Where its branch and its `HEAD` were, and the tree of its index. */
+  discarded?: { branch?: string; head?: string; staged?: string };
 }
 
 /** The branch `target` went from the commit `from` to `commit`. They are the same if the work changed nothing. */

@@ -46,7 +46,10 @@ function addAgent(report: WorkReport, record: AgentRecord, since: number): void 
     report.failed.push({ ...entry, reason: error ?? `It ended (${exit_reason}).` });
   else if (waitsFor) report.waiting.push({ ...entry, reason: waitsFor });
   else if (["ended", "idle", "parked"].includes(status) && !discarded && !unopened && existsSync(folder)) {
-    report.ready.push({ ...entry, reason: `It is ${exit_reason ?? status}, and has a worktree.` });
+    report.ready.push({
+      ...entry,
+      reason: `It ${exit_reason ? `ended (${exit_reason})` : `is ${status}`}, and has a worktree.`,
+    });
   }
 }
 

@@ -51,6 +51,10 @@ export function addTask(
       `There is a task "${path}". Give --reuse to keep it, or run: orcr task rm /${path}`,
       { path },
     );
+  if (agents.roster.activeAt(path)) {
+    const message = `An active agent is at "${path}", where the task's would be. Choose another name, or run: orcr agent kill /${path}`;
+    throw stateConflict("path_in_use", message, { path });
+  }
   const needs = findNeeds(repository, after, path, caller.scope);
   if (reviewPrompt !== undefined && review === undefined) throw invalidRequest("--review-prompt needs --review.");
 

@@ -183,20 +183,20 @@ export async function settleLanding(checkout: Checkout, record: (landed: Landed)
  */
 export async function beginMerge(checkout: Checkout, target: string, message: string) {
   const { worktree, env } = checkout;
-  const { base } = worktree;
   const bench = new Workbench(checkout);
   const [work, { commit: tip }] = await allEnded([bench.snapshot(message), tipOf(checkout, target)]);
   const { commit: snapshot } = work;
   const { marked, unchosen } = await unsettledFiles(bench, work);
-  if (work.isRebasing || marked.length + unchosen.length > 0) return { conflicts: [...marked, ...unchosen], base };
-  const other = await mergeableTip(bench, tip);
+  if (work.isRebasing || marked.length + unchosen.length > 0)
+    return { conflicts: [...marked, ...unchosen], base: worktree.base };
+  const base = await mergeableTip(bench, tip);
   // With nothing to merge, the failed try is not committed, and so never lands as a commit of its own.
-  if (await isAncestor(repositoryOf(worktree, env), other, snapshot)) return { conflicts: [], base };
+  if (await isAncestor(repositoryOf(worktree, env), base, snapshot)) return { conflicts: [], base };
   note(worktree, { snapshot });
   await bench.switchTo(snapshot);
-  const conflicts = await mergeIn(bench, other);
+  const conflicts = await mergeIn(bench, base);
   bench.publish();
   await bench.handOver(snapshot);
   rmSync(journalOf(worktree));
-  return { conflicts, base: other === tip ? base : other };
+  return { conflicts, base };
 }

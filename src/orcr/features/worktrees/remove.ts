@@ -3,12 +3,13 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
-import { git } from "../../system/git.js";
+import { git, orNone } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
-import { gitDirOf, nameOf, notesOf, refOf, removeFiles, removeTree, repositoryOf } from "./places.js";
+import { gitDirOf, nameOf, notesOf, readRef, refOf, removeFiles, removeTree, repositoryOf } from "./places.js";
 
 const discardedRef = (worktree: Worktree) => `refs/orcr/discarded/${nameOf(worktree)}`;
-const keptRefs = (worktree: Worktree) => ["branch", "head"].map((name) => `${discardedRef(worktree)}-${name}`);
+const keptRefs = (worktree: Worktree) =>
+  ["branch", "head", "staged"].map((name) => `${discardedRef(worktree)}-${name}`);
 
 /** Each part of a worktree, and where it lies while it is discarded. A rename cannot leave its disk. */
 const partsOf = (worktree: Worktree) =>
@@ -24,8 +25,11 @@ function move(from: string, to: string): void {
 }
 
 /** An agent can make its branch a link to another, which must not be followed. */
-const changeRefs = (worktree: Worktree, env: Env, lines: string[]) =>
-  git(repositoryOf(worktree, env), ["update-ref", "--no-deref", "--stdin"], lines.map((line) => `${line}\n`).join(""));
+async function changeRefs(worktree: Worktree, env: Env, lines: string[]): Promise<void> {
+  if (!existsSync(worktree.repository)) return;
+  const input = lines.map((line) => `${line}\n`).join("");
+  await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", "--stdin"], input);
+}
 
 /** Removes the folder, git's record of it and the branch, whatever they hold. */
 export async function removeWorktree(worktree: Worktree, env: Env, { keepBranch = false } = {}): Promise<void> {
@@ -36,24 +40,28 @@ export async function removeWorktree(worktree: Worktree, env: Env, { keepBranch 
   const [, gitFolders] = partsOf(worktree);
   for (const folder of gitFolders) removeFiles(folder);
   const refs = [...keptRefs(worktree), ...(keepBranch ? [] : [refOf(worktree)])];
-  const deleting =
-    existsSync(worktree.repository) &&
-    changeRefs(
-      worktree,
-      env,
-      refs.map((ref) => `delete ${ref}`),
-    );
-  await Promise.all([deleting, removeTree(notesOf(worktree))]);
+  const deletions = refs.map((ref) => `delete ${ref}`);
+  await Promise.all([changeRefs(worktree, env, deletions), removeTree(notesOf(worktree))]);
 }
 
-/** Puts the worktree out of sight, whole: ignored files and repositories inside it too. `commits` are kept from git's clean-up. */
-export async function setAside(
-  worktree: Worktree,
-  env: Env,
-  commits: { branch?: string; head?: string },
-): Promise<void> {
-  const kept = Object.entries(commits).flatMap(([name, commit]) =>
-    commit ? `update ${discardedRef(worktree)}-${name} ${commit}` : [],
+type Objects = NonNullable<Worktree["discarded"]>;
+
+/** What git's clean-up would take from a worktree that it no longer sees. */
+export async function objectsInUse(worktree: Worktree, env: Env): Promise<Objects> {
+  if (!existsSync(worktree.repository)) return {};
+  const branch = (await readRef(repositoryOf(worktree, env), refOf(worktree)))?.commit;
+  if (!existsSync(gitDirOf(worktree))) return { branch };
+  const place = { gitDir: gitDirOf(worktree), env };
+  const head = await git(place, ["rev-parse", "-q", "--verify", "HEAD"]).catch(orNone);
+  // An index with conflicts makes no tree.
+  const staged = await git(place, ["write-tree"]).catch(() => undefined);
+  return { branch, head: head?.trim(), staged: staged?.trim() };
+}
+
+/** Puts the worktree out of sight, whole: ignored files and repositories inside it too. `objects` are kept from git's clean-up. */
+export async function setAside(worktree: Worktree, env: Env, objects: Objects): Promise<void> {
+  const kept = Object.entries(objects).flatMap(([name, id]) =>
+    id ? `update ${discardedRef(worktree)}-${name} ${id}` : [],
   );
   await changeRefs(worktree, env, [...kept, `delete ${refOf(worktree)}`]);
   for (const [place, aside] of partsOf(worktree)) move(place, aside);

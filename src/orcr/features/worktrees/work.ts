@@ -3,7 +3,6 @@ import { stateConflict } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
 import type { WorkDiff } from "../../contract/schemas/worktree.js";
 import { oneLine, shorten } from "../../contract/text.js";
-import { complaintOf, git, orNone } from "../../system/git.js";
 import { Turnstile } from "../../system/turnstile.js";
 import { statusOf } from "../agents/lifecycle.js";
 import type { AgentRecord } from "../agents/record.js";
@@ -12,7 +11,8 @@ import { diffOf, startOfWork } from "./diff.js";
 import type { CheckedLanding } from "./landing.js";
 import { beginMerge, land } from "./landing.js";
 import { projectCommand } from "./open.js";
-import { gitDirOf, readRef, refOf, repositoryOf } from "./places.js";
+import { readRef, refOf, repositoryOf } from "./places.js";
+import { objectsInUse } from "./remove.js";
 import { Workbench } from "./workbench.js";
 import type { WorktreeAgent, Worktrees } from "./worktrees.js";
 
@@ -118,12 +118,9 @@ export class Work {
       if (worktree.landed)
         throw stateConflict("already_landed", `The work of ${path} has landed on ${worktree.landed.target}.`);
       if (worktree.discarded) return;
-      const branch = (await readRef(repositoryOf(worktree, env), refOf(worktree)))?.commit;
-      const head = existsSync(gitDirOf(worktree))
-        ? await git({ gitDir: gitDirOf(worktree), env }, ["rev-parse", "-q", "--verify", "HEAD"]).catch(orNone)
-        : undefined;
+      const discarded = await objectsInUse(worktree, env);
       store.transaction(() => {
-        worktrees.update(uuid, { discarded: { branch, head: head?.trim() } });
+        worktrees.update(uuid, { discarded });
         events.add({ type: "worktree.discarded", uuid, path });
       });
     });
@@ -169,18 +166,15 @@ export class Work {
     if (!isResting || life.subagents > 0)
       throw stateConflict("agent_busy", `${path} is ${status}. Wait for it first: orcr agent wait /${path}`);
     this.#refuseGuests(agent);
-    if (!this.#isOpen(agent))
-      throw stateConflict(
-        "no_worktree",
-        `${worktree.folder} is gone. A worktree goes with its agent when it holds no work.`,
-      );
+    if (!this.#isOpen(agent)) {
+      const why = (await readRef(repositoryOf(worktree, env), refOf(worktree)))
+        ? `Its branch ${worktree.branch} is left. Check that out again with: orcr agent resume /${path}`
+        : "A worktree goes with its agent when it holds no work.";
+      throw stateConflict("no_worktree", `${worktree.folder} is gone. ${why}`);
+    }
     const release = this.worktrees.dependencies.fleet.holdPrompts(uuid);
     try {
       return await this.worktrees.use(agent, env, work);
-    } catch (error) {
-      // Such as an untracked file that the branch would overwrite, or a commit that cannot be signed.
-      const isGits = error instanceof Error && "stderr" in error;
-      throw isGits ? stateConflict("git_failed", `git failed in ${worktree.folder}: ${complaintOf(error)}`) : error;
     } finally {
       release();
     }

@@ -83,7 +83,8 @@ export class Worktrees {
 
   /** Runs `work` once nothing else is being done to the worktree, and any landing that was cut short is dealt with. */
   inTurn<Result>(uuid: string, work: (agent: WorktreeAgent) => Promise<Result>): Promise<Result> {
-    return this.turnstile.run(this.get(uuid).worktree.folder, async () => {
+    const { folder } = this.get(uuid).worktree;
+    const done = this.turnstile.run(folder, async () => {
       const agent = this.get(uuid);
       if (isLanding(agent.worktree) && existsSync(agent.worktree.folder)) {
         await Promise.all([endStrays(agent.worktree), awaitFinishing(agent.worktree)]);
@@ -93,6 +94,11 @@ export class Worktrees {
         });
       }
       return work(this.get(uuid));
+    });
+    return done.catch((error) => {
+      // Such as a repository that has been moved, or a commit that cannot be signed.
+      const isGits = (error as { cmd?: string }).cmd?.startsWith("git ");
+      throw isGits ? stateConflict("git_failed", `git failed in ${folder}: ${complaintOf(error)}`) : error;
     });
   }
 
