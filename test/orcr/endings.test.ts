@@ -40,6 +40,8 @@ test("a pattern takes in a bad ending once, through a restart, unless a newer ag
   await home.run("batch/rerun", "hello");
   await home.run("bystander", "@run orcr agent wait /batch/crashed", "--permissions", "bypass");
   expect(await home.answer("bystander")).toContain("batch/crashed failed");
+  await home.run("busy", "@hang");
+  expect((await home.attempt("agent", "wait", "batch/*", "busy", "--timeout", "10ms")).code).toBe(3);
   await home.killServer();
 
   const first = await home.attempt("agent", "wait", "batch/*");

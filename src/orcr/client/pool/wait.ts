@@ -130,8 +130,8 @@ export async function waitAnywhere(client: LocalLink, patterns: string[], option
   try {
     const local = here.length > 0 ? waitHere(client, here, { ...options, signal }).then(({ targets }) => targets) : [];
     const targets = (await Promise.all([local, ...pooled.map(waitFor)])).flat();
-    markReported(client.home, targets);
     const timed_out = targets.some(({ reason }) => reason === "wait_timeout");
+    if (!timed_out) markReported(client.home, targets);
     return { targets, all_ok: targets.every(({ ok }) => ok), timed_out };
   } finally {
     cancelTimer?.();

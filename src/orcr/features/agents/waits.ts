@@ -75,6 +75,8 @@ export class Waits {
       }
       if (wait.end instanceof OrcrError) throw wait.end;
       yield { type: "wait.done", result: wait.end };
+      // One that ran out of time is made again, and that one must not end well.
+      if (wait.end.timed_out) return;
       for (const target of wait.end.targets)
         if (target.exit_reason && !target.ok) this.#reported(target.uuid, wait.waiter);
     } finally {
