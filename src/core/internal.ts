@@ -26,4 +26,5 @@ export {
   TOLERATED_KEYWORD,
 } from "./schemas/json-schema.js";
 export { unref } from "./timers.js";
+export { MEDIA_TYPE, typeOfBytes, typeOfFile } from "./values/media-types.js";
 export { sameValue } from "./values/same.js";

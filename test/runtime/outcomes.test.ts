@@ -476,6 +476,19 @@ test("an output that can only be iterated is left out, and not kept as {}", asyn
   expect((await t.runtime.approvals.get(id)).outcome).toMatchObject({ status: "completed", outputOmitted: true });
 });
 
+test.each([
+  ["a method", { id: 1, save() {} }, { id: 1 }],
+  ["toJSON", { id: 1, card: "SECRET", toJSON: () => ({ id: 1 }) }, { id: 1 }],
+  ["a hidden toJSON", Object.defineProperty({ card: "SECRET" }, "toJSON", { value: () => ({ id: 1 }) }), { id: 1 }],
+  ["boxed values", [Object(1), Object("ab")], [1, "ab"]],
+  ["a file of no stated type", new Blob(["%PDF-"]), { type: "application/pdf", base64: "JVBERi0=" }],
+])("an output with %s is kept as a model would be given it", async (_, output, kept) => {
+  const t = setUp({ meta: gated, handler: () => output });
+  const id = await t.approved();
+  await t.resume(id);
+  expect((await t.runtime.approvals.get(id)).outcome.output).toEqual(kept);
+});
+
 test("an outcome keeps a file as a tool's result has it, unless it is too large", async () => {
   const handler = ({ input }) => ({ invoice: new File(["a".repeat(input)], "a.pdf", { type: "application/pdf" }) });
   const t = hearing({ handler });

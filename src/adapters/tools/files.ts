@@ -1,5 +1,5 @@
+import { MEDIA_TYPE } from "../../core/internal.js";
 import type { JsonValue, ToolFile } from "./json.js";
-import { MEDIA_TYPE } from "./media-types.js";
 
 const isFile = (value: object): value is ToolFile => {
   const { name = "", type, base64, ...rest } = value as Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { typeOfBytes, typeOfFile } from "./media-types.js";
+import { typeOfBytes, typeOfFile } from "../../core/internal.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 

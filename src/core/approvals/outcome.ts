@@ -3,6 +3,7 @@ import { type CapabilityError, failure } from "../errors.js";
 import type { CapabilityResult } from "../runtime/results.js";
 import { decodeValue, encodeValue } from "../values/codec.js";
 import type { MaybePromise } from "../values/kinds.js";
+import { typeOfFile } from "../values/media-types.js";
 import { lookOfOutput, toPlain } from "../values/plain.js";
 import { assertWithinLimits } from "../values/size.js";
 import type { ApprovalProgress, StoredOutcome } from "./coordinator.js";
@@ -14,7 +15,7 @@ const MAX_KEPT_OBJECTS = 200_000;
 /** The call has run, so a value that cannot be kept is left out rather than made a failure. */
 function encodeIfPossible(value: unknown, look = lookOfOutput): string | undefined {
   try {
-    const plain = toPlain(value, MAX_KEPT_OBJECTS, look);
+    const plain = toPlain(value, MAX_KEPT_OBJECTS, look, (field) => typeof field !== "function");
     assertWithinLimits(plain, KEPT);
     return encodeValue(plain);
   } catch {
@@ -26,8 +27,8 @@ function encodeIfPossible(value: unknown, look = lookOfOutput): string | undefin
 async function readFiles(files: readonly Blob[]): Promise<Map<object, unknown>> {
   if (files.reduce((sum, { size }) => sum + size, 0) > KEPT.maxInputBytes) throw new RangeError("They are too large.");
   const read = files.map(async (file) => {
-    const base64 = Buffer.from(await file.arrayBuffer()).toString("base64");
-    const type = file.type || "application/octet-stream";
+    const bytes = Buffer.from(await file.arrayBuffer());
+    const [type, base64] = [typeOfFile(file.type, bytes), bytes.toString("base64")];
     return [file, file instanceof File ? { name: file.name, type, base64 } : { type, base64 }] as const;
   });
   return new Map(await Promise.all(read));

@@ -32,6 +32,8 @@ function lookOf(instance: object, readFields = fieldsOf): unknown {
 /** An output's instance. Its getters are not read: a class may keep a secret behind one, trusting JSON to leave it out. */
 export function lookOfOutput(instance: object): unknown {
   if (instance instanceof Error) return { name: instance.name, message: instance.message };
+  if (instance instanceof String || instance instanceof Number || instance instanceof Boolean)
+    return instance.valueOf();
   if (isIterator(instance)) throw new TypeError("An iterator can be read only once.");
   return Object.keys(instance).length > 0 && !("toJSON" in instance) ? { ...instance } : lookOf(instance, () => ({}));
 }
@@ -40,7 +42,12 @@ export function lookOfOutput(instance: object): unknown {
  * The value with each instance replaced by its `toJSON()`, else its own `toString()`, else its fields and getters.
  * Throws for one that has none of these, and for more than `maxParts` objects.
  */
-export function toPlain(value: unknown, maxParts: number, look: (instance: object) => unknown = lookOf): unknown {
+export function toPlain(
+  value: unknown,
+  maxParts: number,
+  look: (instance: object) => unknown = lookOf,
+  isKept = (_field: unknown) => true,
+): unknown {
   let parts = 0;
   function convert(part: unknown, depth: number): unknown {
     if (typeof part !== "object" || part === null || isStorable(part)) return part;
@@ -50,8 +57,10 @@ export function toPlain(value: unknown, maxParts: number, look: (instance: objec
     if (part instanceof Set) return new Set([...part].map(each));
     if (part instanceof Map) return new Map([...part].map(([key, item]) => [each(key), each(item)]));
     // In Node 20 an iterator has `Object` as its constructor.
-    if (isPlainObject(part) && !isIterator(part))
-      return Object.fromEntries(Object.entries(part).map(([key, item]) => [key, each(item)]));
+    if (isPlainObject(part) && !isIterator(part) && typeof part.toJSON !== "function") {
+      const kept = Object.entries(part).filter(([, field]) => isKept(field));
+      return Object.fromEntries(kept.map(([key, field]) => [key, each(field)]));
+    }
     return convert(look(part), depth + 1);
   }
   return convert(value, 0);
