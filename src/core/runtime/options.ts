@@ -74,9 +74,9 @@ export interface ApprovalOptions<TContext = never> {
   onRequest?(record: ApprovalRecord): unknown;
   /** Called when `approvals.decide` grants or rejects a request. */
   onDecision?(record: ApprovalRecord): unknown;
-  /** Called when an approved call has ended, with `record.outcome`. Called again if the process dies during it. */
+  /** Called when an approved call has ended, with `record.outcome`. Called again if it throws, or the process dies. */
   onOutcome?(record: ApprovalRecord): unknown;
-  /** Called when a request has expired unused. Called again if the process dies during it. */
+  /** Called when a request has expired unused. Called again if it throws, or the process dies. */
   onExpire?(record: ApprovalRecord): unknown;
   /** Has the runtime resume each approved request by itself, once. @default the application resumes them */
   run?: ApprovalRunOptions<TContext> | undefined;

@@ -120,7 +120,7 @@ export async function createHome({ config = {}, env: extra, name = "home", onEnd
         await call("loop.rm", { names: loops.map(({ name }) => name), killActive: true }).catch(() => {});
       await Promise.allSettled(runs.map(({ loop }) => call("loop.run.stop", { name: loop })));
       await call("agent.kill", { targets: ["/**"], force: true }).catch(() => {});
-      await orcr("server", "stop");
+      await call("server.stop").catch(() => {});
     }
     await tmux("kill-server").catch(() => {});
     rmSync(base, { recursive: true, force: true, maxRetries: 5 });
