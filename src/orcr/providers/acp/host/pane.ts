@@ -71,6 +71,8 @@ export class PaneScreen {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { stdout } = process;
+    // One write wakes the terminal once.
+    stdout.cork();
     // A line is drawn for good when it is whole, or has grown long. Until then it is redrawn as part of the prompt.
     if (this.#undrawn.length - this.#undrawn.lastIndexOf("\n") > MOST_REDRAWN) this.#undrawn += "\n";
     const cut = this.#undrawn.lastIndexOf("\n");
@@ -84,6 +86,7 @@ export class PaneScreen {
     const unfinished = this.#undrawn && `${printable(this.#undrawn)}\n`;
     this.#input.setPrompt(`${unfinished}${this.#label}${this.#pasted.length > 0 ? " (more lines above)" : ""}> `);
     this.#input.prompt(true);
+    stdout.uncork();
   }
 
   #drawSoon(): void {
