@@ -103,6 +103,8 @@ export interface Driver extends ProgramFacts {
   /** Whether the program wrote this prompt to itself, to hear of background work. */
   isNotification?(prompt: string): boolean;
   read(line: string): TranscriptRecord[];
+  /** Whether a command that asks the model, such as `/compact`, is recorded as a turn with no prompt. */
+  recordsCommands?: boolean;
   /** Text that is in every line that records a refused prompt under no turn's id. */
   refusalMark?: string;
   /** For a program whose transcript leaves a refused prompt out: the hook's words, if the screen ends with a refusal. */

@@ -124,6 +124,20 @@ test("a plug-in's hook runs with its own variables once it is trusted, and takes
   }
 });
 
+test.each([
+  'composer.submit = "f6"\neditor.move_down = "enter"',
+  'global.submit = "f6"\ncomposer.queue = "enter"\neditor.insert_newline = "shift-enter"\neditor.move_down = "ctrl-j"',
+  'chat.interrupt_turn = "f12"\neditor.kill_line_start = ["ctrl-u", "tab"]\ncomposer.queue = "alt-q"',
+])("a prompt arrives, and a command's tokens count, with the keys %j", async (keys) => {
+  const { start, env } = await setUp("codex", prepare);
+  appendFileSync(join(env.HOME, ".codex/config.toml"), `\n[tui.keymap]\n${keys}\n`);
+  const agent = await start();
+  expect((await agent.ask("hello")).text).toBe("mock: hello");
+  await agent.send("/compact", { raw: true });
+  expect((await agent.next("turn_closed")).usage).toMatchObject([{ input: 100 }]);
+  expect(await agent.ask("again")).toMatchObject({ text: "mock: again", usage: [{ input: 100 }] });
+});
+
 test("a turn stays open while a subagent works, and counts its tokens", async () => {
   const { start, model } = await setUp("codex", prepare);
   const agent = await start();

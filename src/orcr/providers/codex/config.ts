@@ -34,15 +34,15 @@ const HOOKS = {
   "hooks.PostToolUse": [{ matcher: "Bash", hooks: [{ type: "command", command: '/bin/sh "$ORCR_HOOK.advice"' }] }],
 };
 
-interface HookListing {
-  id: number;
-  result: { data: { hooks: CodexHook[] }[] };
-}
-
 const isOurs = ({ source }: CodexHook) => source === "sessionFlags";
 
-/** Every hook that Codex finds, once it is given `settings`. */
-async function listHooks(bin: string, { env, cwd, trust }: LaunchSpec, settings: object): Promise<CodexHook[]> {
+/** Puts one request to Codex, once it is given `settings`. With no `result`, `complaint` may say why. */
+export async function askCodex<Result>(
+  bin: string,
+  { env, cwd, trust }: LaunchSpec,
+  request: { method: string; params: object },
+  settings: object = {},
+): Promise<{ result?: Result; complaint: string }> {
   const projects = trust ? { [cwd]: { trust_level: "trusted" } } : undefined;
   const args = ["app-server", ...overrides({ "features.hooks": true, projects, ...settings })];
   const server = spawn(bin, args, { env, cwd, timeout: LIST_TIMEOUT_MS });
@@ -52,21 +52,27 @@ async function listHooks(bin: string, { env, cwd, trust }: LaunchSpec, settings:
   const requests = [
     { id: 1, method: "initialize", params: { clientInfo: { name: "orcr", version: "1" } } },
     { method: "initialized" },
-    { id: 2, method: "hooks/list", params: { cwds: [cwd] } },
+    { id: 2, ...request },
   ];
   server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   try {
     for await (const line of createInterface(server.stdout)) {
-      const { id, result } = parseRecord<HookListing>(line);
-      if (id !== 2) continue;
-      const hooks = result?.data[0]?.hooks ?? [];
-      if (hooks.filter(isOurs).length < Object.keys(HOOKS).length) break;
-      return hooks;
+      const { id, result } = parseRecord<{ id: number; result: Result }>(line);
+      if (id === 2) return { result, complaint };
     }
+    return { complaint };
   } finally {
     server.stdin.end();
     server.kill();
   }
+}
+
+/** Every hook that Codex finds, once it is given `settings`. */
+async function listHooks(bin: string, spec: LaunchSpec, settings: object): Promise<CodexHook[]> {
+  const request = { method: "hooks/list", params: { cwds: [spec.cwd] } };
+  const { result, complaint } = await askCodex<{ data: { hooks: CodexHook[] }[] }>(bin, spec, request, settings);
+  const hooks = result?.data[0]?.hooks ?? [];
+  if (hooks.filter(isOurs).length >= Object.keys(HOOKS).length) return hooks;
   const message = `Codex did not accept orcr's hooks, so it cannot be governed. Update it, and check its config.toml.`;
   throw new ProviderError("unsupported", `${message}\n${complaint.slice(-1000)}`.trim());
 }

@@ -6,6 +6,7 @@ import { hookScript } from "../session/hook.js";
 import { flag, homeOf } from "../text.js";
 import { toolCalls } from "../tool-calls.js";
 import { hookFlags, overrides } from "./config.js";
+import { keyFlags } from "./keys.js";
 import { installAdvice, modeFlags } from "./sandbox.js";
 import { refusalInCodex, viewCodex } from "./screen.js";
 import { mayHaveCodexHook, readCodex } from "./transcript.js";
@@ -18,14 +19,6 @@ const INWARD_TOOLS = [
   ...["exec", "wait", "update_plan", "list_agent_models", "clocksleep", "clockcurr_time", "tool_search"],
   ...["list_mcp_resources", "list_mcp_resource_templates"],
 ];
-
-/** The keys that orcr presses keep their usual meaning, whatever the user has bound. */
-const KEYMAP = {
-  "tui.keymap.composer.submit": "enter",
-  "tui.keymap.composer.queue": "tab",
-  "tui.keymap.editor.insert_newline": ["ctrl-j", "shift-enter", "alt-enter"],
-  "tui.keymap.chat.interrupt_turn": "esc",
-};
 
 function mcpFlags({ mcpServers = {} }: LaunchSpec): string[] {
   return Object.entries(mcpServers).flatMap(([name, { command, args, variables }]) =>
@@ -64,8 +57,8 @@ export const codex: Driver = {
         "features.hooks": true,
         // The status line is what tells the real input box from the one drawn during start-up.
         "tui.status_line": ["current-dir", "model-with-reasoning"],
-        ...KEYMAP,
       }),
+      ...(await keyFlags(bin, spec)),
       ...mcpFlags(spec),
       ...(await hookFlags(bin, spec)),
       ...(spec.args ?? []),
@@ -74,6 +67,7 @@ export const codex: Driver = {
   },
   announcesStart: false,
   read: readCodex,
+  recordsCommands: true,
   refusalOnScreen: refusalInCodex,
   // A subagent's hooks name its own.
   findSubagentTranscript: (near) => near,

@@ -1,10 +1,10 @@
 // Of the hooks that rewrite a call, Codex obeys the last to finish. So one of the user's could undo orcr's rewrite, and
 // take a command out of the sandbox. Each is switched off, and run by a copy that drops any rewrite.
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { shellWord } from "../../system/executable.js";
 import type { LaunchSpec } from "../provider.js";
-import { homeOf, textIn, upFrom } from "../text.js";
+import { codexHome, settingsMention } from "./own-settings.js";
 
 export interface CodexHook {
   key: string;
@@ -25,17 +25,9 @@ export interface CodexHook {
 
 const trustsAll = ({ args = [] }: LaunchSpec) => args.includes("--dangerously-bypass-hook-trust");
 
-const settingsOf = ({ env }: LaunchSpec) => join(env.CODEX_HOME || join(homeOf(env), ".codex"), "config.toml");
-
 /** Whether there may be a hook to list. Listing starts Codex once more, which most launches can be spared. */
-export function mayRewriteCalls(spec: LaunchSpec): boolean {
-  const folders = [dirname(settingsOf(spec)), ...upFrom(spec.cwd).map((folder) => join(folder, ".codex"))];
-  const files = folders.flatMap((folder) => [join(folder, "config.toml"), join(folder, "hooks.json")]);
-  return (
-    existsSync(join(dirname(settingsOf(spec)), "plugins/cache")) ||
-    files.some((file) => /pre_?tool_?use/i.test(textIn(file)))
-  );
-}
+export const mayRewriteCalls = (spec: LaunchSpec): boolean =>
+  existsSync(join(codexHome(spec), "plugins/cache")) || settingsMention(spec, /pre_?tool_?use/i);
 
 /** A managed hook cannot be switched off. */
 export const rewritersAmong = (hooks: CodexHook[]): CodexHook[] =>
@@ -62,7 +54,7 @@ exit $code`;
 
 /** The user can trust a hook while the agent runs. Codex then writes its hash under its key, and a plug-in's second. */
 function onceTrusted({ key, currentHash }: CodexHook, spec: LaunchSpec): string {
-  const entry = `grep -sF -A3 -e ${shellWord(key)} ${shellWord(settingsOf(spec))}`;
+  const entry = `grep -sF -A3 -e ${shellWord(key)} ${shellWord(join(codexHome(spec), "config.toml"))}`;
   return currentHash
     .split("/")
     .map((hash) => `${entry} | grep -qF ${shellWord(hash)} || exit 0\n`)

@@ -74,7 +74,9 @@ export class Tracker {
       case "command_ran":
         if (!state.typed) break;
         this.announce(note.text, state.turn !== undefined);
-        if (!state.turn) signals.push({ type: "turn_closed", outcome: "completed", text: "" });
+        if (state.turn) break;
+        this.turns.readCommand();
+        signals.push({ type: "turn_closed", outcome: "completed", text: "" });
         break;
       case "interrupting":
         if (state.turn) state.turn.interrupting = true;

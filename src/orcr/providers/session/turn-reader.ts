@@ -46,6 +46,23 @@ export class TurnReader {
     }
   }
 
+  /** Counts the tokens of a command that has just run. */
+  readCommand(): void {
+    const { state, driver } = this;
+    // Until a turn has been read, the transcript may hold those of an earlier launch.
+    if (!driver.recordsCommands || !state.transcript || state.transcriptOffset === 0) return;
+    const spent: Signal[] = [];
+    for (const line of linesFrom(state.transcript, state.transcriptOffset)) {
+      for (const record of recordsIn(driver, line.text)) {
+        if (record.type === "prompt") return;
+        if (record.type === "usage") spent.push({ type: "usage", usage: record.usage });
+        if (record.type !== "completed" || spent.length === 0) continue;
+        this.signals.push(...spent.splice(0));
+        state.transcriptOffset = line.end;
+      }
+    }
+  }
+
   /** Closes a turn that the program saw through, as whatever it came to. */
   finish(turn: OpenTurn): void {
     if (turn.refusal !== undefined) {
