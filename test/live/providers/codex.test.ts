@@ -112,7 +112,13 @@ test("a plug-in's hook runs with its own variables once it is trusted, and takes
     if (choice) {
       await agent.shows(/Hooks need review/);
 
-      agent.keys(new RegExp(`(\\d)\\. ${choice}`).exec(await agent.screen())[1], "Enter");
+      const [line, number] = new RegExp(`(\\d)\\. ${choice}`).exec(await agent.screen());
+      // A key that comes just as the dialog opens may be lost.
+      await eventually(async () => {
+        const screen = await agent.screen();
+        if (screen.includes(line)) agent.keys(screen.includes(`› ${line}`) ? "Enter" : number);
+        await eventually(() => expect(agent.all("ready")).toHaveLength(1), 1000);
+      });
     }
     await agent.ask("@run touch inside");
     await agent.session.stop({ graceMs: 0 });
