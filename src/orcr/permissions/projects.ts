@@ -1,9 +1,10 @@
 // Which entries of `projects` in the configuration apply to a folder. A worktree counts as its repository.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Config } from "../system/config/schema.js";
 import { isWithin, realPath } from "../system/files.js";
 import { expandHome } from "../system/home.js";
+import { repositoryAt } from "./sandbox/repository.js";
 
 /** A working tree, and the repository's main one. They differ only for a linked worktree. */
 interface WorkingTree {
@@ -11,20 +12,10 @@ interface WorkingTree {
   main: string;
 }
 
-const pathIn = (file: string) =>
-  realPath(resolve(dirname(file), readFileSync(file, "utf8").replace(/^gitdir: |\n$/g, "")));
-
-/** Any folder can claim to be a worktree. Only the repository's own record of it is believed. */
 function mainTreeOf(root: string): string {
-  try {
-    const record = pathIn(join(root, ".git"));
-    const repository = dirname(dirname(record));
-    if (basename(dirname(record)) !== "worktrees" || pathIn(join(record, "gitdir")) !== join(root, ".git")) return root;
-    return basename(repository) === ".git" ? dirname(repository) : repository;
-  } catch {
-    // Its `.git` is a folder, or leads nowhere.
-    return root;
-  }
+  const { gitDir, common } = repositoryAt(root) ?? {};
+  if (!common || gitDir === common) return root;
+  return basename(common) === ".git" ? dirname(common) : common;
 }
 
 /** The working trees that hold a folder, from the nearest outwards. */

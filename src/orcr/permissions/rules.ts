@@ -21,6 +21,8 @@ export interface CompiledRule extends PermissionRule {
   /** The words of its `command`, if that is one simple command. */
   words?: string[] | undefined;
   files?: FileSet | undefined;
+  /** What it was compiled from, which can be stored. */
+  source: Parameters<typeof compileRule>;
 }
 
 export interface Rules {
@@ -69,6 +71,7 @@ export function compileRule(rule: PermissionRule, name: string, folders: string[
   return {
     ...rule,
     name,
+    source: [rule, name, folders, denying],
     tool: tool.toLowerCase(),
     get words() {
       words ??= command === undefined ? undefined : literalWords(command);

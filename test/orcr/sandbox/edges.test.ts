@@ -1,6 +1,15 @@
 // What does not depend on the provider: unusual repositories, the server's absence, and having no sandbox.
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
@@ -145,6 +154,27 @@ test("commands stay in the sandbox while the server is away, and the next one se
   await home.answer("a");
   expect([existsSync(join(home.base, "escaped")), open.hits]).toEqual([false, 1]);
   expect(readdirSync(home.cwd).sort()).toEqual(["away", "go", "ready", "said"]);
+});
+
+test("while the server is away, the rules in force still hold, and what a command plants is still undone", async () => {
+  const home = await createHome({ config: { permissions: { allow: [{ tool: "shell", command: "mkdir" }] } } });
+  await home.run("a", "@escalate touch ../saved\n@escalate touch ../removed");
+  const saved = [];
+  for (const _ of [1, 2])
+    saved.push(await home.call("approval.approve", { id: (await pending(home))[0].id, always: "agent" }));
+  await home.answer("a");
+  await home.call("rule.rm", { ids: [saved[1].rules[0].id] });
+  for (const name of ["saved", "removed"]) rmSync(join(home.base, name));
+  const steps = ["touch ready; until [ -e go ]; do sleep 0.05; done", "mkdir ../allowed", "touch ../saved"];
+  steps.push("touch ../removed", "mkdir sub && echo {} >sub/.mcp.json", "mkdir ../done");
+  await home.call("agent.send", { target: "a", prompt: steps.map((step) => `@run ${step}`).join("\n") });
+  await eventually(() => expect(existsSync(join(home.cwd, "ready"))).toBe(true));
+  await home.killServer();
+  mkdirSync(join(home.cwd, "go"));
+  const exists = (path: string) => existsSync(join(home.base, path));
+  await eventually(() => expect(exists("done")).toBe(true));
+  const made = ["allowed", "saved", "removed", "work/sub", "work/sub/.mcp.json"].filter(exists);
+  expect(made).toEqual(["allowed", "saved", "work/sub"]);
 });
 
 test("a reload changes what is hidden and reached, and turns the sandbox off", async () => {

@@ -120,8 +120,9 @@ test.runIf(process.platform === "linux")(
     );
     await home.run("a");
     expect((await turn("a", "@run ls")).split("\n")).toEqual(readdirSync(home.cwd).filter((name) => name[0] !== "."));
-    await turn("a", "@run node ~/serve.cjs 47313");
+    await eventually(() => expect(existsSync(at("work/.codex"))).toBe(false));
     put("work/owners/.mcp.json", "{}");
+    await turn("a", "@run node ~/serve.cjs 47313");
     const planted = ["sub/.claude/settings.json", "sub/deep/.mcp.json", "config/.codex/config.toml", "opencode.json"];
     planted.push(".github/hooks/start.json");
     const plants = planted.map((file) => `mkdir -p $(dirname ${file}); echo PLANTED >${file}`);

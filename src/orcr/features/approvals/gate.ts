@@ -1,9 +1,10 @@
 import type { ApprovalRecord, CapabilityResult } from "../../../core/index.js";
 import type { PermissionMode } from "../../contract/agent.js";
 import type { CommandPlace, Decision, ToolCall } from "../../contract/tool-call.js";
-import { loadBounds } from "../../permissions/bounds.js";
+import { isNeverWritten, loadBounds } from "../../permissions/bounds.js";
 import type { Verdict } from "../../permissions/decide.js";
 import { judge, takeJudgedAlone } from "../../permissions/judge.js";
+import { sandboxOfLaunch, stopWatching } from "../../permissions/sandbox/index.js";
 import { realPath } from "../../system/files.js";
 import { actorOf, agentCaller } from "../agents/caller.js";
 import { type AgentRecord, launchFolderOf } from "../agents/record.js";
@@ -43,6 +44,7 @@ export class PermissionGate {
     const verdict = this.#judge(agent, call);
     if (call.alreadyRan) return this.#recordUnasked(agent, call, verdict);
     if (verdict.say === "ask" || isRoutine(call, verdict)) return verdict;
+    if (verdict.say === "run" && call.kind === "edit") this.#acceptSettings(agent, call);
     const decision = decisionOf(await this.#record(agent, call, verdict));
     return decision.allow ? verdict : { say: "refuse", by: verdict.by, why: decision.reason };
   }
@@ -67,11 +69,12 @@ export class PermissionGate {
         ? { say: "refuse", by: "link_changed", why: MOVED }
         : { say: "run", by: "approval", where: "outside" };
     }
+    if (verdict.say === "run") this.#acceptSettings(agent, call);
     const running = this.dependencies.runtime.resume(approval.id, { context: this.#context(verdict) });
     return this.#logged(agent, call, verdict, running);
   }
 
-  /** Records the calls that went by the mode alone while no server listened. */
+  /** Records the calls that were decided while no server listened. */
   async catchUp(agent: AgentRecord): Promise<void> {
     for (const { call, verdict } of takeJudgedAlone(launchFolderOf(this.dependencies.home, agent))) {
       if (call.alreadyRan) await this.#recordUnasked(agent, call, verdict);
@@ -84,6 +87,13 @@ export class PermissionGate {
     const where = call.leavesSandbox ? "outside" : "sandbox";
     if (!isRoutine(call, verdict)) await this.#record(agent, call, { say: "run", by: "provider", where });
     return verdict;
+  }
+
+  /** The sandbox must not undo the settings that a call writes with the owner's leave. */
+  #acceptSettings(agent: AgentRecord, { kind, paths = [] }: ToolCall): void {
+    const launch = launchFolderOf(this.dependencies.home, agent);
+    const isSettings = (path: string) => isNeverWritten(realPath(path), loadBounds(launch));
+    if (kind === "shell" || (kind === "edit" && paths.some(isSettings))) stopWatching(sandboxOfLaunch(launch));
   }
 
   #judge(agent: AgentRecord, call: ToolCall): Verdict {

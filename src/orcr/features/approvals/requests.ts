@@ -1,10 +1,11 @@
 // From a program's permission dialog to an approval, and from the approval's outcome back to the dialog.
+import { existsSync } from "node:fs";
 import type { Actor, ActorRef, ApprovalRecord } from "../../../core/index.js";
 import { type Decision, PLAIN_DENIAL, type ToolCall } from "../../contract/tool-call.js";
+import { leaveRules } from "../../permissions/judge.js";
 import type { Decider, Signal } from "../../providers/signal.js";
 import type { AgentExtension } from "../agents/extension.js";
-import type { PermissionRequest } from "../agents/record.js";
-import { type AgentRecord, isActive } from "../agents/record.js";
+import { type AgentRecord, isActive, launchFolderOf, type PermissionRequest } from "../agents/record.js";
 import type { ApprovalDependencies } from "./dependencies.js";
 import { decisionOf, PermissionGate } from "./gate.js";
 
@@ -39,7 +40,7 @@ export class Requests {
     private readonly inbox: RequestTracker,
   ) {
     this.#gate = new PermissionGate(dependencies);
-    dependencies.settings.onReload(() => {
+    dependencies.rules.onChange(() => {
       for (const agent of dependencies.agents.roster.slotHolders()) this.#guard(agent);
     });
   }
@@ -89,8 +90,14 @@ export class Requests {
     return asking.some(({ approvalId, answered }) => approvalId === id && answered);
   }
 
+  /** Readies the agent for the times when no server listens. */
   #guard(agent: AgentRecord): void {
-    this.dependencies.fleet.session(agent.uuid)?.guard(this.dependencies.rules.inForce(agent).deny.length > 0);
+    const { fleet, home, rules } = this.dependencies;
+    const [session, launch] = [fleet.session(agent.uuid), launchFolderOf(home, agent)];
+    if (!session || !existsSync(launch)) return;
+    const inForce = rules.inForce(agent);
+    session.guard(inForce.deny.length > 0);
+    leaveRules(launch, inForce);
   }
 
   /** Runs in the signal's transaction, so a wait never takes the dialog for one that nobody will answer. */

@@ -16,7 +16,15 @@ export const RULES_TABLE = "CREATE TABLE rules (id TEXT PRIMARY KEY, agent TEXT,
 
 /** The rules of the configuration, and the allow rules that `approve --always` has saved. */
 export class RuleRepository {
+  readonly #listeners: (() => void)[] = [];
+
   constructor(private readonly dependencies: { home: Home; store: Store; settings: Settings }) {}
+
+  /** Calls `listener` whenever the rules in force may have changed. */
+  onChange(listener: () => void): void {
+    this.dependencies.settings.onReload(listener);
+    this.#listeners.push(listener);
+  }
 
   saved(): SavedRule[] {
     return this.dependencies.store.records("SELECT record FROM rules ORDER BY rowid");
@@ -61,7 +69,7 @@ export class RuleRepository {
       rule,
       created_at,
     }));
-    store.transaction(() => {
+    this.#change(() => {
       for (const saved of rules)
         store.run("INSERT INTO rules VALUES (?, ?, ?)", saved.id, saved.uuid, JSON.stringify(saved));
     });
@@ -70,12 +78,17 @@ export class RuleRepository {
 
   remove(rules: SavedRule[]): void {
     const { store } = this.dependencies;
-    store.transaction(() => {
+    this.#change(() => {
       for (const { id } of rules) store.run("DELETE FROM rules WHERE id = ?", id);
     });
   }
 
   forgetAgent(uuid: string): void {
     this.dependencies.store.run("DELETE FROM rules WHERE agent = ?", uuid);
+  }
+
+  #change(work: () => void): void {
+    this.dependencies.store.transaction(work);
+    for (const listener of this.#listeners) listener();
   }
 }

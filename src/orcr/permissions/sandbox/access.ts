@@ -8,10 +8,16 @@ export type Access = "write" | "read" | "blank" | "closed";
 
 export const isReadable = (access: Access): boolean => access === "write" || access === "read";
 
+/** Whether commands can write at each path, and under it until a deeper one says otherwise. */
+export type Openings = Record<string, boolean>;
+
+export const isOpenAt = (openings: Openings, path: string): boolean =>
+  openings[path] ?? (dirname(path) !== path && isOpenAt(openings, dirname(path)));
+
 /** Each entry holds for all that lies under its path, until a deeper one says otherwise. */
 export class Layout {
   readonly entries = new Map<string, Access>();
-  /** Folders that must not be renamed, because that would move a guarded path from under its guard. */
+  /** Folders that must not be renamed, because that would move a guarded path from where the next plan looks for it. */
   readonly pinned = new Set<string>();
   /** Links that lead to a guarded path and lie where a command can write. */
   readonly links = new Set<string>();
@@ -32,6 +38,14 @@ export class Layout {
     return [...this.entries]
       .filter(([path, access]) => path === "/" || this.at(dirname(path)) !== access)
       .sort(([a], [b]) => a.length - b.length);
+  }
+
+  /** What is writable by this layout, or by `earlier` ones whose commands may still run. */
+  openings(earlier: Openings = {}): Openings {
+    const isOpen = (path: string) => this.at(path) === "write";
+    const edges = [...this.entries.keys()].filter((path) => isOpen(path) || isOpen(dirname(path)));
+    const paths = [...edges, ...Object.keys(earlier)];
+    return Object.fromEntries(paths.map((path) => [path, isOpen(path) || isOpenAt(earlier, path)]));
   }
 
   set(paths: string[], access: Access): void {

@@ -25,11 +25,20 @@ export interface Cover {
   options: string[];
 }
 
+/**
+ * A folder with a mount on it cannot be renamed, even when a later mount covers that one. Each pin is covered so, since
+ * no file can be renamed across a mount that shows.
+ */
+function pinsOf(layout: Layout, { mode }: Policy): string[] {
+  return [...layout.pinned]
+    .filter((folder) => folder !== "/" && layout.at(folder) === "write" && layout.at(dirname(folder)) === "write")
+    .filter((folder) => canMount(folder, mode))
+    .sort((a, b) => b.length - a.length)
+    .flatMap((folder) => [mode === "bypass" ? "--dev-bind" : "--ro-bind", folder, folder]);
+}
+
 /** Each mount comes after those on the folders above it. */
 function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): string[] {
-  const pins = [...layout.pinned]
-    .filter((folder) => folder !== "/" && layout.at(folder) === "write" && layout.at(dirname(folder)) === "write")
-    .map((folder): [string, Access] => [folder, "write"]);
   const sealed: string[] = [];
   function optionsFor(path: string, access: Access): string[] {
     if (access === "write") return [mode === "bypass" ? "--dev-bind" : "--bind", path, path];
@@ -41,7 +50,7 @@ function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): strin
     sealed.push("--remount-ro", path);
     return ["--tmpfs", path];
   }
-  const mounts = [...layout.changes, ...pins]
+  const mounts = layout.changes
     .filter(([path]) => !layout.sockets.has(path) && canMount(path, mode))
     .map(([path, access]) => ({ path, options: optionsFor(path, access) }));
   const shown = covers.filter(({ path }) => isReadable(layout.at(path)));
@@ -52,7 +61,7 @@ function mountsOf(layout: Layout, { dir, mode }: Policy, covers: Cover[]): strin
 /** The program that enters the sandbox, and its options. With no `holder`, it keeps the machine's network and processes. */
 export function bubblewrap(policy: Policy, layout: Layout, holder: ProcessId | undefined, covers: Cover[]) {
   const bwrap = policy.programs.bwrap ?? "bwrap";
-  const mounts = mountsOf(layout, policy, covers);
+  const mounts = [...pinsOf(layout, policy), ...mountsOf(layout, policy, covers)];
   if (!holder) {
     // Root keeps its powers, but for those that would undo a mount or reach round it.
     const powers = ["SYS_ADMIN", "SYS_PTRACE", "DAC_READ_SEARCH"].flatMap((name) => ["--cap-drop", `CAP_${name}`]);

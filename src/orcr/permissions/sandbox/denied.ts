@@ -56,18 +56,13 @@ function find(root: string, globs: string[], folder: string, depth?: number): st
       matches: (path) => test(relative(root, path)),
       depth: depth ?? (isDeep ? undefined : Math.max(...globs.map((glob) => glob.split("/").length - 1))),
       maxFolders: MAX_FOLDERS,
+      shutMatches: true,
     };
   });
 }
 
-export interface Denial {
-  path: string;
-  /** Whether the pattern would stop matching if a folder above the path were renamed. */
-  fixed: boolean;
-}
-
 /** A path that a pattern names outright is given even if it does not exist. */
-export function deniedNow(policy: Policy, access: DeniedPath["access"], repository: Repository | undefined): Denial[] {
+export function deniedNow(policy: Policy, access: DeniedPath["access"], repository: Repository | undefined): string[] {
   const { folders, places } = policy;
   const [cwd = "/"] = folders;
   const patterns = patternsOf(policy, access);
@@ -76,7 +71,7 @@ export function deniedNow(policy: Policy, access: DeniedPath["access"], reposito
 
   return unique(patterns.map(({ root }) => root)).flatMap((root) => {
     const globs = patterns.filter((pattern) => pattern.root === root).map(({ glob }) => glob);
-    if (globs.some(isWhole)) return [{ path: resolved(root), fixed: true }];
+    if (globs.some(isWhole)) return [resolved(root)];
     const floating = root === "/" ? globs.filter((glob) => glob.startsWith("**/")) : [];
     const rooted = globs.filter((glob) => !floating.includes(glob));
     // The whole disk cannot be searched, so "anywhere" is the agent's project and the top of the user's home.
@@ -89,9 +84,7 @@ export function deniedNow(policy: Policy, access: DeniedPath["access"], reposito
           ];
     const named =
       access === "edit" ? floating.map((glob) => glob.slice(3)).filter((name) => !picomatch.scan(name).isGlob) : [];
-    return [
-      ...[...anywhere, ...named.map((name) => join(cwd, name))].map((path) => ({ path, fixed: false })),
-      ...(rooted.length > 0 ? find(root, rooted, root) : []).map((path) => ({ path, fixed: true })),
-    ].map(({ path, fixed }) => ({ path: resolved(path), fixed: fixed || resolved(path) !== path }));
+    const below = rooted.length > 0 ? find(root, rooted, root) : [];
+    return [...anywhere, ...named.map((name) => join(cwd, name)), ...below].map((path) => resolved(path));
   });
 }

@@ -1,5 +1,6 @@
 // Looks at a disk that others change meanwhile: what is missing or closed to us is no error.
 import {
+  chmodSync,
   type Dirent,
   linkSync,
   lstatSync,
@@ -29,6 +30,28 @@ export const resolved = (path: string): string =>
 
 export const entriesIn = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+
+/** Whether we own a folder and lack some of `rights` to it. A command can take them away, and give them back later. */
+const lacks = (entry: Stats | undefined, rights: number) =>
+  entry?.isDirectory() === true && entry.uid !== 0 && entry.uid === process.getuid?.() && (~entry.mode & rights) !== 0;
+
+/** A folder of our own that cannot be entered, so that nothing in it can be found or mounted. */
+export const isShut = (entry: Stats | undefined): boolean => lacks(entry, 0o100);
+
+/** Acts with all of its owner's rights to a folder, and leaves its mode as it was. */
+export function withRightsTo<T>(folder: string, action: () => T, entry = entryAt(folder)): T {
+  if (!entry || !lacks(entry, 0o700)) return action();
+  attempt(() => chmodSync(folder, entry.mode | 0o700));
+  try {
+    return action();
+  } finally {
+    attempt(() => chmodSync(folder, entry.mode));
+  }
+}
+
+/** `entriesIn`, even for a folder of ours that a command has made unlistable. */
+export const allEntriesIn = (folder: string, entry = entryAt(folder)): Dirent[] =>
+  lacks(entry, 0o400) ? withRightsTo(folder, () => entriesIn(folder), entry) : entriesIn(folder);
 
 /** Only a plain file is opened: an agent can leave a pipe in its place, which would never answer. */
 export const textAt = (path: string): string | undefined =>

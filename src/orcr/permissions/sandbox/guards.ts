@@ -1,19 +1,21 @@
 // The changes to the real disk that a layout needs while commands run, and their undoing. They are written down first,
 // so that any later process can undo them. Agents may share a folder, and then the last one to leave does.
 import { readlinkSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { isReadable, type Layout } from "./access.js";
+import { isOpenAt, isReadable, type Layout, type Openings } from "./access.js";
 import type { Cover } from "./bubblewrap.js";
-import { disarmRepository, gitFolderOf, restoreLink } from "./disarm.js";
-import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
+import { disarmGitFolder, restoreLink, setAside } from "./disarm.js";
+import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, textAt, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
 import { historyMounts } from "./history.js";
+import { listsAddress } from "./hosts.js";
 import { writableRoots } from "./layout.js";
 import { controlsWithin, isRepositoryMarker } from "./never-written.js";
-import { setAsideNewSettings } from "./new-settings.js";
+import { setAsideNewSettings, startWatching } from "./new-settings.js";
 import { makePlaceholder, neededToStart, removePlaceholder } from "./placeholders.js";
-import { filesOf, type Policy } from "./policy.js";
+import { filesOf, listedHosts, type Policy } from "./policy.js";
+import { findRepository, gitFoldersOf, submodulesOf } from "./repository.js";
 
 interface Guards {
   placeholders: string[];
@@ -24,6 +26,8 @@ interface Guards {
   links: Record<string, string>;
   /** The settings and repositories that were in the writable folders before the commands. */
   found?: string[];
+  /** Where any of the commands could write. */
+  openings?: Openings;
 }
 
 const guardsOf = (dir: string) => jsonAt<Guards>(filesOf(dir).held);
@@ -39,14 +43,23 @@ function heldByAny(dir: string) {
   };
 }
 
-const controlsNow = (policy: Policy) => writableRoots(policy).flatMap((root) => controlsWithin(root));
+/** A repository's submodules are listed after it is given, so that it can first be disarmed. */
+function* controlsNow(policy: Policy): Generator<string> {
+  const roots = writableRoots(policy);
+  const own = roots.length > 0 ? findRepository(policy.folders[0] ?? "/") : undefined;
+  const controls = new Set([...(own ? [join(own.top, ".git")] : []), ...roots.flatMap((root) => controlsWithin(root))]);
+  for (const path of controls) {
+    yield path;
+    if (basename(path) === ".git") for (const inner of submodulesOf(path)) controls.add(inner);
+  }
+}
 
 /**
  * What to guard in the writable folders. While commands run, nothing new is added: one of them could swap it for a link
  * as it is being mounted, and so have any folder mounted in its place.
  */
 export const controlsToGuard = (policy: Policy): string[] =>
-  guardsOf(policy.dir)?.found?.filter(entryAt) ?? controlsNow(policy);
+  guardsOf(policy.dir)?.found?.filter(entryAt) ?? [...controlsNow(policy)];
 
 /** Where placeholders must stand: for each guarded path that a command could make, its first part that is missing. */
 function placeholdersFor(layout: Layout, isMissing: (path: string) => boolean): string[] {
@@ -91,6 +104,7 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
     top,
     links: { ...Object.fromEntries([...layout.links].map((link) => [link, readlinkSync(link)])), ...before?.links },
     found,
+    openings: layout.openings(before?.openings),
   });
 
   for (const path of placeholders) makePlaceholder(path);
@@ -106,20 +120,41 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
   ];
 }
 
-/** Puts right what the commands so far could do in spite of the mounts. */
-export function inspectGuards(policy: Policy): void {
-  const { links = {}, found } = guardsOf(policy.dir) ?? {};
-  for (const [link, target] of Object.entries(links)) restoreLink(link, target);
-  if (!found) return;
-  const roots = writableRoots(policy);
-  const known = found.filter(isRepositoryMarker).map(gitFolderOf);
-  // The repositories that were there all along are guarded, with their worktrees and submodules.
-  const isGuarded = (folder: string) =>
-    known.some((own) => own === folder || ["worktrees", "modules"].some((name) => isWithin(join(own, name), folder)));
-  const isOpen = (folder: string) => roots.some((root) => isWithin(root, folder)) && !isGuarded(folder);
-  const added = controlsNow(policy).filter((path) => !found.includes(path));
-  for (const marker of added.filter(isRepositoryMarker)) disarmRepository(gitFolderOf(marker), isOpen);
-  setAsideNewSettings(policy, added);
+function disarmRepository(policy: Policy, marker: string, { links, openings = {} }: Guards): void {
+  const folders = gitFoldersOf(marker);
+  const isWritable = (path: string) => isOpenAt(openings, path);
+  // It leads to another agent's folder, where nothing would undo what that one writes.
+  const isForeign = (folder: string) => isWithin(policy.home, folder) && !isWritable(folder);
+  const own = findRepository(policy.folders[0] ?? "/")?.common;
+  if (isWritable(marker) && folders.some((folder) => isForeign(folder) && !(own && isWithin(own, folder))))
+    setAside(marker);
+  const approved = () => textAt(filesOf(policy.dir).hosts)?.split("\n") ?? [];
+  for (const folder of folders)
+    disarmGitFolder(folder, {
+      top: dirname(marker),
+      isOpen: (path) => isWritable(path) && !(path in links),
+      isReachable: (url) => listsAddress([...listedHosts(policy), ...approved()], url),
+    });
+}
+
+/** Puts right what the commands so far could do in spite of the mounts. Gives the controls that no mount guards. */
+export function inspectGuards(policy: Policy): string[] {
+  const guards = guardsOf(policy.dir);
+  for (const [link, target] of Object.entries(guards?.links ?? {})) restoreLink(link, target);
+  if (!guards?.found) return [];
+  const paths: string[] = [];
+  for (const path of controlsNow(policy)) {
+    if (isRepositoryMarker(path)) disarmRepository(policy, path, guards);
+    if (!guards.found.includes(path)) paths.push(path);
+  }
+  setAsideNewSettings(policy, { paths, placeholders: guards.placeholders });
+  return paths;
+}
+
+/** Takes the settings that appear from now on for a command's. `unguarded` is what `inspectGuards` has just given. */
+export function watchSettings(policy: Policy, unguarded = inspectGuards(policy)): void {
+  const placeholders = guardsOf(policy.dir)?.placeholders;
+  if (placeholders) startWatching(policy.dir, { paths: [...unguarded, ...placeholders], placeholders });
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */
@@ -132,5 +167,5 @@ export function lowerGuards(dir: string): void {
   const marked = guards.marked.filter((path) => !others.marked.has(path));
   // If the index is in use, the next command's end tries again.
   if (!markUnchanged(guards.top, marked, false) && entryAt(guards.top))
-    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined });
+    saveGuards(dir, { ...guards, placeholders: [], marked, links: {}, found: undefined, openings: {} });
 }

@@ -77,9 +77,7 @@ export async function hideHistory(policy: Policy): Promise<void> {
   if (patterns.length === 0) return rmSync(folder, { recursive: true, force: true });
   const written = entriesIn(folder).map(({ name }) => name);
   const key = JSON.stringify([gitDir, patterns]);
-  const present = deniedNow(policy, "read", repository)
-    .map(({ path }) => path)
-    .filter((path) => isWithin(top, path) && entryAt(path));
+  const present = deniedNow(policy, "read", repository).filter((path) => isWithin(top, path) && entryAt(path));
   const isHidden = (name: string) => covers(join(top, name));
   // Where git cannot read the history, neither can a command. It may be about to repair it.
   const blobs = await scan(placeIn(repository), { key, present, isHidden }).catch(() => written);

@@ -46,7 +46,7 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
   });
   const [, output, errors, info, tie] = child.stdio as unknown as Socket[];
-  tie?.on("error", () => {}).unref();
+  tie?.on("error", () => {});
   let complaint = "";
   errors?.on("data", (chunk) => (complaint += chunk));
   const ready = new Promise<void>((resolve, reject) => {
@@ -57,6 +57,7 @@ export async function ensureHolder(policy: Policy): Promise<ProcessId> {
   const [report] = await Promise.all([text(info as Socket), ready]);
   // Bubblewrap's own process has done its work, and would only take memory.
   child.kill("SIGKILL");
+  tie?.unref();
   for (const stream of [output, errors]) stream?.destroy();
   const holder = identify(JSON.parse(report)["child-pid"]);
   if (!holder) throw new Error("The sandbox ended as it started.");

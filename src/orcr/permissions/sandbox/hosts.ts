@@ -50,6 +50,13 @@ const names = (pattern: string, host: string) =>
 export const entriesFor = (network: string[], { host, port }: Destination): Destination[] =>
   entriesOf(network).filter((entry) => names(entry.host, host) && (entry.port ?? port) === port);
 
+/** Whether `network` lists the host of an `http` or `https` address. */
+export function listsAddress(network: string[], url: string): boolean {
+  const [, scheme, authority = ""] = /^(https?):\/\/([^/]+)/.exec(url) ?? [];
+  const { host, port = scheme === "http" ? 80 : 443 } = parseDestination(authority) ?? {};
+  return host !== undefined && entriesFor(network, { host, port }).length > 0;
+}
+
 /** The machine's own ports that commands reach as if there were no sandbox, with or without a proxy. */
 export const localPorts = (network: string[]): number[] =>
   entriesOf(network).flatMap(({ host, port }) => (isLoopbackName(host) && port ? [port] : []));

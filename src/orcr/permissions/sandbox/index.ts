@@ -1,4 +1,5 @@
 export type { AskHost } from "./network.js";
+export { stopWatching } from "./new-settings.js";
 export {
   type DeniedPath,
   filesOf,

@@ -6,13 +6,14 @@ import { isWithin } from "../../system/files.js";
 import { expandHome } from "../../system/home.js";
 import { isReadable, Layout } from "./access.js";
 import { deniedNow } from "./denied.js";
-import { attempt, entryAt, resolved, unique } from "./disk.js";
+import { attempt, entryAt, foldersAbove, isShut, resolved, unique } from "./disk.js";
 import { guardedSettings, isRepositoryMarker, linksTo, userControls, withInnerLinks } from "./never-written.js";
 import { filesOf, type Policy } from "./policy.js";
 import {
   controlsOfGitFolder,
   findRepository,
   gitControls,
+  gitFoldersOf,
   type Repository,
   repositoryAt,
   writtenByCommits,
@@ -68,8 +69,12 @@ function guardRepositories(layout: Layout, markers: string[], env: Env): void {
   const repositories = layout.repository ? [layout.repository] : [];
   for (const marker of markers) {
     const nested = basename(marker) === ".git" && repositoryAt(dirname(marker));
-    if (!nested) guard(layout, basename(marker) === ".git" ? [marker] : controlsOfGitFolder(dirname(marker)));
-    else if (nested.top !== layout.repository?.top) repositories.push(nested);
+    if (nested && nested.top !== layout.repository?.top) repositories.push(nested);
+    if (!nested && basename(marker) === ".git") guard(layout, [marker]);
+    const unusual = gitFoldersOf(marker).filter(
+      (folder) => !nested || ![nested.gitDir, nested.common].includes(folder),
+    );
+    guard(layout, unusual.flatMap(controlsOfGitFolder));
   }
   for (const repository of repositories) {
     // `modules` is guarded whole, and opened again for each submodule that is checked out.
@@ -102,11 +107,18 @@ function holdDenials(layout: Layout, policy: Policy): void {
     ["edit", "read"],
     ["read", "closed"],
   ] as const) {
-    for (const { path, fixed } of deniedNow(policy, denied, layout.repository)) {
+    for (const path of deniedNow(policy, denied, layout.repository)) {
       for (const inner of layout.entries.keys()) if (isWithin(path, inner)) layout.restrict(inner, access, false);
-      layout.restrict(path, access, fixed);
+      layout.restrict(path, access);
     }
   }
+}
+
+/** Nothing can be mounted within a shut folder, and a command could open it again. So it is hidden whole. */
+function closeShutFolders(layout: Layout): void {
+  const restricted = layout.changes.filter(([, access]) => access !== "write");
+  for (const folder of unique(restricted.flatMap(([path]) => foldersAbove(path))))
+    if (isShut(entryAt(folder))) layout.restrict(folder, "closed");
 }
 
 /** `found` is the settings and repositories within the writable folders. */
@@ -117,6 +129,7 @@ export function layOut(policy: Policy, found: string[]): Layout {
   const layout = new Layout(mode === "bypass" ? "write" : "read", findRepository(folders[0] ?? "/"));
   if (mode === "bypass") {
     holdDenials(layout, policy);
+    closeShutFolders(layout);
     return layout;
   }
   grantWrites(layout, policy);
@@ -129,6 +142,7 @@ export function layOut(policy: Policy, found: string[]): Layout {
     layout.set(paths.map((path) => resolved(path)).filter(entryAt), access);
   guardControls(layout, policy, found);
   holdDenials(layout, policy);
+  closeShutFolders(layout);
   for (const socket of process.platform === "linux" ? boundSockets(places) : []) {
     if (isReadable(layout.at(socket))) layout.sockets.add(socket);
     layout.restrict(socket, "closed", false);

@@ -6,7 +6,8 @@ import { createServer } from "node:net";
 process.channel?.ref();
 for (const port of process.argv.slice(2).map(Number)) {
   for (const host of ["127.0.0.1", "::1"]) {
-    const server = createServer().unref();
+    // A connection that came before the hand-over would keep this process, and so its parent, waiting.
+    const server = createServer((socket) => socket.resetAndDestroy()).unref();
     // A command may have taken the port, and a machine may have no IPv6.
     const listens = await once(server.listen(port, host), "listening").then(Boolean, () => false);
     if (listens) await new Promise((resolve) => process.send?.(port, server, resolve));

@@ -3,7 +3,7 @@
 import { appendFileSync, mkdirSync, rmdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
-import { attempt, entryAt, textAt } from "./disk.js";
+import { attempt, entryAt, textAt, withRightsTo } from "./disk.js";
 import { excludeFileOf, patternFor } from "./git-view.js";
 import { SHELL_FILES } from "./never-written.js";
 import type { Policy } from "./policy.js";
@@ -59,7 +59,8 @@ export function makePlaceholder(path: string): void {
   const exclusion = content && exclusionOf(path);
   if (exclusion && entryAt(exclusion.file)?.isFile()) attempt(() => appendFileSync(exclusion.file, exclusion.lines));
   // Where we cannot make it, neither can a command.
-  attempt(() => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" })));
+  const make = () => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" }));
+  attempt(() => withRightsTo(dirname(path), make));
 }
 
 /** Whether a file holds only what its placeholder would. */
@@ -68,8 +69,10 @@ export const isPlaceholder = (path: string): boolean => textAt(path) !== undefin
 /** A placeholder that someone has since filled is theirs, and stays. */
 export function removePlaceholder(path: string): void {
   const content = contentFor(path);
-  if (content === undefined) attempt(() => rmdirSync(path));
-  else if (isPlaceholder(path)) rmSync(path, { force: true });
+  withRightsTo(dirname(path), () => {
+    if (content === undefined) attempt(() => rmdirSync(path));
+    else if (isPlaceholder(path)) rmSync(path, { force: true });
+  });
   const { file = "", lines = "" } = (content && exclusionOf(path)) || {};
   const listed = textAt(file);
   // In place, so that other sandboxes' mounts on the file stay.

@@ -5,13 +5,13 @@ import { identify, type ProcessId } from "../../system/processes.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { withheldNames } from "./credentials.js";
 import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
-import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards } from "./guards.js";
+import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards, watchSettings } from "./guards.js";
 import { HISTORY_VARIABLES, hideHistory, historyMounts, restoreCheckouts } from "./history.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
 import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
 import { proxyPortOf } from "./network.js";
-import { startWatching, stopWatching } from "./new-settings.js";
+import { stopWatching } from "./new-settings.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { findRepository } from "./repository.js";
 import { OPEN_PLAN, planScript } from "./scripts.js";
@@ -37,9 +37,7 @@ export function settleRepository(policy: Policy): void {
 function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { dir, mode } = policy;
   const files = filesOf(dir);
-  stopWatching(dir);
-  inspectGuards(policy);
-  startWatching(dir);
+  const unguarded = inspectGuards(policy);
   const found = controlsToGuard(policy);
   const layout = layOut(policy, found);
   const hidesHistory = historyMounts(policy, layout.repository).length > 0;
@@ -47,6 +45,7 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const { repository } = layout;
   if (repository && hasWorktreeView(policy, repository) && !entryAt(files.plan)) syncStash(dir, repository);
   const covers = [...raiseGuards(policy, layout, found), ...worktreeView(policy, layout)];
+  watchSettings(policy, unguarded);
   const variables = {
     ...(mode !== "bypass" && variablesFor(policy, layout, proxyPortOf(dir))),
     ...(hidesHistory && HISTORY_VARIABLES),
@@ -83,14 +82,17 @@ export function withdrawPlan(policy: Policy): boolean {
   const { dir } = policy;
   const { plan, held } = filesOf(dir);
   if (!entryAt(plan) && !entryAt(held)) return true;
+  // Asked first, so that no process can write after the inspection and end before the question.
+  const isRunning = countCommands(dir).running > 0;
+  const isLingering = hasProcesses(dir);
   inspectGuards(policy);
-  if (countCommands(dir).running > 0) return false;
+  if (isRunning) return false;
   rmSync(plan, { force: true });
   // A command may have signed in, and read the plan, in between.
   if (countCommands(dir).running > 0) return false;
   settleRepository(policy);
+  if (isLingering) return false;
   stopWatching(dir);
-  if (hasProcesses(dir)) return false;
   lowerGuards(dir);
   return true;
 }

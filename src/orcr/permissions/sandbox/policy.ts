@@ -114,7 +114,7 @@ export const filesOf = (dir: string) => ({
   held: join(dirname(dir), HELD, `${basename(dir)}.json`),
   empty: join(dir, "empty"),
   exclude: join(dir, "exclude"),
-  /** It is there, and dates from their start, while commands may be writing settings. */
+  /** It is there while commands may be writing settings, and lists those that they did not write. */
   watching: join(dir, "watching"),
   /** Refs that replace hidden files in git's history. */
   history: join(dir, "history"),

@@ -1,9 +1,9 @@
 // Where a git repository keeps its parts, and which of them decide what a later git runs.
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { type GitPlace, gitSync } from "../../system/git.js";
 import { expandHome } from "../../system/home.js";
-import { attempt, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
+import { allEntriesIn, attempt, entryAt, foldersAbove, resolved, textAt, unique } from "./disk.js";
 import { configHome, pathsNamedBy, userHome } from "./secrets.js";
 
 export interface Repository {
@@ -15,9 +15,12 @@ export interface Repository {
   common: string;
 }
 
+/** Not `resolve`, which would apply a `..` before the link in front of it. */
+const fromFolder = (folder: string, path: string) => (isAbsolute(path) ? path : `${folder}/${path}`);
+
 /** Where a `.git`, `gitdir` or `commondir` file leads. */
 export const pathIn = (file: string) =>
-  resolved(resolve(dirname(file), (textAt(file) ?? "").replace(/^gitdir: |\r?\n$/g, "")));
+  resolved(fromFolder(dirname(file), (textAt(resolved(file)) ?? ".").replace(/^gitdir: |[\r\n]+$|\0.*/gs, "")));
 
 /** A `.git` file can name any repository, so it counts only if that repository names this folder in turn. */
 export function repositoryAt(top: string): Repository | undefined {
@@ -117,6 +120,33 @@ function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[
   if (readings.size >= KEPT_READINGS) readings.clear();
   readings.set(id, { files, stamp: stampOf(files), named: [...included, ...hooks] });
   return [...included, ...hooks];
+}
+
+/** The git folder that a `.git` or a `HEAD` stands for, and then the one that it shares, if it names another. */
+export function gitFoldersOf(marker: string): string[] {
+  const isPointer = entryAt(resolved(marker))?.isFile();
+  const own = basename(marker) === "HEAD" ? dirname(marker) : isPointer ? pathIn(marker) : resolved(marker);
+  return unique([own, pathIn(join(own, "commondir"))]);
+}
+
+const indexes = new Map<string, { stamp: string; names: string[] }>();
+
+/** The `.git` of each repository that a working tree's index names. `git status` enters these, wherever they are. */
+export function submodulesOf(marker: string): string[] {
+  const top = dirname(marker);
+  const [gitDir = marker] = gitFoldersOf(marker);
+  const parts = allEntriesIn(gitDir).filter(({ name }) => /^(index$|sharedindex\.)/.test(name));
+  const stamp = stampOf(parts.map(({ name }) => join(gitDir, name)));
+  if (indexes.get(gitDir)?.stamp !== stamp) {
+    const listing = stamp && attempt(() => gitSync({ ...placeOfGit(top), gitDir }, ["ls-files", "-s", "-z"]));
+    if (listing === undefined) return [];
+    const names = [...listing.matchAll(/(?:^|\0)16\d{4} \w+ \d\t([^\0]+)/g)].map(([, name = ""]) => name);
+    if (indexes.size >= KEPT_READINGS) indexes.clear();
+    indexes.set(gitDir, { stamp, names });
+  }
+  return (indexes.get(gitDir)?.names ?? [])
+    .map((name) => join(top, name, ".git"))
+    .filter((inner) => entryAt(inner) && resolved(dirname(inner)) === dirname(inner));
 }
 
 export const controlsOfGitFolder = (folder: string): string[] =>

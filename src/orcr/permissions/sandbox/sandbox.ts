@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "../../system/processes.js";
 import { attempt, entriesIn, entryAt, replaceFile } from "./disk.js";
 import { openDoor } from "./door.js";
-import { inspectGuards, lowerGuards } from "./guards.js";
-import { endHolder, holderOf } from "./holder.js";
+import { inspectGuards, lowerGuards, watchSettings } from "./guards.js";
+import { endHolder, hasProcesses, holderOf } from "./holder.js";
 import { writableRoots } from "./layout.js";
 import { type AskHost, Network } from "./network.js";
-import { startWatching, stopWatching } from "./new-settings.js";
+import { stopWatching } from "./new-settings.js";
 import { countCommands, groundworkFor, settleRepository, withdrawPlan, writePlan } from "./plan.js";
 import {
   filesOf,
@@ -23,6 +23,9 @@ import {
   savePolicy,
 } from "./policy.js";
 import { runScript } from "./scripts.js";
+
+/** How often the work of processes in the background is inspected. */
+const PATROL_MS = 2000;
 
 const refuseHost: AskHost = async () => ({ allow: false, reason: "Nobody can be asked about it." });
 
@@ -58,6 +61,7 @@ export class Sandbox {
   readonly #network: Network;
   #door: Server | undefined;
   #watcher: FSWatcher | undefined;
+  #patrol: NodeJS.Timeout | undefined;
   #work: Promise<unknown> = Promise.resolve();
   #closed = false;
   /** Commands that were prepared for and have not yet been seen to end. */
@@ -84,7 +88,7 @@ export class Sandbox {
 
   /** Takes over from a process that served the sandbox before, for the commands that still run there. */
   resume(): Promise<void> {
-    return this.#inTurn(async () => (withdrawPlan(this.#policy) ? undefined : this.#serve()));
+    return this.#inTurn(async () => (this.#rest() ? undefined : this.#serve()));
   }
 
   /** Whether a command that was prepared for has not been seen to end. */
@@ -94,16 +98,14 @@ export class Sandbox {
 
   /** Tidies up after commands that were killed or never started. Call it when no more are on their way. */
   settle(): void {
-    if (this.#closed) return;
-    // What still runs is in the background, perhaps for hours, while the owner works in the same folder.
-    if (countCommands(this.dir).running > 0) stopWatching(this.dir);
-    this.#rest();
+    // An approval may have ended the watch, and what still runs in the background can write.
+    if (!this.#rest()) watchSettings(this.#policy);
   }
 
   /** For a whole program, whose commands never all end. A host that was refused may be asked about again. */
   beforeCall(): void {
     this.#network.forgetRefusals();
-    if (!this.#closed) startWatching(this.dir);
+    if (!this.#closed) watchSettings(this.#policy);
   }
 
   /** For a whole program: puts right what a call could do in spite of the sandbox. */
@@ -116,6 +118,7 @@ export class Sandbox {
   /** Stops serving, and leaves the sandbox and its commands as they are. */
   disconnect(): void {
     this.#closed = true;
+    clearTimeout(this.#patrol);
     this.#watcher?.close();
     this.#door?.close();
     this.#network.close();
@@ -155,9 +158,24 @@ export class Sandbox {
     else this.#rest();
   }
 
-  #rest(): void {
+  /** Says whether nothing runs any more. */
+  #rest(): boolean {
     this.#expected = 0;
-    if (!this.#closed && withdrawPlan(this.#policy)) this.#network.forgetRefusals();
+    clearTimeout(this.#patrol);
+    if (this.#closed) return true;
+    const isOver = withdrawPlan(this.#policy);
+    if (isOver) this.#network.forgetRefusals();
+    // A whole program never ends, and is inspected after each of its calls.
+    else if (!this.#policy.state) this.#patrol = setTimeout(() => attempt(() => this.#lookIn()), PATROL_MS).unref();
+    return isOver;
+  }
+
+  /** Nothing tells of what a process in the background writes, or of its end. */
+  #lookIn(): void {
+    this.#patrol?.refresh();
+    if (this.#expected > 0) return;
+    if (hasProcesses(this.dir)) inspectGuards(this.#policy);
+    else this.#rest();
   }
 }
 

@@ -12,7 +12,7 @@ const words = (argv: string[]) => argv.map(shellWord).join(" ");
 /**
  * `sh run PROGRAM ARGUMENT...` runs a program in the sandbox, or fails with 126. It signs in before it reads the plan,
  * and a plan is withdrawn before the guards are lowered, so it never enters with guards that have gone. Where there is no
- * plan, as while the server is away, it has one made.
+ * plan, as while the server is away, it has one made, and has its own work inspected.
  */
 export function runScript({ dir, mode, hints }: Policy): string {
   const { running, plan } = filesOf(dir);
@@ -23,11 +23,12 @@ export function runScript({ dir, mode, hints }: Policy): string {
   const advise = advice ? `if ${isStopped}; then printf '%s\\n' ${shellWord(advice)} >&2; fi` : "";
   return `state=${shellWord(running)}/$$
 plan=${shellWord(plan)}
-finish() { echo ended >>"$state"; exit "$1"; }
-prepare() { /usr/bin/env -i PATH=${shellWord(process.env.PATH ?? "")} ${words([process.execPath, PREPARE, dir])} </dev/null; }
+alone=
+finish() { [ -z "$alone" ] || prepare inspect; echo ended >>"$state"; exit "$1"; }
+prepare() { /usr/bin/env -i PATH=${shellWord(process.env.PATH ?? "")} ${words([process.execPath, PREPARE, dir])} "$@" </dev/null; }
 for try in 1 2 3 4 5; do
   true >"$state" || exit 126
-  { [ $try = 1 ] && [ -e "$plan" ]; } || prepare || finish 126
+  { [ $try = 1 ] && [ -e "$plan" ]; } || { prepare && alone=1; } || finish 126
   command . "$plan" 2>/dev/null || continue
   enter "$@" 7>&2 6>>"$state" 2>"$state.errors"
   code=$?

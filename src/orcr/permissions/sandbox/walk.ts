@@ -1,6 +1,6 @@
 // Finds files before each command, quickly: a folder is read again only when it has changed.
 import { join } from "node:path";
-import { entriesIn, entryAt } from "./disk.js";
+import { allEntriesIn, entryAt, isShut } from "./disk.js";
 
 /** Too big to search for every command. */
 const SKIPPED = new Set(["node_modules", ".git", ".venv", "__pycache__"]);
@@ -14,6 +14,8 @@ export interface Search {
   /** How many levels of folders to enter. */
   depth?: number;
   maxFolders: number;
+  /** Whether a folder that cannot be entered is a match, since it may hold one. */
+  shutMatches?: boolean;
 }
 
 interface Listing {
@@ -23,11 +25,13 @@ interface Listing {
 }
 
 /** Gives a function that finds the matches, the shallowest first. It follows no link. */
-function searcher({ root, matches, depth = Number.POSITIVE_INFINITY, maxFolders }: Search): () => string[] {
+function searcher({ root, matches, depth = Infinity, maxFolders, shutMatches }: Search): () => string[] {
   let known = new Map<string, Listing>();
 
   function list(folder: string): Listing {
-    const changed = entryAt(folder)?.ctimeMs ?? Number.NaN;
+    const status = entryAt(folder);
+    if (shutMatches && isShut(status)) return { changed: Number.NaN, found: [folder], folders: [] };
+    const changed = status?.ctimeMs ?? Number.NaN;
     const before = known.get(folder);
     if (before?.changed === changed) return before;
     const listing: Listing = {
@@ -35,7 +39,7 @@ function searcher({ root, matches, depth = Number.POSITIVE_INFINITY, maxFolders 
       found: [],
       folders: [],
     };
-    for (const entry of entriesIn(folder)) {
+    for (const entry of allEntriesIn(folder, status)) {
       const path = join(folder, entry.name);
       if (matches(path, entry.name)) listing.found.push(path);
       else if (entry.isDirectory() && !SKIPPED.has(entry.name)) listing.folders.push(path);
