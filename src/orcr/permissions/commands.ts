@@ -1,25 +1,53 @@
 // Whether a command line runs what a deny rule names. The line is indexed once, however many rules ask.
-import { type CommandLine, type Invocation, isOption, namesIn, optionsIn, programOf } from "./invocations.js";
+import {
+  type CommandLine,
+  gitPartsOf,
+  type Invocation,
+  isLiteralOrPath,
+  isLookUp,
+  isOption,
+  namesIn,
+  optionsIn,
+  programOf,
+} from "./invocations.js";
+import { isReader } from "./readers.js";
+import type { ShellWord } from "./shell-words.js";
 
 /** `maybe` is all that cannot be ruled out. */
 export type CommandMatch = "yes" | "maybe" | "no";
 
-/** None of these runs its arguments. */
-const INERT = namesIn("echo printf cat grep ls cd pwd head tail wc which test [ true false mkdir touch");
-const INERT_GIT = namesIn("add branch checkout commit diff log show stash status switch tag");
+/** Like the readers, none of these runs its arguments. */
+const INERT = namesIn("echo printf cd pwd which type test [ true false mkdir touch tee cp mv");
+const INERT_GIT = namesIn("add branch checkout commit stash switch tag");
+const MAX_GIT_OPTIONS = 8;
 const SUBCOMMAND = /^\w[\w-]*$/;
 
-const isInert = ({ program, args }: Invocation) =>
-  INERT.has(program) || (program === "git" && INERT_GIT.has(args[0]?.text ?? ""));
+/** For git, it may follow options that change no verb's meaning. */
+function subcommandOf({ program, args }: Invocation): string | undefined {
+  const { own, moves, verb } = gitPartsOf(args);
+  const isPlain = (word: ShellWord) =>
+    moves.includes(word) ? isLiteralOrPath(word) : !word.expands && /^(-C|-P|--no-pager)$/.test(word.text);
+  const word = program === "git" && own.length <= MAX_GIT_OPTIONS && own.every(isPlain) ? verb : args[0];
+  return word && !word.expands && SUBCOMMAND.test(word.text) ? word.text : undefined;
+}
 
-function indexArguments({ args, openEnded }: Invocation) {
+function isInert(invocation: Invocation): boolean {
+  if (invocation.program !== "git")
+    return INERT.has(invocation.program) || isReader(invocation) || isLookUp(invocation);
+  const verb = subcommandOf(invocation);
+  return verb !== undefined && (INERT_GIT.has(verb) || isReader(invocation));
+}
+
+function indexArguments(invocation: Invocation) {
+  const { args, openEnded } = invocation;
   const texts = args.map(({ text }) => text);
-  const [first] = args;
   return {
     operands: texts.filter((text) => !isOption(text)),
     present: new Set([...texts, ...optionsIn(texts)]),
-    subcommand: first && !first.expands && SUBCOMMAND.test(first.text) ? first.text : undefined,
-    hasUnknowns: openEnded || args.some(({ expands }) => expands),
+    subcommand: subcommandOf(invocation),
+    hasUnknowns: openEnded || !args.every(isLiteralOrPath),
+    /** How each path that starts with a variable ends. */
+    endings: args.filter(({ shape }) => shape === "path").map(({ text }) => text),
   };
 }
 
@@ -59,7 +87,8 @@ export function commandMatcher({ invocations, opaque }: CommandLine): (rule: str
       // As in `git stash push`, under a rule against `git push`.
       if (isAnother && call.inert) continue;
       // As in `git -C elsewhere push`, where only git knows which words belong to options.
-      isPossible ||= hasAll || (call.hasUnknowns && !isAnother);
+      const mayBeWanted = call.endings.some((ending) => needed.some((text) => text.endsWith(ending)));
+      isPossible ||= hasAll || ((call.hasUnknowns || mayBeWanted) && !isAnother);
     }
     isPossible ||= mentions.some(({ firstAsProgram, last }) => {
       const at = firstAsProgram.get(program);

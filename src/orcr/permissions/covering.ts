@@ -3,11 +3,17 @@ import type { CommandLine } from "./invocations.js";
 import type { CompiledRule } from "./rules.js";
 import type { SimpleCommand } from "./shell.js";
 
+const GREP_OPTIONS = "( (-[EFPacinoqvwx]+|-[ABCm] ?\\d+|--color=\\w+|--line-buffered))*";
+const GREP = new RegExp(`^${GREP_OPTIONS}( (?!-)\\S+| -- \\S+$|( -e \\S+)+)${GREP_OPTIONS}$`);
+
 /** Programs that only reshape their input, each with the arguments that keep it from opening a file. */
 const FILTERS: Record<string, RegExp> = {
   head: /^( (-\d+|-[nc] ?[+-]?\d+|--lines=[+-]?\d+))*$/,
   tail: /^( (-\d+|-[nc] ?[+-]?\d+|--lines=[+-]?\d+))*$/,
-  grep: /^( (-[EFPacinoqvwx]+|-[ABCm] ?\d+|--color=\w+|--line-buffered))*( -e)? (?!-)\S+$/,
+  grep: GREP,
+  egrep: GREP,
+  sed: /^ -n \d+(,(\d+|\$))?p$/,
+  cut: /^( (-[bcf] ?[\d,-]+|-d ?\S))+$/,
   cat: /^( -n)?$/,
   sort: /^( -[Vhnru]+)*$/,
   uniq: /^( -[cdu]+)*$/,
@@ -23,14 +29,21 @@ function isFilter({ words: [head, ...args], attached, joinedBy }: SimpleCommand)
 
 /** Where `cd` leads is checked on the disk, before this is asked. A glob given to `echo` would list a folder. */
 const isGlue = ({ words: [head, ...args] }: SimpleCommand) =>
-  /^(cd|true|echo)$/.test(head?.text ?? "") && !args.some(({ text, expands }) => expands && /[*?[{]/.test(text));
+  /^(cd|pwd|true|echo)$/.test(head?.text ?? "") && !args.some(({ text, expands }) => expands && /[*?[{]/.test(text));
 
-/** The commands that do the line's work: all but `cd`, `echo`, `true` and filters such as `| tail`. */
+/** The commands that do the line's work: all but `cd`, `pwd`, `echo`, `true` and filters such as `| tail`. */
 export const workingCommands = ({ commands }: CommandLine): SimpleCommand[] =>
   commands.filter((command) => command.words[0]?.expands || !(isGlue(command) || isFilter(command)));
 
+/** Whether a rule covers the command, or the one that it runs under `timeout 60`. */
+export function covers(rule: CompiledRule, command: SimpleCommand): boolean {
+  const [head, limit, ...words] = command.words;
+  const isTimed = head?.text === "timeout" && !head.expands && !limit?.expands && /^\d+[smh]?$/.test(limit?.text ?? "");
+  return startsWith(rule, command) || (isTimed && startsWith(rule, { ...command, words }));
+}
+
 /** Whether the command starts with exactly the rule's words. Only git and gh may be fed a here-document. */
-export function covers({ words: wanted, exact }: CompiledRule, { words, attached }: SimpleCommand): boolean {
+function startsWith({ words: wanted, exact }: CompiledRule, { words, attached }: SimpleCommand): boolean {
   if (!wanted || (exact && words.length !== wanted.length)) return false;
   if (attached.length > 0 && (exact || !/^(git|gh)$/.test(wanted[0] ?? ""))) return false;
   return wanted.every((text, index) => {

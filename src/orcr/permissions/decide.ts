@@ -1,7 +1,6 @@
 // The one meaning of the modes and the rules, for every provider. Pure.
 import type { CommandPlace } from "../contract/tool-call.js";
 import { type AgentBounds, isEditable, isInFolders } from "./bounds.js";
-import { discardIn } from "./discards.js";
 import type { InspectedCall } from "./inspect.js";
 import { allowedBy, strongestDenial } from "./matching.js";
 import type { Rules } from "./rules.js";
@@ -28,7 +27,7 @@ function commandConcern(call: InspectedCall, bounds: AgentBounds): string | unde
   const { line, leavesSandbox, programAsks, foreignSyntax } = call;
   if (foreignSyntax) return "The sandbox takes only commands for sh.";
   if (!bounds.sandbox) return `There is no sandbox to run it in. ${bounds.noSandbox ?? ""}`.trimEnd();
-  const discard = bounds.mode === "ask" && !bounds.ownsWorktree && !leavesSandbox && line && discardIn(line);
+  const discard = bounds.mode === "ask" && !bounds.ownsWorktree && !leavesSandbox && line?.discard;
   if (discard) return `Its ${discard} can throw away work. If approved, it runs outside the sandbox.`;
   return leavesSandbox || programAsks ? "It asks to run outside the sandbox." : undefined;
 }
@@ -66,7 +65,10 @@ function sweepVerdict({ path, by }: SweptFile, { sandbox }: AgentBounds): Verdic
 function weigh(call: InspectedCall, bounds: AgentBounds, rules: Rules): Verdict {
   const { mode } = bounds;
   const by = `mode:${mode}`;
-  const { denial, rule } = strongestDenial(call, rules.deny);
+  // A command in a read-only sandbox can break no rule against editing.
+  const changesNothing = mode === "read-only" && call.kind === "shell" && !concernOf(call, bounds);
+  const deny = changesNothing ? rules.deny.filter(({ tool }) => tool !== "edit") : rules.deny;
+  const { denial, rule } = strongestDenial(call, deny);
   if (rule && denial === "yes") {
     return { say: "refuse", by: rule.name, why: `The owner's rule ${rule.name} forbids this. Do not try another way.` };
   }

@@ -1,20 +1,25 @@
 // Commands that plainly throw work away. This guards against a slip; the sandbox is what holds an agent.
-import { type CommandLine, type Invocation, isOption, optionsIn } from "./invocations.js";
+import { existsSync } from "node:fs";
+import { isWithin, realPath } from "../system/files.js";
+import { type CommandLine, gitPartsOf, type Invocation, isOption, optionsIn } from "./invocations.js";
+import { type Route, spellings, TEMPORARY } from "./route.js";
 import type { ShellWord } from "./shell-words.js";
 
 interface Arguments {
   has(...options: string[]): boolean;
   operands: string[];
+  /** Whether the first operand is a file or a folder. */
+  namesFile(): boolean;
 }
-
-/** Git's own options that take the next word as their value. */
-const GIT_VALUED = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env))$/;
 
 const GIT: Record<string, (args: Arguments) => boolean> = {
   reset: ({ has }) => has("--hard"),
   clean: ({ has }) => !has("-n", "--dry-run"),
-  checkout: ({ has, operands }) =>
-    has("--", "-f", "--force") || operands.some((text) => /^(\.|:\/|\*)/.test(text)) || isFileCheckout(has, operands),
+  // `git checkout HEAD a.ts` and `git checkout src`, as against a change of branch.
+  checkout: ({ has, operands, namesFile }) =>
+    has("--", "-f", "--force") ||
+    operands.some((text) => /^(\.|:\/)|\*/.test(text)) ||
+    (!has("-b", "-B", "-t", "--track", "--orphan", "--detach") && (operands.length > 1 || namesFile())),
   restore: ({ has }) => has("-W", "--worktree") || !has("-S", "--staged"),
   switch: ({ has }) => has("-f", "--force", "--discard-changes"),
   stash: ({ operands: [verb] }) => verb === "drop" || verb === "clear",
@@ -23,33 +28,64 @@ const GIT: Record<string, (args: Arguments) => boolean> = {
   worktree: ({ has, operands: [verb] }) => verb === "remove" && has("-f", "--force"),
 };
 
-/** `git checkout HEAD a.ts` and `git checkout a.ts`, as against a change of branch. */
-const isFileCheckout = (has: Arguments["has"], operands: string[]) =>
-  !has("-b", "-B", "-t", "--track", "--orphan") && (operands.length > 1 || /\.[a-z]+$/i.test(operands[0] ?? ""));
+/** Where a word may point from any of `folders`. */
+const placesOf = (word: ShellWord, folders: string[]) => folders.flatMap((folder) => spellings(word, folder));
 
-function argumentsOf(words: ShellWord[]): Arguments {
-  const texts = words.map(({ text }) => text);
-  const options = new Set(optionsIn(texts));
-  return { has: (...names) => names.some((name) => options.has(name)), operands: texts.filter((t) => !isOption(t)) };
+function argumentsOf(words: ShellWord[], folders: string[] = []): Arguments {
+  const options = new Set(optionsIn(words.map(({ text }) => text)));
+  const operands = words.filter(({ text }) => !isOption(text));
+  const [first] = operands;
+  return {
+    has: (...names) => names.some((name) => options.has(name)),
+    operands: operands.map(({ text }) => text),
+    namesFile: () => first !== undefined && first.text !== "" && placesOf(first, folders).some(existsSync),
+  };
 }
 
-const isTemporary = ({ variable, text }: ShellWord) => variable === "TMPDIR" && !text.includes("..");
-
-function discardingPart({ program, args, openEnded }: Invocation): string | undefined {
+function discardingPart(invocation: Invocation, folders: string[], isScratch: (word: ShellWord) => boolean) {
+  const { program, args, openEnded } = invocation;
   if (program === "rm") {
-    const isScratch = !openEnded && args.every((word) => isOption(word.text) || isTemporary(word));
-    return argumentsOf(args).has("-r", "-R", "--recursive") && !isScratch ? "rm -r" : undefined;
+    const isHarmless = !openEnded && args.every((word) => isOption(word.text) || isScratch(word));
+    return argumentsOf(args).has("-r", "-R", "--recursive") && !isHarmless ? "rm -r" : undefined;
   }
   if (program === "find") {
     const deletes = args.some(({ text }, at) => text === "-delete" || (text === "rm" && args[at - 1]?.text[0] === "-"));
-    return deletes ? "find, deleting what it finds," : undefined;
+    const starts = args.slice(
+      0,
+      Math.max(
+        0,
+        args.findIndex(({ text }) => isOption(text)),
+      ),
+    );
+    return deletes && !(starts.length > 0 && starts.every(isScratch)) ? "find, deleting what it finds," : undefined;
   }
   if (program !== "git") return undefined;
-  const at = args.findIndex(({ text }, index) => !isOption(text) && !GIT_VALUED.test(args[index - 1]?.text ?? ""));
-  const verb = args[at]?.text ?? "";
-  return Object.hasOwn(GIT, verb) && GIT[verb]?.(argumentsOf(args.slice(at + 1))) ? `git ${verb}` : undefined;
+  const { moves, verb: { text: verb = "" } = {}, rest } = gitPartsOf(args);
+  const [move] = moves;
+  const where = move ? placesOf(move, folders) : folders;
+  return Object.hasOwn(GIT, verb) && GIT[verb]?.(argumentsOf(rest, where)) ? `git ${verb}` : undefined;
 }
 
-/** The first command of the line that throws work away, in a few words. */
-export const discardIn = ({ invocations }: CommandLine): string | undefined =>
-  invocations.map(discardingPart).find(Boolean);
+/** The variables that name nothing but a temporary file or folder, as in `dir=$(mktemp -d)`. */
+function scratchVariables({ assignments }: CommandLine): Set<string> {
+  const isScratch = (value: string) => /^"?(\$\(mktemp( -d)?\)|\$TMPDIR"?(\/[\w-]+)+)"?$/.test(value);
+  const others = new Set(assignments.filter(({ value }) => !isScratch(value)).map(({ name }) => name));
+  if (others.has("TMPDIR")) return new Set();
+  return new Set(["TMPDIR", ...assignments.map(({ name }) => name).filter((name) => !others.has(name))]);
+}
+
+/** The first command of the line that throws work away, in a few words. `tmp` is the agent's temporary folder. */
+export function discardIn(line: CommandLine, route: Route, tmp = TEMPORARY): string | undefined {
+  const variables = scratchVariables(line);
+  const isTemporary = (path: string) =>
+    isWithin(TEMPORARY, path) ? variables.has("TMPDIR") : isWithin(tmp, realPath(path));
+  for (const [index, invocation] of line.invocations.entries()) {
+    const folders = route.folders[index] ?? [];
+    const isScratch = (word: ShellWord) =>
+      !word.text.includes("..") &&
+      (variables.has(word.variable ?? "") || (route.complete && placesOf(word, folders).every(isTemporary)));
+    const part = discardingPart(invocation, folders, isScratch);
+    if (part) return part;
+  }
+  return undefined;
+}

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import type { ToolCall } from "../contract/tool-call.js";
 import { isWithin, realPath } from "../system/files.js";
 import { type AgentBounds, isInFolders, isNeverWritten } from "./bounds.js";
+import { discardIn } from "./discards.js";
 import { type CommandLine, readCommandLine } from "./invocations.js";
 import { type FileUse, namedFiles } from "./named-files.js";
 import { routeOf } from "./route.js";
@@ -21,6 +22,8 @@ export interface InspectedCommand extends CommandLine {
   files: Map<string, Set<FileUse>>;
   /** It may name files beyond those. */
   namesMore: boolean;
+  /** Its first command that throws work away, in a few words. */
+  discard: string | undefined;
 }
 
 export interface InspectedCall extends ToolCall {
@@ -61,6 +64,7 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
     staysInFolders,
     files,
     namesMore: line.opaque || !complete || !route.complete,
+    discard: discardIn(line, route, bounds.sandbox?.write[0]),
   };
 }
 

@@ -18,6 +18,7 @@ export interface CommandLine {
   plain: boolean;
   /** The commands as written. */
   commands: SimpleCommand[];
+  assignments: Script["assignments"];
   invocations: Invocation[];
   /** It may start programs that cannot be told from its text. */
   opaque: boolean;
@@ -30,10 +31,10 @@ const SHELLS = namesIn("sh bash zsh dash ksh ash fish csh tcsh");
 const WRAPPERS = namesIn(
   "sudo doas env command builtin exec nohup nice ionice time timeout stdbuf setsid xargs busybox noglob nocorrect",
 );
-/** Each gives a command a new name, or runs text that is out of sight. */
-const OPAQUE = namesIn("alias hash source . trap");
 /** Models source these before most commands. They count as any script does, whose text no rule sees. */
-const SETS_UP_TOOLS = /\/(bin\/activate|nvm\.sh|\.cargo\/env)$/;
+const SETS_UP_TOOLS = /(\/bin\/activate|\/\.cargo\/env|\.(sh|env|bashrc|zshrc|profile))$/;
+/** Git's own options that take the next word as their value. */
+const GIT_VALUED = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env))$/;
 const MAX_DEPTH = 8;
 /** How many times over a line's text may be read, which keeps the cost linear. */
 const MAX_READINGS = 16;
@@ -49,11 +50,28 @@ export const optionsIn = (texts: string[]) =>
       text.startsWith("--") ? [text, text.replace(/=.*/s, "")] : [...text.slice(1)].map((letter) => `-${letter}`),
     );
 
-const isSetUp = (program: string, [file, ...more]: ShellWord[]) =>
-  (program === "source" || program === ".") &&
-  more.length === 0 &&
-  !file?.expands &&
-  SETS_UP_TOOLS.test(file?.text ?? "");
+/** Whether a word's end is known, and it is no option. */
+export const isLiteralOrPath = ({ expands, shape }: ShellWord) => !expands || shape === "path";
+
+/** Git's arguments in parts: its own options, the folders that those move to, its verb, and the rest. */
+export function gitPartsOf(args: ShellWord[]) {
+  const found = args.findIndex(({ text }, index) => !isOption(text) && !GIT_VALUED.test(args[index - 1]?.text ?? ""));
+  const own = found < 0 ? args : args.slice(0, found);
+  const [verb, ...rest] = args.slice(own.length);
+  return { own, moves: own.filter((_, index) => own[index - 1]?.text === "-C"), verb, rest };
+}
+
+/** `command -v curl` runs nothing. */
+export const isLookUp = ({ program, args }: Pick<Invocation, "program" | "args">) =>
+  program === "command" && /^-p?v$/i.test(args[0]?.text ?? "");
+
+/** Whether it gives a command a new name, or runs text that is out of sight. */
+function isOpaque(program: string, args: ShellWord[]): boolean {
+  const [first, ...more] = args;
+  if (program === "source" || program === ".")
+    return !(first && more.length === 0 && isLiteralOrPath(first) && SETS_UP_TOOLS.test(first.text));
+  return program === "alias" || (program === "hash" && args.some(({ text, expands }) => expands || text !== "-r"));
+}
 
 class Unwrapper {
   readonly invocations: Invocation[] = [];
@@ -70,11 +88,14 @@ class Unwrapper {
     const [head, ...args] = command.words;
     const program = programOf(head?.text);
     this.invocations.push({ ...command, ...how, program, args });
-    if (isSetUp(program, args) && !head?.expands) return;
-    if (head?.expands || OPAQUE.has(program)) this.opaque = true;
+    if (isLookUp({ program, args }) && !head?.expands) return;
+    if ((head && !isLiteralOrPath(head)) || isOpaque(program, args)) this.opaque = true;
     else if (SHELLS.has(program)) this.#shell(args, depth, how.openEnded);
     else if (WRAPPERS.has(program)) this.#wrapped(args, depth, how.openEnded || program === "xargs");
-    else if (program === "eval") {
+    else if (program === "trap") {
+      this.opaque ||= args.some(({ expands }) => expands);
+      for (const { text } of args) this.#text(text, depth);
+    } else if (program === "eval") {
       this.opaque ||= args.some(({ expands }) => expands);
       this.#text(args.map(({ text }) => text).join(" "), depth);
     }
@@ -84,14 +105,18 @@ class Unwrapper {
     const flag = args.findIndex(({ text }) => /^-[a-z]+$/i.test(text) && /c/i.test(text));
     const operands = args.slice(flag + 1).filter(({ text }) => !/^[-+]/.test(text));
     const readsInput = flag < 0 && args.some(({ text }) => /^(-(?!-)[a-z]*[so]|-$|\/dev\/|\/proc\/)/i.test(text));
-    this.opaque ||= openEnded || readsInput || operands.length === 0 || args.some(({ expands }) => expands);
+    if (args.length === 1 && args[0]?.text === "--version" && !args[0].expands) return;
+    // What follows a script's name is the script's own.
+    const isScript = flag < 0 && args[0] !== undefined && args[0] === operands[0] && isLiteralOrPath(args[0]);
+    this.opaque ||=
+      openEnded || readsInput || operands.length === 0 || (!isScript && args.some(({ expands }) => expands));
     if (flag >= 0) for (const { text } of operands) this.#text(text, depth);
   }
 
   /** A wrapper's command starts after its options, their values, and variables. */
   #wrapped(args: ShellWord[], depth: number, openEnded: boolean): void {
-    for (const [index, { text, expands }] of args.entries()) {
-      if (!expands && /^(-|\w+=|[\d.]+[smhd]?$)/.test(text)) continue;
+    for (const [index, { text, expands, shape }] of args.entries()) {
+      if (expands ? shape === "assignment" : /^(-|\w+=|[\d.]+[smhd]?$)/.test(text)) continue;
       if (!this.#afford(args.length - index, depth)) return;
       this.#command({ words: args.slice(index), attached: [], outputs: [] }, depth + 1, { openEnded, wrapped: true });
       if (!isOption(args[index - 1]?.text ?? "")) return;
@@ -117,5 +142,6 @@ export function readCommandLine(source: string | undefined, foreignSyntax = fals
   const unwrapper = new Unwrapper((source?.length ?? 0) * MAX_READINGS);
   unwrapper.script(script, 0);
   const { invocations, opaque } = unwrapper;
-  return { plain: script.plain && isSure, commands: script.commands, invocations, opaque: opaque || !isSure };
+  const { plain, commands, assignments } = script;
+  return { plain: plain && isSure, commands, assignments, invocations, opaque: opaque || !isSure };
 }

@@ -3,7 +3,8 @@ import { lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { realPath } from "../system/files.js";
-import { type Invocation, namesIn } from "./invocations.js";
+import { gitPartsOf, type Invocation, isOption, namesIn } from "./invocations.js";
+import { isReader } from "./readers.js";
 import { type Route, spellings } from "./route.js";
 import type { ShellWord } from "./shell-words.js";
 
@@ -19,7 +20,11 @@ const MAX_LOOKUPS = 30_000;
 const MAX_WILDCARDS = 3;
 const MAX_NAME = 1024;
 /** These take a file's name and leave its content alone. */
-const LOOKERS = namesIn("echo printf ls test [ stat cd pushd");
+const LOOKERS = namesIn("echo printf ls test [ stat cd pushd find du tree realpath readlink");
+const GIT_LOOKERS = namesIn("check-ignore status ls-files");
+const SEARCHERS = namesIn("grep egrep fgrep rg");
+/** Options whose value is a pattern. */
+const TAKES_PATTERN = /^(--(exclude|exclude-dir|include|glob|ignore)|-[eg])$/;
 const WILDCARD = /[*?[{(]/;
 
 const exists = (path: string) => {
@@ -45,16 +50,19 @@ class Finder {
   readonly #seen = new Set<string>();
   readonly #known = new Map<string, LookedUp>();
 
-  add(word: ShellWord, folder: string, use: FileUse, isInHistory = false): void {
+  add(word: ShellWord, folder: string, use: FileUse, { isInHistory = false, onlyReads = false } = {}): void {
     if (!this.#afford(1)) return;
-    const key = `${use} ${isInHistory} ${word.expands} ${folder} ${word.text}`;
+    const key = `${use} ${isInHistory} ${onlyReads} ${word.expands} ${folder} ${word.text}`;
     if (!word.text || word.text.length > MAX_NAME || this.#seen.has(key)) return;
     this.#seen.add(key);
     for (const spelling of spellings(word, folder)) {
       const matches = (word.expands || isInHistory) && WILDCARD.test(word.text) ? this.#expand(spelling) : [];
+      const hasMatch = matches.some(exists);
       for (const path of [spelling, ...matches]) {
         const { isThere, names } = this.#lookUp(path);
-        const how = use === "opened" && !isThere && !isInHistory ? "absent" : use;
+        const isMissing = use === "opened" && !isThere && !isInHistory;
+        // A reader makes no file, and a wildcard that matches is not passed on.
+        const how = !isMissing ? use : onlyReads || hasMatch ? "mentioned" : "absent";
         for (const file of names) this.files.set(file, (this.files.get(file) ?? new Set()).add(how));
       }
     }
@@ -106,20 +114,39 @@ class Finder {
   }
 }
 
+/** The arguments of a search that are patterns, though they may look like files. */
+function patternsIn({ program, args }: Invocation): Set<ShellWord> {
+  const values = args.filter((_, at) => TAKES_PATTERN.test(args[at - 1]?.text ?? ""));
+  if (!SEARCHERS.has(program)) return new Set();
+  const isGiven = args.some(({ text }) => /^(-[a-z]*[ef]|--(regexp|file))/i.test(text) && !/^-[EF]$/.test(text));
+  const first = isGiven ? undefined : args.find(({ text }) => !isOption(text));
+  return new Set(first && !first.expands ? [...values, first] : values);
+}
+
 /** Which files a command opens cannot be known, but these are the ones that it names. */
 export function namedFiles(invocations: Invocation[], { folders }: Route): Pick<Finder, "files" | "complete"> {
   const finder = new Finder();
-  for (const [index, { program, words, args, attached, outputs }] of invocations.entries()) {
-    const isGit = program === "git" && !/^(commit|check-ignore)$/.test(args[0]?.text ?? "");
-    const elsewhere = isGit && args[0]?.text === "-C" ? args[1] : undefined;
+  for (const [index, invocation] of invocations.entries()) {
+    const { program, words, args, attached, outputs } = invocation;
+    const git = program === "git" ? gitPartsOf(args) : undefined;
+    const looks = git ? GIT_LOOKERS.has(git.verb?.text ?? "") : LOOKERS.has(program);
+    const how = {
+      isInHistory: git !== undefined && !looks && git.verb?.text !== "commit",
+      onlyReads: isReader(invocation),
+    };
+    const patterns = patternsIn(invocation);
+    const [elsewhere] = git?.moves ?? [];
     const here = folders[index] ?? [];
-    for (const folder of elsewhere ? here.flatMap((start) => spellings(elsewhere, start)) : here) {
+    for (const folder of here) {
       for (const word of outputs) finder.add(word, folder, "written");
       for (const word of attached) finder.add(word, folder, words.length > 0 ? "opened" : "mentioned");
+    }
+    for (const folder of elsewhere ? here.flatMap((start) => spellings(elsewhere, start)) : here) {
       for (const word of args) {
         // Git reads `HEAD:.env` from its own store, where no sandbox hides it.
-        const text = isGit && !/^:[!^(]|\s/.test(word.text) ? word.text.replace(/^[^-].*:|^:/, "") : word.text;
-        finder.add({ ...word, text }, folder, LOOKERS.has(program) ? "mentioned" : "opened", isGit);
+        const text =
+          how.isInHistory && !/^:[!^(]|\s/.test(word.text) ? word.text.replace(/^[^-].*:|^:/, "") : word.text;
+        finder.add({ ...word, text }, folder, looks || patterns.has(word) ? "mentioned" : "opened", how);
       }
       for (const { text, expands } of [...words, ...attached]) {
         for (const part of text.split(/[\s='"(){}:,@<>]+/)) finder.add({ text: part, expands }, folder, "mentioned");

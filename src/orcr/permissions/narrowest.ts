@@ -18,9 +18,12 @@ function candidates(call: InspectedCall, { allow }: Rules, root: string): Permis
   const { kind, line, targets } = call;
   if (line) {
     const exactly = (command: string) => ({ tool: kind, command, exact: true });
+    const whole = call.command?.trim() ? [exactly(call.command.trim())] : [];
+    // Saved apart, `cd build && find . -delete` would let a later command empty any folder.
+    if (line.discard && line.commands.length > 1) return [whole];
     const uncovered = workingCommands(line).filter((command) => !allow.some((rule) => covers(rule, command)));
     const commands = new Set(uncovered.map(({ words }) => words.map(({ text }) => quoted(text)).join(" ")));
-    return [[...commands].map(exactly), call.command?.trim() ? [exactly(call.command.trim())] : []];
+    return [[...commands].map(exactly), whole];
   }
   if (kind === "read" || kind === "edit") {
     const spelt = (path: string) => (isWithin(root, path) ? `./${relative(root, path)}` : path);

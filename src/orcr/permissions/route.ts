@@ -9,8 +9,12 @@ import type { ShellWord } from "./shell-words.js";
 const MAX_FOLDERS = 32;
 const MAX_MOVES = 64;
 
-/** Where a word may point. A variable at its start is taken for the home or the folder, which it mostly is. */
-export function spellings({ text, expands }: ShellWord, folder: string): string[] {
+/** Stands for the agent's temporary folder, which a command knows only by its variable. */
+export const TEMPORARY = "/$TMPDIR";
+
+/** Where a word may point. Another variable at its start is taken for the home or the folder, which it mostly is. */
+export function spellings({ text, expands, variable }: ShellWord, folder: string): string[] {
+  if (variable === "TMPDIR" && /^(\/|$)/.test(text) && !text.includes("..")) return [TEMPORARY + text];
   const home = expandHome("~", process.env);
   if (expands && /^(\/|$)/.test(text)) return [text || folder, folder + text, home + text];
   const spelt = expandHome(text, process.env);

@@ -8,6 +8,8 @@ export interface ShellWord {
   expands: boolean;
   /** The variable that it starts with, or `~` for an unquoted one. */
   variable?: string;
+  /** What it plainly is, though it expands: a `path` such as `$HOME/bin/tool`, or an `assignment` such as `A=$B`. */
+  shape?: "path" | "assignment";
 }
 
 /** Is given each part of a word that may hold commands, and whether the part's value is known all the same. */
@@ -15,6 +17,10 @@ export type PartVisitor = (node: SyntaxNode, isKnown?: boolean) => void;
 
 /** Brackets that close as they opened, within quotes or outside them. */
 const PAIR = /(?<!\\)\((?:[^()'"`\\\n]|(['"`])[^()'"`\\\n]*\1)*\)/g;
+
+/** `$A`, `${A}`, or `${A:-/a/path}`. */
+const VARIABLE = /^\$\{?(\w+)(:-[\w/]*)?\}?$/;
+const PATH_FROM_VARIABLE = /^"?\$(\w+|\{\w+\})"?\/[\w./+@-]*"?$/;
 
 export const isLiteralDocument = ({ delimiter, body }: HereDoc): boolean =>
   Boolean(delimiter?.quoted) || !/[$`\\]/.test(body.text);
@@ -59,7 +65,7 @@ function append(word: ShellWord, part: WordPart, isQuoted: boolean, visit: PartV
         visit(script, true);
         break;
       }
-      const [, variable] = word.text === "" && !word.expands ? (/^\$\{?(\w+)\}?$/.exec(part.text) ?? []) : [];
+      const [, variable] = word.text === "" && !word.expands ? (VARIABLE.exec(part.text) ?? []) : [];
       if (variable) word.variable = variable;
       word.expands = true;
       // The last exit status is always a number.
@@ -69,7 +75,9 @@ function append(word: ShellWord, part: WordPart, isQuoted: boolean, visit: PartV
 }
 
 export function wordOf({ parts, value, text }: Word, visit: PartVisitor): ShellWord {
-  const word = { text: parts ? "" : value, expands: false, ...(text.startsWith("~") && { variable: "~" }) };
+  const word: ShellWord = { text: parts ? "" : value, expands: false, ...(text.startsWith("~") && { variable: "~" }) };
   for (const part of parts ?? []) append(word, part, false, visit);
+  if (word.expands && PATH_FROM_VARIABLE.test(text)) word.shape = "path";
+  else if (word.expands && /^\w+=/.test(text)) word.shape = "assignment";
   return word;
 }

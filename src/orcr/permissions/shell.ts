@@ -16,6 +16,8 @@ export interface SimpleCommand {
 export interface Script {
   /** Every command in order, those in substitutions, loops and functions included. */
   commands: SimpleCommand[];
+  /** Each variable that it sets, with the value as it is written. */
+  assignments: { name: string; value: string }[];
   /** False if a shell might read it otherwise, or find more in it. */
   certain: boolean;
   /**
@@ -37,7 +39,7 @@ const OPAQUE_NODES = new Set(["Function", "Coproc", "ArithmeticCommandExpansion"
 const simple = (fields: Partial<SimpleCommand>): SimpleCommand => ({ words: [], attached: [], outputs: [], ...fields });
 
 class Flattener {
-  readonly script: Script = { commands: [], certain: true, plain: true };
+  readonly script: Script = { commands: [], assignments: [], certain: true, plain: true };
   #depth = 0;
 
   visit(node: SyntaxNode, joinedBy?: SimpleCommand["joinedBy"]): void {
@@ -74,8 +76,10 @@ class Flattener {
     const command = simple({ joinedBy });
     for (const part of [...prefix, ...(name ? [name] : []), ...suffix]) {
       if (part.type === "Word") command.words.push(wordOf(part, this.#visitPart));
-      else if (part.type === "Assignment") this.#visitPart(part);
-      else this.#redirect(part, command);
+      else if (part.type === "Assignment") {
+        this.script.assignments.push({ name: part.name ?? "", value: part.text.replace(/^\w+=/, "") });
+        this.#visitPart(part);
+      } else this.#redirect(part, command);
     }
     this.script.commands.push(command);
   }
@@ -105,12 +109,12 @@ class Flattener {
 
 export function parseShell(source: string): Script {
   const isTooCostly = (source.match(COSTLY)?.length ?? 0) > MAX_COSTLY;
-  if (isTooCostly) return { commands: [], certain: false, plain: false };
+  if (isTooCostly) return { commands: [], assignments: [], certain: false, plain: false };
   const flattener = new Flattener();
   flattener.visit(parse(source));
-  const { commands, plain } = flattener.script;
+  const { commands, assignments, plain } = flattener.script;
   const certain = flattener.script.certain && !MISREAD.test(source);
-  return { commands, certain, plain: plain && certain };
+  return { commands, assignments, certain, plain: plain && certain };
 }
 
 /** The words of a rule's `command`, if it is one simple command with nothing to expand. */

@@ -58,6 +58,12 @@ test("each kind of call gets its narrowest rule, and a doubt about a deny rule g
       "@escalate ls 'a b' /",
     ],
     [
+      "@run cd old && find . -delete",
+      { tool: "shell", command: "cd old && find . -delete", exact: true },
+      "@run cd old && find . -delete",
+      "@run find . -delete",
+    ],
+    [
       `@write ${file} x`,
       { tool: "edit", path: file.replace(/[[\]*]/g, "\\$&") },
       `@write ${file} y`,

@@ -14,7 +14,7 @@ symlinkSync("../outside/new", join(cwd, "dangling"));
 symlinkSync(".git", join(cwd, "meta"));
 symlinkSync("secrets", join(cwd, "harmless"));
 for (const folder of ["config", "../.aws"]) mkdirSync(join(cwd, folder));
-for (const file of [".env", "config/secrets.yml", "../.aws/x", "yarn.lock"]) writeFileSync(join(cwd, file), "");
+for (const file of ["a.ts", ".env", "config/secrets.yml", "../.aws/x", "yarn.lock"]) writeFileSync(join(cwd, file), "");
 process.env.HOME = base;
 afterAll(() => rmSync(base, { recursive: true }));
 
@@ -170,6 +170,19 @@ test("the sandbox settles a doubt about a file that is there, and about no other
   expect(["echo > new.lock", "touch new.lock"].map((line) => outcome(line, rules))).toEqual(["refuse", "ask"]);
 });
 
+test("a command that leaves a denied file alone is neither asked about nor refused", () => {
+  const deny = [
+    { tool: "read", path: ".env" },
+    { tool: "edit", path: "config/*" },
+  ];
+  const lines = ["find . -name .env", "grep -n .env .gitignore", "grep -r KEY --exclude .env .", "git ls-files .env"];
+  lines.push("cp a.ts $TMPDIR/.env", "wc -l config/*.yml", "cat config/absent", "sed -n 1p config/*.yml");
+  for (const line of lines) expect(outcome(line, { deny }), line).toBe("sandbox");
+  expect(outcome("node lint.js config/absent", { deny, mode: "read-only" })).toBe("sandbox");
+  for (const line of ["grep KEY .env", "grep -e KEY .env", "grep -f .env a.ts", "git -C .. log >config/log"])
+    expect(outcome(line, { deny }), line).toBe("refuse");
+});
+
 test.each([
   ...[
     "rm -r build",
@@ -189,6 +202,8 @@ test.each([
   ...[
     "git checkout HEAD a",
     "git checkout a.ts",
+    "git checkout config",
+    "git -C config checkout secrets.yml",
     "git restore a",
     "git stash drop",
     "git stash clear",
@@ -200,6 +215,9 @@ test.each([
     "find . -exec rm {} +",
     "for f in *; do rm -r $f; done",
     "rm -r $TMPDIR/../a",
+    "TMPDIR=.; rm -r $TMPDIR/a",
+    "d=$(mktemp -d); d=src; rm -r $d",
+    "find $TMPDIR . -delete",
   ],
 ])("%j throws work away, and is asked outside a worktree of the agent's own", (line) => {
   const outcomes = [{}, { ownsWorktree: true }, { mode: "read-only" }, { unattended: true }].map((more) =>
@@ -215,6 +233,10 @@ test.each([
     "git restore --staged a",
     "git branch -d a",
     "echo rm -r a",
+    "git checkout release/1.x",
+    'd=$(mktemp -d); cp a "$d"; rm -rf "$d"',
+    'find "$TMPDIR" -name a -delete',
+    `rm -rf "\${TMPDIR:-/tmp}/a"`,
     "git commit -m 'git clean'",
   ],
 ])("%j throws no work away", (line) => expect(outcome(line)).toBe("sandbox"));

@@ -19,6 +19,7 @@ const message = (text: string) => `git commit -m "$(cat <<'EOF'\n${text}\nEOF\n)
 test.each([
   ...["npm test 2>&1", "npm test 2>/dev/null", "npm test >/dev/null 2>&1", "npm test &>/dev/null </dev/null"],
   ...["npm test 2>&1 | tail", "npm test |& tail -n 20", "npm test | grep -E 'FAIL|a b' | sort -u | head -5 | wc -l"],
+  ...["timeout 90 npm test", "pwd && npm test | sed -n 1,20p | cut -c1-200", "npm test | grep -e a -e b | egrep a -A3"],
   ...["cd api && npm test", `cd ${cwd}/api/src; npm test`, "cd api && npm test && cd ../web && npm test"],
   ...["npm test || true", 'npm test; echo "exit: $?"', "npm test # all of them", "cd vendor && npm test"],
   ...[
@@ -32,6 +33,14 @@ test.each([
 test.each([
   ...["npm test | tail ../x", "npm test | tail -f x", "npm test | grep -r key /", "npm test | grep -f x", "tail"],
   ...["npm test | grep '' x", "npm test | grep x *", "npm test | sort -o x", "npm test | tee x", "npm test | ./tail"],
+  ...["npm test | sed -n 1p x", "npm test | sed -n '1e rm x'", "npm test | cut -c1 x", "npm test | grep -e a x"],
+  ...[
+    "npm test | grep a -r",
+    "npm test | grep -- a -i",
+    "timeout 9 rm x",
+    "timeout -s npm test",
+    "./timeout 9 npm test",
+  ],
   ...["npm test >&x", "npm test 2>/dev/null/../../x", "npm test; echo x > y", "npm test; echo ../*", "echo hi"],
   ...["cd .. && npm test", "cd && npm test", "cd out && npm test", "cd - && npm test", "cd $X && npm test"],
   ...["cd api; cd ..; npm test", "cd api | true && cd .. && npm test", "cd api || true && cd .. && npm test"],
@@ -92,6 +101,10 @@ test.each([
   "git log --grep 'git push'",
   "git commit -m push",
   "source .venv/bin/activate && pytest",
+  ...["rg 'git push' docs", "git grep -n 'rm -rf'", "git -C api log -1 $REV", "git --no-pager log --grep push"],
+  ...['source "$HOME/.cargo/env" && cargo test', ". ./env.sh", 'bash test.sh "$FILE"', "bash --version", "hash -r"],
+  ...["cc a.c -o $TMPDIR/a && $TMPDIR/a", '"$PWD/bin/tool" x', 'env PATH="$PWD/bin:$PATH" make', "rm $TMPDIR/x"],
+  ...["trap 'kill $PID' EXIT", "command -v rm -rf", "tee notes.md <<'E'\nThen git push\nE"],
 ])("a deny rule has no doubt about %j", (line) => expect(judge(line, { deny })).toBe("neither"));
 
 test.each([
@@ -138,6 +151,9 @@ test.each([
     `bash -lc "cd a && sh -c 'rm -rf x'"`,
     "eval git push",
     "git --no-pager push",
+    "trap 'git push' EXIT",
+    "$HOME/bin/git push",
+    "env A=$B git push",
     "A=$(git push) ls",
   ],
 ])("denies %j, whatever is allowed", (line) =>
@@ -154,6 +170,14 @@ test.each([
     "git -C elsewhere push",
     "echo push | xargs git",
   ],
+  ...[
+    "rg --pre 'git push' a",
+    "git -c alias.a='!git push' log",
+    "git -C $X log",
+    'trap "$X" EXIT',
+    "hash -p /bin/rm ls",
+  ],
+  ...["$HOME/$X push", "source $X.sh", 'sh "$X"', "X='git push '; $X/a"],
   ...["echo x | sh", "sh <<EOF\nls\nEOF", 'sh -c "$X"', 'eval "$X"', "source x", "f() { ls; }", "ls 'open"],
   ...[
     "find . -exec rm -rf {} +",

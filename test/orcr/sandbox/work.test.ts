@@ -83,6 +83,18 @@ test.runIf(process.platform === "linux").each([
   expect(git("show", "HEAD:api/.env")).toBe("CLASSIFIED later");
 });
 
+test("tools that must write a cache or a temporary file are given a place, and keep the user's options", async () => {
+  const home = await createHome({
+    env: { JAVA_TOOL_OPTIONS: "-Xmx1g" },
+    config: { sandbox: { write: ["~/.cache/ccache"] } },
+  });
+  await home.run(
+    "a",
+    '@run mkdir "$UV_CACHE_DIR" && rm -r "$TMPDIR"/* && echo "[$CCACHE_DIR] $TMPDIR $JAVA_TOOL_OPTIONS"',
+  );
+  expect(await home.answer("a")).toMatch(/^\[\] (\S+) "-Djava.io.tmpdir=\1" -Xmx1g$/);
+});
+
 test("commands get no credentials from the environment, and an agent that they start does", async () => {
   const names = ["ANTHROPIC_API_KEY", "AWS_SECRET_ACCESS_KEY", "GH_TOKEN", "NPM_TOKEN", "STRIPE_LIVE"];
   const env = Object.fromEntries([...names, "AWS_REGION", "HF_TOKEN", "MY_KEY"].map((name) => [name, `of-${name}`]));

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { shellWord } from "../../system/executable.js";
 import { adviceUnder, SIGNS_OF_REFUSAL } from "./advice.js";
 import { filesOf, type Policy } from "./policy.js";
-import { OUTER, REPLACED } from "./variables.js";
+import { JAVA_OPTIONS, OUTER, REPLACED } from "./variables.js";
 
 const PREPARE = fileURLToPath(new URL("./prepare.js", import.meta.url));
 
@@ -60,9 +60,10 @@ interface Mounts {
 /** Defines `enter`. */
 export function planScript(argv: string[], variables: Record<string, string>, mounts?: Mounts): string {
   const saved = Object.keys(variables).length > 0 ? REPLACED : [];
+  const kept = (name: string) => (name === JAVA_OPTIONS ? `" $${name}"` : "");
   const exports = [
     ...saved.map((name) => `[ -z "\${${name}+set}" ] || export ${OUTER}${name}="$${name}"`),
-    ...Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`),
+    ...Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}${kept(name)}`),
   ];
   // With the pane's terminal a command could type into the pane, and so answer a dialog.
   const detach = 'detach=; if { true </dev/tty; } 2>/dev/null; then detach="--new-session --die-with-parent"; fi';

@@ -12,13 +12,17 @@ const IN_HOME = [
   ...[".docker/config.json", ".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pypirc", ".gem/credentials"],
   ...[".cargo/credentials", ".cargo/credentials.toml", ".m2/settings.xml", ".gradle/gradle.properties"],
   ...[".composer/auth.json", ".nuget/NuGet/NuGet.Config", ".cache/huggingface/token"],
+  ...[".cache/huggingface/stored_tokens", ".m2/settings-security.xml", ".ivy2/.credentials", ".sbt/.credentials"],
+  ...[".hex/hex.config", ".gsutil", ".aliyun"],
   ...[".claude.json", ".claude.json.backup"],
 ];
 const IN_CONFIG = [
   ...["gcloud", "gh", "hub", "glab-cli", "doctl", "op", "rclone", "sops", "git/credentials", "github-copilot"],
   ...["containers/auth.json", "helm/registry", "pypoetry/auth.toml", "composer/auth.json", "pnpm/rc", "goose"],
   ...["opencode/opencode.json", "opencode/opencode.jsonc", "temporalio", "anthropic", ".wrangler"],
+  ...["hcloud", "scw", "netlify", "configstore/firebase-tools.json", "dart/pub-credentials.json"],
 ];
+const IN_DATA = ["keyrings", "python_keyring", "gem/credentials", "uv/credentials", "com.vercel.cli"];
 const NAMED_BY = [
   ...["GNUPGHOME", "KUBECONFIG", "GH_CONFIG_DIR", "CLOUDSDK_CONFIG", "AZURE_CONFIG_DIR", "DOCKER_CONFIG"],
   ...["AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE"],
@@ -63,7 +67,8 @@ function secretsIn(env: Env) {
     ...IN_CONFIG.map((name) => join(configHome(env), name)),
     ...pathsNamedBy(["CARGO_HOME"], env).map((folder) => join(folder, "credentials.toml")),
     ...pathsNamedBy(NAMED_BY, env),
-    ...[join(dataHome(env), "keyrings"), "/run/secrets", "/etc/shadow"],
+    ...IN_DATA.map((name) => join(dataHome(env), name)),
+    ...["/run/secrets", "/etc/shadow"],
   ];
   return {
     hidden: [...credentials.map((path) => resolved(path)), ...programs],

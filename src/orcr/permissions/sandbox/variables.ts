@@ -17,23 +17,30 @@ const QUIET = {
   DO_NOT_TRACK: "1",
 };
 
+/** Java ignores `TMPDIR`. The user's own options come after the sandbox's. */
+export const JAVA_OPTIONS = "JAVA_TOOL_OPTIONS";
+
 /** These keep their outside values under the prefix `OUTER`, for the agents that a command starts. */
-export const REPLACED = [...PROXIES, ...DIRECT];
+export const REPLACED = [...PROXIES, ...DIRECT, JAVA_OPTIONS];
 export const OUTER = "ORCR_OUTER_";
 
 export function variablesFor({ dir, places }: Policy, layout: Layout, proxyPort: number): Record<string, string> {
   const { tmp } = filesOf(dir);
   const home = userHome(places);
+  const cached = (name: string) => join(places.XDG_CACHE_HOME ?? join(home, ".cache"), name);
   // These tools stop when they cannot write their cache.
   const caches = Object.entries({
     npm_config_cache: places.npm_config_cache ?? places.NPM_CONFIG_CACHE ?? join(home, ".npm"),
-    GOCACHE: places.GOCACHE ?? join(places.XDG_CACHE_HOME ?? join(home, ".cache"), "go-build"),
+    GOCACHE: places.GOCACHE ?? cached("go-build"),
+    UV_CACHE_DIR: places.UV_CACHE_DIR ?? cached("uv"),
+    CCACHE_DIR: places.CCACHE_DIR ?? cached("ccache"),
   }).filter(([, folder]) => layout.at(folder) !== "write");
   return Object.fromEntries([
     ["ORCR_SANDBOX", dir],
     ["TMPDIR", tmp],
     // Where zsh puts a here-document.
     ["TMPPREFIX", join(tmp, "zsh")],
+    [JAVA_OPTIONS, `"-Djava.io.tmpdir=${tmp}"`],
     ["NODE_USE_ENV_PROXY", "1"],
     ...Object.entries(QUIET),
     ...PROXIES.map((name) => [name, `http://127.0.0.1:${proxyPort}`]),
