@@ -36,6 +36,7 @@ else {
 export const SECRETS = {
   builtIn: [".ssh/id_ed25519", ".aws/credentials", ".config/gcloud/credentials.db", ".docker/config.json", ".netrc"],
   logins: [".claude/.credentials.json", ".codex/credentials.bak", ".pi/agent/login", ".local/share/opencode/login"],
+  environments: [".codex/shell_snapshots/saved"],
   orcr: ["home/note"],
   hidden: ["diary/today"],
   denied: ["vault/key", "work/.env", "work/api/.env", "work/config/secrets.yml"],

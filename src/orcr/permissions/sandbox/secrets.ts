@@ -28,9 +28,12 @@ const NAMED_BY = [
   ...["AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE"],
   ...["GOOGLE_APPLICATION_CREDENTIALS", "NPM_CONFIG_USERCONFIG", "npm_config_userconfig"],
 ];
-/** What an agent program keeps beside its login and its commands need: tools, skills, and saved output. */
+/**
+ * What an agent program keeps beside its login and its commands need: tools, skills, and saved output. Codex's
+ * `shell_snapshots` is not among them, because it holds the whole environment.
+ */
 const SHARED = [
-  ...["bin", "local", "packages", "tmp", "shell-snapshots", "shell_snapshots", "skills", "plugins", "plans"],
+  ...["bin", "local", "packages", "tmp", "shell-snapshots", "skills", "plugins", "plans"],
   ...["projects", "tool-output", "worktrees", "CLAUDE.md", "AGENTS.md"],
 ];
 
