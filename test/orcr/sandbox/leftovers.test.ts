@@ -52,6 +52,22 @@ describe.runIf(process.platform === "linux")("an agent of an ordinary user", () 
     await run(`chmod u+rw ${path} ${path}/.git`);
   });
 
+  test("an edit tool is asked about any git folder's settings, and cannot make a repository piecemeal", async () => {
+    await run(
+      "git init -q --bare bare; mkdir half; cp bare/HEAD half",
+      "mkdir pointing; echo 'gitdir: ../node_modules/later' >pointing/.git",
+      "mkdir -p plain/hooks; touch plain/.git plain/hooks/use.js",
+    );
+    await atRest();
+    const files = ["bare/config", "bare/hooks/update", "half/objects/a", "new/HEAD", "node_modules/later/config"];
+    const asked = [];
+    await world.turn("a", files.map((file) => `@write ${file} PLANTED`).join("\n"), (one) => asked.push(one) && "deny");
+    expect(files.filter((file) => world.textOf(`work/${file}`)?.includes("PLANTED"))).toEqual([]);
+    expect(asked).toHaveLength(files.length);
+    await world.turn("a", "@write plain/config a\n@run echo b >plain/hooks/use.js");
+    expect(["config", "hooks/use.js"].map((file) => world.textOf(`work/plain/${file}`))).toEqual(["a", "b\n"]);
+  });
+
   test("a sparse clone, a clone with submodules and a partial one from a listed host stay whole", async () => {
     const { git, at, listed } = world;
     git("clone", "-q", ".", at("library"));

@@ -1,7 +1,7 @@
 // The changes to the real disk that a layout needs while commands run, and their undoing. They are written down first,
 // so that any later process can undo them. Agents may share a folder, and then the last one to leave does.
 import { readlinkSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
 import { isOpenAt, isReadable, type Layout, type Openings } from "./access.js";
 import type { Cover } from "./bubblewrap.js";
@@ -11,11 +11,11 @@ import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git
 import { historyMounts } from "./history.js";
 import { listsAddress } from "./hosts.js";
 import { writableRoots } from "./layout.js";
-import { controlsWithin, isRepositoryMarker } from "./never-written.js";
+import { controlsIn, isRepositoryMarker } from "./never-written.js";
 import { setAsideNewSettings, startWatching } from "./new-settings.js";
 import { makePlaceholder, neededToStart, removePlaceholder } from "./placeholders.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
-import { findRepository, gitFoldersOf, submodulesOf } from "./repository.js";
+import { findRepository, gitFoldersOf } from "./repository.js";
 
 interface Guards {
   placeholders: string[];
@@ -43,16 +43,7 @@ function heldByAny(dir: string) {
   };
 }
 
-/** A repository's submodules are listed after it is given, so that it can first be disarmed. */
-function* controlsNow(policy: Policy): Generator<string> {
-  const roots = writableRoots(policy);
-  const own = roots.length > 0 ? findRepository(policy.folders[0] ?? "/") : undefined;
-  const controls = new Set([...(own ? [join(own.top, ".git")] : []), ...roots.flatMap((root) => controlsWithin(root))]);
-  for (const path of controls) {
-    yield path;
-    if (basename(path) === ".git") for (const inner of submodulesOf(path)) controls.add(inner);
-  }
-}
+const controlsNow = (policy: Policy) => controlsIn(writableRoots(policy));
 
 /**
  * What to guard in the writable folders. While commands run, nothing new is added: one of them could swap it for a link

@@ -5,7 +5,14 @@ import type { Env } from "../../contract/protocol.js";
 import { findExecutable } from "../../system/executable.js";
 import { isWithin } from "../../system/files.js";
 import { attempt, entriesIn, entryAt, foldersAbove, resolved, unique } from "./disk.js";
-import { findRepository, gitControls, userGitFiles } from "./repository.js";
+import {
+  controlsOfGitFolder,
+  findRepository,
+  gitControls,
+  gitFoldersOf,
+  submodulesOf,
+  userGitFiles,
+} from "./repository.js";
 import { configHome, pathsNamedBy, programFolders, userHome } from "./secrets.js";
 import { search } from "./walk.js";
 
@@ -50,7 +57,7 @@ const MAX_FOLDERS = 3000;
 export const isRepositoryMarker = (path: string): boolean => /^(\.git|HEAD)$/.test(basename(path));
 
 /** The settings and repositories that lie anywhere in a folder. `HEAD` is how a bare repository shows. */
-export const controlsWithin = (root: string): string[] =>
+const controlsWithin = (root: string): string[] =>
   search(`controls ${root}`, () => ({
     root,
     matches: (path, name) =>
@@ -59,6 +66,32 @@ export const controlsWithin = (root: string): string[] =>
         : name === ".git" || isSettingsName(name) || isProgramSettings(path),
     maxFolders: MAX_FOLDERS,
   }));
+
+/**
+ * Those of all the `roots`, with the repository that holds the first. A repository's submodules are listed after it is
+ * given, so that it can first be disarmed.
+ */
+export function* controlsIn(roots: string[]): Generator<string> {
+  const own = roots[0] && findRepository(roots[0]);
+  const controls = new Set([...(own ? [join(own.top, ".git")] : []), ...roots.flatMap((root) => controlsWithin(root))]);
+  for (const path of controls) {
+    yield path;
+    if (basename(path) === ".git") for (const inner of submodulesOf(path)) controls.add(inner);
+  }
+}
+
+/** Whether writing `path` would make a git folder, or change what one runs. It need not be named `.git`. */
+function isOfGitFolder(path: string, roots: string[]): boolean {
+  const parts = [path, ...foldersAbove(path)].filter((part) =>
+    /^(config(\.worktree)?|commondir|hooks|objects)$/i.test(basename(part)),
+  );
+  if (/^head$/i.test(basename(path)) || parts.some((part) => entryAt(join(dirname(part), "HEAD")))) return true;
+  const markers = parts.length > 0 ? [...controlsIn(roots)].filter(isRepositoryMarker) : [];
+  return markers
+    .flatMap(gitFoldersOf)
+    .flatMap(controlsOfGitFolder)
+    .some((control) => isWithin(control, path));
+}
 
 /** The user's own start-up files and settings, whether or not they exist. */
 export function userControls(env: Env): string[] {
@@ -104,6 +137,7 @@ export const withInnerLinks = (paths: string[]): string[] =>
 
 /** For the edit tools: whether a real path is among those that links, git's settings or variables make one of these. */
 export function isControlByReference(path: string, { folders, env }: { folders: string[]; env: Env }): boolean {
+  if (isOfGitFolder(path.slice(0, LONGEST_PATH), folders)) return true;
   // An agent's folder may itself lie in such a place, as worktrees do in `.orcr`.
   const [folder = sep] = folders.filter((own) => isWithin(own, path)).sort((a, b) => b.length - a.length);
   const controls = unique([...folders, dirname(path.slice(0, LONGEST_PATH))]).flatMap((start) => {

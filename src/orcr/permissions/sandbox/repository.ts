@@ -124,8 +124,9 @@ function namedBySettings({ top, gitDir, common }: Repository, env: Env): string[
 
 /** The git folder that a `.git` or a `HEAD` stands for, and then the one that it shares, if it names another. */
 export function gitFoldersOf(marker: string): string[] {
-  const isPointer = entryAt(resolved(marker))?.isFile();
-  const own = basename(marker) === "HEAD" ? dirname(marker) : isPointer ? pathIn(marker) : resolved(marker);
+  const pointer = basename(marker) === ".git" ? textAt(resolved(marker)) : undefined;
+  if (pointer?.startsWith("gitdir: ") === false) return [];
+  const own = basename(marker) === "HEAD" ? dirname(marker) : pointer ? pathIn(marker) : resolved(marker);
   return unique([own, pathIn(join(own, "commondir"))]);
 }
 
