@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ensureProgram } from "../../../scripts/programs.mjs";
+import { pending } from "../support/governance.js";
 import { eventually } from "../support/home.js";
 import { createWorld, script, type World } from "./world.js";
 
@@ -146,8 +147,13 @@ describe.runIf(process.platform === "linux")("an agent of an ordinary user", () 
 
   test("what a command plants is undone though another starts beside it", async () => {
     const plant = "mkdir beside; echo {} >beside/.mcp.json; until [ -e started ]; do sleep 0.05; done";
-    const wait = "@run until [ -e beside ]; do sleep 0.05; done";
-    await world.turn("a", `@background ${plant}\n${wait}\n@run touch started`);
+    const { home } = world;
+    // The request holds the second command back until the first has written.
+    const prompt = `@background ${plant}\n@fetch https://a.test/\n@run touch started`;
+    await home.call("agent.send", { target: "a", prompt });
+    await eventually(() => expect(exists("beside/.mcp.json")).toBe(true));
+    await home.call("approval.approve", { id: (await pending(home))[0].id });
+    await home.answer("a");
     await atRest();
     expect([exists("beside"), exists("beside/.mcp.json")]).toEqual([true, false]);
   });
