@@ -8,10 +8,10 @@ import { covers, workingCommands } from "./covering.js";
 import { decide } from "./decide.js";
 import { type InspectedCall, inspect } from "./inspect.js";
 import { allowedBy, hostOf } from "./matching.js";
+import { unglobbed } from "./projects.js";
 import { compileRule, type Rules } from "./rules.js";
 
 const quoted = (text: string) => (/^[\w./:,@%+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-const unglobbed = (path: string) => path.replace(/[*?[\]{}()!+@|\\]/g, "\\$&");
 
 /** Each is a set of rules to try, the most reusable first. */
 function candidates(call: InspectedCall, { allow }: Rules, root: string): PermissionRule[][] {

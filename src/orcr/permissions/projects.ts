@@ -43,10 +43,34 @@ export const projectsOf = (projects: Config["projects"], cwd: string) =>
     .filter(({ folders }) => folders.length > 0)
     .sort((a, b) => a.folder.length - b.folder.length);
 
+/** A path as a pattern that matches nothing else. */
+export const unglobbed = (path: string): string => path.replace(/[*?[\]{}()!+@|\\]/g, "\\$&");
+
+const isRelative = (path: string) => !/^(\/|~(\/|$))/.test(path);
+
+/** A pattern with no slash matches anywhere, and needs no folder. */
+const anchored = (patterns: string[], folders: string[]) =>
+  patterns.flatMap((pattern) =>
+    isRelative(pattern) && /\/[^/]/.test(pattern)
+      ? folders.map((folder) => `${unglobbed(folder)}/${pattern}`)
+      : pattern,
+  );
+
+/** A link among a repository's files must not widen what is written. */
+const unlinked = (path: string) => (realPath(path) === path ? [path] : []);
+
 /** The general settings, with those of the folder's projects on top. What is hidden from those above it stays so. */
 export function sandboxSettingsFor(config: Config, cwd: string, foldersAbove: string[] = []): Config["sandbox"] {
-  const settingsIn = (folder: string) => projectsOf(config.projects, folder).map(({ settings }) => settings.sandbox);
-  const layers = [config.sandbox, ...settingsIn(cwd)];
+  const settingsIn = (folder: string) =>
+    projectsOf(config.projects, folder).map(({ settings: { sandbox }, folders }) => ({
+      ...sandbox,
+      hide: anchored(sandbox.hide, folders),
+      write: sandbox.write.flatMap((path) => (isRelative(path) ? unlinked(resolve(folders[0] ?? folder, path)) : path)),
+    }));
+  const layers = [
+    { ...config.sandbox, hide: anchored(config.sandbox.hide, [cwd, ...foldersAbove]) },
+    ...settingsIn(cwd),
+  ];
   const hiding = [...layers, ...foldersAbove.flatMap(settingsIn)];
   return {
     enabled: layers.findLast(({ enabled }) => enabled !== undefined)?.enabled ?? true,

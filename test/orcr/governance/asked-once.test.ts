@@ -46,6 +46,20 @@ test("a rule saved for an agent covers that call and that agent, until it is rem
   expect(await home.json("rule", "ls")).toEqual({ rules: [] });
 });
 
+test("a rule saved for a project covers the whole call, though the agent had a rule for part of it", async () => {
+  const home = await createHome({
+    config: { permissions: { allow: [{ tool: "shell", command: "id", agents: "a" }] } },
+  });
+  await home.run("a");
+  const savedFor = async (prompt: string, always: string) => {
+    const { rules } = await home.call("approval.approve", { id: (await request(home, "a", prompt)).id, always });
+    await home.answer("a");
+    return rules.map(({ rule }) => rule.command);
+  };
+  expect(await savedFor("@escalate id && ls", "agent")).toEqual(["ls"]);
+  expect(await savedFor("@escalate id && ls && date", "project")).toEqual(["id", "ls", "date"]);
+});
+
 test("each kind of call gets its narrowest rule, and a doubt about a deny rule gets none", async () => {
   const home = await createHome({ config: { permissions: { deny: [{ tool: "shell", command: "git push" }] } } });
   const file = join(home.base, "a[1]*.txt");

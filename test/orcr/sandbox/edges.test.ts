@@ -177,6 +177,26 @@ test("while the server is away, the rules in force still hold, and what a comman
   expect(made).toEqual(["allowed", "saved", "work/sub"]);
 });
 
+test("a relative path of the sandbox's settings holds in a subfolder, for a child, and beside a worktree", async () => {
+  const { home, put, at, turn } = await newWorld();
+  const project = at("work/my [app] (1)");
+  for (const file of ["keys/a.key", "src/a"]) put(`work/my [app] (1)/${file}`, "CLASSIFIED\n");
+  symlinkSync(at("elsewhere"), join(project, "link"));
+  const projects = { [project]: { sandbox: { hide: ["keys/*.key"], write: ["out", "link"] } } };
+  home.configure({ sandbox: { hide: ["config/secrets.yml"] }, projects });
+  await home.json("server", "reload");
+  await home.run("a", undefined, "--cwd", join(project, "src"));
+  expect(await turn("a", "@run cat ../keys/*; touch ../out/made ../link/made")).not.toContain("CLASSIFIED");
+  expect(["out/made", "link/made"].map((file) => existsSync(join(project, file)))).toEqual([true, false]);
+  await home.run("b");
+  const answer = await turn("b", "@run orcr agent ask --name child --cwd config -p '@run cat secrets.yml'");
+  expect(answer).toContain("Permission denied");
+  home.configure({ projects: { [home.cwd]: { sandbox: { hide: ["config/secrets.yml"] } } } });
+  await home.json("server", "reload");
+  await home.run("c", undefined, "--worktree");
+  expect(await turn("c", "@run cat config/secrets.yml ~/work/config/secrets.yml")).not.toContain("CLASSIFIED");
+});
+
 test("a reload changes what is hidden and reached, and turns the sandbox off", async () => {
   const { home, settings, turn, unlisted, listed } = await newWorld();
   await home.run("a");

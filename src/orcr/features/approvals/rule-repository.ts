@@ -56,7 +56,16 @@ export class RuleRepository {
     const configured = projectsOf(settings.config.projects, cwd).at(-1)?.folder;
     const project = scope === "project" ? (configured ?? projectFolderOf(cwd)) : null;
     const [root = cwd] = project ? placesOf(project, cwd) : [];
-    const found = narrowestRules({ ...call, programAsks: true }, bounds, this.inForce(agent), root);
+    const { allow, deny } = this.inForce(agent);
+    // The project's other agents have none of this one's own rules.
+    const own = this.saved().flatMap((saved) => (saved.uuid ? `rule:${saved.id}` : []));
+    const shared = allow.filter(({ name, agents }) => agents === undefined && !own.includes(name));
+    const found = narrowestRules(
+      { ...call, programAsks: true },
+      bounds,
+      { allow: project ? shared : allow, deny },
+      root,
+    );
     if ("why" in found) {
       throw stateConflict("no_rule", `No allow rule would cover this. ${found.why} Approve it without --always.`);
     }
