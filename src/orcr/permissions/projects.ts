@@ -1,38 +1,28 @@
 // Which entries of `projects` in the configuration apply to a folder. A worktree counts as its repository.
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Config } from "../system/config/schema.js";
 import { isWithin, realPath } from "../system/files.js";
 import { expandHome } from "../system/home.js";
-import { repositoryAt } from "./sandbox/repository.js";
-
-/** A working tree, and the repository's main one. They differ only for a linked worktree. */
-interface WorkingTree {
-  root: string;
-  main: string;
-}
-
-function mainTreeOf(root: string): string {
-  const { gitDir, common } = repositoryAt(root) ?? {};
-  if (!common || gitDir === common) return root;
-  return basename(common) === ".git" ? dirname(common) : common;
-}
-
-/** The working trees that hold a folder, from the nearest outwards. */
-function checkoutsOf(folder: string): WorkingTree[] {
-  const above = dirname(folder) === folder ? [] : checkoutsOf(dirname(folder));
-  return existsSync(join(folder, ".git")) ? [{ root: folder, main: mainTreeOf(folder) }, ...above] : above;
-}
+import { mainTreeOf, notedOrigins } from "./origins.js";
+import { foldersAbove } from "./sandbox/disk.js";
 
 /** The folder that stands for `cwd`'s project where none is configured: its repository's, or else itself. */
-export const projectFolderOf = (cwd: string): string => checkoutsOf(cwd)[0]?.main ?? cwd;
+export function projectFolderOf(cwd: string): string {
+  const root = [cwd, ...foldersAbove(cwd)].find((folder) => existsSync(join(folder, ".git")));
+  if (!root) return cwd;
+  const first = notedOrigins(root).at(-1) ?? root;
+  return mainTreeOf(first) ?? first;
+}
 
 /** Where a project's folder is for an agent in `cwd`: its copy in the agent's worktree first. Empty if it is not. */
 export function placesOf(project: string, cwd: string): string[] {
-  const linked = checkoutsOf(cwd).filter(({ root, main }) => root !== main);
-  const tree = linked.find(({ root, main }) => isWithin(project, join(main, relative(root, cwd))));
-  if (!tree) return isWithin(project, cwd) ? [project] : [];
-  return isWithin(tree.main, project) ? [join(tree.root, relative(tree.main, project)), project] : [project];
+  for (const root of [cwd, ...foldersAbove(cwd)]) {
+    const origins = [...notedOrigins(root), mainTreeOf(root)];
+    const origin = origins.find((tree) => tree && isWithin(project, join(tree, relative(root, cwd))));
+    if (origin) return isWithin(origin, project) ? [join(root, relative(origin, project)), project] : [project];
+  }
+  return isWithin(project, cwd) ? [project] : [];
 }
 
 /** The projects that `cwd` lies in, from the outermost inwards. */
@@ -60,18 +50,15 @@ const anchored = (patterns: string[], folders: string[]) =>
 const unlinked = (path: string) => (realPath(path) === path ? [path] : []);
 
 /** The general settings, with those of the folder's projects on top. What is hidden from those above it stays so. */
-export function sandboxSettingsFor(config: Config, cwd: string, foldersAbove: string[] = []): Config["sandbox"] {
+export function sandboxSettingsFor(config: Config, cwd: string, ancestors: string[] = []): Config["sandbox"] {
   const settingsIn = (folder: string) =>
     projectsOf(config.projects, folder).map(({ settings: { sandbox }, folders }) => ({
       ...sandbox,
       hide: anchored(sandbox.hide, folders),
       write: sandbox.write.flatMap((path) => (isRelative(path) ? unlinked(resolve(folders[0] ?? folder, path)) : path)),
     }));
-  const layers = [
-    { ...config.sandbox, hide: anchored(config.sandbox.hide, [cwd, ...foldersAbove]) },
-    ...settingsIn(cwd),
-  ];
-  const hiding = [...layers, ...foldersAbove.flatMap(settingsIn)];
+  const layers = [{ ...config.sandbox, hide: anchored(config.sandbox.hide, [cwd, ...ancestors]) }, ...settingsIn(cwd)];
+  const hiding = [...layers, ...ancestors.flatMap(settingsIn)];
   return {
     enabled: layers.findLast(({ enabled }) => enabled !== undefined)?.enabled ?? true,
     hide: [...new Set(hiding.flatMap(({ hide }) => hide))],

@@ -72,6 +72,37 @@ test("a project's commands apply in a linked worktree, a submodule and a reposit
   }
 });
 
+test.each(["linked", "apart", "inner"])("the rules of a project that is %s hold in its worktrees", async (kind) => {
+  const home = await homeWithRepository();
+  const folder = join(kind === "inner" ? home.cwd : home.base, kind);
+  home.commit({ "keys/a.key": "CLASSIFIED\n", "docs/a.md": "a\n" });
+  if (kind === "linked") home.git("worktree", "add", "--quiet", "-b", "side", folder);
+  if (kind === "apart") home.git("clone", "--quiet", "--separate-git-dir", `${folder}.git`, ".", folder);
+  if (kind === "inner") home.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", home.cwd, kind);
+  const permissions = { deny: [{ tool: "edit", path: "docs/**" }] };
+  home.configure({ projects: { [folder]: { permissions, sandbox: { hide: ["keys/*.key"] } } } });
+  const TRY = "@run cat ke*/*; echo changed | tee doc*/a.md";
+  const { cwd } = await home.run("first", TRY, "--worktree", "--cwd", folder);
+  await home.answer("first");
+  // One that works in the worktree without owning it, as a reviewer does, and one in a worktree of the worktree.
+  const others = [await home.run("guest", TRY, "--cwd", cwd), await home.run("next", TRY, "--worktree", "--cwd", cwd)];
+  for (const agent of [{ path: "first", cwd }, ...others]) {
+    expect(await home.answer(agent.path), agent.path).toMatch(/a\.key: Permission denied/);
+    expect(home.read("docs/a.md", agent.cwd), agent.path).toBe("a\n");
+  }
+  await home.run("other", "@run cat keys/a.key", "--worktree");
+  expect(await home.answer("other")).toContain("CLASSIFIED");
+});
+
+test("a repository cannot take another folder's project by naming it as its working tree", async () => {
+  const home = await homeWithRepository();
+  const trusted = join(home.base, "trusted");
+  mkdirSync(trusted);
+  home.git("config", "core.worktree", trusted);
+  const { error } = await home.attempt("agent", "run", "--name", "a", "--worktree");
+  expect(error).toMatchObject({ code: "invalid_request", message: expect.stringContaining(`tree is ${trusted}`) });
+});
+
 test("a worktree whose folder or repository is gone says so, and can be resumed or discarded", async () => {
   const home = await homeWithRepository();
   const { worktree } = await home.worked("a", "touch new && git add new && git commit -qm new");

@@ -41,6 +41,8 @@ export interface Worktree {
   target?: string;
   /** The working tree that it was asked for in, which ignored files are copied from. */
   source?: string;
+  /** The working trees that `source` was copied from in turn, if it is a worktree of orcr's. */
+  earlierSources?: string[];
   /** No agent asked for it or made its start, so the project's set-up may run outside the sandbox. */
   ownersCode?: boolean;
   /** Set until it is made and set up. Until then it holds nothing of the agent's. */

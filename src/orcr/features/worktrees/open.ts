@@ -1,7 +1,8 @@
 import { constants, cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Env } from "../../contract/protocol.js";
+import { noteOrigins } from "../../permissions/origins.js";
 import { projectsOf } from "../../permissions/projects.js";
 import type { Settings } from "../../system/config/settings.js";
 import { isWithin, realPath } from "../../system/files.js";
@@ -16,7 +17,8 @@ const INCLUDE_FILE = ".worktreeinclude";
 
 /** Makes the worktree's folder and branch, with no files yet. Gives the commit that a new branch starts from. */
 export async function addWorktree(worktree: Worktree, env: Env): Promise<string | undefined> {
-  const { folder, branch, start = worktree.base } = worktree;
+  const { folder, branch, start = worktree.base, source, earlierSources = [] } = worktree;
+  if (source) noteOrigins(folder, [source, ...earlierSources]);
   const place = repositoryOf(worktree, env);
   // Forced, in case someone deleted the folder by hand and git still lists it.
   const add = ["worktree", "add", "--quiet", "--force", "--no-checkout"];
@@ -63,18 +65,10 @@ async function copyIncluded({ source, folder }: Worktree, env: Env): Promise<boo
 }
 
 /** The `setup` or `check` of the innermost project that has one, with the folder of the worktree to run it in. */
-export function projectCommand(settings: Settings, worktree: Worktree, cwd: string, which: "setup" | "check") {
-  const { folder, source = folder } = worktree;
-  // Git knows no way back from a worktree to another linked one, or to a submodule's folder, so the source comes first.
-  for (const tree of [source, folder]) {
-    const projects = projectsOf(settings.config.projects, join(tree, relative(folder, cwd)));
-    const project = projects.findLast((found) => found.settings[which]);
-    const command = project?.settings[which];
-    if (!command) continue;
-    const place = project.folders.find((found) => isWithin(tree, found)) ?? tree;
-    return { command, cwd: join(folder, relative(tree, place)) };
-  }
-  return undefined;
+export function projectCommand(settings: Settings, { folder }: Worktree, cwd: string, which: "setup" | "check") {
+  const project = projectsOf(settings.config.projects, cwd).findLast((found) => found.settings[which]);
+  const command = project?.settings[which];
+  return command ? { command, cwd: project.folders.find((found) => isWithin(folder, found)) ?? folder } : undefined;
 }
 
 /** Checks out a new worktree's files, copies in the ignored ones that are wanted, and runs the project's set-up. */

@@ -2,9 +2,10 @@
 
 import { execFile } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Env } from "../../contract/protocol.js";
+import { notesBeside } from "../../permissions/origins.js";
 import { textAt } from "../../permissions/sandbox/disk.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, orNone } from "../../system/git.js";
@@ -19,8 +20,7 @@ export const gitDirOf = (worktree: Worktree) => join(worktree.repository, "workt
 /** A commit, or `ref: ` and a branch. */
 export const readHead = (worktree: Worktree) => textAt(join(gitDirOf(worktree), "HEAD"))?.trim();
 
-/** orcr's own files about it, which no agent can write. */
-export const notesOf = (worktree: Worktree) => join(dirname(worktree.folder), ".notes", nameOf(worktree));
+export const notesOf = ({ folder }: Worktree) => notesBeside(folder);
 
 export const repositoryOf = (worktree: Worktree, env: Env): GitPlace => ({ gitDir: worktree.repository, env });
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { invalidRequest } from "../../contract/errors.js";
 import type { CallContext } from "../../contract/procedures.js";
 import type { Env } from "../../contract/protocol.js";
-import { realPath } from "../../system/files.js";
+import { notedOrigins, worktreesOf } from "../../permissions/origins.js";
 import type { GitPlace } from "../../system/git.js";
 import { complaintOf, gitSync } from "../../system/git.js";
 import type { Home } from "../../system/home.js";
@@ -29,13 +29,21 @@ function branchOf(place: GitPlace, ref: string): string | undefined {
 /** The repository that `cwd` is in, what a worktree would start from, and the branch that its work would land on. */
 export function findStart(cwd: string, base: string | undefined, env: Env) {
   const place = { folder: cwd, env };
-  const facts = ["--path-format=absolute", "--git-common-dir", "--show-toplevel", "--show-prefix"];
+  const facts = [
+    "--path-format=absolute",
+    "--git-common-dir",
+    "--show-toplevel",
+    "--is-inside-work-tree",
+    "--show-prefix",
+  ];
   const need = `A worktree needs git, and a repository with a commit at ${cwd}`;
-  const [repository = "", source = "", prefix = "", head = "", current = ""] = lookUp(
+  const [repository = "", source = "", isInside, prefix = "", head = "", current = ""] = lookUp(
     place,
     ["rev-parse", ...facts, "HEAD", "--symbolic-full-name", "HEAD"],
     need,
   );
+  // A repository's settings can name any folder as its working tree, whose project and files the worktree would get.
+  if (isInside !== "true") throw invalidRequest(`${need}: its working tree is ${source}.`);
   const [commit = "", ref = ""] =
     base === undefined
       ? [head, current]
@@ -58,8 +66,9 @@ export function planWorktree(
   const { prefix, ...found } = findStart(draft.cwd, base, env);
   // The start of a UUID is its time, which agents started together share.
   const name = `${draft.path.replaceAll("/", "-").slice(-128)}-${draft.uuid.slice(-8)}`.replace(/^-+/, "");
-  const folder = join(realPath(home.root), "worktrees", name);
+  const folder = join(worktreesOf(home), name);
   const ownersCode = caller.bounds === undefined && !found.start.startsWith(`${BRANCHES}orcr/`);
-  draft.worktree = { ...found, folder, branch: `orcr/${name}`, ownersCode, unopened: true };
+  const earlierSources = notedOrigins(found.source);
+  draft.worktree = { ...found, earlierSources, folder, branch: `orcr/${name}`, ownersCode, unopened: true };
   draft.cwd = join(folder, prefix.replace(/\/$/, ""));
 }
