@@ -8,7 +8,7 @@ import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import type { Event, Failure, History, Message, OpenCodeClient, OpenCodeConfig } from "./api.js";
 import { Guard } from "./guard.js";
-import { meterRequests, type Tokens } from "./requests.js";
+import { meterRequests, type RequestTokens } from "./requests.js";
 
 function closingFor({ name, data }: Failure): TranscriptRecord {
   if (name === "MessageAbortedError") return { type: "interrupted" };
@@ -20,7 +20,7 @@ function closingFor({ name, data }: Failure): TranscriptRecord {
   };
 }
 
-function tokensOf({ tokens: { input, output, reasoning, cache } }: Message): Tokens {
+function tokensOf({ tokens: { input, output, reasoning, cache } }: Message): RequestTokens {
   return { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
 }
 
@@ -80,7 +80,7 @@ function hooks(dir: string, client: OpenCodeClient) {
     turn = undefined;
   }
 
-  function count(turn: PluginTurn, { id, modelID: model }: Message, tokens: Tokens): void {
+  function count(turn: PluginTurn, { id, modelID: model }: Message, tokens: RequestTokens): void {
     if (turn.counted.has(id)) return;
     turn.counted.add(id);
     reporter.record({ type: "usage", message: id, usage: { model, ...tokens } });

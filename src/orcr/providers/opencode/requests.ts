@@ -3,20 +3,20 @@
 import type { Usage } from "../signal.js";
 import { parseRecord } from "../text.js";
 
-export type Tokens = Omit<Usage, "model">;
+export type RequestTokens = Omit<Usage, "model">;
 
 type Figures = Partial<Record<string, number | null>>;
 type Details = Partial<Record<"prompt_tokens_details" | "input_tokens_details", Figures | null>>;
 
 /** An event of Anthropic's Messages, OpenAI's Chat Completions or Responses, or Gemini's API. */
-interface StreamEvent {
+interface ModelEvent {
   usage?: Figures & Details;
   usageMetadata?: Figures;
-  message?: StreamEvent;
-  response?: StreamEvent;
+  message?: ModelEvent;
+  response?: ModelEvent;
 }
 
-function tokensOf(given: Figures & Details): Tokens | undefined {
+function tokensOf(given: Figures & Details): RequestTokens | undefined {
   const details = given.prompt_tokens_details ?? given.input_tokens_details;
   const prompt = given.prompt_tokens ?? given.input_tokens ?? given.promptTokenCount;
   if (!prompt && prompt !== 0) return undefined;
@@ -35,7 +35,7 @@ function tokensOf(given: Figures & Details): Tokens | undefined {
 }
 
 /** Passes a stream of events on unchanged, and gives its tokens once it has come to its end. */
-function meter(onEnd: (tokens: Tokens) => void): TransformStream<Uint8Array, Uint8Array> {
+function meter(onEnd: (tokens: RequestTokens) => void): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
   const figures: Figures & Details = {};
   let begun = "";
@@ -46,7 +46,7 @@ function meter(onEnd: (tokens: Tokens) => void): TransformStream<Uint8Array, Uin
       lines[0] = begun + lines[0];
       begun = lines.pop() ?? "";
       for (const line of lines.filter((line) => line.startsWith("data:") && line.includes('"usage'))) {
-        const event = parseRecord<StreamEvent>(line.slice("data:".length));
+        const event = parseRecord<ModelEvent>(line.slice("data:".length));
         const { usage, usageMetadata } = event.message ?? event.response ?? event;
         for (const [name, figure] of Object.entries(usage ?? usageMetadata ?? {}))
           figures[name] = figure ?? figures[name];
@@ -60,7 +60,7 @@ function meter(onEnd: (tokens: Tokens) => void): TransformStream<Uint8Array, Uin
 }
 
 /** Calls `onEnd` as each request that offers the model tools finishes, with the session that made it. */
-export function meterRequests(onEnd: (session: string, tokens: Tokens) => void): void {
+export function meterRequests(onEnd: (session: string, tokens: RequestTokens) => void): void {
   globalThis.fetch = new Proxy(fetch, {
     async apply(send, _this, [address, init]: Parameters<typeof fetch>) {
       const response = await send(address, init);
