@@ -53,6 +53,10 @@ test("renames, modes, and files that become folders or links all land, over a fi
     "a",
     "mv docs manual; ln -s manual docs; rm config; mkdir config; echo n > config/new; mv résumé* 'né *.txt'; chmod +x ./-x",
   );
+  const { files } = await home.json("worktree", "diff", "a");
+  expect(files.map(({ path }) => path)).toEqual(["-x", "config", "config/new", "docs", "manual/a.md", "né *.txt"]);
+  expect(files.at(-1)).toEqual({ path: "né *.txt", renamed_from: "résumé 1.txt", added: 0, removed: 0 });
+  expect((await home.orcr("worktree", "diff", "a", "--stat")).stdout).toMatch(/docs\/a.md => manual\/a.md +\+0 +-0/);
   home.commit({ lock: "committed" });
   await land(home, "a", { check: "grep -q committed lock && test -x ./-x" });
   expect([readlinkSync(join(home.cwd, "docs")), home.git("status", "--porcelain")]).toEqual(["manual", ""]);

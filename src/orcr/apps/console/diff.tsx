@@ -37,12 +37,10 @@ export function Diff({ diff: { files, patch, truncated } }: { diff: WorkDiff }) 
   const { shown, more } = useFold(parts.length, "file", 30, 100);
   return useMemo(() => {
     if (files.length === 0) return <p class="none quiet">It has changed nothing.</p>;
-    // `files` counts a renamed file as one removed and one added, so it is only for what the patch leaves out.
-    const count = truncated ? files.length : new Set(parts.map(({ name }) => name)).size;
     return (
       <section aria-label="Changes">
         <h2>
-          {counted(count, "file")} changed <Tally counts={truncated ? files : parts} />
+          {counted(files.length, "file")} changed <Tally counts={files} />
         </h2>
         {truncated && <Notice tone="warn">The diff is too long, and only its start is shown.</Notice>}
         {parts.slice(0, shown).map((part, index) => (

@@ -15,7 +15,9 @@ export const worktreeView = z.object({
 });
 
 export const workDiff = z.object({
-  files: z.array(z.object({ path: z.string(), added: z.number(), removed: z.number() })),
+  files: z.array(
+    z.object({ path: z.string(), renamed_from: z.string().optional(), added: z.number(), removed: z.number() }),
+  ),
   patch: z.string(),
   truncated: z.boolean().describe("Whether the patch was cut, at 8 MiB"),
 });

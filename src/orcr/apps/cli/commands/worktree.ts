@@ -33,7 +33,11 @@ export const diff = command({
     if (!json && result.files.length === 0) note(`${result.worktree.path} has changed nothing.`);
     if (!json && result.truncated && !options.stat)
       note(`The diff is cut at 8 MiB. The rest is in ${result.worktree.folder}.`);
-    const counts = result.files.map(({ path, added, removed }) => [oneLine(path), `+${added}`, `-${removed}`]);
+    const counts = result.files.map(({ path, renamed_from, added, removed }) => [
+      oneLine(renamed_from ? `${renamed_from} => ${path}` : path),
+      `+${added}`,
+      `-${removed}`,
+    ]);
     return { result, text: (options.stat ? table(counts) : result.patch.replace(/\n$/, "")) || undefined };
   },
 });
