@@ -20,8 +20,8 @@ export interface AgentBounds {
   unattended?: boolean | undefined;
   /** It works in a worktree that was made for it, where only its own work can be lost. */
   ownsWorktree?: boolean | undefined;
-  /** Set if its commands run in a proved sandbox. `write` starts with `TMPDIR`, and `hide` is `sandbox.hide`. */
-  sandbox?: { write: string[]; hide: string[] } | undefined;
+  /** Set if its commands run in a proved sandbox. `write` starts with `TMPDIR`. The rest are its rules. */
+  sandbox?: { write: string[]; hide: string[]; logins?: string[] } | undefined;
   /** Where there is no sandbox: how to get one. */
   noSandbox?: string | undefined;
 }

@@ -74,7 +74,7 @@ function inspectFiles(call: ToolCall, bounds: AgentBounds, rules: Rules) {
   const targets = paths.map((path) => realPath(path));
   const own = [...folders, ...(sandbox?.write ?? [])];
   const isHidden = (path: string) =>
-    isSecret(path, { folders: own, env }) ||
+    isSecret(path, { folders: own, env }, sandbox?.logins) ||
     isHiddenBy(sandbox?.hide ?? [], path, { cwd, env }) ||
     (searches !== undefined && isWithin(path, realPath(userHome(env))));
   const isControl = (path: string) => isNeverWritten(path, bounds) || isControlByReference(path, { folders: own, env });

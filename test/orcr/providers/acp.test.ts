@@ -1,5 +1,5 @@
 // The host, through the commands that a user types.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { codeBlocks } from "../../support/docs.js";
@@ -254,6 +254,19 @@ test("tokens are counted once, however a program lays them out", async () => {
     await tell(home, "a", `@usage ${JSON.stringify({ ...counts, totalTokens })}`);
     expect((await home.turns("a")).at(-1).usage).toMatchObject([usage]);
   }
+});
+
+test("its state, which may hold its login, is hidden from other programs' agents", async () => {
+  const home = await acpHome({ settings: { state: ["~/.small", "~/.small.json"] } });
+  mkdirSync(join(home.base, ".small"));
+  for (const name of [".small/login", ".small.json"]) writeFileSync(join(home.base, name), "CLASSIFIED ");
+  const READ = "@run cat ~/.small/login ~/.small.json; echo tried";
+  await home.run("own", READ);
+  expect(await home.answer("own")).toContain("CLASSIFIED CLASSIFIED");
+  await home.run("other", READ, "--agent", "mock");
+  expect(await home.answer("other")).toMatch(/^(?!.*CLASSIFIED).*tried/s);
+  await home.run("reader", `@read ${join(home.base, ".small/login")}`, "--agent", "mock");
+  expect((await pending(home))[0].reasons.join()).toContain("may hold secrets");
 });
 
 test("its state is writable, and a name or command that cannot work is refused", async () => {

@@ -32,13 +32,14 @@ export function sandboxRulesFor(
   const foldersAbove = ancestors.flatMap((ancestor) => ancestor.cwd ?? []);
   const paths = [path, ...ancestors.map((ancestor) => ancestor.path)];
   const denied = deniedPaths(rulesFor(config, { paths, cwd, foldersAbove }));
-  return { ...sandboxSettingsFor(config, cwd, foldersAbove), denied };
+  const logins = Object.values(config.defaults.providers).flatMap((provider) => provider?.state ?? []);
+  return { ...sandboxSettingsFor(config, cwd, foldersAbove), denied, logins };
 }
 
 type SandboxBounds = Pick<AgentBounds, "sandbox" | "noSandbox">;
 
-const boundsFor = (dir: string, { hide }: SandboxRules, fault: string | undefined): SandboxBounds => ({
-  sandbox: fault ? undefined : { write: writableIn(dir), hide },
+const boundsFor = (dir: string, { hide, logins = [] }: SandboxRules, fault: string | undefined): SandboxBounds => ({
+  sandbox: fault ? undefined : { write: writableIn(dir), hide, logins },
   noSandbox: fault,
 });
 

@@ -43,8 +43,8 @@ function grantWrites(layout: Layout, policy: Policy): void {
     if (!layout.entries.has(path) && isWithin(join(policy.home, "worktrees"), path)) layout.set([path], "read");
 }
 
-function hideSecrets(layout: Layout, { home, places }: Policy): void {
-  const { hidden, shared } = secretsOf(places);
+function hideSecrets(layout: Layout, { home, places, rules }: Policy): void {
+  const { hidden, shared } = secretsOf(places, rules.logins);
   layout.set(hidden, "blank");
   layout.set([home], "blank");
   for (const path of shared) if (!layout.entries.has(path) && existsSync(path)) layout.set([path], "read");

@@ -22,6 +22,8 @@ export interface SandboxRules {
   write: string[];
   network: string[];
   denied: DeniedPath[];
+  /** The `state` of every configured program, which may hold its login. */
+  logins?: string[];
   hide_env?: string[];
   pass_env?: string[];
 }

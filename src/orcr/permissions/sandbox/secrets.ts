@@ -3,6 +3,7 @@ import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Env } from "../../contract/protocol.js";
 import { isWithin } from "../../system/files.js";
+import { expandHome } from "../../system/home.js";
 import { attempt, resolved } from "./disk.js";
 
 const IN_HOME = [
@@ -53,18 +54,19 @@ export const programFolders = (env: Env): string[] => [
   ...pathsNamedBy(["GEMINI_CLI_HOME"], env).map((home) => join(home, ".gemini")),
 ];
 
-/** `shared` lies within `hidden`, and is readable all the same. */
-export function secretsOf(env: Env): { hidden: string[]; shared: string[] } {
-  const given = secretsIn(env);
+/** `shared` lies within `hidden`, and is readable all the same. `logins` is the `state` of the configured programs. */
+export function secretsOf(env: Env, logins: string[] = []): { hidden: string[]; shared: string[] } {
+  const given = secretsIn(env, logins);
   // An agent that was given another `HOME` can still find the account's own.
   const HOME = attempt(() => userInfo().homedir);
   if (!HOME || HOME === userHome(env)) return given;
-  const own = secretsIn({ HOME });
+  const own = secretsIn({ HOME }, logins);
   return { hidden: [...given.hidden, ...own.hidden], shared: [...given.shared, ...own.shared] };
 }
 
-function secretsIn(env: Env) {
-  const programs = programFolders(env).map((folder) => resolved(folder));
+function secretsIn(env: Env, logins: string[]) {
+  const configured = logins.map((path) => expandHome(path, env));
+  const programs = [...programFolders(env), ...configured].map((folder) => resolved(folder));
   const credentials = [
     ...IN_HOME.map((name) => join(userHome(env), name)),
     ...IN_CONFIG.map((name) => join(configHome(env), name)),
@@ -80,8 +82,8 @@ function secretsIn(env: Env) {
 }
 
 /** Whether a real path is one of the built-in secrets. A folder of the agent's that lies within one is not. */
-export function isSecret(path: string, { folders, env }: { folders: string[]; env: Env }): boolean {
-  const { hidden, shared } = secretsOf(env);
+export function isSecret(path: string, { folders, env }: { folders: string[]; env: Env }, logins?: string[]): boolean {
+  const { hidden, shared } = secretsOf(env, logins);
   const open = [...shared, ...folders].filter((folder) => isWithin(folder, path));
   return hidden.some((secret) => isWithin(secret, path) && !open.some((folder) => folder.length > secret.length));
 }
