@@ -24,11 +24,16 @@ export class PaneScreen {
   /** The finished lines of a paste. */
   #pasted: string[] = [];
   #label = "";
+  #closed = false;
 
   constructor(events: PaneEvents) {
     const { stdin: input, stdout: output } = process;
     this.#input = createInterface({ input, output, terminal: true, escapeCodeTimeout: 50 });
-    this.#input.on("close", events.quit).on("line", (line) => {
+    this.#input.on("close", () => {
+      this.#closed = true;
+      events.quit();
+    });
+    this.#input.on("line", (line) => {
       this.#pasted.push(line);
       if (!this.#pasting) events.submit(this.#pasted.splice(0).join("\n"));
       this.#drawSoon();
@@ -85,7 +90,8 @@ export class PaneScreen {
     }
     const unfinished = this.#undrawn && `${printable(this.#undrawn)}\n`;
     this.#input.setPrompt(`${unfinished}${this.#label}${this.#pasted.length > 0 ? " (more lines above)" : ""}> `);
-    this.#input.prompt(true);
+    // From Node 24, a prompt after Ctrl+D throws.
+    if (!this.#closed) this.#input.prompt(true);
     stdout.uncork();
   }
 
