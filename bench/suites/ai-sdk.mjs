@@ -29,9 +29,9 @@ const model = {
   }),
 };
 
-async function step(tools) {
+async function step(tools, telemetry) {
   input = nextInput();
-  const [{ output }] = (await generateText({ model, tools, prompt: "Refund it." })).toolResults;
+  const [{ output }] = (await generateText({ model, tools, telemetry, prompt: "Refund it." })).toolResults;
   assert.equal((output.data ?? output).refunded, input.amount);
 }
 
@@ -45,7 +45,8 @@ const byHand = Object.fromEntries(
 const built = await toAISDKTools(runtime, caller);
 
 const contenders = {
-  byHand: () => step(byHand),
+  // The adapter registers an integration for the whole process, which the baseline must not pay for.
+  byHand: () => step(byHand, { integrations: [] }),
   first: async () => step(await toAISDKTools(runtime, caller)),
   later: () => step(built),
 };
