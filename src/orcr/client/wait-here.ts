@@ -9,11 +9,13 @@ export interface WaitOptions {
   timeout?: string;
   /** Ends the wait, with the signal's reason, and leaves the agents as they are. */
   signal?: AbortSignal;
+  /** Leaves the bad endings for the next wait on a pattern too. */
+  peek?: boolean;
   /** Hears each change to a target, and how many have not settled. */
   onProgress?(agent: Agent, left: number): void;
 }
 
-export interface TaskWaitOptions extends Omit<WaitOptions, "onProgress"> {
+export interface TaskWaitOptions extends Omit<WaitOptions, "onProgress" | "peek"> {
   /** Hears each change of a task's status. */
   onProgress?(task: Task): void;
 }
@@ -25,7 +27,7 @@ async function* waitEvents<M extends "agent.wait" | "task.wait">(
   patterns: string[],
   options: Omit<WaitOptions, "onProgress">,
 ): AsyncGenerator<EventOf<M>, never> {
-  const { signal } = options;
+  const { signal, peek } = options;
   const deadline =
     options.timeout === undefined ? undefined : performance.now() + parseDuration(options.timeout, "The timeout");
   for (let targets = patterns; ; ) {
@@ -36,7 +38,8 @@ async function* waitEvents<M extends "agent.wait" | "task.wait">(
     signal?.addEventListener("abort", abort);
     try {
       signal?.throwIfAborted();
-      const { result, events } = await subscribe(client, connection, method, { targets, timeout } as Input<M>);
+      const input: Input<"agent.wait" | "task.wait"> = { targets, timeout, peek };
+      const { result, events } = await subscribe(client, connection, method, input as Input<M>);
       // Agents that end meanwhile would no longer match their pattern.
       targets = (result as { uuids?: string[] }).uuids ?? targets;
       yield* events;

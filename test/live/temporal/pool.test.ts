@@ -83,6 +83,12 @@ test("a pattern takes in the bad endings that this home has not heard of, pooled
   );
 
   const [fine, crashed] = ["batch/again turn_complete", "batch/crashed failed"];
+  // A wait that runs out of time uses up neither ending, though its local part was settled.
+  const stuck = await start("batch/stuck", "hi", { labels: { gpu: "yes" } });
+  await eventually(async () => expect((await caller.json("agent", "ls", "batch/stuck")).agents).toHaveLength(1));
+  expect((await caller.orcr("agent", "wait", "batch/*", "--timeout", "1s")).stdout).toContain("stuck wait_timeout");
+  await stuck.kill();
+  await eventually(async () => expect((await caller.json("agent", "ls", "batch/stuck")).agents).toEqual([]));
   expect(await waited(caller)).toEqual([5, fine, crashed, "batch/local failed"]);
   expect(await waited(caller)).toEqual([0, fine]);
   expect(await waited(wide)).toEqual([5, fine, crashed]);

@@ -18,8 +18,8 @@ export interface Described {
 
 type ToolHandler = (input: never, signal?: AbortSignal) => Promise<unknown>;
 
-/** The server refuses these from a model, so they are not offered. */
-const OWNER_OPTIONS = ["raw", "trust", "args"];
+/** A model is not offered these. `peek` is for scripts, and the server refuses the rest from a model. */
+const UNOFFERED = ["raw", "trust", "args", "peek"];
 /** The client's own patience is the real bound. */
 const TIMEOUT_MS = 24 * 3_600_000;
 
@@ -29,7 +29,7 @@ const ASK = `Start an agent for one question, wait for its answer, and end it. I
 /** Shows `params` to the model, and lets through whatever passes `check`. */
 function listedAs(params: Described["params"], check: z.ZodType) {
   const properties = Object.fromEntries(
-    Object.entries(params.properties).filter(([name]) => !OWNER_OPTIONS.includes(name)),
+    Object.entries(params.properties).filter(([name]) => !UNOFFERED.includes(name)),
   );
   const describe = () => ({ ...params, properties });
   const { validate } = check["~standard"];

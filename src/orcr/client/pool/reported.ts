@@ -2,8 +2,10 @@
 
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { endedBadly } from "../../contract/agent.js";
-import type { Agent } from "../../contract/schemas/agent.js";
+import type { WaitTarget } from "../../contract/schemas/agent.js";
 import { type Home, reportedFile } from "../../system/home.js";
+import type { LocalLink } from "../local-link.js";
+import { waitHere } from "../wait-here.js";
 import { byClaim } from "./membership.js";
 import type { Pool, Pooled } from "./pool.js";
 
@@ -23,7 +25,10 @@ export async function awaitedIn(home: Home, pool: Pool, pattern: string): Promis
   );
 }
 
-export function markReported(home: Home, targets: Agent[]): void {
-  for (const { pool, uuid } of targets.filter(endedBadly))
-    if (pool) appendFileSync(reportedFile(home, pool), `${uuid}\n`);
+export async function markReported(client: LocalLink, targets: WaitTarget[]): Promise<void> {
+  for (const { pool, uuid, exit_reason, ok, error } of targets) {
+    if (pool && endedBadly({ exit_reason, error })) appendFileSync(reportedFile(client.home, pool), `${uuid}\n`);
+    // The server hears of its own by a wait, which ends at once. One that was pruned meanwhile needs none.
+    else if (!pool && exit_reason && !ok) await waitHere(client, [uuid], { timeout: "1s" }).catch(() => {});
+  }
 }

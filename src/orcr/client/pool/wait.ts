@@ -128,10 +128,12 @@ export async function waitAnywhere(client: LocalLink, patterns: string[], option
   }
 
   try {
-    const local = here.length > 0 ? waitHere(client, here, { ...options, signal }).then(({ targets }) => targets) : [];
-    const targets = (await Promise.all([local, ...pooled.map(waitFor)])).flat();
+    // The pooled part may yet run out of time, and the wait that is then made again must not end well.
+    const peeking = here.length > 0 ? waitHere(client, here, { ...options, signal, peek: true }) : undefined;
+    const [{ targets: local = [] } = {}, ...remote] = await Promise.all([peeking, ...pooled.map(waitFor)]);
+    const targets = [...local, ...remote];
     const timed_out = targets.some(({ reason }) => reason === "wait_timeout");
-    if (!timed_out) markReported(client.home, targets);
+    if (!timed_out && !options.peek) await markReported(client, targets);
     return { targets, all_ok: targets.every(({ ok }) => ok), timed_out };
   } finally {
     cancelTimer?.();

@@ -73,7 +73,11 @@ export const agentReadMethods = {
     access: "anyone",
     poolAccess: ["descendants"],
     event: z.custom<WaitEvent>(),
-    input: z.strictObject({ targets, timeout: duration.optional() }),
+    input: z.strictObject({
+      targets,
+      timeout: duration.optional(),
+      peek: z.boolean().optional().describe("Leave the bad endings for the next wait on a pattern too"),
+    }),
     output: z.object({ uuids: z.array(z.string()).describe("Wait on these after a restart") }),
   },
   "agent.unmanaged": {

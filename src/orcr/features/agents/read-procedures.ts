@@ -81,7 +81,8 @@ export function agentReadProcedures({ agents, fleet }: { agents: Agents; fleet: 
     "agent.wait": ({ input, context: { caller } }) => {
       const uuids = resolveTargets(roster, input.targets, caller.scope, awaitedMatches).map(({ uuid }) => uuid);
       const timeoutMs = input.timeout === undefined ? undefined : parseDuration(input.timeout);
-      return { uuids, events: (signal) => fleet.waits.follow({ uuids, waiter: caller.id, timeoutMs }, signal) };
+      const request = { uuids, waiter: caller.id, timeoutMs, peek: input.peek };
+      return { uuids, events: (signal) => fleet.waits.follow(request, signal) };
     },
 
     "agent.unmanaged": async ({ input, context: { env } }) => {

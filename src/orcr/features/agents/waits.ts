@@ -17,6 +17,8 @@ export interface WaitRequest {
   /** The id of whoever waits. */
   waiter: string;
   timeoutMs?: number;
+  /** The bad endings stay unreported. */
+  peek?: boolean;
 }
 
 interface Wait extends WaitRequest {
@@ -76,7 +78,7 @@ export class Waits {
       if (wait.end instanceof OrcrError) throw wait.end;
       yield { type: "wait.done", result: wait.end };
       // One that ran out of time is made again, and that one must not end well.
-      if (wait.end.timed_out) return;
+      if (wait.end.timed_out || wait.peek) return;
       for (const target of wait.end.targets)
         if (target.exit_reason && !target.ok) this.#reported(target.uuid, wait.waiter);
     } finally {
