@@ -54,21 +54,23 @@ test("a project's hook is told from a person, however long the call runs, and li
   // A request that a hook settles at once may be signalled after its turn has closed.
   agent.skip();
   const answers = {
+    // Too soon for its dialog to be seen.
+    "at-once": undefined,
     slowly: () => writeFileSync(join(cwd, "decide"), ""),
     "by-hand": async () => /Do you want to proceed/.test(await agent.screen()) && agent.press("enter"),
   };
   for (const [word, answer] of Object.entries(answers)) {
     await agent.send(`@run until [ -e ${word} ]; do sleep 0.1; done`);
     const { request } = await agent.next("permission");
-    await agent.shows(/Do you want to proceed/);
+    if (answer) await agent.shows(/Do you want to proceed/);
     await eventually(async () => {
-      await answer();
+      await answer?.();
       await eventually(() => expect(agent.all("permission_answered").at(-1)).toMatchObject({ request }), 2000);
     });
     await agent.next("unblocked");
     expect(await agent.session.answer(request, { allow: false, reason: "Too late." })).toBe(false);
     writeFileSync(join(cwd, word), "");
-    const by = word === "slowly" ? "hook" : "pane";
+    const by = word === "by-hand" ? "pane" : "hook";
     expect(await agent.next("permission_closed")).toMatchObject({ request, by, allowed: true });
     await agent.next("turn_closed");
   }

@@ -3,7 +3,7 @@ import type { View } from "../driver.js";
 import { isTrusted } from "../trust.js";
 import type { Follower } from "./follower.js";
 import { DIALOG_DELAY_MS, type Gatekeeper } from "./gatekeeper.js";
-import { isWaiting } from "./hook.js";
+import { isWaiting, readPayload } from "./hook.js";
 
 const QUICK_POLL_MS = 5;
 /** A screen that is expected is seen late by at most this share of the time that it took to come. */
@@ -42,6 +42,12 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
     if (!request.shown) follower.note({ type: "request_shown", file: request.file });
   }
 
+  /** A hook of the user's can answer before the dialog is seen, and orcr's own hook is then left waiting. */
+  function mayHaveFlashed(file: string): boolean {
+    if (!driver.hooksAnswerDialogs || readPayload(place.dir, file).agent_id) return false;
+    return driver.mayHavePermissionHook?.(follower.state) ?? false;
+  }
+
   /** A dialog that is not on screen is no yes: a background subagent's stays hidden for as long as its hook waits. */
   function checkUnseen({ approved, working, draft }: Extract<View, { shows: "input" }>): void {
     for (const { file, question, shown } of follower.state.requests) {
@@ -50,9 +56,11 @@ export function watchDialogs(follower: Follower, gatekeeper: Gatekeeper): void {
       const isOverdue = unseenMs > 4 * DIALOG_DELAY_MS;
       // A draft can hide a dialog.
       const hasGone = shown && !draft && unseenMs > POLL_MS / 2;
+      const hasRun = (approved && unseenMs > DIALOG_DELAY_MS) || (working && isOverdue);
       if (question) {
         if (hasGone || isOverdue) follower.note({ type: "request_closed", file, by: "pane", allowed: true });
       } else if (hasGone && approved) follower.note({ type: "request_started", file });
+      else if (hasRun && !draft && mayHaveFlashed(file)) follower.note({ type: "request_answered", file });
       else if (isOverdue && ((hasGone && working) || !isWaiting(place.dir, file))) {
         follower.note({ type: "request_answered", file });
       } else if (isOverdue) gatekeeper.shown.delete(file);
