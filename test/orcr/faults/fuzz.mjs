@@ -154,7 +154,10 @@ const TARGETS = {
     transport.onmessage = () => heard++;
     await transport.start();
     await feed(input, Buffer.from(`${sent}\n`), size);
-    const refusals = `${output.read() ?? ""}`.split("\n").filter(Boolean);
+    const refusals = Buffer.concat(await output.end().toArray())
+      .toString()
+      .split("\n")
+      .filter(Boolean);
     for (const refusal of refusals) assert(JSON.parse(refusal).error.code < 0);
     const lines = sent.split("\n").filter((line) => line.trim() || Buffer.byteLength(line) > 60);
     assert.equal(heard + refusals.length, lines.length);

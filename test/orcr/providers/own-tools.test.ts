@@ -40,7 +40,8 @@ test.each([
     for (const request of opening) await say(request);
     // The real one starts orcr's server, to learn its methods.
     const loaded = await home.isRunning();
-    await say(["tools/call", { name: "agent_ls", arguments: {}, ...envelope }]);
+    // JSON leaves a line separator as it is, and it must not end the message.
+    await say(["tools/call", { name: "agent_ls", arguments: {}, note: "one\u2028two", ...envelope }]);
     child.stdin.end();
     expect(await Promise.all([lines.next(), once(child, "exit")])).toMatchObject([{ done: true }, [0, null]]);
     return { answers, loaded };

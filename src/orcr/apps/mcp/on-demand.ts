@@ -1,7 +1,7 @@
 // `orcr mcp` for agents. Loading the real server takes as much work as starting the agent's program, and most agents
 // never call it. So a client's opening requests get the answers that the build recorded, and any other loads it.
-import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
+import { readLines } from "../../system/stream-lines.js";
 import { OPENINGS } from "./openings.js";
 
 interface RpcMessage {
@@ -48,9 +48,8 @@ function tell(line: string): void {
   else process.stdout.write(`${line}\n`);
 }
 
-createInterface(process.stdin)
-  .on("line", hear)
-  .on("close", () => input.end());
-createInterface(output).on("line", tell);
+readLines(process.stdin, hear);
+process.stdin.on("end", () => input.end());
+readLines(output, tell);
 // The client has hung up.
 process.stdout.on("error", () => process.exit(0));

@@ -5,8 +5,8 @@ import { messageOf } from "../../contract/errors.js";
 import type { Decision, ToolCall } from "../../contract/tool-call.js";
 import type { Verdict } from "../../permissions/decide.js";
 import { socketPath } from "../../system/home.js";
+import { readLines } from "../../system/stream-lines.js";
 import { parseRecord } from "../text.js";
-import { readLines } from "./lines.js";
 
 export type HostMethods = {
   /** A repeat of the last `id` does nothing. */

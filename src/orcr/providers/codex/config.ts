@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { readLines } from "../../system/stream-lines.js";
 import { WAIT_TIMEOUT } from "../hook-replies.js";
 import { type LaunchSpec, ProviderError } from "../provider.js";
 import { parseRecord } from "../text.js";
@@ -56,11 +56,14 @@ export async function askCodex<Result>(
   ];
   server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   try {
-    for await (const line of createInterface(server.stdout)) {
-      const { id, result } = parseRecord<{ id: number; result: Result }>(line);
-      if (id === 2) return { result, complaint };
-    }
-    return { complaint };
+    const result = await new Promise<Result | undefined>((resolve) => {
+      readLines(server.stdout, (line) => {
+        const answer = parseRecord<{ id: number; result: Result }>(line);
+        if (answer.id === 2) resolve(answer.result);
+      });
+      server.stdout.on("close", () => resolve(undefined));
+    });
+    return { result, complaint };
   } finally {
     server.stdin.end();
     server.kill();

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
+import { readLines } from "../../../system/stream-lines.js";
 import { parseRecord } from "../../text.js";
-import { readLines } from "../lines.js";
 
 export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 /** The program is held up while this many of its messages wait. */

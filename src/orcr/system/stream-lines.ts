@@ -1,3 +1,4 @@
+// For JSON lines. Node's readline will not do: in later versions it also ends a line at U+2028, which JSON leaves as it is.
 import type { Readable } from "node:stream";
 
 /** Calls `onLine` with each line of a stream. A line of more than `maxBytes` destroys the stream, with a `RangeError`. */
