@@ -44,9 +44,13 @@ const byHand = Object.fromEntries(
 );
 const built = await toAISDKTools(runtime, caller);
 
+// With no `messages`, the adapter registers an integration for the whole process. The others must not pay for it.
+const unheard = { integrations: [] };
+const chat = { ...caller, messages: [{ role: "user", content: "Refund it." }] };
+
 const contenders = {
-  // The adapter registers an integration for the whole process, which the baseline must not pay for.
-  byHand: () => step(byHand, { integrations: [] }),
+  byHand: () => step(byHand, unheard),
+  withMessages: async () => step(await toAISDKTools(runtime, chat), unheard),
   first: async () => step(await toAISDKTools(runtime, caller)),
   later: () => step(built),
 };
@@ -55,4 +59,5 @@ await measure(contenders, { rounds: 10, roundMs: 250 });
 const steps = await measure(contenders, { rounds: 31, roundMs: 50 });
 const goal = { atMost: 1.05 };
 reportRatio("A step with 300 tools, building them included, to one by hand", steps.first, steps.byHand, goal);
-reportRatio("A later step with the same tools, to one by hand", steps.later, steps.byHand, goal);
+reportRatio("The same, when the tools are given the messages", steps.withMessages, steps.byHand, goal);
+reportRatio("A new run with the same tools, to one by hand", steps.later, steps.byHand, goal);

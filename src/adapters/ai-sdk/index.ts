@@ -78,7 +78,8 @@ export async function toAISDKTools(runtime: AgentRuntime, options: AISDKToolsOpt
   const calls = new ChatCalls(toolbox, caller, signal);
   const listener = options.messages ? undefined : calls;
   if (options.messages) await calls.recordDeclines(options.messages);
-  else listenToRuns();
+  // The SDK then walks the tools of every run in the process, so it waits for a tool that a user could refuse.
+  else if (entries.some((entry) => toolbox.mayAskRequester(entry))) listenToRuns();
   const strict = options.schemaProfile === "openai-strict" ? true : undefined;
   const toTool = (entry: ToolEntry): Tool & { [LISTENER]: unknown } => ({
     description: entry.description,
