@@ -31,7 +31,12 @@ test.each([
   [["agent", "run", "--name", "a", "--timeout", "5", "--gc", "x"], /^--gc: .*; --timeout: /],
   [["agent", "wait", "a", "--timeout", "5"], /^--timeout must be/],
   [["prune", "--older-than", "soon"], /^--older-than: /],
-])("an error names the flag as it is typed: %s", async (line, message) => {
+  [["agent", "answer", "a", " "], "TEXT: must not be empty"],
+  [["pool", "join", "A B"], /^NAME: /],
+  [["agent", "kill", "a".repeat(600)], /^PATTERN: /],
+  [["task", "show", "a".repeat(600)], /^TASK: /],
+  [["rule", "rm", "a".repeat(100)], /^ID: /],
+])("an error names the flag as it is typed: case %#", async (line, message) => {
   const home = await createHome();
   expect((await home.attempt(...line)).error.message).toMatch(message);
 });
