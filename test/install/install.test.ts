@@ -12,9 +12,8 @@ const scratch = mkdtempSync(join(tmpdir(), "orpc-agent-install-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const peers = ["@orpc/server", "zod", "ai", "tsx"].map(
-  (name) => `${name}@${manifest.devDependencies[name] ?? manifest.dependencies[name]}`,
-);
+const spec = (name) => `${name}@${manifest.devDependencies[name] ?? manifest.dependencies[name]}`;
+const orpc = { 1: spec("@orpc/server"), 2: manifest.devDependencies.orpc2.replace("npm:", "") };
 // What npm sets for a script would point the inner npm back at the checkout.
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name)),
@@ -26,12 +25,16 @@ const sources = {
   "git URL": () => `git+${pathToFileURL(root).href.replace(/\/$/, "")}`,
 };
 
-describe.each(Object.keys(sources))("from the %s", (source) => {
-  const app = join(scratch, source);
+describe.each([
+  ["tarball", 1],
+  ["git URL", 1],
+  ["tarball", 2],
+])("from the %s, beside oRPC %i", (source, version) => {
+  const app = join(scratch, `${source} ${version}`);
   beforeAll(() => {
     mkdirSync(app);
     writeFileSync(join(app, "package.json"), JSON.stringify({ private: true, type: "module" }));
-    runIn(app, "npm", "install", sources[source](), ...peers);
+    runIn(app, "npm", "install", sources[source](), orpc[version], ...["zod", "ai", "tsx"].map(spec));
   });
 
   test("the README's first example runs", () => {
@@ -50,6 +53,9 @@ describe.each(Object.keys(sources))("from the %s", (source) => {
     // The first call starts the server, so that is the installed one too.
     expect(orcr("agent", "ask", "--name", "a", "-p", "hello")).toBe("mock: hello\n");
     expect(orcr("agent", "ask", "--name", "b", "-p", "@mcp orcr agent_ls {}")).toContain('"path":"b"');
+    const refusal = orcr("agent", "ask", "--name", "d", "-p", '@mcp orcr agent_run {"name":"Bad Name"}');
+    expect(refusal).toContain("bad_name");
+    expect(() => orcr("agent", "show", "absent")).toThrow("error: not_found: ");
 
     const script = 'import { orcr } from "orpc-agent/orcr"; console.log(await orcr.ask({ name: "c", prompt: "hi" }));';
     expect(run(app, "node", "--input-type=module", "-e", script)).toBe("mock: hi\n");

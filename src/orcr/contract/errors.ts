@@ -22,6 +22,9 @@ export interface ErrorBody {
   details: ErrorDetails;
 }
 
+/** The codes as a procedure declares them. In oRPC 2, a model hears only of an error that is declared. */
+export const DECLARED_ERRORS = Object.fromEntries(Object.keys(EXIT_CODES).map((code) => [code, { status: 400 }]));
+
 export class OrcrError extends Error {
   override name = "OrcrError";
 

@@ -2,8 +2,7 @@
 
 import { type AnyProcedure, ORPCError, os } from "@orpc/server";
 import { type AgentPolicy, agentProcedure } from "../../core/index.js";
-import type { OrcrErrorCode } from "../contract/errors.js";
-import { OrcrError } from "../contract/errors.js";
+import { DECLARED_ERRORS, OrcrError } from "../contract/errors.js";
 import { answerSchema, methodSpecs } from "../contract/index.js";
 import type { CallContext, EventFeed, Procedures } from "../contract/procedures.js";
 import { asOrcrError } from "../features/agents/faults.js";
@@ -21,19 +20,14 @@ interface Router {
   [name: string]: Router | AnyProcedure;
 }
 
-const HTTP_STATUS: Partial<Record<OrcrErrorCode, number>> = {
-  forbidden: 403,
-  not_found: 404,
-  state_conflict: 409,
-  server_error: 500,
-};
+/** A fault of the server's own is not declared, so it is logged and no model reads it. */
+const { server_error: _, ...REFUSALS } = DECLARED_ERRORS;
 
-/** As a 4xx oRPC error, an `OrcrError`'s code and message reach a model too. */
 function rethrow(thrown: unknown): never {
   const error = asOrcrError(thrown);
   if (!(error instanceof OrcrError)) throw error;
   const { code, message, details } = error;
-  throw new ORPCError(code, { status: HTTP_STATUS[code] ?? 400, message, data: details, cause: error });
+  throw new ORPCError(code, { status: REFUSALS[code]?.status, message, data: details, cause: error });
 }
 
 /** `procedures` is asked at each call, since some of them need the runtime that this router is for. */
@@ -44,6 +38,7 @@ export function createRouter(procedures: () => Procedures, policies: AgentPolicy
     const expose = { direct: true, mcp: forModels === true };
     const procedure = agentProcedure(os.$context<ConnectedContext>())
       .meta({ agent: { description, sideEffect, risk, timeoutMs, expose, policies } })
+      .errors(REFUSALS)
       .input(spec.input)
       .output(answerSchema(spec))
       .handler(async ({ input, context }) => {

@@ -3,7 +3,7 @@ import { type AnyProcedure, ORPCError, os } from "@orpc/server";
 import { z } from "zod";
 import { agentProcedure, type JsonSchema, type Risk, type SideEffect } from "../../../core/index.js";
 import type { Client } from "../../client/client.js";
-import { OrcrError } from "../../contract/errors.js";
+import { DECLARED_ERRORS, OrcrError } from "../../contract/errors.js";
 import type { Method } from "../../contract/index.js";
 import { askAndRead, LONGEST_WAIT, waitAndRead } from "./waiting.js";
 
@@ -41,13 +41,18 @@ function listedAs(params: Described["params"], check: z.ZodType) {
 function tool({ description, side_effect, risk, params }: Described, send: ToolHandler, required: z.ZodRawShape = {}) {
   return agentProcedure(os)
     .meta({ agent: { description, sideEffect: side_effect, risk, expose: { mcp: true }, timeoutMs: TIMEOUT_MS } })
+    .errors(DECLARED_ERRORS)
     .input(listedAs(params, z.looseObject(required)))
     .handler(async ({ input, signal }) => {
       try {
         return await send(input as never, signal);
       } catch (error) {
         if (!(error instanceof OrcrError)) throw error;
-        throw new ORPCError(error.code, { status: 400, message: error.message, data: error.details });
+        throw new ORPCError(error.code, {
+          ...DECLARED_ERRORS[error.code],
+          message: error.message,
+          data: error.details,
+        });
       }
     });
 }
