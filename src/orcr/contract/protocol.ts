@@ -61,26 +61,42 @@ export type ServerFrame = ResponseFrame | PartFrame | StreamFrame | StoppingFram
 
 export const encodeFrame = (frame: RequestFrame | ServerFrame) => `${JSON.stringify(frame)}\n`;
 
-/** Hands over each line of `stream`. Unlike readline, it gives up on a line that outgrows a frame. */
-export function readFrames(stream: Readable, onLine: (line: string) => void, onOversize: () => void): void {
+/**
+ * Hands over each line of `stream`, and gives up on one that outgrows `maxBytes`. Returns a function that hands over
+ * a last line which has no newline. Node's readline will not do: it has no bound, and in later versions it also ends
+ * a line at U+2028, which JSON leaves as it is.
+ */
+export function readFrames(
+  stream: Readable,
+  onLine: (line: string) => void,
+  onOversize: () => void,
+  maxBytes = MAX_FRAME_BYTES,
+): () => void {
   let parts: Buffer[] = [];
   let size = 0;
+  function endLine() {
+    const line = String(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+    parts = [];
+    size = 0;
+    onLine(line);
+  }
   stream.on("data", function read(chunk: Buffer) {
     for (let start = 0; start < chunk.length; ) {
       const newline = chunk.indexOf(10, start);
       const part = chunk.subarray(start, newline < 0 ? undefined : newline);
       size += part.length;
-      if (size > MAX_FRAME_BYTES) {
+      if (size > maxBytes) {
         stream.off("data", read);
+        parts = [];
         return onOversize();
       }
       parts.push(part);
       if (newline < 0) return;
-      const line = (parts.length === 1 ? part : Buffer.concat(parts)).toString();
-      parts = [];
-      size = 0;
       start = newline + 1;
-      onLine(line);
+      endLine();
     }
   });
+  return () => {
+    if (parts.length > 0) endLine();
+  };
 }
