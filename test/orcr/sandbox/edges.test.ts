@@ -1,5 +1,5 @@
 // What does not depend on the provider: unusual repositories, the server's absence, and having no sandbox.
-import { execFile } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import {
   existsSync,
   lstatSync,
@@ -27,6 +27,20 @@ test("the page's examples run", async () => {
   const home = await createHome({ config: JSON.parse(codeBlocks(PAGE, "json")[0]) });
   await promisify(execFile)("sh", ["-ec", codeBlocks(PAGE, "sh")[0]], { cwd: home.cwd, env: home.env });
   expect((await home.json("doctor")).checks).toContainEqual(expect.objectContaining({ name: "sandbox", status: "ok" }));
+});
+
+test("a socket on a disk that is mounted after the first command is closed, and stops no command", async (context) => {
+  const { home, at, turn } = await newWorld();
+  await home.run("early");
+  expect(await turn("early", "@run echo first")).toContain("first");
+  mkdirSync(at("disk"));
+  if (!BWRAP || spawnSync("mount", ["-t", "tmpfs", "tmpfs", at("disk")]).status !== 0) context.skip();
+  onTestFinished(() => void execFileSync("umount", ["--lazy", at("disk")]));
+  const daemon = await listener(onTestFinished, at("disk/daemon.sock"));
+  await home.run("late");
+  for (const agent of ["early", "late"])
+    expect(await turn(agent, "@run node ~/get.cjs socket ~/disk/daemon.sock")).toContain("unreachable");
+  expect(daemon.hits).toBe(0);
 });
 
 test("hooks and settings are guarded through links, includes and core.hooksPath, from commands and edit tools", async () => {

@@ -66,7 +66,7 @@ export function bubblewrap(policy: Policy, layout: Layout, holder: ProcessId | u
     // Root keeps its powers, but for those that would undo a mount or reach round it.
     const powers = ["SYS_ADMIN", "SYS_PTRACE", "DAC_READ_SEARCH"].flatMap((name) => ["--cap-drop", `CAP_${name}`]);
     const user = isRoot() ? ["--cap-add", "ALL", ...powers] : ["--unshare-user"];
-    return { argv: [bwrap], options: [...user, "--dev-bind", "/", "/", ...mounts], sockets: [] };
+    return { argv: [bwrap], options: [...user, "--dev-bind", "/", "/", ...mounts], sockets: [], root: "" };
   }
   // A user namespace of its own keeps a command from reaching the holder's view of the disk through /proc.
   const confined = ["--unshare-user", "--cap-drop", "ALL", "--ro-bind", "/", "/"];
@@ -74,5 +74,6 @@ export function bubblewrap(policy: Policy, layout: Layout, holder: ProcessId | u
     argv: [...joining(policy, holder.pid, "--mount", "--net", "--pid", "--ipc"), bwrap],
     options: [...confined, ...mounts, "--ro-bind", "/proc", "/proc", "--dev", "/dev"],
     sockets: [...layout.sockets].filter((path) => !path.startsWith("/dev/") && canMount(path, policy.mode)),
+    root: `/proc/${holder.pid}/root`,
   };
 }

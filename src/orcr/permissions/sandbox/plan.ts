@@ -59,9 +59,9 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
     };
     return planScript([...start, SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);
   }
-  const { argv, options, sockets } = bubblewrap(policy, layout, holder, covers);
+  const { argv, options, sockets, root } = bubblewrap(policy, layout, holder, covers);
   replaceFile(`${files.plan}.options`, options.map((option) => `${option}\0`).join(""));
-  return planScript([...start, ...argv], variables, { options: `${files.plan}.options`, sockets });
+  return planScript([...start, ...argv], variables, { options: `${files.plan}.options`, sockets, root });
 }
 
 export const writePlan = (policy: Policy, holder: ProcessId | undefined): void =>

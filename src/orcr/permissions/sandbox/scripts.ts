@@ -55,6 +55,8 @@ interface Mounts {
   options: string;
   /** Each is covered if it is still there as the command starts. A mount on one that has gone would fail. */
   sockets: string[];
+  /** Where to look for them. The sandbox's view of the disk may lack what was mounted after its first command. */
+  root: string;
 }
 
 /** Defines `enter`. */
@@ -67,9 +69,10 @@ export function planScript(argv: string[], variables: Record<string, string>, mo
   ];
   // With the pane's terminal a command could type into the pane, and so answer a dialog.
   const detach = 'detach=; if { true </dev/tty; } 2>/dev/null; then detach="--new-session --die-with-parent"; fi';
-  const covers = (mounts?.sockets ?? [])
-    .map(shellWord)
-    .map((path) => `[ ! -S ${path} ] || set -- --ro-bind /dev/null ${path} "$@"`);
+  const { sockets = [], root = "" } = mounts ?? {};
+  const covers = sockets.map(
+    (path) => `[ ! -S ${shellWord(root + path)} ] || set -- --ro-bind /dev/null ${shellWord(path)} "$@"`,
+  );
   const enter = mounts ? `${words(argv)} --args 5 $detach 5<${shellWord(mounts.options)}` : words(argv);
   return `enter() (
 set -- ${words(INSIDE)} "$PWD" "$@"
