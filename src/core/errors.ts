@@ -1,4 +1,6 @@
 const GENERIC_MESSAGE = "The operation failed.";
+export const MAY_HAVE_RUN =
+  "The call ran, and then failed: it may have taken effect. Do not repeat it without checking.";
 
 /** The codes that a model may see, with their default messages. */
 const PUBLIC_MESSAGES = {

@@ -8,6 +8,7 @@ export { overrideHandlers } from "./capabilities/registry.js";
 export { toolNameOf, toolNameProblems } from "./capabilities/tool-names.js";
 export { nearestName } from "./config/nearest.js";
 export * as optionRules from "./config/rules.js";
+export { MAY_HAVE_RUN } from "./errors.js";
 export { ceilingOf } from "./limits/store.js";
 export { flattenPolicies } from "./policies/policy.js";
 export { scopeRule } from "./runtime/call-options.js";
@@ -26,5 +27,6 @@ export {
   TOLERATED_KEYWORD,
 } from "./schemas/json-schema.js";
 export { unref } from "./timers.js";
+export { clip } from "./values/clip.js";
 export { MEDIA_TYPE, typeOfBytes, typeOfFile } from "./values/media-types.js";
 export { sameValue } from "./values/same.js";

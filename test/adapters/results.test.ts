@@ -1,4 +1,6 @@
 // What a model hears of a call that ran.
+import { ORPCError } from "@orpc/server";
+import { CapabilityError } from "orpc-agent";
 import { toTools } from "orpc-agent/tools";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -56,6 +58,42 @@ test("of a write that fails after its handler, the model hears that it may have 
   expect([error.message, faults.length]).toEqual([expect.stringMatching(/^The call ran.*Do not repeat it/), 1]);
   const failingBefore = capability(write).use(fail);
   expect((await call(failingBefore.handler(() => 5))).error.message).toBe("The operation failed.");
+});
+
+const conflict = () => new ORPCError("CONFLICT", { message: "The order has changed." });
+
+test.each([
+  ["a 4xx error", conflict, "EXECUTION_FAILED"],
+  ["a refusal of access", () => new ORPCError("FORBIDDEN"), "FORBIDDEN"],
+  ["a retryable error", () => new CapabilityError({ code: "RATE_LIMITED", retryable: true }), "RATE_LIMITED"],
+  ["a hidden error", () => new CapabilityError({ code: "STORE_UNAVAILABLE", retryable: true }), "INTERNAL_ERROR"],
+])("%s that follows a write's handler warns that the call ran", async (_, make, code) => {
+  const failingAfter = (meta) =>
+    capability(meta)
+      .use(async ({ next }) => (await next()) && Promise.reject(make()))
+      .handler(() => 5);
+  const { error } = await call(failingAfter(write));
+  expect(error).toMatchObject({ code, retryable: false, message: expect.stringMatching(/^The call ran.*Do not rep/) });
+  expect((await call(failingAfter({}))).error.message).not.toMatch(/The call ran/);
+});
+
+test("a write's stream that refuses has run only if it gave a chunk", async () => {
+  const refusingAfter = (chunks) =>
+    capability({ ...write, stream: { maxChunks: 5 } }).handler(async function* () {
+      yield* chunks;
+      throw conflict();
+    });
+  expect((await call(refusingAfter([]))).error.message).toBe("The order has changed.");
+  expect((await call(refusingAfter([1]))).error).toMatchObject({
+    message: expect.stringMatching(/^The call ran.*The order has changed\.$/),
+    details: { code: "CONFLICT", outcome: "unknown" },
+  });
+});
+
+test("a vast error message is cut", async () => {
+  const message = "x".repeat(5e6);
+  const { error } = await call(capability().handler(() => Promise.reject(new ORPCError("BAD_REQUEST", { message }))));
+  expect(error.message).toBe(`${"x".repeat(10_000)}…`);
 });
 
 test("iterators give their items, and what is truly empty stays empty", async () => {

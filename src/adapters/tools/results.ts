@@ -6,7 +6,7 @@ import {
   type ModelError,
   toModelError,
 } from "../../core/index.js";
-import { isRepeatable } from "../../core/internal.js";
+import { clip, isRepeatable, MAY_HAVE_RUN } from "../../core/internal.js";
 import { RESUME_TOOL, type ToolEntry } from "./catalog.js";
 import { type JsonValue, type ResultBudget, TooLargeError, toJson } from "./json.js";
 import type { ToolSetOptions } from "./options.js";
@@ -24,8 +24,8 @@ export type ToolProgress<TChunk = JsonValue> = { status: "streaming"; index: num
 
 const DEFAULT_MAX_RESULT_BYTES = 2 ** 20;
 const MAX_FILE_BYTES = 32 * 2 ** 20;
-
-const MAY_HAVE_RUN = "The call ran, and then failed: it may have taken effect. Do not repeat it without checking.";
+/** A handler may put a whole upstream response in its error. */
+const MAX_MESSAGE_LENGTH = 10_000;
 
 export const toolError = (code: ToolErrorCode, message: string): ToolResult => ({
   status: "error",
@@ -89,7 +89,8 @@ export class Presenter {
   }
 
   /** `refused` holds the arguments, if it was validation that failed. */
-  async error({ details, ...error }: ModelError, refused?: { entry: ToolEntry; args: unknown }): Promise<ToolResult> {
+  async error({ details, ...told }: ModelError, refused?: { entry: ToolEntry; args: unknown }): Promise<ToolResult> {
+    const error = { ...told, message: clip(told.message, MAX_MESSAGE_LENGTH).toWellFormed() };
     if (!details) return { status: "error", error };
     try {
       const { issues } = details;

@@ -4,7 +4,7 @@ import type { AgentContext } from "../capabilities/agent-procedure.js";
 import { isRepeatable } from "../capabilities/meta.js";
 import { isOutputValidationError, readCallerError } from "../capabilities/orpc.js";
 import type { ProcedureRun } from "../capabilities/runner.js";
-import { CapabilityError, type ErrorCode, failure } from "../errors.js";
+import { CapabilityError, type ErrorCode, failure, MAY_HAVE_RUN } from "../errors.js";
 import { copyValue } from "../values/copy.js";
 import { isAsyncIterator, type MaybePromise } from "../values/kinds.js";
 import { sameValue } from "../values/same.js";
@@ -68,7 +68,8 @@ class Attempt implements ProcedureRun {
   }
 
   afterHandler(output: unknown): unknown {
-    this.execution.hasReturned = true;
+    // oRPC 2 lets a handler return its error.
+    this.execution.hasReturned = !(output instanceof Error);
     return output;
   }
 }
@@ -80,17 +81,26 @@ function passedOn({ meta }: Governed, cause: CapabilityError): CapabilityError {
   return failure(code, "execution", { message, publicMessage, exposeToModel, details, retryable, cause });
 }
 
-function classify({ capability, hasReturned }: Execution, cause: unknown): CapabilityError {
+function classify(capability: Governed, cause: unknown): CapabilityError {
   if (cause instanceof CapabilityError) return resultErrors.has(cause) ? passedOn(capability, cause) : cause;
   const { procedure } = capability;
   if (isOutputValidationError(cause)) return failure("OUTPUT_INVALID", "output", { cause });
   const told = readCallerError(procedure, cause);
-  // What failed after the handler may have undone its work, as a transaction does, or may not.
-  const doubt = hasReturned && !isRepeatable(capability.meta) ? { outcome: "unknown" } : undefined;
-  if (!told) return failure("EXECUTION_FAILED", "execution", { cause, details: doubt });
+  if (!told) return failure("EXECUTION_FAILED", "execution", { cause });
   const { message: publicMessage, ...details } = told;
   const code = ACCESS_CODES.get(told.code) ?? "EXECUTION_FAILED";
   return failure(code, "execution", { publicMessage, exposeToModel: true, details, cause });
+}
+
+/** What failed after a write's handler may have undone its work, as a transaction does, or may not. */
+function withDoubt({ call, capability, hasReturned }: Execution, error: CapabilityError): CapabilityError {
+  const { code, stage, message, exposeToModel, cause = error } = error;
+  // A stream that refuses before its first chunk is a handler that refuses.
+  const isRefusal = exposeToModel && call.chunks === 0;
+  if (!hasReturned || isRepeatable(capability.meta) || stage === "output" || isRefusal) return error;
+  const publicMessage = exposeToModel ? `${MAY_HAVE_RUN} ${error.publicMessage}` : error.publicMessage;
+  const details = { ...error.details, outcome: "unknown" };
+  return failure(code, stage, { message, publicMessage, exposeToModel, details, cause });
 }
 
 async function attemptAndRead(execution: Execution): Promise<unknown> {
@@ -127,7 +137,7 @@ async function attemptWithRetries(execution: Execution): Promise<unknown> {
       span?.end("completed");
       return output;
     } catch (thrown) {
-      const error = classify(execution, thrown);
+      const error = withDoubt(execution, classify(capability, thrown));
       span?.end("failed", error.code);
       if (!shouldRetry(execution, error)) throw error;
       const delayMs = (capability.meta.retry?.backoffMs ?? DEFAULT_BACKOFF_MS) * 2 ** Math.min(call.attempts - 1, 30);

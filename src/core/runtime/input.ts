@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { validatorOf } from "../capabilities/validator.js";
 import { type CapabilityError, failure } from "../errors.js";
+import { clip } from "../values/clip.js";
 import { Copier, frozenCopy } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
@@ -70,9 +71,6 @@ export class CheckedInput {
     return this.viewFingerprint !== undefined && this.viewFingerprint !== fingerprint(this.view);
   }
 }
-
-const clip = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 
 function toPublicIssue({ message, path = [] }: StandardSchemaV1.Issue) {
   const keys = Array.from(path, (segment) => (typeof segment === "object" ? segment.key : segment));
