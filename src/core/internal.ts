@@ -28,5 +28,6 @@ export {
 } from "./schemas/json-schema.js";
 export { unref } from "./timers.js";
 export { clip } from "./values/clip.js";
+export { bytesOf, hasOwnJson } from "./values/kinds.js";
 export { MEDIA_TYPE, typeOfBytes, typeOfFile } from "./values/media-types.js";
 export { sameValue } from "./values/same.js";

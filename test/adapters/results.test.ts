@@ -113,7 +113,36 @@ test("iterators give their items, and what is truly empty stays empty", async ()
   });
 });
 
+const masked = (Base, content) =>
+  new (class extends Base {
+    toJSON() {
+      return "***";
+    }
+  })(content);
+const MASKED = () => [
+  masked(Array, "secret"),
+  masked(Set, ["secret"]),
+  masked(Map, [["key", "secret"]]),
+  masked(Uint8Array, [1]),
+  masked(Date, 0),
+  masked(URL, "https://user:secret@example.com/"),
+];
+
+test("a toJSON is heeded whatever its class extends, and may give the object itself", async () => {
+  expect((await giving(MASKED())).data).toEqual(Array(6).fill("***"));
+  const whole = {
+    id: 1,
+    toJSON() {
+      return this;
+    },
+  };
+  expect((await giving(whole)).data).toEqual({ id: 1 });
+});
+
 test.each([
+  ["subclasses with a toJSON", MASKED, { status: "ok", data: Array(6).fill("***") }],
+  ["a long list that is reached many times", () => Array(1e5).fill(Array(1e5).fill(0)), { status: "error" }],
+  ["a vast sparse array", () => new Array(2 ** 31), { status: "error" }],
   ["an iterator", () => [1].values(), { status: "error" }],
   ["an instance with fields", () => Object.assign(new Receipt(), { id: 1 }), { status: "ok", data: { id: 1 } }],
 ])(

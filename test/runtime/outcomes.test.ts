@@ -395,6 +395,41 @@ describe("an input that parses to an instance", () => {
     expect(await t.outcomeOf(id)).toMatchObject(Kind === WithGetter ? { outputOmitted: true } : { output: input });
   });
 
+  test.each([[Date], [Array], [Map], [Set], [URL], [RegExp], [Uint8Array]])(
+    "keeps its class where that extends %o, with or without an approval",
+    async (Base) => {
+      class Own extends Base {}
+      const made = { Date: 5, URL: "https://example.com/", RegExp: "a", Array: "a", Uint8Array: 2 }[Base.name];
+      const input = parsing(() => new Own(made));
+      const [direct, t] = [setUp({ input }), setUp({ meta: gated, input })];
+      await direct.invoke({ lines: [5] });
+      for (const raw of [{ lines: [5] }, { lines: [5], id: 1 }]) {
+        const { id } = await t.request(raw);
+        await t.approve(id);
+        await t.resume(id);
+      }
+      expect([...direct.runs, ...t.runs].map(({ lines }) => lines[0].constructor)).toEqual([Own, Own, Own]);
+    },
+  );
+
+  test("is shown without its methods where those are fields", async () => {
+    class Price {
+      cents = 5;
+      double = () => this.cents * 2;
+    }
+    const t = setUp({ meta: gated, input: parsing(() => new Price()) });
+    expect((await t.request({ lines: [5] })).input.lines).toEqual([{ cents: 5 }]);
+  });
+
+  test("is refused by name in an actor's attributes", async () => {
+    const actor = { ...manager, attributes: { org: new WithText(5) } };
+    const { error } = await setUp({ meta: gated }).invoke(1, { actor });
+    expect([error.code, error.message]).toEqual([
+      "APPROVAL_UNSERIALIZABLE_INPUT",
+      expect.stringContaining("actor.attributes"),
+    ]);
+  });
+
   test("may be the raw input too, where the schema makes it from its look", async () => {
     const t = setUp({
       meta: gated,

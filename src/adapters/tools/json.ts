@@ -1,4 +1,4 @@
-import { typeOfBytes, typeOfFile } from "../../core/internal.js";
+import { bytesOf, hasOwnJson, typeOfBytes, typeOfFile } from "../../core/internal.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | { [key: string]: JsonValue };
 
@@ -29,9 +29,6 @@ function hidesData(value: object): boolean {
   const hasUnsetFields = members.some((member) => "value" in member && member.value === undefined);
   return members.some((member) => member.get !== undefined || !hasUnsetFields);
 }
-
-const bytesOf = (value: ArrayBuffer | ArrayBufferView) =>
-  ArrayBuffer.isView(value) ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : Buffer.from(value);
 
 /** Writes one value, and stops as soon as it is sure to be over the budget. */
 class JsonWriter {
@@ -76,6 +73,10 @@ class JsonWriter {
   }
 
   private writeObject(value: object): JsonValue {
+    // An HTTP client's error has a `toJSON` that holds the request's credentials.
+    if (value instanceof Error) return this.write({ name: value.name, message: value.message });
+    const shown = hasOwnJson(value) ? value.toJSON() : value;
+    if (shown !== value) return this.write(shown);
     if (Array.isArray(value) || value instanceof Set || value instanceof Map) return this.writeItems(value);
     if (value.constructor !== Object) {
       if (value instanceof ArrayBuffer || value instanceof Uint8Array || value instanceof DataView)
@@ -83,11 +84,10 @@ class JsonWriter {
       if (ArrayBuffer.isView(value)) return this.writeItems(value as Float64Array);
       if (value instanceof Blob) return this.writeFile(value);
       if (value instanceof RegExp || value instanceof URLSearchParams) return this.write(String(value));
-      if (value instanceof Error) return this.write({ name: value.name, message: value.message });
+      if (value instanceof Date || value instanceof URL) return this.write(value.toJSON());
       if (value instanceof String || value instanceof Number || value instanceof Boolean)
         return this.write(value.valueOf());
     }
-    if ("toJSON" in value && typeof value.toJSON === "function") return this.write(value.toJSON());
     if (Symbol.asyncIterator in value) throw new TypeError("The output holds a stream, which JSON cannot show.");
     const fields = this.writeFields(value as Record<string, unknown>);
     if (fields) return fields;

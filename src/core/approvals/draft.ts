@@ -73,7 +73,8 @@ export function encodeCall(need: ApprovalNeed): EncodedCall | Promise<EncodedCal
   try {
     actor = storeActor(call.request.actor);
   } catch (cause) {
-    throw unserializable(cause);
+    const message = "An approval stores its actor, so actor.attributes must hold no function or class instance.";
+    throw failure("APPROVAL_UNSERIALIZABLE_INPUT", "approval", { message, cause });
   }
   try {
     return { actor, raw, rawInput: encodeValue(raw), input: encodeValue(input.value) };

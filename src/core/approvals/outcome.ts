@@ -10,12 +10,13 @@ import type { ApprovalProgress, StoredOutcome } from "./coordinator.js";
 import type { ApprovalOutcome } from "./record.js";
 
 const KEPT = { maxInputBytes: 2 ** 20, maxInputValues: 2 ** 21, maxInputDepth: 256 };
-const MAX_KEPT_OBJECTS = 200_000;
+/** Each takes at least two bytes. */
+const MAX_KEPT_PARTS = KEPT.maxInputBytes / 2;
 
 /** The call has run, so a value that cannot be kept is left out rather than made a failure. */
 function encodeIfPossible(value: unknown, look = lookOfOutput): string | undefined {
   try {
-    const plain = toPlain(value, MAX_KEPT_OBJECTS, look, (field) => typeof field !== "function");
+    const plain = toPlain(value, MAX_KEPT_PARTS, look, (field) => typeof field !== "function");
     assertWithinLimits(plain, KEPT);
     return encodeValue(plain);
   } catch {

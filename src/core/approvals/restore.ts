@@ -75,18 +75,19 @@ function withInstances(stored: unknown, today: unknown, plain: unknown): unknown
   return Object.fromEntries(Object.keys(today as object).map((key) => [key, merge(key)]));
 }
 
-/** The stored input, provided that today's schema still makes the same thing of the raw one. */
+/** What today's schema makes of the raw input, provided that it is still the stored one. A store keeps no classes. */
 export async function reparse(call: Call, capability: Governed, raw: RawInput, stored: unknown, hasInstances: boolean) {
   const parse = async () => (await checkInput(call, capability, raw)).value;
   const plain = (value: unknown) => (hasInstances ? toPlain(value, call.kernel.defaults.maxInputValues) : value);
   try {
     const parsed = await parse();
     const today = plain(parsed);
+    if (sameValue(stored, today)) return new CheckedInput(raw, parsed);
     const isExplained = async () => differsOnlyInGenerated(raw.value, stored, today, plain(await parse()));
     // An id made from the clock differs only once the clock has moved.
-    const isUnchanged = sameValue(stored, today) || (await isExplained()) || (await setTimeout(3).then(isExplained));
+    const isUnchanged = (await isExplained()) || (await setTimeout(3).then(isExplained));
     if (!isUnchanged) throw mismatch("The schema no longer gives the value that was approved.");
-    return new CheckedInput(raw, hasInstances ? withInstances(stored, parsed, today) : stored);
+    return new CheckedInput(raw, withInstances(stored, parsed, today));
   } catch (error) {
     const isRejected = error instanceof CapabilityError && error.code === "INPUT_INVALID";
     throw isRejected ? mismatch("The schema no longer accepts the input that was approved.", error) : error;

@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { validatorOf } from "../capabilities/validator.js";
 import { type CapabilityError, failure } from "../errors.js";
 import { clip } from "../values/clip.js";
-import { Copier, frozenCopy } from "../values/copy.js";
+import { Copier, FROZEN_DATA, FROZEN_PARSED } from "../values/copy.js";
 import { fingerprint } from "../values/fingerprint.js";
 import { isThenable, type MaybePromise } from "../values/kinds.js";
 import { assertWithinLimits, InputTooLargeError, type SizeLimits } from "../values/size.js";
@@ -25,7 +25,7 @@ export class RawInput {
   readonly isVast: boolean;
 
   constructor(input: unknown) {
-    const copier = new Copier(true);
+    const copier = new Copier(FROZEN_DATA);
     this.value = copier.copy(input);
     this.isImmutable = !copier.holdsMutable;
     this.isVast = copier.parts > MAX_FULLY_CHECKED_PARTS;
@@ -60,9 +60,9 @@ export class CheckedInput {
     readonly raw: RawInput,
     parsed: unknown,
   ) {
-    const copier = new Copier(true);
+    const copier = new Copier(FROZEN_PARSED);
     this.value = copier.copy(parsed);
-    this.view = copier.holdsMutable ? frozenCopy(this.value) : this.value;
+    this.view = copier.holdsMutable ? copier.copy(this.value) : this.value;
     this.viewFingerprint = copier.holdsMutable ? fingerprint(this.view) : undefined;
   }
 

@@ -1,4 +1,4 @@
-import { isBytes, isPlainObject } from "./kinds.js";
+import { isBytes, isPlainObject, isSubclassed } from "./kinds.js";
 
 /** One deep copy. Instances of classes that it does not know cannot be copied faithfully, so they are shared. */
 export class Copier {
@@ -7,7 +7,8 @@ export class Copier {
   /** How many objects and items of lists it has copied. */
   parts = 0;
 
-  constructor(private readonly freeze: boolean) {}
+  /** With `sharesSubclasses` off, a subclass of Date, Array or the like is copied as the built-in type. */
+  constructor(private readonly how: { freezes: boolean; sharesSubclasses: boolean }) {}
 
   copy<T>(value: T): T {
     return typeof value === "object" && value !== null ? (this.copyObject(value) as T) : value;
@@ -15,10 +16,14 @@ export class Copier {
 
   private copyObject(value: object): object {
     let copy: object;
-    if (Array.isArray(value)) copy = this.copyItems(value);
+    if (Array.isArray(value) && !this.shares(value)) copy = this.copyItems(value);
     else if (isPlainObject(value)) copy = this.copyFields(value);
     else return this.copyInstance(value);
-    return this.freeze ? Object.freeze(copy) : copy;
+    return this.how.freezes ? Object.freeze(copy) : copy;
+  }
+
+  private shares(value: object): boolean {
+    return this.how.sharesSubclasses && isSubclassed(value);
   }
 
   private copyItems(items: readonly unknown[]): unknown[] {
@@ -44,6 +49,7 @@ export class Copier {
 
   private copyInstance(value: object): object {
     this.holdsMutable = true;
+    if (this.shares(value)) return value;
     if (value instanceof Date) return new Date(value);
     if (value instanceof Map) return new Map(this.copyItems([...value]) as [unknown, unknown][]);
     if (value instanceof Set) return new Set(this.copyItems([...value]));
@@ -59,8 +65,13 @@ export class Copier {
   }
 }
 
-const writable = new Copier(false);
-const frozen = new Copier(true);
+/** For what a caller gave, which must be out of its reach. */
+export const FROZEN_DATA = { freezes: true, sharesSubclasses: false };
+/** For what a schema made, which the handler must get as it was made. */
+export const FROZEN_PARSED = { freezes: true, sharesSubclasses: true };
+
+const writable = new Copier({ freezes: false, sharesSubclasses: true });
+const frozen = new Copier(FROZEN_DATA);
 
 export const copyValue = <T>(value: T): T => writable.copy(value);
 export const frozenCopy = <T>(value: T): T => frozen.copy(value);

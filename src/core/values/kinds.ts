@@ -24,3 +24,15 @@ export function bytesOf(value: ArrayBuffer | ArrayBufferView): Buffer {
 
 export const isBytes = (value: unknown): value is ArrayBuffer | ArrayBufferView =>
   value instanceof ArrayBuffer || ArrayBuffer.isView(value);
+
+/** For an array, date, map or the like: whether it is of an application's own subclass. */
+export const isSubclassed = (value: object): boolean =>
+  value.constructor !== Array &&
+  !Buffer.isBuffer(value) &&
+  Object.prototype.toString.call(value) !== `[object ${value.constructor?.name}]`;
+
+const BUILT_IN_JSON = new Set<unknown>([Buffer.prototype.toJSON, Date.prototype.toJSON, URL.prototype.toJSON]);
+
+/** Whether the application says how a value shows itself. It may do so to keep a part of it secret. */
+export const hasOwnJson = (value: object): value is { toJSON(): unknown } =>
+  "toJSON" in value && typeof value.toJSON === "function" && !BUILT_IN_JSON.has(value.toJSON);

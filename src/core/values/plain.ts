@@ -1,5 +1,5 @@
 // Instances of an application's classes cannot be stored, but what they show of themselves can.
-import { isBytes, isPlainObject } from "./kinds.js";
+import { hasOwnJson, isBytes, isPlainObject } from "./kinds.js";
 
 /** Getters can make new instances without end. */
 const MAX_INSTANCE_DEPTH = 16;
@@ -11,7 +11,7 @@ const isIterator = (value: object) => Symbol.asyncIterator in value || ("next" i
 
 /** The own fields of an instance, and what the getters of its classes give. */
 function fieldsOf(instance: object): Record<string, unknown> {
-  const fields: Record<string, unknown> = { ...instance };
+  const fields = Object.fromEntries(Object.entries(instance).filter(([, field]) => typeof field !== "function"));
   for (let kind = Object.getPrototypeOf(instance); Object.getPrototypeOf(kind); kind = Object.getPrototypeOf(kind)) {
     for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(kind))) {
       if (get) fields[name] = Reflect.get(instance, name);
@@ -40,7 +40,7 @@ export function lookOfOutput(instance: object): unknown {
 
 /**
  * The value with each instance replaced by its `toJSON()`, else its own `toString()`, else its fields and getters.
- * Throws for one that has none of these, and for more than `maxParts` objects.
+ * Throws for one that has none of these, and for more than `maxParts` items and fields.
  */
 export function toPlain(
   value: unknown,
@@ -49,19 +49,34 @@ export function toPlain(
   isKept = (_field: unknown) => true,
 ): unknown {
   let parts = 0;
+  /** Counted before they are copied, since one long list may be reached many times. */
+  function count(more: number, depth: number): void {
+    parts += more;
+    if (parts > maxParts || depth > MAX_INSTANCE_DEPTH) throw new RangeError("The value is too large to store.");
+  }
   function convert(part: unknown, depth: number): unknown {
-    if (typeof part !== "object" || part === null || isStorable(part)) return part;
-    if (++parts > maxParts || depth > MAX_INSTANCE_DEPTH) throw new RangeError("The value is too large to store.");
+    if (typeof part !== "object" || part === null) return part;
+    if (hasOwnJson(part)) return convertLook(part, depth);
+    if (isStorable(part)) return part;
     const each = (item: unknown) => convert(item, depth);
-    if (Array.isArray(part)) return part.map(each);
-    if (part instanceof Set) return new Set([...part].map(each));
-    if (part instanceof Map) return new Map([...part].map(([key, item]) => [each(key), each(item)]));
-    // In Node 20 an iterator has `Object` as its constructor.
-    if (isPlainObject(part) && !isIterator(part) && typeof part.toJSON !== "function") {
-      const kept = Object.entries(part).filter(([, field]) => isKept(field));
-      return Object.fromEntries(kept.map(([key, field]) => [key, each(field)]));
+    if (Array.isArray(part)) {
+      count(part.length, depth);
+      return Array.from(part, each);
     }
-    return convert(look(part), depth + 1);
+    if (part instanceof Set || part instanceof Map) {
+      count(part.size, depth);
+      if (part instanceof Set) return new Set([...part].map(each));
+      return new Map([...part].map(([key, item]) => [each(key), each(item)]));
+    }
+    // In Node 20 an iterator has `Object` as its constructor.
+    if (!isPlainObject(part) || isIterator(part)) return convertLook(part, depth);
+    const fields = Object.entries(part);
+    count(fields.length, depth);
+    return Object.fromEntries(fields.filter(([, field]) => isKept(field)).map(([key, field]) => [key, each(field)]));
+  }
+  function convertLook(instance: object, depth: number): unknown {
+    count(0, depth + 1);
+    return convert(look(instance), depth + 1);
   }
   return convert(value, 0);
 }
