@@ -20,6 +20,7 @@ const Tree = z.object({
   },
 });
 const Total = z.object({ total: z.number() });
+const AS_JSON = { type: "image/png", base64: PNG.toString("base64") };
 
 const DESCRIBED = {
   order: giving(z.object({ id: z.string().describe("Its id."), note: z.string().optional() }), { id: "a" }),
@@ -64,10 +65,12 @@ const UNDESCRIBED = {
   redacted: giving(Total, { total: 1 }, { redact: { output: () => "hidden" } }),
   file: giving(z.object({ chart: z.file() }), { chart: new File([PNG], "a.png") }),
   bytes: giving(z.instanceof(Uint8Array), PNG),
+  written: giving(z.object({ type: z.string(), base64: z.string() }), AS_JSON),
 };
 const OTHERS = {
   gated: giving(Total, { total: 1 }, { approval: { required: true } }),
   broken: giving(Total, {}),
+  texts: giving(z.record(z.string(), z.string()), AS_JSON),
   masked: capability()
     .use(async ({ next }, _input, output) => (await next()) && output({ total: "***" }))
     .output(Total)
@@ -92,5 +95,6 @@ test.each(Object.entries(CLIENTS))("the %s client finds each published outputSch
     expect(Object.keys(JSON.parse((await raw(name)).content[0].text)), name).toEqual(["status", "data"]);
   }
   expect([(await call("gated")).status, (await call("broken")).status]).toEqual(["approval-required", "error"]);
+  expect(await call("texts")).toEqual({ status: "ok", otherData: { type: "image/png", attachment: 1 } });
   expect(await call("masked")).toEqual({ status: "ok", otherData: { total: "***" } });
 });

@@ -15,7 +15,10 @@ function blockOf({ name = "file", type: mimeType, base64: data }: ToolFile, inde
   return { type: "resource", resource: { uri, mimeType, blob: data } };
 }
 
-/** Middleware can change an output after it is validated. A client would throw that away, though the call ran. */
+/**
+ * Middleware can change an output after it is validated, and so does taking out its files. A client would throw that
+ * away, though the call ran.
+ */
 function keepingTo(contract: OutputContract | undefined, result: ToolResult) {
   if (result.status !== "ok" || !contract || contract.holdsFor(result)) return result;
   return { status: result.status, otherData: result.data };
@@ -23,7 +26,8 @@ function keepingTo(contract: OutputContract | undefined, result: ToolResult) {
 
 export function toCallResult(entry: ToolEntry, result: ToolResult): CallToolResult {
   const contract = outputContractOf(entry.capability);
-  const { rest, files } = detachFiles(keepingTo(contract, result));
+  const { rest: detached, files } = detachFiles(result);
+  const rest = keepingTo(contract, detached);
   return {
     content: [{ type: "text", text: JSON.stringify(rest) }, ...files.map(blockOf)],
     // Codex shows its model no content block of a result that has this.

@@ -4,9 +4,10 @@ import { SchemaPipe } from "../capabilities/schema-pipe.js";
 import * as is from "../config/rules.js";
 import { frozenCopy } from "../values/copy.js";
 import { withoutGeneratedDefaults } from "./defaults.js";
+import { describeStricterFormat } from "./formats.js";
 import { type JsonSchema, NATIVE_KEYWORD, UNSENDABLE_KEYWORD } from "./natives.js";
 import { outputShape, takesAnything } from "./output-shape.js";
-import { makePatternPortable, patternsIn } from "./patterns.js";
+import { makePatternPortable, mayMatch, patternsIn } from "./patterns.js";
 import { joinPiped } from "./pipes.js";
 import { halveMinLength, unrequireFallbacks } from "./tolerance.js";
 import { leaveOutUnsendable, UnsendableError } from "./unsendable.js";
@@ -105,6 +106,10 @@ function forModels(schema: StandardSchemaV1): JsonSchema {
   const { vendor, jsonSchema } = standardOf(schema instanceof SchemaPipe ? schema.parts[0] : schema);
   const countsEmojiOnce = vendor === "zod" && jsonSchema !== undefined;
   for (const part of schemasIn(result)) {
+    const { pattern, format } = part;
+    // ArkType's `string.date` is whatever `Date` can read.
+    const takesAnyDate = vendor === "arktype" && format === "date-time";
+    describeStricterFormat(part, (text) => (typeof pattern === "string" ? mayMatch(pattern, text) : takesAnyDate));
     makePatternPortable(part, flags);
     unrequireFallbacks(part);
     if (!countsEmojiOnce) halveMinLength(part);
@@ -138,7 +143,10 @@ export function declaredJsonSchema(schema: StandardSchemaV1): { schema?: JsonSch
 }
 
 const mayBeFile = (part: JsonSchema) =>
-  UNSENDABLE_KEYWORD in part || part[NATIVE_KEYWORD] === "bytes" || part[NATIVE_KEYWORD] === "buffer";
+  ["base64", "type"].every((name) => name in Object(part.properties)) ||
+  UNSENDABLE_KEYWORD in part ||
+  part[NATIVE_KEYWORD] === "bytes" ||
+  part[NATIVE_KEYWORD] === "buffer";
 
 /** The shape of a capability's output as JSON, to stand at `base` in a schema; `undefined` where that is not known. */
 export function outputJsonSchema({ outputSchema }: Capability, base = "#"): JsonSchema | undefined {

@@ -54,6 +54,9 @@ function portable(source: string, flags: string): string | undefined {
   return isSame && compiles(rewritten) ? rewritten : undefined;
 }
 
+export const mayMatch = (source: string, text: string): boolean =>
+  !compiles(source) || new RegExp(source, "u").test(text);
+
 export const inWords = (source: string, flags: string) => `Must match /${source}/${flags}.`;
 
 /** Keeps a schema's pattern where JSON Schema can state it, and otherwise moves it to the description. */

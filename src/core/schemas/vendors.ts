@@ -1,3 +1,4 @@
+import { describeStricterFormat } from "./formats.js";
 import {
   BIGINT,
   DATE,
@@ -25,9 +26,11 @@ export interface Conversion {
   notePattern?: ((pattern: RegExp) => void) | undefined;
 }
 
-/** Checks that follow a `trim` or the like judge the tidied text, so they would refuse what is sent. */
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems"];
+
+/** Checks that follow a `trim` or the like judge the tidied value, so they would refuse what is sent. */
 function describeLaterChecks(schema: EditableSchema): void {
-  const later = ["format", "pattern", "maxLength"].filter((keyword) => keyword in schema);
+  const later = ["format", "pattern", "maxLength", ...BOUNDS].filter((keyword) => keyword in schema);
   // A format's name says more than the pattern that comes with it.
   const told = later.filter((keyword) => keyword !== "pattern" || !schema.format);
   if (told.length > 0) addNote(schema, `(${told.map((keyword) => `${keyword}: ${schema[keyword]}`).join(", ")})`);
@@ -69,6 +72,7 @@ interface ZodNode {
     transform?: Preprocess;
     coerce?: boolean;
     check?: string;
+    format?: string;
     checks?: { _zod: ZodNode }[];
     pattern?: RegExp;
     position?: number;
@@ -81,13 +85,15 @@ function noteZodChecks({ def }: ZodNode, schema: EditableSchema, notePattern: (p
   if (isPreprocessed) schema[PREPROCESSED_KEYWORD] = true;
   if (isPreprocessed || def.type === "catch") schema[TOLERATED_KEYWORD] = ANY_SCALAR;
   else if (def.coerce) schema[TOLERATED_KEYWORD] = COERCED_FROM.get(def.type);
-  if (def.type !== "string") return;
+  // Zod checks these with `URL`, and publishes a pattern that takes less.
+  if (def.format === "ipv6" || def.format === "cidrv6") delete schema.pattern;
   const checks = [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
   // For `includes` with a position, Zod writes `.` and means any character.
   for (const { pattern, position } of checks) if (pattern) notePattern(position ? new RegExp(pattern, "s") : pattern);
   const tidiedAt = checks.findIndex(({ check }) => check === "overwrite");
   if (tidiedAt === -1) return;
-  const limits = ["string_format", "max_length", "length_equals"];
+  const limits = ["string_format", "max_length", "length_equals", "less_than", "greater_than", "multiple_of"];
+  if (def.type === "array") limits.push("min_length");
   if (checks.slice(tidiedAt).some(({ check = "" }) => limits.includes(check))) describeLaterChecks(schema);
 }
 
@@ -122,10 +128,18 @@ interface ValibotNode {
 
 interface ValibotAction {
   kind: string;
+  type: string;
   requirement?: unknown;
 }
 
-/** Marks a string between Valibot's step that tidies it and the end of the conversion. */
+/** Valibot publishes a format without its pattern. `isoDateTime` takes nothing that `date-time` does. */
+function fitValibotFormat(schema: EditableSchema, requirement: RegExp): void {
+  if (!schema.format || schema.pattern) return;
+  describeStricterFormat(schema, (text) => requirement.test(text));
+  if (!schema.format) schema.pattern = requirement.source;
+}
+
+/** Marks a value between Valibot's step that tidies it and the end of the conversion. */
 const TIDIED = Symbol("tidied");
 
 const valibot = ({ convert, side, notePattern }: Conversion) => ({
@@ -140,10 +154,14 @@ const valibot = ({ convert, side, notePattern }: Conversion) => ({
   },
   overrideAction({ valibotAction: action, jsonSchema }: { valibotAction: ValibotAction; jsonSchema: EditableSchema }) {
     if (side === "output" && action.kind === "transformation") return {};
-    if (!notePattern || jsonSchema.type !== "string") return undefined;
-    if (action.requirement instanceof RegExp) notePattern(action.requirement);
+    if (!notePattern) return undefined;
+    if (action.requirement instanceof RegExp) {
+      notePattern(action.requirement);
+      fitValibotFormat(jsonSchema, action.requirement);
+    }
     if (TIDIED in jsonSchema) describeLaterChecks(jsonSchema);
-    return action.kind === "transformation" ? { ...jsonSchema, [TIDIED]: true } : undefined;
+    const isTidying = action.kind === "transformation" && !["brand", "flavor", "readonly"].includes(action.type);
+    return isTidying ? { ...jsonSchema, [TIDIED]: true } : undefined;
   },
 });
 
