@@ -119,3 +119,16 @@ test("a worktree whose folder or repository is gone says so, and can be resumed 
   await home.call("worktree.discard", { target: "b" });
   expect(await home.call("prune", { olderThan: "1ms" })).toMatchObject({ agents: 2, kept: [] });
 });
+
+test("work does not land on its own branch, by that name or another, since the branch goes with the worktree", async () => {
+  const home = await homeWithRepository();
+  const { branch } = await home.worked("a", "touch new && git add new && git commit -qm new");
+  home.git("symbolic-ref", "refs/heads/alias", `refs/heads/${branch}`);
+  for (const onto of [branch, "alias"]) {
+    expect(await home.attempt("worktree", "land", "a", "--onto", onto)).toMatchObject({
+      code: 7,
+      error: { details: { reason: "no_branch" }, message: expect.stringContaining("own branch") },
+    });
+  }
+  expect(home.git("log", "-1", "--format=%s", branch)).toBe("new");
+});

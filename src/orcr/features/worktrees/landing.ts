@@ -8,7 +8,7 @@ import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { commandFailed, finishing, tailOf } from "./checkout.js";
-import { isAncestor, notesOf, readRef, realTree, repositoryOf } from "./places.js";
+import { isAncestor, notesOf, readRef, realTree, refOf, repositoryOf } from "./places.js";
 import { mergeableTip, mergeIn, rebase } from "./rebase.js";
 import { finishedWork, unsettledFiles } from "./unfinished.js";
 import { allEnded, Workbench } from "./workbench.js";
@@ -54,6 +54,11 @@ function note(worktree: Worktree, journal: LandingJournal): void {
 export async function tipOf({ worktree, env }: Checkout, target: string) {
   const tip = await readRef(repositoryOf(worktree, env), `refs/heads/${target}`);
   if (!tip) throw stateConflict("no_branch", `There is no branch ${target} to land on. Name one with --onto.`);
+  if (target === worktree.branch || tip.link === refOf(worktree))
+    throw stateConflict(
+      "no_branch",
+      `${target} is the worktree's own branch, which goes with it. Name another with --onto.`,
+    );
   return tip;
 }
 

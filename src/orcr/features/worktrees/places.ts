@@ -24,11 +24,11 @@ export const notesOf = ({ folder }: Worktree) => notesBeside(folder);
 
 export const repositoryOf = (worktree: Worktree, env: Env): GitPlace => ({ gitDir: worktree.repository, env });
 
-/** The commit that a ref is at, and the working tree that has it checked out. Undefined if there is no such ref. */
+/** A ref's commit, the working tree that has it checked out, and the ref that it links to. Undefined if there is none. */
 export async function readRef(place: GitPlace, ref: string) {
-  const found = await git(place, ["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", ref]);
-  const [name, commit = "", checkout] = found.split("\0");
-  return name === ref ? { commit, checkout: checkout || undefined } : undefined;
+  const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)%00%(symref)%00";
+  const [name, commit = "", checkout, link] = (await git(place, ["for-each-ref", format, ref])).split("\0");
+  return name === ref ? { commit, checkout: checkout || undefined, link: link || undefined } : undefined;
 }
 
 /** Git names the main working tree after the git folder, which is wrong if that was made with `--separate-git-dir`. */
