@@ -132,3 +132,18 @@ test("work does not land on its own branch, by that name or another, since the b
   }
   expect(home.git("log", "-1", "--format=%s", branch)).toBe("new");
 });
+
+test.each(["true", "false"])("a base that is a branch and a tag means the branch (warnings: %s)", async (warns) => {
+  const home = await homeWithRepository();
+  home.git("config", "core.warnAmbiguousRefs", warns);
+  home.git("tag", "v1");
+  const tip = home.commit({ "shared.txt": "on the branch\n" });
+  home.git("branch", "v1");
+  await home.call("task.add", { name: "t", base: "v1", prompt: "@run cp shared.txt copy.txt", land: true });
+  await home.json("task", "wait", "t");
+  await home.worked("a", "touch new", { base: "v1" });
+  expect(await home.json("worktree", "land", "a")).toMatchObject({ branch: "v1" });
+  expect([home.git("show", "heads/v1:copy.txt"), home.git("rev-parse", "main")]).toEqual(["on the branch", tip]);
+  await home.worked("tagged", "cat shared.txt", { base: "tags/v1" });
+  expect(await home.answer("tagged")).toBe("base");
+});

@@ -26,6 +26,15 @@ function branchOf(place: GitPlace, ref: string): string | undefined {
   return pairs.find((pair) => pair.startsWith(`${ref} `))?.slice(ref.length + 1);
 }
 
+/** The commit and the ref that `--base` means. git takes a tag before a branch of that name, or names neither. */
+function resolveBase(place: GitPlace, base: string, need: string): string[] {
+  const found = lookUp(place, ["rev-parse", `${base}^{commit}`, "--symbolic-full-name", base], need);
+  if (found[1] && !found[1].startsWith("refs/tags/")) return found;
+  const names = [`${BRANCHES}${base}`, `refs/remotes/${base}`];
+  const refs = lookUp(place, ["for-each-ref", "--format=%(objectname) %(refname)", ...names], need);
+  return refs.map((line) => line.split(" ")).find(([, ref = ""]) => names.includes(ref)) ?? found;
+}
+
 /** The repository that `cwd` is in, what a worktree would start from, and the branch that its work would land on. */
 export function findStart(cwd: string, base: string | undefined, env: Env) {
   const place = { folder: cwd, env };
@@ -45,13 +54,7 @@ export function findStart(cwd: string, base: string | undefined, env: Env) {
   // A repository's settings can name any folder as its working tree, whose project and files the worktree would get.
   if (isInside !== "true") throw invalidRequest(`${need}: its working tree is ${source}.`);
   const [commit = "", ref = ""] =
-    base === undefined
-      ? [head, current]
-      : lookUp(
-          place,
-          ["rev-parse", `${base}^{commit}`, "--symbolic-full-name", base],
-          `${base} names no commit in ${source}`,
-        );
+    base === undefined ? [head, current] : resolveBase(place, base, `${base} names no commit in ${source}`);
   const target = (branchOf(place, ref) ?? branchOf(place, current))?.slice(BRANCHES.length);
   return { repository, source, prefix, base: commit, start: ref.startsWith("refs/") ? ref : commit, target };
 }
