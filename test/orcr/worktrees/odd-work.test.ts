@@ -111,3 +111,22 @@ test("a landing uses the identity of an includeIf, and waits for a lock that an 
   expect(await landing).toMatchObject({ code: 0 });
   expect(home.git("log", "-1", "--format=%ae %ce")).toBe("work@example.com work@example.com");
 });
+
+test.each([3, 32])("conflict markers of size %i do not land, and lines that only look like them do", async (size) => {
+  const home = await homeWithRepository();
+  const sample = "<<<<<<< sample\n=======\n>>>>>>> sample\n\n\n\n";
+  home.commit({ ".gitattributes": `*.txt conflict-marker-size=${size}\n`, "shared.txt": `${sample}base\n` });
+  const agent = await home.worked("a", "echo mine >> shared.txt; git commit -qam mine");
+  home.commit({ "shared.txt": `${sample}base\ntheirs\n` });
+  expect(() => gitIn(home, agent)("merge main")).toThrow();
+  await expect(land(home, "a")).rejects.toThrow("Conflict markers are left in: shared.txt");
+  home.write("shared.txt", `${sample}Both\n===\n> a quote\n>>> 1 + 1\n`, agent.worktree);
+  await land(home, "a");
+
+  await home.worked("b", "echo mine > other.txt; git add -A; git commit -qm mine");
+  home.commit({ "other.txt": "theirs\n" });
+  const other = await home.get("b");
+  expect(() => gitIn(home, other)("merge main")).toThrow();
+  home.write("other.txt", `${home.read("other.txt", other.worktree)}more\n`, other.worktree);
+  await expect(land(home, "b")).rejects.toThrow("Conflict markers are left in: other.txt");
+});

@@ -3,22 +3,14 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
-import { git, itemsOf, orNone } from "../../system/git.js";
+import { git, itemsOf } from "../../system/git.js";
+import { stillMarked } from "./conflict-markers.js";
 import { gitDirOf, readHead, readRef, refOf, repositoryOf } from "./places.js";
 import { conflictIn } from "./rebase.js";
 import { innerRepository, submoduleWork } from "./status.js";
 import { allEnded, type Workbench, type WorkSnapshot } from "./workbench.js";
 
-const MARKER = "^(<{7}|>{7}) ";
-
 const changedAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;
-
-/** Those of `files` in which `commit` still has conflict markers. */
-async function stillMarked(bench: Workbench, commit: string, files: string[]): Promise<string[]> {
-  if (files.length === 0) return [];
-  const found = await bench.git(["--literal-pathspecs", "grep", "-lzE", MARKER, commit, "--", ...files]).catch(orNone);
-  return itemsOf(found ?? "").map((item) => item.slice(commit.length + 1));
-}
 
 /** Where git can write no markers, as in a binary or deleted file, it leaves one side's file as if that had been chosen. */
 async function neverChosen(bench: Workbench, commit: string, unmerged: string[]): Promise<string[]> {
