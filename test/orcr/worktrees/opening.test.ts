@@ -92,3 +92,24 @@ test("a clean worktree with a submodule is removed, and one with work in it stay
   expect(agents.map(({ worktree }) => existsSync(worktree))).toEqual([false, true, true]);
   expect((await home.attempt("worktree", "land", "dirty")).error.message).toContain("the submodule lib has changes");
 });
+
+test("files in the folder of a submodule that is not checked out are not lost, unless set-up made them", async () => {
+  const [home, library, inner] = [await homeWithRepository(), await homeWithRepository(), await homeWithRepository()];
+  for (const { git } of [home, library]) git("config", "--global", "protocol.file.allow", "always");
+  library.git("submodule", "--quiet", "add", inner.cwd, "inner");
+  library.git("commit", "--quiet", "-m", "submodule");
+  home.git("submodule", "--quiet", "add", library.cwd, "lib");
+  home.git("commit", "--quiet", "-m", "submodule");
+  home.configure({ defaults: { permissions: "bypass" } });
+  const nested = await home.worked("nested", "git submodule --quiet update --init && echo x > lib/inner/new");
+  home.configure({ projects: { [home.cwd]: { setup: "echo made > lib/made" } } });
+  const agents = [
+    nested,
+    await home.worked("wrote", "mkdir lib/src && echo x > lib/src/new"),
+    await home.worked("quiet", "mkdir lib/empty"),
+  ];
+  await expect(home.call("worktree.land", { target: "wrote" })).rejects.toThrow(/lose work: lib\/src\/new is in/);
+  await expect(home.call("worktree.land", { target: "nested" })).rejects.toThrow(/lose work: .* lib\/inner /);
+  await home.json("agent", "kill", "*");
+  expect(agents.map(({ worktree }) => existsSync(worktree))).toEqual([true, true, false]);
+});

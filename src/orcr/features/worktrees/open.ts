@@ -12,6 +12,7 @@ import type { Checkout } from "./checkout.js";
 import { commandFailed } from "./checkout.js";
 import { gitDirOf, notesOf, readRef, refOf, repositoryOf } from "./places.js";
 import { noteMade, readStatus } from "./status.js";
+import { readSubmodules } from "./submodules.js";
 
 const INCLUDE_FILE = ".worktreeinclude";
 
@@ -88,5 +89,8 @@ export async function fill(checkout: Checkout, cwd: string, settings: Settings, 
     });
     if (code !== 0) throw commandFailed("setup", setup.command, { code, output }, late.aborted);
   }
-  if (copied || setup) noteMade(worktree, (await readStatus(checkout)).entries);
+  if (!copied && !setup) return;
+  const hasSubmodules = existsSync(join(worktree.folder, ".gitmodules"));
+  const unseen = hasSubmodules ? (await readSubmodules(checkout)).unseen : [];
+  noteMade(worktree, [...(await readStatus(checkout)).entries, ...unseen]);
 }

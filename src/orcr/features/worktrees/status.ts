@@ -1,11 +1,9 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../system/executable.js";
-import type { GitPlace } from "../../system/git.js";
-import { git, itemsOf } from "../../system/git.js";
+import { itemsOf } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
-import { gitDirOf, notesOf, readRef, refOf, repositoryOf } from "./places.js";
+import { gitDirOf, notesOf } from "./places.js";
 
 export interface PathStatus {
   path: string;
@@ -56,43 +54,8 @@ export function agentsOwn(worktree: Worktree, entries: PathStatus[]): PathStatus
   return entries.filter(({ path }) => !made.has(path) || made.get(path) !== stampOf(worktree, path));
 }
 
-const SUBMODULE_WORK = `git status --porcelain --ignore-submodules=none | grep -q . && echo "$displaypath"; test -z "$(git rev-list -n 1 HEAD --branches --not --remotes --tags)" || echo "$displaypath"`;
-
 /** Names an untracked repository inside the worktree. No commit of the outer one would keep its work. */
 export function innerRepository(entries: PathStatus[]): string | undefined {
   const untracked = entries.find(({ kind, path }) => kind === "untracked" && path.endsWith("/"));
   return untracked && `${untracked.path} is a repository of its own`;
-}
-
-/** Names a submodule that holds work. */
-export async function submoduleWork(checkout: Checkout): Promise<string | undefined> {
-  const { folder } = checkout.worktree;
-  const links = (await checkout.git(["ls-files", "--stage", "-z"])).matchAll(/(?<=^|\0)160000 \S+ \d\t([^\0]*)/g);
-  if (![...links].some(([, path = ""]) => existsSync(join(folder, path, ".git")))) return undefined;
-  const { code, output } = await checkout.run(
-    `git submodule --quiet foreach --recursive ${shellWord(SUBMODULE_WORK)}`,
-    { cwd: folder },
-  );
-  if (code !== 0) return `a repository inside it could not be checked (${output.trim()})`;
-  return output ? `the submodule ${output.split("\n")[0]} has changes, or commits that are not pushed` : undefined;
-}
-
-/** Whether these commits have any that only agents' branches do. Another agent's may be the next to go. */
-export async function hasOwnCommits(place: GitPlace, tips: string[]): Promise<boolean> {
-  const elsewhere = ["--not", "HEAD", "--exclude=orcr/*", "--branches", "--tags", "--remotes"];
-  return tips.length > 0 && (await git(place, ["rev-list", "-n", "1", ...tips, ...elsewhere])) !== "";
-}
-
-/** What would be lost with a worktree that is there, and with its branch, if anything. */
-export async function unsavedWork(checkout: Checkout): Promise<string | undefined> {
-  const { worktree, env } = checkout;
-  const { folder } = worktree;
-  const { head, entries } = await readStatus(checkout);
-  const own = agentsOwn(worktree, entries);
-  if (own.some(({ kind }) => kind !== "ignored")) return `${folder} has uncommitted changes`;
-  if (own.length > 0) return `${folder} has files that git ignores`;
-  const place = repositoryOf(worktree, env);
-  const tips = [head ?? [], (await readRef(place, refOf(worktree)))?.commit ?? []].flat();
-  if (await hasOwnCommits(place, tips)) return `${folder} has commits that are not merged`;
-  return innerRepository(own) ?? submoduleWork(checkout);
 }

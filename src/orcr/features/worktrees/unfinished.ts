@@ -7,7 +7,8 @@ import { git, itemsOf } from "../../system/git.js";
 import { stillMarked } from "./conflict-markers.js";
 import { gitDirOf, readHead, readRef, refOf, repositoryOf } from "./places.js";
 import { conflictIn } from "./rebase.js";
-import { innerRepository, submoduleWork } from "./status.js";
+import { innerRepository } from "./status.js";
+import { submoduleWork } from "./submodules.js";
 import { allEnded, type Workbench, type WorkSnapshot } from "./workbench.js";
 
 const changedAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;

@@ -24,8 +24,8 @@ import { addWorktree, fill } from "./open.js";
 import { readRef, refOf, repositoryOf } from "./places.js";
 import { planWorktree } from "./plan.js";
 import { bringBack, removeWorktree, setAside } from "./remove.js";
-import { hasOwnCommits, unsavedWork } from "./status.js";
 import { WorktreeTable } from "./table.js";
+import { hasOwnCommits, unsavedWork } from "./unsaved.js";
 import { Workbench } from "./workbench.js";
 
 export interface WorktreeDependencies {
