@@ -206,3 +206,20 @@ test("what is discarded comes back whole, until it is pruned", async () => {
     readdirSync(join(home.root, "worktrees"), { recursive: true }),
   ]).toEqual(["refs/heads/main", [".notes"]]);
 });
+
+test("the report keeps a landing after its agent is resumed, and adds the next", async () => {
+  const home = await homeWithRepository();
+  await home.worked("a", "touch a1");
+  const commits = [(await home.call("worktree.land", { target: "a" })).commit];
+  await home.call("task.add", { name: "t", prompt: "@run touch t1", land: true });
+  commits.push((await home.sdk.task.wait("t")).tasks[0].commit);
+  const reported = async () => (await home.json("report")).landed.map(({ commit }) => commit);
+  for (const target of ["a", "t"]) {
+    await home.until(target, "ended");
+    await home.json("agent", "resume", target, "-p", `@run touch ${target}2`);
+    await home.answer(target);
+    expect(await reported()).toEqual(commits);
+    commits.push((await home.call("worktree.land", { target })).commit);
+    expect(await reported()).toEqual(commits);
+  }
+});

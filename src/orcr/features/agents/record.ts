@@ -52,6 +52,8 @@ export interface Worktree {
   /** The files in which orcr has left conflict markers. */
   conflicts?: string[];
   landed?: Landed;
+  /** Those from before its agent was resumed, oldest first. */
+  earlierLandings?: Landed[];
   /** Where its branch and its `HEAD` were, and the tree of its index. */
   discarded?: { branch?: string; head?: string; staged?: string };
 }
@@ -63,6 +65,10 @@ export interface Landed {
   commit: string;
   at: number;
 }
+
+/** Oldest first. */
+export const landingsOf = ({ earlierLandings = [], landed }: Partial<Worktree> = {}): Landed[] =>
+  landed ? [...earlierLandings, landed] : earlierLandings;
 
 /** A dialog that an agent has open. */
 export interface PermissionRequest {

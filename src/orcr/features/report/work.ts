@@ -6,7 +6,7 @@ import { isoTime } from "../../contract/duration.js";
 import type { Result } from "../../contract/index.js";
 import { matcher } from "../../contract/paths.js";
 import type { Store } from "../../system/store/store.js";
-import { type AgentRecord, viewOf } from "../agents/record.js";
+import { type AgentRecord, type Landed, landingsOf, viewOf } from "../agents/record.js";
 import type { TaskRepository } from "../tasks/repository.js";
 
 type WorkReport = Pick<Result<"report">, "landed" | "unchanged" | "ready" | "failed" | "waiting">;
@@ -30,17 +30,17 @@ function addTasks(report: WorkReport, { tasks }: WorkSources, pattern: string, s
   }
 }
 
+function addLanding(report: WorkReport, path: string, { target: branch, commit, from, at }: Landed): void {
+  const entry = { path, kind: "agent", at: isoTime(at) } as const;
+  if (commit === from) report.unchanged.push(entry);
+  else report.landed.push({ ...entry, branch, commit });
+}
+
 function addAgent(report: WorkReport, record: AgentRecord, since: number): void {
   const { path, status, status_at: at, exit_reason, error, held, blocked_detail } = viewOf(record);
   const { landed, discarded, unopened, folder = "" } = record.worktree ?? {};
   const entry = { path, kind: "agent", at } as const;
-  if (landed) {
-    const { target: branch, commit, from } = landed;
-    if (landed.at < since) return;
-    if (commit === from) report.unchanged.push({ ...entry, at: isoTime(landed.at) });
-    else report.landed.push({ ...entry, at: isoTime(landed.at), branch, commit });
-    return;
-  }
+  if (landed) return;
   const waitsFor = blocked_detail ?? held;
   if (endedBadly({ exit_reason, error }) && record.statusAt >= since)
     report.failed.push({ ...entry, reason: error ?? `It ended (${exit_reason}).` });
@@ -64,7 +64,12 @@ export function reportWork(sources: WorkSources, pattern: string, since: number)
     since,
   );
   for (const record of agents) {
-    if (matches(record.path) && !record.spendsFor && !tasks.of(record.uuid)) addAgent(report, record, since);
+    if (!matches(record.path) || record.spendsFor) continue;
+    const task = tasks.of(record.uuid);
+    // The first landing of a task's agent is reported as the task's.
+    for (const landed of landingsOf(record.worktree).slice(task ? 1 : 0))
+      if (landed.at >= since) addLanding(report, record.path, landed);
+    if (!task) addAgent(report, record, since);
   }
   for (const entries of Object.values(report)) entries.sort((a, b) => a.at.localeCompare(b.at));
   return report;

@@ -2,7 +2,7 @@
 
 import type { BlockedKind } from "../../contract/agent.js";
 import { statusOf } from "../agents/lifecycle.js";
-import type { AgentRecord, Landed } from "../agents/record.js";
+import { type AgentRecord, type Landed, landingsOf } from "../agents/record.js";
 import type { Setback, TaskRecord } from "./record.js";
 
 export type TaskStep =
@@ -46,10 +46,11 @@ export function nextStep(
 ): TaskStep | undefined {
   if (phase === "waiting" || phase === "landed") return undefined;
   // The owner may land or discard the work by hand at any point.
-  const { landed, discarded } = agent?.record.worktree ?? {};
+  const worktree = agent?.record.worktree;
+  const [landed] = landingsOf(worktree);
   if (landed) return { type: "landed", landed };
   if (phase === "failed") return undefined;
-  if (discarded) return { type: "fail", reason: "Its worktree was discarded." };
+  if (worktree?.discarded) return { type: "fail", reason: "Its worktree was discarded." };
   if (phase === "ready") return undefined;
   const outcome = phase === "reviewing" ? outcomeOf("reviewer", reviewer) : outcomeOf("agent", agent);
   if (outcome !== "done") return outcome;

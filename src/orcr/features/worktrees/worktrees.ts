@@ -15,7 +15,7 @@ import type { Agents } from "../agents/agents.js";
 import type { AgentExtension } from "../agents/extension.js";
 import type { Fleet } from "../agents/fleet.js";
 import type { AgentRecord, Landed, Worktree } from "../agents/record.js";
-import { isActive } from "../agents/record.js";
+import { isActive, landingsOf } from "../agents/record.js";
 import { sandboxRulesFor } from "../agents/sandboxes.js";
 import type { Confinement } from "./checkout.js";
 import { awaitFinishing, Checkout, endStrays } from "./checkout.js";
@@ -204,7 +204,13 @@ export class Worktrees {
         await this.#inRepository(before, () => removeWorktree(before, env, { keepBranch: !before.landed }));
       }
       this.table.add(uuid);
-      const { worktree } = this.update(uuid, { unopened: true, landed: undefined, conflicts: undefined });
+      const earlierLandings = before.landed ? landingsOf(before) : before.earlierLandings;
+      const { worktree } = this.update(uuid, {
+        unopened: true,
+        landed: undefined,
+        earlierLandings,
+        conflicts: undefined,
+      });
       const base = await this.#inRepository(worktree, () => addWorktree(worktree, env));
       const isUntouched = base !== undefined || !(await hasOwnCommits(repositoryOf(worktree, env), [refOf(worktree)]));
       const agent = this.update(uuid, { base: base ?? worktree.base });
