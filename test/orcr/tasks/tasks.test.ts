@@ -186,3 +186,23 @@ test("the SDK adds, watches and waits for tasks", async () => {
   }
   expect(seen).toEqual(["task.created waiting", "task.status running", "worktree.landed main", "task.status landed"]);
 });
+
+test("a task that --max-tokens stopped goes on when its agent is resumed under a higher cap", async () => {
+  const home = await homeWithRepository();
+  const once = "@run touch a.txt\n@tokens 1200 0";
+  await add(home, "prompted", `${once}\n@hang`, "--max-tokens", "1000", "--land");
+  const review = ["--review", "mock", "--review-prompt", "\n@tokens 1200 0\n@say APPROVE"];
+  await add(home, "reviewed", "@write r.txt r", "--max-tokens", "1000", "--attempts", "1", ...review, "--land");
+  const failed = { status: "failed", reason: expect.stringContaining("--max-tokens is 1000") };
+  expect(await settled(home)).toMatchObject({ prompted: failed, reviewed: failed });
+  for (const name of ["prompted", "reviewed"]) await home.until(name, "ended");
+  await home.json("agent", "resume", "prompted", "--max-tokens", "100000", "-p", "@write b.txt b");
+  await home.json("agent", "resume", "reviewed", "--max-tokens", "100000");
+  expect(await settled(home)).toMatchObject({
+    code: 0,
+    prompted: { status: "landed" },
+    reviewed: { status: "landed" },
+  });
+  expect(home.git("ls-files", "?.txt")).toBe("a.txt\nb.txt\nr.txt");
+  expect(await home.turns("prompted")).toHaveLength(2);
+});

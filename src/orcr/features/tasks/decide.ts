@@ -6,7 +6,7 @@ import { type AgentRecord, type Landed, landingsOf } from "../agents/record.js";
 import type { Setback, TaskRecord } from "./record.js";
 
 export type TaskStep =
-  | { type: "verify" | "land" | "send-back" | "read-review" }
+  | { type: "verify" | "land" | "send-back" | "read-review" | "carry-on" }
   | { type: "landed"; landed: Landed }
   | { type: "fail"; reason: string };
 
@@ -39,8 +39,11 @@ function outcomeOf(who: string, standing: Standing | undefined): TaskStep | "don
   return fail(`ended (${life.exit})${failure ? `: ${failure.message}` : "."}`);
 }
 
+/** Resumed in any other way, the agent of a failed task is the owner's to talk to, and nothing of it lands by itself. */
+const hasHigherCap = ({ life, maxTokens = 0 }: AgentRecord, cap = Infinity) => !life.exit && maxTokens > cap;
+
 export function nextStep(
-  { phase }: TaskRecord,
+  { phase, run }: TaskRecord,
   agent: Standing | undefined,
   reviewer: Standing | undefined,
 ): TaskStep | undefined {
@@ -49,7 +52,7 @@ export function nextStep(
   const worktree = agent?.record.worktree;
   const [landed] = landingsOf(worktree);
   if (landed) return { type: "landed", landed };
-  if (phase === "failed") return undefined;
+  if (phase === "failed") return agent && hasHigherCap(agent.record, run.maxTokens) ? { type: "carry-on" } : undefined;
   if (worktree?.discarded) return { type: "fail", reason: "Its worktree was discarded." };
   if (phase === "ready") return undefined;
   const outcome = phase === "reviewing" ? outcomeOf("reviewer", reviewer) : outcomeOf("agent", agent);

@@ -30,6 +30,9 @@ export function setbackPrompt({ run, branch }: TaskRecord, { kind, text }: Setba
   ].join("\n\n");
 }
 
+export const carryOnPrompt = ({ run }: TaskRecord) =>
+  `Your task was:\n\n${shorten(run.prompt, LONGEST_TEXT)}\n\nYou were stopped at a limit of tokens, which has been raised. Finish whatever is left.`;
+
 export function reviewPrompt({ run, review }: TaskRecord, { patch, files }: WorkDiff): string {
   const rest = `The diff is cut short. Read the rest in the working folder. These files changed:\n${quoted(files.map(({ path }) => path).join("\n"))}`;
   return [

@@ -16,7 +16,7 @@ import type { Work } from "../worktrees/work.js";
 import type { Worktrees } from "../worktrees/worktrees.js";
 import type { TaskStep } from "./decide.js";
 import { afterSetback } from "./decide.js";
-import { isApproval, reviewPrompt, setbackPrompt } from "./prompts.js";
+import { carryOnPrompt, isApproval, reviewPrompt, setbackPrompt } from "./prompts.js";
 import type { Setback, TaskRecord } from "./record.js";
 import { reviewerPath, taskEnvFile } from "./record.js";
 import type { TaskRepository } from "./repository.js";
@@ -68,6 +68,8 @@ export class TaskSteps {
         return this.#sendBack(task);
       case "read-review":
         return this.#readReview(task);
+      case "carry-on":
+        return this.#carryOn(task);
       case "landed": {
         const { commit, from } = step.landed;
         this.repository.update(task.id, {
@@ -143,6 +145,19 @@ export class TaskSteps {
     store.transaction(() => {
       readmit(agents, agents.roster.get(agent), { target: agent, prompt, gc: "immediate" }, context);
       this.repository.update(id, { phase: "working", attempts: attempts + 1 });
+    });
+  }
+
+  /** Takes back an agent that the owner has resumed under a higher `--max-tokens`. */
+  #carryOn(task: TaskRecord): void {
+    const { agents, store } = this.dependencies;
+    const { id, agent = "", run, attempts, maxAttempts } = task;
+    store.transaction(() => {
+      // Its work is checked when it has answered and ended.
+      const { maxTokens } = agents.roster.update(agent, { gc: "immediate" });
+      if (!agents.turns.table.nextToDeliver(agent)) agents.turns.queue(agent, { text: carryOnPrompt(task) });
+      const counts = { attempts: attempts + 1, maxAttempts: maxAttempts + 1 };
+      this.repository.update(id, { ...counts, run: { ...run, maxTokens }, phase: "working", obstacle: undefined });
     });
   }
 
