@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tell } from "../support/governance.js";
+import { tell, trail } from "../support/governance.js";
 import { eventually } from "../support/home.js";
 import { homeWithRepository } from "../support/repository.js";
 
@@ -222,4 +222,24 @@ test("the report keeps a landing after its agent is resumed, and adds the next",
     commits.push((await home.call("worktree.land", { target })).commit);
     expect(await reported()).toEqual(commits);
   }
+});
+
+test("Ctrl-C stops a landing, in its check or while it waits for its turn, and says so", async () => {
+  const home = await homeWithRepository();
+  const [agent] = [await home.worked("a", WORK), await home.worked("b", "touch b")];
+  const tip = home.commit({ "later.txt": "x" });
+  const before = stateOf(home, agent);
+  const checked = home.start(["worktree", "land", "a", "--check", "touch begun; sleep 600"]);
+  await eventually(() => expect(existsSync(join(agent.worktree, "begun"))).toBe(true));
+  const waiting = home.start(["worktree", "land", "b"]);
+  await eventually(async () =>
+    expect((await trail(home)).filter((line) => line.includes("worktree.land"))).toHaveLength(2),
+  );
+  for (const { child, done } of [waiting, checked]) {
+    child.kill("SIGINT");
+    expect((await done).stderr).toContain("The landing was stopped");
+    expect(child.signalCode).toBe("SIGINT");
+  }
+  expect([home.git("rev-parse", "main"), ...stateOf(home, agent)]).toEqual([tip, ...before]);
+  expect(await home.json("worktree", "land", "b")).toMatchObject({ changed: true });
 });

@@ -46,6 +46,14 @@ export const worktreeMethods = {
       check_output: z.string().nullable().describe("The last of what the check printed, if one ran"),
     }),
   },
+  "worktree.stopLanding": {
+    description: "Call off the landings that worktree.land has begun for this work, unless the branch has moved.",
+    ...WRITES,
+    repeatable: true,
+    internal: true,
+    input: oneTarget,
+    output: z.object({ found: z.boolean().describe("Whether any was under way") }),
+  },
   "worktree.discard": {
     description: "End the agent, and drop its worktree and branch. They can be restored until they are pruned.",
     ...DESTROYS,

@@ -39,10 +39,14 @@ export function worktreeProcedures({ worktrees, work, find }: WorktreeProcedureD
 
     "worktree.land": async ({ input: { target, check, ...options }, context: { caller, env } }) => {
       const { uuid, landing } = find(target, caller.scope);
-      const landed = await work.land(uuid, { ...options, check: check ?? landing?.check }, env);
+      const landed = await work.land(uuid, { ...options, check: check ?? landing?.check, byHand: true }, env);
       const { target: branch, commit, from, checkOutput = null } = landed;
       return { ...shown(uuid), branch, commit, changed: commit !== from, check_output: checkOutput };
     },
+
+    "worktree.stopLanding": ({ input, context }) => ({
+      found: work.stop(find(input.target, context.caller.scope).uuid),
+    }),
 
     "worktree.discard": async ({ input, context: { caller, env } }) => {
       const { uuid } = find(input.target, caller.scope);

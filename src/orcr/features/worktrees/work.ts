@@ -26,6 +26,8 @@ export interface LandOptions {
   /** Default: the first line of the agent's first prompt. */
   message?: string | undefined;
   dryRun?: boolean | undefined;
+  /** Someone asked for it, and can stop it. A task's own landing is not so. */
+  byHand?: boolean;
 }
 
 /** What can be done with the work in an agent's worktree. */
@@ -33,7 +35,7 @@ export class Work {
   /** By repository, so that each landing is checked on the tip that it lands on. */
   readonly #landings = new Turnstile();
   /** For each landing that runs or waits for its turn, its agent. */
-  readonly #underWay = new Map<AbortController, string>();
+  readonly #underWay = new Map<AbortController, { uuid: string; byHand: boolean }>();
 
   constructor(private readonly worktrees: Worktrees) {}
 
@@ -78,7 +80,9 @@ export class Work {
         land(checkout, request, (landed) => worktrees.recordLanding(uuid, landed)),
       );
     };
-    const landed = await this.#queue(uuid, (signal) => worktrees.inTurn(uuid, (agent) => landInTurn(agent, signal)));
+    const landed = await this.#queue(uuid, options, (signal) =>
+      worktrees.inTurn(uuid, (agent) => landInTurn(agent, signal)),
+    );
     if (!worktrees.get(uuid).worktree.landed) return landed;
     // One that is still stopping has its worktree removed as its processes go.
     await (worktrees.get(uuid).released ? worktrees.tidy(uuid) : fleet.kill([uuid]));
@@ -87,9 +91,18 @@ export class Work {
 
   /** Stops the agent's landings, so that work that the owner has dropped does not land when its check ends. */
   callOff(uuid: string): void {
-    for (const [controller, agent] of this.#underWay) {
-      if (agent === uuid) controller.abort(stateConflict("discarded", "The work was discarded before it landed."));
+    for (const [controller, landing] of this.#underWay) {
+      if (landing.uuid === uuid)
+        controller.abort(stateConflict("discarded", "The work was discarded before it landed."));
     }
+  }
+
+  /** Stops the agent's landings that were asked for by hand. Says whether there were any. */
+  stop(uuid: string): boolean {
+    const found = [...this.#underWay].filter(([, landing]) => landing.uuid === uuid && landing.byHand);
+    for (const [controller] of found)
+      controller.abort(stateConflict("stopped", "The landing was stopped, and nothing landed."));
+    return found.length > 0;
   }
 
   /** Merges the base branch into the worktree, and gives the files whose conflicts are left for the agent. */
@@ -128,11 +141,15 @@ export class Work {
   }
 
   /** Waits for the repository's turn. A landing that is called off meanwhile fails at once. */
-  #queue(uuid: string, work: (signal: AbortSignal) => Promise<CheckedLanding>): Promise<CheckedLanding> {
+  #queue(
+    uuid: string,
+    { byHand = false }: LandOptions,
+    work: (signal: AbortSignal) => Promise<CheckedLanding>,
+  ): Promise<CheckedLanding> {
     const { repository } = this.worktrees.get(uuid).worktree;
     const controller = new AbortController();
     const { signal } = controller;
-    this.#underWay.set(controller, uuid);
+    this.#underWay.set(controller, { uuid, byHand });
     return new Promise<CheckedLanding>((resolve, reject) => {
       signal.onabort = () => reject(signal.reason);
       const begin = () => {

@@ -3,6 +3,7 @@ import { oneLine } from "../../../contract/text.js";
 import { command } from "../command.js";
 import { declined, declines, YES } from "../input.js";
 import { note, table } from "../output.js";
+import { stoppable } from "../stop-landing.js";
 
 const row = ({ path, status, state, branch, target, folder }: WorktreeView) =>
   [path, state === "open" ? status : state, branch, target ?? "-", folder].map(oneLine);
@@ -54,7 +55,7 @@ export const land = command({
   },
   examples: ['orcr worktree land fix --check "npm test"'],
   async run({ client, options: { "dry-run": dryRun, ...options }, args: [target = ""] }) {
-    const result = await client.call("worktree.land", { ...options, dryRun, target });
+    const result = await stoppable(client, target, client.call("worktree.land", { ...options, dryRun, target }));
     const {
       worktree: { path, state },
       branch,
