@@ -1,6 +1,7 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { eventually } from "../support/home.js";
 import { homeWithRepository } from "../support/repository.js";
 
 test("work lands on another branch without the commits that it started from", async () => {
@@ -146,4 +147,52 @@ test.each(["true", "false"])("a base that is a branch and a tag means the branch
   expect([home.git("show", "heads/v1:copy.txt"), home.git("rev-parse", "main")]).toEqual(["on the branch", tip]);
   await home.worked("tagged", "cat shared.txt", { base: "tags/v1" });
   expect(await home.answer("tagged")).toBe("base");
+});
+
+test.each(["root", "later"])(
+  "an agent that amends the %s commit that it started from lands its own changes",
+  async (which) => {
+    const home = await homeWithRepository();
+    if (which === "later") home.commit({ "shared.txt": "second\n", "kept.txt": "x" });
+    const amend = "git rm -q shared.txt && touch one && git add one && git commit -q --amend -m mine && touch two";
+    await home.worked("a", amend);
+    const tip = home.commit({ "later.txt": "x" });
+    const { files } = await home.call("worktree.diff", { target: "a" });
+    expect(files.map(({ path }) => path)).toEqual(["one", "shared.txt", "two"]);
+    await home.json("worktree", "land", "a");
+    expect(home.git("diff", "--name-status", tip, "main")).toBe("A\tone\nD\tshared.txt\nA\ttwo");
+  },
+);
+
+test("an amended start stays the agent's work on another branch, and through a merge that goes back to it", async () => {
+  const home = await homeWithRepository();
+  home.git("branch", "release");
+  home.commit({ "unreleased.txt": "x" });
+  await home.worked("a", "touch fix && git add fix && git commit -q --amend --no-edit");
+  await home.json("worktree", "land", "a", "--onto", "release");
+  expect(home.git("diff", "--name-only", "main~", "release")).toBe("fix");
+
+  const prompt =
+    "@run if test -f unreleased.txt; then git rm -q unreleased.txt; git commit -q --amend --allow-empty -m x; else touch ok; fi";
+  const check = `test -f ok || { touch begun.log; until test -f '${home.cwd}/go'; do sleep 0.05; done; false; }`;
+  await home.call("task.add", { name: "t", prompt, check, land: true });
+  const { worktree } = await eventually(() => home.get("t"));
+  await eventually(() => expect(existsSync(join(worktree, "begun.log"))).toBe(true));
+  home.commit({ go: "" });
+  await home.json("task", "wait", "t");
+  expect(home.git("show", "--name-status", "--format=")).toBe("A\tok\nD\tunreleased.txt");
+});
+
+test("work that has been reset to before its start does not land until the agent says what it meant", async () => {
+  const home = await homeWithRepository();
+  const base = home.commit({ "shared.txt": "second\n", "unwanted.txt": "x" });
+  const { worktree } = await home.worked("a", "git reset -q HEAD~ && rm unwanted.txt");
+  expect((await home.call("worktree.diff", { target: "a" })).files).toMatchObject([{ path: "unwanted.txt" }]);
+  await expect(home.call("worktree.land", { target: "a" })).rejects.toMatchObject({
+    details: { reason: "unfinished_work" },
+    message: expect.stringContaining(`git reset --soft ${base}`),
+  });
+  home.git("-C", worktree, "reset", "--soft", base);
+  await home.json("worktree", "land", "a");
+  expect(home.git("show", "--name-status", "--format=")).toBe("D\tunwanted.txt");
 });

@@ -1,8 +1,6 @@
 import type { WorkDiff } from "../../contract/schemas/worktree.js";
 import type { GitPlace } from "../../system/git.js";
-import { git, orNone } from "../../system/git.js";
-import type { Worktree } from "../agents/record.js";
-import { readRef } from "./places.js";
+import { git } from "../../system/git.js";
 
 const MAX_PATCH = 8 * 2 ** 20;
 const PLAIN = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
@@ -22,10 +20,4 @@ export async function diffOf(place: GitPlace, from: string, to: string): Promise
     removed: Number(removed) || 0,
   }));
   return { files, patch: patch.slice(0, MAX_PATCH).toWellFormed(), truncated: patch.length > MAX_PATCH };
-}
-
-/** Where the agent's own work begins: after whatever it has taken in from the branch since it started. */
-export async function startOfWork(place: GitPlace, { base, target }: Worktree, work: string): Promise<string> {
-  const tip = target && (await readRef(place, `refs/heads/${target}`));
-  return (await git(place, ["merge-base", work, base, ...(tip ? [tip.commit] : [])]).catch(orNone))?.trim() ?? base;
 }

@@ -10,6 +10,7 @@ import type { Checkout } from "./checkout.js";
 import { commandFailed, finishing, tailOf } from "./checkout.js";
 import { isAncestor, notesOf, readRef, realTree, refOf, repositoryOf } from "./places.js";
 import { mergeableTip, mergeIn, rebase } from "./rebase.js";
+import { startAgainst } from "./start.js";
 import { finishedWork, unsettledFiles } from "./unfinished.js";
 import { allEnded, Workbench } from "./workbench.js";
 
@@ -190,10 +191,12 @@ export async function beginMerge(checkout: Checkout, target: string, message: st
   const { worktree, env } = checkout;
   const bench = new Workbench(checkout);
   const [work, { commit: tip }] = await allEnded([bench.snapshot(message), tipOf(checkout, target)]);
-  const { commit: snapshot } = work;
   const { marked, unchosen } = await unsettledFiles(bench, work);
   if (work.isRebasing || marked.length + unchosen.length > 0)
     return { conflicts: [...marked, ...unchosen], base: worktree.base };
+  const { fate } = await startAgainst(repositoryOf(worktree, env), worktree, work.commit, tip);
+  if (fate === "dropped") return { conflicts: [], base: worktree.base };
+  const snapshot = fate === "amended" ? await bench.squashOn(worktree.base, message) : work.commit;
   const base = await mergeableTip(bench, tip);
   // With nothing to merge, the failed try is not committed, and so never lands as a commit of its own.
   if (await isAncestor(repositoryOf(worktree, env), base, snapshot)) return { conflicts: [], base };

@@ -4,12 +4,20 @@ import { stateConflict } from "../../contract/errors.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, itemsOf, orNone } from "../../system/git.js";
 import { isAncestor, repositoryOf } from "./places.js";
+import { startAgainst } from "./start.js";
 import type { Workbench } from "./workbench.js";
 
 const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
 
 export const conflictIn = (files: string[], what: string) =>
   stateConflict("conflict", `${what}: ${files.join(", ")}`, { files });
+
+/** After a reset, nothing tells changes that the agent has undone from those that it only happens to lack. */
+const startDropped = (base: string, target: string) =>
+  stateConflict(
+    "unfinished_work",
+    `The work no longer has the commit that it started from. To land its files as they are, run: git reset --soft ${base}\nTo land only its new commits, run: git rebase ${target}`,
+  );
 
 const unmergedFiles = async (bench: Workbench) => [
   ...new Set(
@@ -66,7 +74,14 @@ export async function rebase(
   { target, message }: { target: string; message: string },
 ): Promise<string> {
   const { worktree, env } = bench.checkout;
-  const commits = await ownCommits(repositoryOf(worktree, env), work, [tip, worktree.base]);
+  const place = repositoryOf(worktree, env);
+  const commits = await ownCommits(place, work, [tip, worktree.base]);
+  const { base } = worktree;
+  if (work !== base && !commits.some((line) => line.includes(base))) {
+    const { fate } = await startAgainst(place, worktree, work, tip);
+    if (fate === "dropped") throw startDropped(base, target);
+    if (fate === "amended") return rebase(bench, await bench.squashOn(base, message), tip, { target, message });
+  }
   const from = commits[0]?.[1] ?? work;
   if (commits.every((line) => line.length === 2)) {
     if (from === tip) return work;

@@ -7,12 +7,13 @@ import { Turnstile } from "../../system/turnstile.js";
 import { statusOf } from "../agents/lifecycle.js";
 import type { AgentRecord } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
-import { diffOf, startOfWork } from "./diff.js";
+import { diffOf } from "./diff.js";
 import type { CheckedLanding } from "./landing.js";
 import { beginMerge, land } from "./landing.js";
 import { projectCommand } from "./open.js";
 import { readRef, refOf, repositoryOf } from "./places.js";
 import { objectsInUse } from "./remove.js";
+import { startOfWork } from "./start.js";
 import { Workbench } from "./workbench.js";
 import type { WorktreeAgent, Worktrees } from "./worktrees.js";
 

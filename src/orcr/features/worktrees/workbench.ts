@@ -99,6 +99,13 @@ export class Workbench {
     return (await this.git(["commit-tree", ...options, tree], message)).trim();
   }
 
+  /** Makes what is checked out here one commit on top of `parent`, and gives that. */
+  async squashOn(parent: string, message: string): Promise<string> {
+    const commit = await this.commit([parent], message);
+    this.#point(commit);
+    return commit;
+  }
+
   /** Makes the files those of `commit`, whatever was under way. */
   async switchTo(commit: string): Promise<void> {
     for (const name of [...UNFINISHED, "index.lock", "HEAD.lock", "MERGE_HEAD"]) removeFiles(join(this.gitDir, name));
