@@ -13,7 +13,7 @@ import { providerNames } from "../providers/index.js";
 import { providersIn } from "../system/config/schema.js";
 import type { Settings } from "../system/config/settings.js";
 import type { Home } from "../system/home.js";
-import { poolsOf } from "../system/home.js";
+import { expandHome, poolsOf } from "../system/home.js";
 import { script, styles } from "./console-assets.js";
 import type { PoolRelay } from "./console-relay.js";
 import type { Invoke } from "./dispatch.js";
@@ -31,8 +31,12 @@ export interface Opener {
   relay: PoolRelay;
 }
 
-/** The parts of an input that say whose call it is. The method has yet to check them. */
-type Routing = { pool?: unknown; id?: unknown };
+/** The parts of an input that say whose call it is, and where. The method has yet to check them. */
+type Routing = { pool?: unknown; id?: unknown; cwd?: unknown };
+
+/** No shell has read a folder that was typed into the page. */
+const withHome = (params: Routing, env: Env) =>
+  typeof params.cwd === "string" ? { ...params, cwd: expandHome(params.cwd, env) } : params;
 
 /** The audit trail says where a decision was made. */
 export const IN_CONSOLE = { ...OWNER, id: "console" };
@@ -77,7 +81,7 @@ export function fleetScreen(
       yield {
         result: await ((await isPooled(method, spec, params))
           ? relay.call(method, params)
-          : invoke(method, params, context)),
+          : invoke(method, withHome(params, env), context)),
       };
       for await (const event of feed?.(signal) ?? []) yield { event };
     } catch (error) {

@@ -186,6 +186,10 @@ test("an agent's own worktree is sent back and landed, and no tap from another s
   await page.getByText("It would land on").waitFor();
   expect([(await home.get("solo")).status, home.git("ls-files", "note.txt")]).toEqual(["ended", ""]);
 
+  home.write("unread.txt", "three\n", (await home.get("solo")).worktree);
+  await confirm("Land");
+  await page.getByText("has changed since").waitFor();
+  await soon(texts(".line.added code")).toEqual(["+two", "+three"]);
   await confirm("Land");
   await page.getByText(/^Landed on/).waitFor();
   expect(home.read("note.txt")).toBe("two\n");

@@ -73,3 +73,11 @@ test("the commands in docs/orcr/console.md open the console on a chosen port, an
   expect([new URL(url).port, (await fetch(url, { redirect: "manual" })).status]).toEqual([port, 303]);
   expect(await home.json(...close)).toEqual({ closed: true });
 });
+
+test("a folder that is typed into the page may start with ~", async () => {
+  const home = await createHome();
+  const page = await signIn(home);
+  expect(await page.call("agent.run", { name: "a", cwd: "~/work" })).toMatchObject({
+    result: { agent: { cwd: home.cwd } },
+  });
+});

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { initRepository } from "../support/governance.js";
@@ -144,4 +144,27 @@ test("shows a task's diff, and lands it", async () => {
   top.press("y");
   await top.shows(/docs +landed/);
   expect(git("ls-files")).toContain("notes.txt");
+});
+
+test("does not land work that has changed since its diff was shown", async () => {
+  const home = await createHome();
+  const git = initRepository(home);
+  await home.json("task", "add", "--name", "docs", "-p", "@write notes.txt first");
+  await home.json("task", "wait", "docs");
+  const top = await openTop(home);
+  await top.shows(/docs +ready.*> @write notes.txt/s);
+  async function readAndLand(line: string, meanwhile = () => {}) {
+    top.press("d");
+    await top.shows(line);
+    meanwhile();
+    top.press("q", "l");
+    await top.shows("Check and land docs?");
+    top.press("y");
+  }
+  const { worktree } = await home.get("docs");
+  await readAndLand("+first", () => writeFileSync(join(worktree, "notes.txt"), "second"));
+  await top.hasShown("has changed since");
+  await readAndLand("+second");
+  await top.shows(/docs +landed/);
+  expect(git("show", "main:notes.txt")).toBe("second");
 });

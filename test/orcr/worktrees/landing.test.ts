@@ -243,3 +243,19 @@ test("Ctrl-C stops a landing, in its check or while it waits for its turn, and s
   expect([home.git("rev-parse", "main"), ...stateOf(home, agent)]).toEqual([tip, ...before]);
   expect(await home.json("worktree", "land", "b")).toMatchObject({ changed: true });
 });
+
+test("a landing that names the diff that was read is refused if the work has changed since", async () => {
+  const home = await homeWithRepository();
+  const agent = await home.worked("a", "echo one > one.txt");
+  const read = async () => (await home.json("worktree", "diff", "a")).digest;
+  const digest = await read();
+  home.write("one.txt", "two\n", agent.worktree);
+  await expect(home.call("worktree.land", { target: "a", digest })).rejects.toMatchObject({
+    details: { reason: "work_changed" },
+  });
+  const latest = await read();
+  await tell(home, "a", "@run git add -A && git commit -qm two");
+  home.commit({ "later.txt": "x" });
+  await home.json("worktree", "land", "a", "--digest", latest);
+  expect(home.read("one.txt")).toBe("two\n");
+});

@@ -1,5 +1,6 @@
 // The work in an agent's worktree, to read and then to land or discard.
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { call, RARELY_MS, useRead } from "./api.js";
 import { type Acting, Composer, Confirmed, Do } from "./controls.js";
 import { Diff } from "./diff.js";
@@ -18,13 +19,28 @@ interface WorkProps {
   sendBack?(comment: string): Promise<unknown>;
 }
 
-function Verdicts({ target, path, branch, acting }: { target: string; path: string; branch: string; acting: Acting }) {
+interface VerdictProps {
+  target: string;
+  path: string;
+  branch: string;
+  acting: Acting;
+  /** That of the diff on the screen. Without one, nothing can be landed. */
+  digest: string | undefined;
+  readAgain(): void;
+}
+
+function Verdicts({ target, path, branch, acting, digest, readAgain }: VerdictProps) {
+  const request = (dryRun?: true) =>
+    call("worktree.land", { target, digest, dryRun }).catch((error) => {
+      readAgain();
+      throw error;
+    });
   async function land() {
-    const { changed, commit, branch: onto } = await call("worktree.land", { target });
+    const { changed, commit, branch: onto } = await request();
     return changed ? `Landed on ${onto} as ${commit.slice(0, 8)}.` : "There was nothing to land.";
   }
   async function tryLanding() {
-    const { check_output } = await call("worktree.land", { target, dryRun: true });
+    const { check_output } = await request(true);
     return `It would land on ${branch}. ${check_output === null ? "No check was run." : `Its check passed.\n${check_output}`}`;
   }
   return (
@@ -41,16 +57,20 @@ function Verdicts({ target, path, branch, acting }: { target: string; path: stri
       <Do acting={acting} deed={tryLanding} doing="Rebasing and checking…">
         Check
       </Do>
-      <Confirmed
-        class="go"
-        acting={acting}
-        deed={land}
-        doing="Rebasing, checking and landing…"
-        question={`Land ${path} on ${branch}?`}
-        detail="The work is rebased and checked first. The branch moves only if that passes."
-      >
-        Land
-      </Confirmed>
+      {/* The key closes a question that was asked about an earlier diff. */}
+      {digest && (
+        <Confirmed
+          key={digest}
+          class="go"
+          acting={acting}
+          deed={land}
+          doing="Rebasing, checking and landing…"
+          question={`Land ${path} on ${branch}?`}
+          detail="The work is rebased and checked first. The branch moves only if that passes."
+        >
+          Land
+        </Confirmed>
+      )}
     </div>
   );
 }
@@ -59,7 +79,8 @@ export function Work({ uuid, path, version, acting, intro, sendBack }: WorkProps
   const listed = useRead("worktree.ls", { pattern: `/${path}`, all: true }, RARELY_MS);
   const worktree = listed.data?.worktrees.find((found) => found.uuid === uuid);
   const target = worktree?.state === "open" ? worktree.uuid : undefined;
-  const diff = useLoad(target && [target, version], (signal) =>
+  const [readings, setReadings] = useState(0);
+  const diff = useLoad(target && [target, version, readings], (signal) =>
     call("worktree.diff", { target: target ?? "" }, signal),
   );
   return (
@@ -81,7 +102,14 @@ export function Work({ uuid, path, version, acting, intro, sendBack }: WorkProps
           />
         )}
         {target && (diff.data ?? diff.error) && (
-          <Verdicts target={target} path={path} branch={worktree?.target ?? "its base"} acting={acting} />
+          <Verdicts
+            target={target}
+            path={path}
+            branch={worktree?.target ?? "its base"}
+            acting={acting}
+            digest={diff.data?.digest}
+            readAgain={() => setReadings((count) => count + 1)}
+          />
         )}
         {worktree?.state === "discarded" && (
           <Do acting={acting} deed={() => call("worktree.restore", { target: worktree.uuid })}>

@@ -5,6 +5,8 @@ import type { Dialog } from "./dialogs.js";
 export interface Controls {
   client: Client;
   model: Model;
+  /** By agent, the digest of the diff that was last shown. */
+  diffsShown: Map<string, string>;
   /** Reports `done` when `work` is, or else why it failed, and `doing` until then. */
   perform<Result>(work: Promise<Result>, done: string | ((result: Result) => string), doing?: string): void;
   /** For a dialog that leads on to another. */

@@ -24,6 +24,7 @@ export class Top {
     (key, bytes) => this.#onKey(key, bytes),
     () => this.#redraw(),
   );
+  readonly #diffsShown = new Map<string, string>();
   #dialog: Dialog | undefined;
   #notice: { line: StyledLine; until: number } | undefined;
   #frame: NodeJS.Timeout | undefined;
@@ -110,7 +111,15 @@ export class Top {
     };
     const attach = (uuid: string) => void this.#attach(uuid).catch((error) => this.#fail(error));
     return actionsFor(
-      { client: this.client, model: this.#feed.model, perform, attach, open, redraw: () => this.#redraw() },
+      {
+        client: this.client,
+        model: this.#feed.model,
+        diffsShown: this.#diffsShown,
+        perform,
+        attach,
+        open,
+        redraw: () => this.#redraw(),
+      },
       item,
       this.#feed.model.approvalOf(item),
     );

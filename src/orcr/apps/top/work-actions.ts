@@ -26,13 +26,17 @@ function diffLines({ patch, truncated }: WorkDiff, width: number): StyledLine[] 
   return truncated ? [...rows, [["The rest is left out: the diff is over 8 MiB.", "alert"]]] : rows;
 }
 
-function diffDialog({ client, redraw }: Controls, path: string, target: string): Dialog {
+function diffDialog({ client, diffsShown, redraw }: Controls, path: string, target: string): Dialog {
   let lines = (_width: number): StyledLine[] => [[["Reading…", "faint"]]];
   let shown: { width: number; rows: StyledLine[] } | undefined;
   void client
     .call("worktree.diff", { target })
     .then(
-      (diff) => (width: number) => diffLines(diff, width),
+      (diff) => (width: number) => {
+        // Only as it is drawn: the dialog may have been closed before the answer came.
+        diffsShown.set(target, diff.digest);
+        return diffLines(diff, width);
+      },
       (error) => (width: number) => paragraph(messageOf(error), width, "bad"),
     )
     .then((read) => {
@@ -81,7 +85,7 @@ export function startAction({ client, perform, open }: Controls, scope: string):
 
 export function workActions(controls: Controls, item: Item | undefined): Action[] {
   if (item?.kind !== "agent" && item?.kind !== "task") return [];
-  const { client, perform } = controls;
+  const { client, diffsShown, perform } = controls;
   const { path } = item;
   const [agent, task] = item.kind === "agent" ? [item.agent] : [undefined, item.task];
   const target = task ? task.agent_id : agent?.worktree && !agent.pool && agent.uuid;
@@ -90,7 +94,7 @@ export function workActions(controls: Controls, item: Item | undefined): Action[
     : ["idle", "parked", "ended"].includes(`${agent?.status}`);
   const land = (target: string) =>
     perform(
-      client.call("worktree.land", { target }),
+      client.call("worktree.land", { target, digest: diffsShown.get(target) }),
       ({ branch, changed }) => (changed ? `Landed ${path} on ${branch}.` : `${path} changed nothing.`),
       `Landing ${path}…`,
     );

@@ -37,6 +37,11 @@ export const worktreeMethods = {
       check: shellCommand.optional().describe("Default: the task's, or else the project's"),
       onto: gitName.optional().describe("The branch to land on; default: the one that it started from"),
       message: prompt.optional().describe("For what is not committed; default: the first line of the first prompt"),
+      digest: z
+        .string()
+        .regex(/^[0-9a-f]{32}$/, "must be the digest of a diff")
+        .optional()
+        .describe("Land only if the diff still has this digest"),
       dryRun: z.boolean().optional().describe("Only find out whether it would land"),
     }),
     output: one.extend({

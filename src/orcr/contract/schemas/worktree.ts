@@ -20,6 +20,7 @@ export const workDiff = z.object({
   ),
   patch: z.string(),
   truncated: z.boolean().describe("Whether the patch was cut, at 8 MiB"),
+  digest: z.string().describe("Names these changes, so that worktree.land can be held to them"),
 });
 
 export type WorktreeView = z.output<typeof worktreeView>;

@@ -8,9 +8,10 @@ import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { commandFailed, finishing, tailOf } from "./checkout.js";
+import { digestOf } from "./diff.js";
 import { isAncestor, notesOf, readRef, realTree, refOf, repositoryOf } from "./places.js";
 import { mergeableTip, mergeIn, rebase } from "./rebase.js";
-import { startAgainst } from "./start.js";
+import { startAgainst, startOfWork } from "./start.js";
 import { finishedWork, unsettledFiles } from "./unfinished.js";
 import { allEnded, Workbench } from "./workbench.js";
 
@@ -27,6 +28,8 @@ export interface LandingRequest {
   check?: { command: string; cwd: string; limitMs: number };
   /** Only find out whether it would land. */
   dryRun?: boolean;
+  /** What the work's diff must still be. */
+  digest?: string;
   /** The agent's data folder, for the files that change during the check. */
   dataDir: string;
   /** Calls it off, unless the branch has begun to move. */
@@ -61,6 +64,12 @@ export async function tipOf({ worktree, env }: Checkout, target: string) {
       `${target} is the worktree's own branch, which goes with it. Name another with --onto.`,
     );
   return tip;
+}
+
+async function assertUnchanged({ worktree, env }: Checkout, work: string, digest: string): Promise<void> {
+  const place = repositoryOf(worktree, env);
+  if ((await digestOf(place, await startOfWork(place, worktree, work), work)) !== digest)
+    throw stateConflict("work_changed", "The work has changed since its diff was read. Read it again.");
 }
 
 async function runCheck(
@@ -141,12 +150,13 @@ export async function land(
   record: (landed: Landed) => void,
 ): Promise<CheckedLanding> {
   const { worktree } = checkout;
-  const { target, message, dryRun, signal } = request;
+  const { target, message, dryRun, digest, signal } = request;
   const bench = new Workbench(checkout);
   const [{ commit: snapshot, isClean }, start] = await allEnded([
     finishedWork(bench, message),
     tipOf(checkout, target),
   ]);
+  if (digest) await assertUnchanged(checkout, snapshot, digest);
   note(worktree, { snapshot });
   try {
     if (!isClean) await bench.switchTo(snapshot);

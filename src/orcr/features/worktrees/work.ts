@@ -27,6 +27,8 @@ export interface LandOptions {
   /** Default: the first line of the agent's first prompt. */
   message?: string | undefined;
   dryRun?: boolean | undefined;
+  /** That of the diff which was read. No other work lands. */
+  digest?: string | undefined;
   /** Someone asked for it, and can stop it. A task's own landing is not so. */
   byHand?: boolean;
 }
@@ -73,6 +75,7 @@ export class Work {
         message: options.message ?? this.#messageFor(agent),
         check,
         dryRun: options.dryRun,
+        digest: options.digest,
         dataDir: agent.dataDir,
         signal,
         hasWoken: () => lastTurn() !== turn,

@@ -51,6 +51,7 @@ export const land = command({
     check: { value: "COMMAND", help: "It must pass on the rebased work (default: the task's, or the project's)" },
     onto: { value: "BRANCH", help: "The branch to land on (default: the one that it started from)" },
     message: { short: "m", value: "TEXT", help: "For what is not committed (default: the first line of its prompt)" },
+    digest: { value: "DIGEST", help: "Land only if the work still has this digest, from worktree diff --json" },
     "dry-run": { help: "Only find out whether it would land" },
   },
   examples: ['orcr worktree land fix --check "npm test"'],
