@@ -20,6 +20,7 @@ const DRIVER = /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver)$/;
 /** An `includeIf "gitdir:…"` often sets these, and would not apply to a git folder outside the repository. */
 const ABOUT_COMMITS = /^((user|author|committer|gpg)\..+|commit\.gpgsign|core\.(autocrlf|eol|excludesfile))$/;
 const KEPT_OUTPUT = 20_000;
+const NAMED_FILES = 50;
 const PLACEHOLDER = /%[fOABLPSXY]/g;
 /** Marks the processes that orcr runs for a worktree, so that the next server can end what a killed one left. */
 const MARK = "ORCR_WORKTREE";
@@ -45,12 +46,18 @@ export function commandFailed(
   command: string,
   ended: { code: number | null; output: string },
   isLate: boolean,
+  hidden: string[] = [],
 ) {
   const { code } = ended;
   const how = isLate ? "ran past timings.max_check" : `failed with ${code === null ? "a signal" : `exit code ${code}`}`;
   const output = tailOf(ended.output);
   const message = `The ${which} command ${JSON.stringify(command)} ${how}.\n${output}`.trimEnd();
-  return stateConflict(`${which}_failed`, message, { command, exit_code: code, output });
+  const details = { command, exit_code: code, output };
+  if (hidden.length === 0) return stateConflict(`${which}_failed`, message, details);
+  const ignored = hidden.slice(0, NAMED_FILES);
+  const more = hidden.length > ignored.length ? `, and ${hidden.length - ignored.length} more` : "";
+  const advice = `It ran without these, which git ignores and which would not land: ${ignored.join(", ")}${more}. If one is part of the work, add it with git add -f. If one is generated, the check or the set-up must make it.`;
+  return stateConflict(`${which}_failed`, `${message}\n\n${advice}`, { ...details, ignored });
 }
 
 /** A driver's command, to run in a sandbox. git quotes what it puts in for `%f`, so that must stay outside ours. */

@@ -13,7 +13,7 @@ import { isAncestor, notesOf, readRef, realTree, refOf, repositoryOf } from "./p
 import { mergeableTip, mergeIn, rebase } from "./rebase.js";
 import { startAgainst, startOfWork } from "./start.js";
 import { finishedWork, unsettledFiles } from "./unfinished.js";
-import { allEnded, Workbench } from "./workbench.js";
+import { allEnded, Workbench, type WorkSnapshot } from "./workbench.js";
 
 /** How often the branch may move under a check before the landing gives up. */
 const ROUNDS = 5;
@@ -74,6 +74,7 @@ async function assertUnchanged({ worktree, env }: Checkout, work: string, digest
 
 async function runCheck(
   bench: Workbench,
+  { ignored }: WorkSnapshot,
   { check, signal, hasWoken, dataDir }: LandingRequest,
 ): Promise<string | undefined> {
   if (!check) return undefined;
@@ -83,13 +84,13 @@ async function runCheck(
   const ended = await bench.checkout.run(command, { cwd, signal: AbortSignal.any([signal, late]), strict: true });
   if (hasWoken()) {
     // Its new work lies on top of the rebased files, and would be lost if those were put back or removed.
-    await bench.handOver(bench.head);
+    await bench.handOver(bench.head, dataDir);
     rmSync(journalOf(bench.checkout.worktree));
     throw stateConflict("agent_busy", "The agent went back to work during the check. Land it again when it is done.");
   }
   await bench.keepChanges(dataDir);
   signal.throwIfAborted();
-  if (ended.code !== 0) throw commandFailed("check", command, ended, late.aborted);
+  if (ended.code !== 0) throw commandFailed("check", command, ended, late.aborted, ignored);
   return tailOf(ended.output);
 }
 
@@ -150,26 +151,25 @@ export async function land(
   record: (landed: Landed) => void,
 ): Promise<CheckedLanding> {
   const { worktree } = checkout;
-  const { target, message, dryRun, digest, signal } = request;
+  const { target, message, dryRun, digest, dataDir, signal } = request;
   const bench = new Workbench(checkout);
-  const [{ commit: snapshot, isClean }, start] = await allEnded([
-    finishedWork(bench, message),
-    tipOf(checkout, target),
-  ]);
+  const [work, start] = await allEnded([finishedWork(bench, message), tipOf(checkout, target)]);
+  const { commit: snapshot } = work;
   if (digest) await assertUnchanged(checkout, snapshot, digest);
   note(worktree, { snapshot });
   try {
-    if (!isClean) await bench.switchTo(snapshot);
     for (let round = 1; round <= ROUNDS; round++) {
+      await bench.clear(work);
       const { commit: tip } = round === 1 ? start : await tipOf(checkout, target);
       const commit = await rebase(bench, snapshot, tip, request);
-      const checkOutput = await runCheck(bench, request);
+      const checkOutput = await runCheck(bench, work, request);
       signal.throwIfAborted();
       const passed = { target, commit, from: tip, at: Date.now() };
       if (dryRun) return { ...passed, checkOutput };
       note(worktree, { snapshot, passed });
       if (await fastForward(checkout, target, tip, commit)) {
         record(passed);
+        await bench.hidden.keepIn(dataDir);
         rmSync(journalOf(worktree));
         return { ...passed, checkOutput };
       }
@@ -177,19 +177,26 @@ export async function land(
     }
     throw stateConflict("branch_busy", `${target} moved during each of ${ROUNDS} checks. Try again.`);
   } finally {
-    await settleLanding(checkout, record);
+    await settleLanding(checkout, dataDir, record);
   }
 }
 
 /** Deals with a landing that was cut short: records it if the branch had moved, and else puts the worktree back. */
-export async function settleLanding(checkout: Checkout, record: (landed: Landed) => void): Promise<void> {
+export async function settleLanding(
+  checkout: Checkout,
+  dataDir: string,
+  record: (landed: Landed) => void,
+): Promise<void> {
   const { worktree, env } = checkout;
   if (!isLanding(worktree)) return;
   const { snapshot, passed }: LandingJournal = JSON.parse(readFileSync(journalOf(worktree), "utf8"));
   const place = repositoryOf(worktree, env);
   const tip = passed && (await readRef(place, `refs/heads/${passed.target}`));
-  if (passed && tip && (await isAncestor(place, passed.commit, tip.commit))) record(passed);
-  else await new Workbench(checkout).restore(snapshot);
+  const bench = new Workbench(checkout);
+  if (passed && tip && (await isAncestor(place, passed.commit, tip.commit))) {
+    record(passed);
+    await bench.hidden.keepIn(dataDir);
+  } else await bench.restore(snapshot);
   rmSync(journalOf(worktree));
 }
 
@@ -197,7 +204,10 @@ export async function settleLanding(checkout: Checkout, record: (landed: Landed)
  * Begins a merge of the branch in the agent's own worktree, so that it has only the markers to settle. Gives their
  * files, and the commit from which the agent's own work now counts.
  */
-export async function beginMerge(checkout: Checkout, target: string, message: string) {
+export async function beginMerge(
+  checkout: Checkout,
+  { target, message, dataDir }: Pick<LandingRequest, "target" | "message" | "dataDir">,
+) {
   const { worktree, env } = checkout;
   const bench = new Workbench(checkout);
   const [work, { commit: tip }] = await allEnded([bench.snapshot(message), tipOf(checkout, target)]);
@@ -214,7 +224,7 @@ export async function beginMerge(checkout: Checkout, target: string, message: st
   await bench.switchTo(snapshot);
   const conflicts = await mergeIn(bench, base);
   bench.publish();
-  await bench.handOver(snapshot);
+  await bench.handOver(snapshot, dataDir);
   rmSync(journalOf(worktree));
   return { conflicts, base };
 }

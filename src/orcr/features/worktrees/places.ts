@@ -1,12 +1,12 @@
 // Where the parts of a worktree are kept.
 
 import { execFile } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Env } from "../../contract/protocol.js";
 import { notesBeside } from "../../permissions/origins.js";
-import { textAt } from "../../permissions/sandbox/disk.js";
+import { entryAt, textAt } from "../../permissions/sandbox/disk.js";
 import type { GitPlace } from "../../system/git.js";
 import { git, orNone } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
@@ -47,7 +47,7 @@ export const removeFiles = (path: string) => rmSync(path, { recursive: true, for
 
 /** For an agent's files, which may be all of node_modules. `rm` is several times as quick as Node, and spares the server. */
 export async function removeTree(path: string): Promise<void> {
-  if (!existsSync(path)) return;
+  if (!entryAt(path)) return;
   const run = (program: string, ...flags: string[]) => promisify(execFile)(program, [...flags, path]);
   await run("rm", "-rf").catch(async () => {
     // Go's module cache, and some builds, leave folders that cannot be written.

@@ -47,10 +47,16 @@ export function noteMade(worktree: Worktree, entries: PathStatus[]): void {
   writeFileSync(madeFile(worktree), JSON.stringify(entries.map(({ path }) => [path, stampOf(worktree, path)])));
 }
 
+function readMade(worktree: Worktree): [path: string, stamp: string][] {
+  const file = madeFile(worktree);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
+}
+
+export const madePaths = (worktree: Worktree) => readMade(worktree).map(([path]) => path);
+
 /** The entries that are the agent's doing. */
 export function agentsOwn(worktree: Worktree, entries: PathStatus[]): PathStatus[] {
-  const file = madeFile(worktree);
-  const made = new Map<string, string>(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []);
+  const made = new Map(readMade(worktree));
   return entries.filter(({ path }) => !made.has(path) || made.get(path) !== stampOf(worktree, path));
 }
 

@@ -114,7 +114,7 @@ export class Work {
     return this.worktrees.inTurn(uuid, async (agent) => {
       const target = this.#targetOf(agent);
       const { conflicts, base } = await this.#alone(agent, env, (checkout) =>
-        beginMerge(checkout, target, this.#messageFor(agent)),
+        beginMerge(checkout, { target, message: this.#messageFor(agent), dataDir: agent.dataDir }),
       );
       this.worktrees.update(uuid, {
         base,

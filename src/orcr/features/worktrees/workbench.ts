@@ -11,12 +11,15 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { cp, mkdtemp, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
 import { git } from "../../system/git.js";
 import type { Checkout } from "./checkout.js";
+import { handMade } from "./ignored.js";
+import { isBelow } from "./paths.js";
 import { gitDirOf, notesOf, readHead, refOf, removeFiles, repositoryOf } from "./places.js";
+import { copyTree, folderToKeep, Shelf } from "./shelf.js";
 import type { PathStatus } from "./status.js";
 import { agentsOwn, readStatus } from "./status.js";
 
@@ -39,9 +42,6 @@ function mirror(from: string, to: string): void {
   renameSync(copy, to);
 }
 
-const isBelow = (path: string, folders: Set<string>): boolean =>
-  path.includes("/") && (folders.has(dirname(path)) || isBelow(dirname(path), folders));
-
 /** As `Promise.all`, but a failure waits for the rest, so that nothing is still at work on the bench afterwards. */
 export const allEnded = <Steps extends unknown[] | []>(steps: Steps) =>
   Promise.allSettled(steps).then(() => Promise.all(steps));
@@ -55,10 +55,13 @@ export type WorkSnapshot = Awaited<ReturnType<Workbench["snapshot"]>>;
 export class Workbench {
   readonly gitDir: string;
   readonly #saved: string;
+  /** The ignored files that the check must not see. */
+  readonly hidden: Shelf;
 
   constructor(readonly checkout: Checkout) {
     this.gitDir = join(notesOf(checkout.worktree), "git");
     this.#saved = join(this.gitDir, "saved");
+    this.hidden = new Shelf(checkout.worktree.folder, join(this.#saved, "hidden"));
   }
 
   git(args: string[], input?: string): Promise<string> {
@@ -89,7 +92,13 @@ export class Workbench {
     const isRebasing = UNFINISHED.some((name) => existsSync(join(theirs, name)));
     // The set-up command may have changed a tracked file, such as a lock file, and that is no part of the work.
     const isClean = !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
-    return { commit, head, own, isRebasing, isClean };
+    return { commit, head, own, isRebasing, isClean, ignored: handMade(worktree, entries) };
+  }
+
+  /** Leaves the files of the snapshot, less those that a landing could not vouch for. `restore` undoes it. */
+  async clear({ commit, isClean, ignored }: WorkSnapshot): Promise<void> {
+    await this.hidden.take(ignored);
+    if (!isClean) await this.switchTo(commit);
   }
 
   /** Commits what is staged here, and gives the commit. */
@@ -123,8 +132,10 @@ export class Workbench {
   }
 
   /** Points the agent's branch at `commit`, and its `HEAD` at that branch unless it has moved on from `commit`. */
-  async handOver(commit: string): Promise<void> {
+  async handOver(commit: string, dataDir: string): Promise<void> {
     const { worktree, env } = this.checkout;
+    await this.hidden.putBack({ replace: false });
+    await this.hidden.keepIn(dataDir);
     await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", refOf(worktree), commit]);
     const theirs = join(gitDirOf(worktree), "HEAD");
     if (readHead(worktree) !== commit) return;
@@ -140,13 +151,8 @@ export class Workbench {
       ({ kind, path }) => kind !== "ignored" && existsSync(join(worktree.folder, path)),
     );
     if (changed.length === 0) return;
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    // A new folder, so that no link that the agent made can lead the copies elsewhere.
-    const kept = await mkdtemp(join(dataDir, "changed-while-landing-"));
-    // A folder is a repository inside the worktree, which may hold pipes and sockets.
-    const filter = (path: string) => !lstatSync(path).isFIFO() && !lstatSync(path).isSocket();
-    for (const { path } of changed)
-      await cp(join(worktree.folder, path), join(kept, path), { recursive: true, verbatimSymlinks: true, filter });
+    const kept = await folderToKeep(dataDir, "changed-while-landing-");
+    for (const { path } of changed) await copyTree(join(worktree.folder, path), join(kept, path));
   }
 
   /** Puts back the files of the snapshot and the agent's own state, less what a check has left lying about. */
@@ -157,6 +163,7 @@ export class Workbench {
     for (const { kind, path } of agentsOwn(worktree, entries)) {
       if (kind === "untracked") await rm(join(worktree.folder, path), { recursive: true, force: true });
     }
+    await this.hidden.putBack({ replace: true });
     for (const name of STATE) mirror(join(this.#saved, name), join(gitDirOf(worktree), name));
   }
 

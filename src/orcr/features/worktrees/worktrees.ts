@@ -90,7 +90,7 @@ export class Worktrees {
         await Promise.all([endStrays(agent.worktree), awaitFinishing(agent.worktree)]);
         await this.use(agent, process.env, async (checkout) => {
           await new Workbench(checkout).keepChanges(agent.dataDir);
-          await settleLanding(checkout, (landed) => this.recordLanding(uuid, landed));
+          await settleLanding(checkout, agent.dataDir, (landed) => this.recordLanding(uuid, landed));
         });
       }
       return work(this.get(uuid));

@@ -1,0 +1,67 @@
+// Files that are in a worktree and in no commit: the ignored ones, and what set-up made.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tell } from "../support/governance.js";
+import { eventually } from "../support/home.js";
+import { homeWithRepository } from "../support/repository.js";
+
+const land = (home, target, options = {}) => home.call("worktree.land", { target, ...options });
+const withSetup = (setup) => homeWithRepository((cwd) => ({ projects: { [cwd]: { setup } } }));
+
+test("the check does not see ignored files that the agent made, which would not land", async () => {
+  const home = await homeWithRepository();
+  home.commit({ ".gitignore": "lib/\nbuild/\n*.gen\n" });
+  const files = ["a.gen", "src/build/b.js", "src/lib/c.js"];
+  const agent = await home.worked(
+    "a",
+    `mkdir -p src/lib src/build; echo mine | tee ${files.join(" ")}; touch src/main.js`,
+  );
+  for (const file of files) {
+    await expect(land(home, "a", { check: `cat ${file}` })).rejects.toMatchObject({
+      details: { reason: "check_failed", ignored: ["a.gen", "src/build/", "src/lib/"] },
+      message: expect.stringMatching(/a\.gen, src\/build\/, src\/lib\/.*git add -f/s),
+    });
+  }
+  await land(home, "a", { check: "mkdir src/lib; echo check | tee a.gen src/lib/c.js", dryRun: true });
+  expect(files.map((file) => home.read(file, agent.worktree))).toEqual(["mine\n", "mine\n", "mine\n"]);
+
+  await tell(home, "a", "@run git add -f src/lib");
+  await land(home, "a", { check: "cat src/lib/c.js" });
+  const [kept] = readdirSync(agent.data_dir).filter((name) => name.startsWith("ignored-"));
+  expect([home.read("src/lib/c.js"), home.read("src/build/b.js", join(agent.data_dir, kept))]).toEqual([
+    "mine\n",
+    "mine\n",
+  ]);
+});
+
+test("the check has what was copied in and set up, and the agent's dependencies, caches and build output", async () => {
+  const home = await withSetup("mkdir deps; touch deps/a");
+  home.commit({
+    ".gitignore": ".env\ndeps/\nnode_modules/\ndist/\n.cache/\nscratch/\n",
+    ".worktreeinclude": ".env\n",
+    "app/package.json": "{}",
+  });
+  home.write(".env", "key");
+  const made = "deps/b app/node_modules/c app/dist/d .cache/e scratch/CACHEDIR.TAG";
+  await home.worked("a", `mkdir app/node_modules app/dist .cache scratch; touch work ${made}; echo more >> .env`);
+  home.commit({ "later.txt": "x" });
+  expect(await land(home, "a", { check: `cat .env deps/a ${made}` })).toMatchObject({ changed: true });
+});
+
+test("ignored files come back after a server that dies in the check, and follow no link that the check made", async () => {
+  const home = await homeWithRepository();
+  home.commit({ ".gitignore": "*.log\n/notes\n!/notes/\n" });
+  home.write("outside/other", "", home.base);
+  const agent = await home.worked("a", "mkdir notes; echo mine > notes/a.log; touch work");
+  const check = `rm -r notes; ln -s '${home.base}/outside' notes; touch begun; sleep 600`;
+  const landing = home.start(["worktree", "land", "a", "--check", check]);
+  await eventually(() => expect(existsSync(join(agent.worktree, "begun"))).toBe(true));
+  landing.child.kill("SIGKILL");
+  await home.killServer();
+  await home.json("worktree", "diff", "a");
+  expect([home.read("notes/a.log", agent.worktree), readdirSync(join(home.base, "outside"))]).toEqual([
+    "mine\n",
+    ["other"],
+  ]);
+});
