@@ -65,3 +65,45 @@ test("ignored files come back after a server that dies in the check, and follow 
     ["other"],
   ]);
 });
+
+test("a landing that fails keeps the uncommitted files whose names the branch has taken", async () => {
+  const home = await withSetup("mkdir -p deps/x; echo made | tee stray deps/x/a deps/b made.log");
+  home.commit({ ".gitignore": "*.log\ndeps/\n.cache/\n" });
+  const agent = await home.worked("a", "mkdir .cache logs; echo made | tee a.log .cache/c logs/d.log; touch work");
+  const theirs = ["a.log", "made.log", "stray", "deps/x/a", ".cache", "logs"];
+  for (const name of theirs) home.write(name, "theirs\n");
+  home.git("add", "--force", ...theirs);
+  home.git("commit", "--quiet", "-m", "theirs");
+  const mine = ["a.log", "made.log", "stray", "deps/x/a", "deps/b", ".cache/c", "logs/d.log"];
+  const check = `cat ${theirs.join(" ")} deps/b | uniq; false`;
+  await expect(land(home, "a", { check })).rejects.toMatchObject({ details: { output: "theirs\nmade" } });
+  expect(mine.map((name) => home.read(name, agent.worktree))).toEqual(mine.map(() => "made\n"));
+  expect((await home.call("worktree.diff", { target: "a" })).files).toMatchObject([{ path: "work" }]);
+});
+
+test("a rebase keeps the files that the agent committed and then took out of git", async () => {
+  const home = await withSetup("mkdir deps; echo made > deps/a");
+  home.commit({ ".gitignore": "deps/\n" });
+  await home.worked(
+    "a",
+    "git add -f deps; git commit -qm in; git rm -qr --cached deps; git commit -qm out; touch work",
+  );
+  home.commit({ "later.txt": "x" });
+  expect(await land(home, "a", { check: "cat deps/a" })).toMatchObject({ check_output: "made" });
+});
+
+test("a merge that goes back to the agent keeps a copy of an ignored file that it replaces", async () => {
+  const home = await homeWithRepository();
+  const check = `test -f go || { touch begun; until test -f '${home.cwd}/go'; do sleep 0.05; done; false; }`;
+  await home.call("task.add", { name: "t", prompt: "@run test -f work || echo mine | tee work a.log b.log", check });
+  const agent = await eventually(() => home.get("t"));
+  await eventually(() => expect(existsSync(join(agent.worktree, "begun"))).toBe(true));
+  home.write("a.log", "theirs\n");
+  home.git("add", "--force", "a.log");
+  home.git("commit", "--quiet", "-m", "theirs");
+  home.commit({ go: "" });
+  await home.json("task", "wait", "t");
+  const [kept] = readdirSync(agent.data_dir).filter((name) => name.startsWith("ignored-"));
+  expect([home.read("a.log", agent.worktree), home.read("b.log", agent.worktree)]).toEqual(["theirs\n", "mine\n"]);
+  expect(home.read("a.log", join(agent.data_dir, kept))).toBe("mine\n");
+});

@@ -161,7 +161,7 @@ export async function land(
     for (let round = 1; round <= ROUNDS; round++) {
       await bench.clear(work);
       const { commit: tip } = round === 1 ? start : await tipOf(checkout, target);
-      const commit = await rebase(bench, snapshot, tip, request);
+      const commit = await rebase(bench, work, tip, request);
       const checkOutput = await runCheck(bench, work, request);
       signal.throwIfAborted();
       const passed = { target, commit, from: tip, at: Date.now() };
@@ -221,8 +221,8 @@ export async function beginMerge(
   // With nothing to merge, the failed try is not committed, and so never lands as a commit of its own.
   if (await isAncestor(repositoryOf(worktree, env), base, snapshot)) return { conflicts: [], base };
   note(worktree, { snapshot });
-  await bench.switchTo(snapshot);
-  const conflicts = await mergeIn(bench, base);
+  await bench.clear({ ...work, commit: snapshot, isClean: false });
+  const conflicts = await bench.sparing(work, [base], () => mergeIn(bench, base));
   bench.publish();
   await bench.handOver(snapshot, dataDir);
   rmSync(journalOf(worktree));

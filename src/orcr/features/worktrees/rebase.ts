@@ -5,9 +5,15 @@ import type { GitPlace } from "../../system/git.js";
 import { git, itemsOf, orNone } from "../../system/git.js";
 import { isAncestor, repositoryOf } from "./places.js";
 import { startAgainst } from "./start.js";
-import type { Workbench } from "./workbench.js";
+import type { Workbench, WorkSnapshot } from "./workbench.js";
 
 const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
+
+interface Destination {
+  target: string;
+  /** For work that is squashed. */
+  message: string;
+}
 
 export const conflictIn = (files: string[], what: string) =>
   stateConflict("conflict", `${what}: ${files.join(", ")}`, { files });
@@ -66,29 +72,8 @@ export async function mergeableTip(bench: Workbench, tip: string): Promise<strin
   return (await bench.git(args, "Leave out the commits that the base branch lacks\n")).trim();
 }
 
-/** Leaves the result checked out, and gives its commit. It is `tip` itself if the work adds nothing. */
-export async function rebase(
-  bench: Workbench,
-  work: string,
-  tip: string,
-  { target, message }: { target: string; message: string },
-): Promise<string> {
-  const { worktree, env } = bench.checkout;
-  const place = repositoryOf(worktree, env);
-  const commits = await ownCommits(place, work, [tip, worktree.base]);
-  const { base } = worktree;
-  if (work !== base && !commits.some((line) => line.includes(base))) {
-    const { fate } = await startAgainst(place, worktree, work, tip);
-    if (fate === "dropped") throw startDropped(base, target);
-    if (fate === "amended") return rebase(bench, await bench.squashOn(base, message), tip, { target, message });
-  }
-  const from = commits[0]?.[1] ?? work;
-  if (commits.every((line) => line.length === 2)) {
-    if (from === tip) return work;
-    if ((await bench.git([...REBASE, "--onto", tip, from]).catch(orNone)) !== undefined) return bench.head;
-  }
-  // A rebase would forget how a merge settled its conflicts. It also stops at one that a later commit undid, and at a
-  // file that the set-up command made and the branch now has.
+/** A rebase would forget how a merge settled its conflicts. It also stops at one that a later commit undid. */
+async function squash(bench: Workbench, work: string, tip: string, { target, message }: Destination): Promise<string> {
   await bench.switchTo(await mergeableTip(bench, tip));
   const files = await mergeIn(bench, work);
   if (files.length > 0) throw conflictIn(files, `The work conflicts with ${target}`);
@@ -96,4 +81,31 @@ export async function rebase(
   const result = isSame ? tip : await bench.commit([tip], message);
   await bench.switchTo(result);
   return result;
+}
+
+/** Leaves the result checked out, and gives its commit. It is `tip` itself if the work adds nothing. */
+export async function rebase(
+  bench: Workbench,
+  snapshot: WorkSnapshot,
+  tip: string,
+  onto: Destination,
+): Promise<string> {
+  const { worktree, env } = bench.checkout;
+  const { base } = worktree;
+  const { commit: work } = snapshot;
+  const place = repositoryOf(worktree, env);
+  const commits = await ownCommits(place, work, [tip, base]);
+  if (work !== base && !commits.some((line) => line.includes(base))) {
+    const { fate } = await startAgainst(place, worktree, work, tip);
+    if (fate === "dropped") throw startDropped(base, onto.target);
+    if (fate === "amended")
+      return rebase(bench, { ...snapshot, commit: await bench.squashOn(base, onto.message) }, tip, onto);
+  }
+  const from = commits[0]?.[1] ?? work;
+  const isLinear = commits.every((line) => line.length === 2);
+  if (isLinear && from === tip) return work;
+  return bench.sparing(snapshot, [tip, ...(isLinear ? commits.map(([commit = ""]) => commit) : [])], async () => {
+    const isRebased = isLinear && (await bench.git([...REBASE, "--onto", tip, from]).catch(orNone)) !== undefined;
+    return isRebased ? bench.head : squash(bench, work, tip, onto);
+  });
 }

@@ -17,6 +17,7 @@ import { stateConflict } from "../../contract/errors.js";
 import { git } from "../../system/git.js";
 import type { Checkout } from "./checkout.js";
 import { handMade } from "./ignored.js";
+import { inTheWay, pathsTouched } from "./in-the-way.js";
 import { isBelow } from "./paths.js";
 import { gitDirOf, notesOf, readHead, refOf, removeFiles, repositoryOf } from "./places.js";
 import { copyTree, folderToKeep, Shelf } from "./shelf.js";
@@ -57,11 +58,14 @@ export class Workbench {
   readonly #saved: string;
   /** The ignored files that the check must not see. */
   readonly hidden: Shelf;
+  /** The other uncommitted files, whose names a commit has taken. */
+  readonly #displaced: Shelf;
 
   constructor(readonly checkout: Checkout) {
     this.gitDir = join(notesOf(checkout.worktree), "git");
     this.#saved = join(this.gitDir, "saved");
     this.hidden = new Shelf(checkout.worktree.folder, join(this.#saved, "hidden"));
+    this.#displaced = new Shelf(checkout.worktree.folder, join(this.#saved, "displaced"));
   }
 
   git(args: string[], input?: string): Promise<string> {
@@ -92,13 +96,32 @@ export class Workbench {
     const isRebasing = UNFINISHED.some((name) => existsSync(join(theirs, name)));
     // The set-up command may have changed a tracked file, such as a lock file, and that is no part of the work.
     const isClean = !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
-    return { commit, head, own, isRebasing, isClean, ignored: handMade(worktree, entries) };
+    const ignored = handMade(worktree, entries);
+    const placed = new Set([...ignored, ...own.map(({ path }) => path)]);
+    const loose = entries.flatMap(({ kind, path }) =>
+      ["ignored", "untracked"].includes(kind) && !placed.has(path) ? path : [],
+    );
+    return { commit, head, own, isRebasing, isClean, ignored, loose };
   }
 
   /** Leaves the files of the snapshot, less those that a landing could not vouch for. `restore` undoes it. */
   async clear({ commit, isClean, ignored }: WorkSnapshot): Promise<void> {
     await this.hidden.take(ignored);
     if (!isClean) await this.switchTo(commit);
+  }
+
+  /** Runs `change`, which checks out `commits` or mixtures of them, with the files that it would overwrite put aside. */
+  async sparing<Result>(
+    { commit, loose }: WorkSnapshot,
+    commits: string[],
+    change: () => Promise<Result>,
+  ): Promise<Result> {
+    if (loose.length === 0) return change();
+    const touched = await pathsTouched(this.checkout, commit, commits);
+    await this.#displaced.take(inTheWay(this.checkout.worktree.folder, loose, touched));
+    const result = await change();
+    await this.#displaced.putBack({ replace: false });
+    return result;
   }
 
   /** Commits what is staged here, and gives the commit. */
@@ -163,7 +186,7 @@ export class Workbench {
     for (const { kind, path } of agentsOwn(worktree, entries)) {
       if (kind === "untracked") await rm(join(worktree.folder, path), { recursive: true, force: true });
     }
-    await this.hidden.putBack({ replace: true });
+    for (const shelf of [this.#displaced, this.hidden]) await shelf.putBack({ replace: true });
     for (const name of STATE) mirror(join(this.#saved, name), join(gitDirOf(worktree), name));
   }
 
