@@ -107,3 +107,79 @@ test("a merge that goes back to the agent keeps a copy of an ignored file that i
   expect([home.read("a.log", agent.worktree), home.read("b.log", agent.worktree)]).toEqual(["theirs\n", "mine\n"]);
   expect(home.read("a.log", join(agent.data_dir, kept))).toBe("mine\n");
 });
+
+const LOCKS = "echo set-up >> lock; rm old; echo made > stray";
+
+test("what set-up did to tracked files is there for the check and after it, unless the branch changes them", async () => {
+  const home = await withSetup(LOCKS);
+  home.commit({ lock: "base\n", old: "" });
+  const agent = await home.worked("a", "touch work");
+  const state = () => [home.git("-C", agent.worktree, "status", "--porcelain"), home.read("lock", agent.worktree)];
+  const before = state();
+  const check = "cat lock; test -f old && echo old; echo check >> lock; false";
+  for (const [later, output] of [
+    [{ "later.txt": "x" }, "base\nset-up"],
+    [{ lock: "theirs\n", old: "x" }, "theirs\nold"],
+  ]) {
+    home.commit(later);
+    await expect(land(home, "a", { check })).rejects.toMatchObject({ details: { output } });
+    expect(state()).toEqual(before);
+  }
+  await land(home, "a");
+  expect(home.git("show", "--name-only", "--format=")).toBe("work");
+});
+
+test.each([
+  ["stages", "git add -A; touch work"],
+  ["commits", "touch work; git add -A; git commit -qm all"],
+  ["stashes", "git stash -q; git stash pop -q; touch work"],
+])("set-up's changes are not the work of an agent that %s them", async (_, line) => {
+  const home = await withSetup(LOCKS);
+  home.commit({ lock: "base\n", old: "" });
+  await home.worked("a", line);
+  const tip = home.commit({ "later.txt": "x" });
+  expect((await home.call("worktree.diff", { target: "a" })).files).toMatchObject([{ path: "work" }]);
+  await land(home, "a", { check: "grep set-up lock && cat stray" });
+  expect(home.git("log", "--name-only", "--format=", `${tip}..`)).toBe("work");
+});
+
+test("a file that set-up changed lands once the agent changes it too, and the branch's own copy of it stays", async () => {
+  const home = await withSetup("grep -q set-up lock || echo set-up >> lock");
+  home.commit({ lock: "base\n" });
+  await home.worked("edits", "echo mine >> lock");
+  const merges = await home.worked("merges", "touch work; git add -A; git commit -qm all");
+  expect((await home.call("worktree.diff", { target: "edits" })).patch).toContain("+set-up\n+mine\n");
+  home.commit({ lock: "base\nset-up\n" });
+  home.git("-C", merges.worktree, "merge", "--quiet", "--no-edit", "main");
+  await land(home, "merges");
+  expect(home.git("show", "--name-only", "--format=")).toBe("work");
+});
+
+test("an agent that only stages or commits set-up's changes has changed nothing", async () => {
+  const home = await withSetup(LOCKS);
+  home.commit({ lock: "base\n", old: "" });
+  for (const [name, line] of Object.entries({ stages: "git add -A", commits: "git add -A; git commit -qm all" })) {
+    await home.worked(name, line);
+    expect(await land(home, name, { check: "grep set-up lock && cat stray" })).toMatchObject({ changed: false });
+  }
+});
+
+test("set-up's changes outlast a merge that goes back to the agent, and still do not land", async () => {
+  const home = await withSetup(LOCKS);
+  home.commit({ lock: "base\n", old: "" });
+  const check = `test -f go && grep set-up lock || { touch begun; until test -f '${home.cwd}/go'; do sleep 0.05; done; false; }`;
+  await home.call("task.add", {
+    name: "t",
+    prompt: "@run cp lock seen; git add -A; git commit -qm all",
+    check,
+    land: true,
+  });
+  const { worktree } = await eventually(() => home.get("t"));
+  await eventually(() => expect(existsSync(join(worktree, "begun"))).toBe(true));
+  const tip = home.commit({ go: "" });
+  await home.json("task", "wait", "t");
+  expect([home.git("log", "--name-only", "--format=", `${tip}..`), home.read("seen")]).toEqual([
+    "seen",
+    "base\nset-up\n",
+  ]);
+});

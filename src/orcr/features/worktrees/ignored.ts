@@ -4,8 +4,9 @@ import { basename, dirname, join } from "node:path";
 import { entriesIn, entryAt } from "../../permissions/sandbox/disk.js";
 import { isPlaceholder } from "../../permissions/sandbox/placeholders.js";
 import type { Worktree } from "../agents/record.js";
+import { madePaths } from "./made.js";
 import { bare, foldersAbove, isBelow } from "./paths.js";
-import { madePaths, type PathStatus } from "./status.js";
+import type { PathStatus } from "./status.js";
 
 /** Without its `.gitignore`, the rest of a folder would look like a check's litter. */
 const TOOLS_FILE = /^\.gitignore$|^\.pnp\.|^\.\w+cache$|\.(tsbuildinfo|pyc|class|o|a|so|dylib|node)$/;

@@ -10,8 +10,9 @@ import { git, itemsOf, orNone } from "../../system/git.js";
 import type { Worktree } from "../agents/record.js";
 import type { Checkout } from "./checkout.js";
 import { commandFailed } from "./checkout.js";
+import { noteMade } from "./made.js";
 import { gitDirOf, notesOf, readRef, refOf, repositoryOf } from "./places.js";
-import { noteMade, readStatus } from "./status.js";
+import { readStatus } from "./status.js";
 import { readSubmodules } from "./submodules.js";
 
 const INCLUDE_FILE = ".worktreeinclude";

@@ -102,8 +102,8 @@ export async function rebase(
       return rebase(bench, { ...snapshot, commit: await bench.squashOn(base, onto.message) }, tip, onto);
   }
   const from = commits[0]?.[1] ?? work;
-  const isLinear = commits.every((line) => line.length === 2);
-  if (isLinear && from === tip) return work;
+  const isLinear = !snapshot.mustSquash && commits.every((line) => line.length === 2);
+  if (isLinear && from === tip) return bench.sparing(snapshot, [], async () => work);
   return bench.sparing(snapshot, [tip, ...(isLinear ? commits.map(([commit = ""]) => commit) : [])], async () => {
     const isRebased = isLinear && (await bench.git([...REBASE, "--onto", tip, from]).catch(orNone)) !== undefined;
     return isRebased ? bench.head : squash(bench, work, tip, onto);

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { allEntriesIn, entryAt } from "../../permissions/sandbox/disk.js";
 import { shellWord } from "../../system/executable.js";
 import type { Checkout } from "./checkout.js";
-import { agentsOwn, type PathStatus } from "./status.js";
+import { agentsOwn } from "./made.js";
+import type { PathStatus } from "./status.js";
 
 /** Run in each submodule that is checked out. It names that one, or one inside it that is not and yet has files. */
 const SUBMODULE_WORK = `

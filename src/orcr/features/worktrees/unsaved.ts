@@ -3,8 +3,9 @@
 import type { GitPlace } from "../../system/git.js";
 import { git } from "../../system/git.js";
 import type { Checkout } from "./checkout.js";
+import { agentsOwn } from "./made.js";
 import { readRef, refOf, repositoryOf } from "./places.js";
-import { agentsOwn, innerRepository, readStatus } from "./status.js";
+import { innerRepository, readStatus } from "./status.js";
 import { submoduleWork } from "./submodules.js";
 
 /** Whether these commits have any that only agents' branches do. Another agent's may be the next to go. */

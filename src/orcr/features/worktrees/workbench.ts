@@ -18,11 +18,14 @@ import { git } from "../../system/git.js";
 import type { Checkout } from "./checkout.js";
 import { handMade } from "./ignored.js";
 import { inTheWay, pathsTouched } from "./in-the-way.js";
+import { agentsOwn, isTracked, setUpChanges } from "./made.js";
+import { Overlay } from "./overlay.js";
 import { isBelow } from "./paths.js";
 import { gitDirOf, notesOf, readHead, refOf, removeFiles, repositoryOf } from "./places.js";
 import { copyTree, folderToKeep, Shelf } from "./shelf.js";
 import type { PathStatus } from "./status.js";
-import { agentsOwn, readStatus } from "./status.js";
+import { readStatus } from "./status.js";
+import { withoutSetUp } from "./without-set-up.js";
 
 /** What git also looks for in a worktree's own git folder. */
 const SHARED = /^(git-crypt|modules|info|config\.worktree|sharedindex\..*)$/;
@@ -60,12 +63,14 @@ export class Workbench {
   readonly hidden: Shelf;
   /** The other uncommitted files, whose names a commit has taken. */
   readonly #displaced: Shelf;
+  readonly #overlay: Overlay;
 
   constructor(readonly checkout: Checkout) {
     this.gitDir = join(notesOf(checkout.worktree), "git");
     this.#saved = join(this.gitDir, "saved");
     this.hidden = new Shelf(checkout.worktree.folder, join(this.#saved, "hidden"));
     this.#displaced = new Shelf(checkout.worktree.folder, join(this.#saved, "displaced"));
+    this.#overlay = new Overlay(checkout.worktree.folder, join(this.#saved, "set-up"));
   }
 
   git(args: string[], input?: string): Promise<string> {
@@ -91,36 +96,41 @@ export class Workbench {
     const own = agentsOwn(worktree, entries).filter(({ kind }) => kind !== "ignored");
     const mergeHead = join(this.#saved, "MERGE_HEAD");
     const merged = existsSync(mergeHead) ? (readFileSync(mergeHead, "utf8").match(/^[0-9a-f]+$/gm) ?? []) : [];
-    const commit = own.length + merged.length > 0 ? await this.#commitAll(own, [head, ...merged], message) : head;
+    const parents = [head, ...merged];
+    const all = own.length + merged.length > 0 ? await this.#commitAll(own, parents, message) : head;
+    const setUp = setUpChanges(worktree);
+    const { commit, mustSquash } = await withoutSetUp(this, all, { setUp, entries, parents, message });
     this.#point(commit);
     const isRebasing = UNFINISHED.some((name) => existsSync(join(theirs, name)));
-    // The set-up command may have changed a tracked file, such as a lock file, and that is no part of the work.
-    const isClean = !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
+    const overlaid = setUp.filter(isTracked).map(({ path }) => path);
+    const isClean = overlaid.length === 0 && !entries.some((entry) => entry.kind === "changed" && !own.includes(entry));
     const ignored = handMade(worktree, entries);
     const placed = new Set([...ignored, ...own.map(({ path }) => path)]);
-    const loose = entries.flatMap(({ kind, path }) =>
-      ["ignored", "untracked"].includes(kind) && !placed.has(path) ? path : [],
+    const loose = [...entries, ...setUp].flatMap((entry) =>
+      isTracked(entry) || placed.has(entry.path) ? [] : entry.path,
     );
-    return { commit, head, own, isRebasing, isClean, ignored, loose };
+    return { commit, head, own, isRebasing, isClean, mustSquash, overlaid, ignored, loose };
   }
 
   /** Leaves the files of the snapshot, less those that a landing could not vouch for. `restore` undoes it. */
-  async clear({ commit, isClean, ignored }: WorkSnapshot): Promise<void> {
+  async clear({ commit, isClean, ignored, overlaid }: WorkSnapshot): Promise<void> {
+    await this.#overlay.save(overlaid);
     await this.hidden.take(ignored);
     if (!isClean) await this.switchTo(commit);
   }
 
-  /** Runs `change`, which checks out `commits` or mixtures of them, with the files that it would overwrite put aside. */
-  async sparing<Result>(
-    { commit, loose }: WorkSnapshot,
-    commits: string[],
-    change: () => Promise<Result>,
-  ): Promise<Result> {
-    if (loose.length === 0) return change();
-    const touched = await pathsTouched(this.checkout, commit, commits);
+  /**
+   * Runs `change`, which checks out `commits` or mixtures of them, with the files that it would overwrite put aside.
+   * Then it brings back those, and set-up's changes, wherever there is room.
+   */
+  async sparing<Result>(work: WorkSnapshot, commits: string[], change: () => Promise<Result>): Promise<Result> {
+    const { commit, loose, overlaid } = work;
+    const mayClash = commits.length > 0 && loose.length + overlaid.length > 0;
+    const touched = mayClash ? await pathsTouched(this.checkout, commit, commits) : new Set<string>();
     await this.#displaced.take(inTheWay(this.checkout.worktree.folder, loose, touched));
     const result = await change();
     await this.#displaced.putBack({ replace: false });
+    await this.#overlay.apply(touched);
     return result;
   }
 
@@ -182,6 +192,7 @@ export class Workbench {
   async restore(snapshot: string): Promise<void> {
     const { worktree } = this.checkout;
     await this.switchTo(snapshot);
+    await this.#overlay.apply();
     const { entries } = await readStatus(this.checkout, this.gitDir);
     for (const { kind, path } of agentsOwn(worktree, entries)) {
       if (kind === "untracked") await rm(join(worktree.folder, path), { recursive: true, force: true });
