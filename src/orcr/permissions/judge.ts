@@ -4,9 +4,11 @@ import type { ToolCall } from "../contract/tool-call.js";
 import { type AgentBounds, loadBounds } from "./bounds.js";
 import { decide, type Verdict } from "./decide.js";
 import { inspect } from "./inspect.js";
+import { allowsHost } from "./matching.js";
 import { type CompiledRule, compileRule, NO_RULES, type Rules } from "./rules.js";
 import { jsonAt, replaceFile } from "./sandbox/disk.js";
 import { filesOf, sandboxOfLaunch } from "./sandbox/policy.js";
+import { forgetHosts } from "./sandbox/reach.js";
 
 /** Decides a call as the disk now stands. With no rules, that is by the mode alone. */
 export const judge = (call: ToolCall, bounds: AgentBounds, rules: Rules = NO_RULES): Verdict =>
@@ -16,8 +18,10 @@ const backlogOf = (dir: string) => join(dir, "judged-alone");
 
 const rulesOf = (dir: string) => join(dir, "rules.json");
 
-/** Leaves the rules in force in the launch's folder, for the times when no server listens. */
+/** Leaves the rules in force in the launch's folder, for the times when no server listens, and revokes lost hosts. */
 export function leaveRules(dir: string, { allow, deny }: Rules): void {
+  const before = rulesLeftIn(dir).allow;
+  forgetHosts(sandboxOfLaunch(dir), (host) => allowsHost(before, host) && !allowsHost(allow, host));
   const lists = [allow, deny].map((rules) => rules.map(({ source }) => source));
   if (lists.flat().length > 0) replaceFile(rulesOf(dir), JSON.stringify(lists));
   else rmSync(rulesOf(dir), { force: true });

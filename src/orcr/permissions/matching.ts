@@ -7,6 +7,7 @@ import { covers, workingCommands } from "./covering.js";
 import type { InspectedCall, InspectedCommand } from "./inspect.js";
 import type { FileUse } from "./named-files.js";
 import type { CompiledRule, FileSet } from "./rules.js";
+import { coversHost, parseDestination } from "./sandbox/hosts.js";
 
 /** `outside` is a `maybe` about files, which the sandbox would settle by hiding them. */
 export type DenyMatch = CommandMatch | "outside";
@@ -39,13 +40,6 @@ export function hostOf({ host, url }: ToolCall): string | undefined {
     .replace(/\.(?=:|$)/, "");
 }
 
-/** A pattern with no port covers every port, and `*.example.com` every name under that one. */
-function coversHost(pattern: string, host: string): boolean {
-  const wanted = pattern.toLowerCase();
-  const name = /:\d+$/.test(wanted) ? host : host.replace(/:\d+$/, "");
-  return wanted.startsWith("*.") ? name.endsWith(wanted.slice(1)) : name === wanted;
-}
-
 function namesFiles(line: InspectedCommand, set: FileSet, meaning: Record<FileUse, DenyMatch>): DenyMatch {
   let denial: DenyMatch = line.namesMore ? "outside" : "no";
   for (const [path, uses] of line.files) {
@@ -62,7 +56,8 @@ function denies(rule: CompiledRule, call: InspectedCall, runs: (words: string[])
   if (!namesTool(rule, call) && !(rule.tool === "fetch" && rule.host && call.kind === "network")) return "no";
   if (rule.host) {
     const host = hostOf(call);
-    return host === undefined ? (call.url ? "maybe" : "no") : coversHost(rule.host, host) ? "yes" : "no";
+    if (host === undefined || !parseDestination(host)) return host || call.url ? "maybe" : "no";
+    return coversHost(rule.host, host) ? "yes" : "no";
   }
   const { words, files } = rule;
   const byCommand = !words ? "yes" : line ? runs(words) : "no";
@@ -126,3 +121,7 @@ export function allowedBy(call: InspectedCall, rules: CompiledRule[], bounds: Ag
   );
   return found.length > 0 && found.every(Boolean) ? [...new Set(found.map((rule) => rule?.name))].join("+") : undefined;
 }
+
+/** Whether an allow rule lets commands reach `name:port`. */
+export const allowsHost = (rules: CompiledRule[], host: string): boolean =>
+  rules.some((rule) => rule.tool === "network" && (rule.host === undefined || coversHost(rule.host, host)));

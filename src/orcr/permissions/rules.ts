@@ -6,6 +6,7 @@ import type { Config, PermissionRule } from "../system/config/schema.js";
 import { isWithin, realPath } from "../system/files.js";
 import { expandHome } from "../system/home.js";
 import { projectsOf } from "./projects.js";
+import type { SandboxRules } from "./sandbox/policy.js";
 import { literalWords } from "./shell.js";
 
 /** What a rule's `path` covers: all that matches `glob` under one of the roots, or the roots whole if it is empty. */
@@ -108,10 +109,10 @@ export function rulesFor(config: Pick<Config, "permissions" | "projects">, agent
   };
 }
 
-/** The files that deny rules keep from being read or changed, for the sandbox to hold. */
-export const deniedPaths = ({ deny }: Rules) =>
-  deny.flatMap(({ tool, command, files }) =>
-    files && !command && /^(read|edit|shell)$/.test(tool)
-      ? files.roots.map((root) => ({ access: tool === "edit" ? "edit" : "read", root, glob: files.glob }) as const)
-      : [],
-  );
+/** The files that deny rules keep from being read or changed, and the hosts that they close, for the sandbox to hold. */
+export const deniedPaths = ({ deny }: Rules): SandboxRules["denied"] =>
+  deny.flatMap(({ tool, command, files, host, name }): SandboxRules["denied"] => {
+    if (tool === "network" || (tool === "fetch" && host)) return [{ access: "network", host, rule: name }];
+    if (!files || command || !/^(read|edit|shell)$/.test(tool)) return [];
+    return files.roots.map((root) => ({ access: tool === "edit" ? "edit" : "read", root, glob: files.glob }));
+  });

@@ -34,7 +34,7 @@ export const isHiddenBy = (hide: string[], path: string, { cwd, env }: { cwd: st
 
 function patternsOf({ rules, folders: [cwd = "/"], places, mode }: Policy, access: DeniedPath["access"]): DeniedPath[] {
   const hidden = mode === "bypass" ? [] : rules.hide.map((pattern) => hiddenBy(pattern, cwd, places));
-  return [...rules.denied, ...hidden].filter((pattern) => pattern.access === access);
+  return [...rules.denied, ...hidden].filter((pattern): pattern is DeniedPath => pattern.access === access);
 }
 
 /** The owner's patterns that reach into `folder` and forbid reading, and a test of a path that need not exist. */

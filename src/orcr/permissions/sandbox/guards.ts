@@ -6,15 +6,15 @@ import { isWithin } from "../../system/files.js";
 import { isOpenAt, isReadable, type Layout, type Openings } from "./access.js";
 import type { Cover } from "./bubblewrap.js";
 import { disarmGitFolder, restoreLink, setAside } from "./disarm.js";
-import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, textAt, unique } from "./disk.js";
+import { entriesIn, entryAt, foldersAbove, jsonAt, replaceFile, unique } from "./disk.js";
 import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git-view.js";
 import { historyMounts } from "./history.js";
-import { listsAddress } from "./hosts.js";
 import { writableRoots } from "./layout.js";
 import { controlsIn, isRepositoryMarker } from "./never-written.js";
 import { setAsideNewSettings, startWatching } from "./new-settings.js";
 import { makePlaceholder, neededToStart, removePlaceholder } from "./placeholders.js";
-import { filesOf, listedHosts, type Policy } from "./policy.js";
+import { filesOf, type Policy } from "./policy.js";
+import { reachesAddress } from "./reach.js";
 import { findRepository, gitFoldersOf } from "./repository.js";
 
 interface Guards {
@@ -119,12 +119,11 @@ function disarmRepository(policy: Policy, marker: string, { links, openings = {}
   const own = findRepository(policy.folders[0] ?? "/")?.common;
   if (isWritable(marker) && folders.some((folder) => isForeign(folder) && !(own && isWithin(own, folder))))
     setAside(marker);
-  const approved = () => textAt(filesOf(policy.dir).hosts)?.split("\n") ?? [];
   for (const folder of folders)
     disarmGitFolder(folder, {
       top: dirname(marker),
       isOpen: (path) => isWritable(path) && !(path in links),
-      isReachable: (url) => listsAddress([...listedHosts(policy), ...approved()], url),
+      isReachable: (url) => reachesAddress(policy, url),
     });
 }
 

@@ -50,11 +50,17 @@ const names = (pattern: string, host: string) =>
 export const entriesFor = (network: string[], { host, port }: Destination): Destination[] =>
   entriesOf(network).filter((entry) => names(entry.host, host) && (entry.port ?? port) === port);
 
-/** Whether `network` lists the host of an `http` or `https` address. */
-export function listsAddress(network: string[], url: string): boolean {
+/** Whether a rule's `host` covers `name:port`, by the same spelling as an entry of `sandbox.network`. */
+export function coversHost(pattern: string, host: string): boolean {
+  const destination = parseDestination(host);
+  return destination !== undefined && entriesFor([pattern], destination).length > 0;
+}
+
+/** Where an `http` or `https` address leads. */
+export function destinationOf(url: string): Destination | undefined {
   const [, scheme, authority = ""] = /^(https?):\/\/([^/]+)/.exec(url) ?? [];
   const { host, port = scheme === "http" ? 80 : 443 } = parseDestination(authority) ?? {};
-  return host !== undefined && entriesFor(network, { host, port }).length > 0;
+  return host === undefined ? undefined : { host, port };
 }
 
 /** The machine's own ports that commands reach as if there were no sandbox, with or without a proxy. */

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { appendFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type AddressInfo, createServer, isIP, type Server, type Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import type { Decision } from "../../contract/tool-call.js";
@@ -12,6 +12,7 @@ import { joining } from "./holder.js";
 import { type Destination, entriesFor, isLocalAddress, localPorts, ownersPorts, spell } from "./hosts.js";
 import { filesOf, listedHosts, type Policy } from "./policy.js";
 import { connected, createProxy, HostRefused, splice } from "./proxy.js";
+import { clearedHosts, rememberHost, ruleAgainst } from "./reach.js";
 
 const LISTEN_INSIDE = fileURLToPath(new URL("./listen-inside.js", import.meta.url));
 /** Above the ports that Linux hands out by itself. */
@@ -102,7 +103,10 @@ export class Network {
   /** A name is looked up only once it is allowed, since the look-up itself tells a stranger something. */
   async #dial(destination: Required<Destination>): Promise<Socket> {
     const { host, port } = destination;
-    const entries = entriesFor(listedHosts(this.policy()), destination);
+    const policy = this.policy();
+    const rule = ruleAgainst(policy, destination);
+    if (rule) await this.#refuse(destination, rule);
+    const entries = entriesFor(listedHosts(policy), destination);
     if (entries.length === 0) await this.#clear(destination);
     const addresses = await lookup(host.replace(/^.*\.localhost$/, "localhost"), { all: true });
     const isLocal = addresses.some(({ address }) => isLocalAddress(address));
@@ -113,19 +117,32 @@ export class Network {
     return connected({ host, port, autoSelectFamily: true, lookup: (_host, _options, give) => give(null, addresses) });
   }
 
-  /** A yes lasts as long as the sandbox. */
+  /** A yes lasts as long as the sandbox, or until a rule that covers the host is removed. */
   async #clear(destination: Destination): Promise<void> {
     const name = spell(destination);
-    const approved = filesOf(this.policy().dir).hosts;
-    if (textAt(approved)?.split("\n").includes(name)) return;
-    if (!this.#answers.has(name)) {
-      if (this.#questions >= MAX_QUESTIONS) throw new HostRefused("Too many hosts already wait for an answer.");
-      this.#questions++;
-      const answer = this.askHost(name, this.#closing.signal).finally(() => this.#questions--);
-      this.#answers.set(name, answer);
-      if ((await answer).allow) appendFileSync(approved, `${name}\n`);
-    }
-    const decision = await this.#answers.get(name);
-    if (decision && !decision.allow) throw new HostRefused(`${name} is not in sandbox.network. ${decision.reason}`);
+    const { dir } = this.policy();
+    if (clearedHosts(dir).includes(name)) return;
+    const decision = await this.#ask(name);
+    if (!decision.allow) throw new HostRefused(`${name} is not in sandbox.network. ${decision.reason}`);
+    if (!clearedHosts(dir).includes(name)) rememberHost(dir, name);
+  }
+
+  /** The gate is asked only so that the trail has the refusal. */
+  async #refuse(destination: Destination, rule: string): Promise<never> {
+    const name = spell(destination);
+    await this.#ask(name, `${name} ${rule}`);
+    throw new HostRefused(`The owner's rule ${rule} forbids ${name}. Do not try another way.`);
+  }
+
+  /** Connections that come together share a question. Only a no is kept here, since a yes can be taken back. */
+  async #ask(name: string, key = name): Promise<Decision> {
+    const known = this.#answers.get(key);
+    if (known !== undefined) return known;
+    if (this.#questions >= MAX_QUESTIONS) throw new HostRefused("Too many hosts already wait for an answer.");
+    this.#questions++;
+    const answer = this.askHost(name, this.#closing.signal).finally(() => this.#questions--);
+    this.#answers.set(key, answer);
+    if ((await answer).allow) this.#answers.delete(key);
+    return answer;
   }
 }

@@ -8,11 +8,11 @@ import { entriesIn, entryAt, replaceFile, textAt } from "./disk.js";
 import { controlsToGuard, inspectGuards, lowerGuards, raiseGuards, watchSettings } from "./guards.js";
 import { HISTORY_VARIABLES, hideHistory, historyMounts, restoreCheckouts } from "./history.js";
 import { ensureHolder, hasProcesses } from "./holder.js";
-import { localPorts } from "./hosts.js";
 import { layOut } from "./layout.js";
 import { proxyPortOf } from "./network.js";
 import { stopWatching } from "./new-settings.js";
-import { filesOf, listedHosts, type Policy } from "./policy.js";
+import { filesOf, type Policy } from "./policy.js";
+import { openLocalPorts } from "./reach.js";
 import { findRepository } from "./repository.js";
 import { OPEN_PLAN, planScript } from "./scripts.js";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.js";
@@ -54,7 +54,7 @@ function makePlan(policy: Policy, holder: ProcessId | undefined): string {
   const start = withheld.length > 0 ? ["/usr/bin/env", ...withheld] : [];
   if (process.platform === "darwin") {
     const reachable = {
-      ports: [proxyPortOf(dir), ...localPorts(listedHosts(policy))],
+      ports: [proxyPortOf(dir), ...openLocalPorts(policy)],
       sockets: [files.tmp, files.door],
     };
     return planScript([...start, SANDBOX_EXEC, "-p", seatbeltProfile(layout, reachable)], variables);

@@ -16,12 +16,19 @@ export interface DeniedPath {
   glob: string;
 }
 
-/** The owner's part: `sandbox` in the configuration, and the paths of the deny rules. */
+/** What a deny rule keeps commands from reaching. With no `host`, that is every host. */
+export interface DeniedHost {
+  access: "network";
+  host?: string | undefined;
+  rule: string;
+}
+
+/** The owner's part: `sandbox` in the configuration, and the paths and hosts of the deny rules. */
 export interface SandboxRules {
   hide: string[];
   write: string[];
   network: string[];
-  denied: DeniedPath[];
+  denied: (DeniedPath | DeniedHost)[];
   /** The `state` of every configured program, which may hold its login. */
   logins?: string[];
   hide_env?: string[];
@@ -98,7 +105,8 @@ export const sandboxOfLaunch = (dir: string): string => sandboxDir(dirname(dirna
 export const listedHosts = ({ rules, hosts = [] }: Policy): string[] => [...rules.network, ...hosts];
 
 /** Whether there is anything to keep a command from. Under `bypass` that takes a deny rule with a path. */
-export const confines = ({ mode, rules }: Policy): boolean => mode !== "bypass" || rules.denied.length > 0;
+export const confines = ({ mode, rules }: Policy): boolean =>
+  mode !== "bypass" || rules.denied.some(({ access }) => access !== "network");
 
 /** What a sandbox keeps in its folder. Commands see only `tmp`, and the socket in `door`. */
 export const filesOf = (dir: string) => ({
@@ -122,7 +130,7 @@ export const filesOf = (dir: string) => ({
   history: join(dir, "history"),
   /** The commands' own stash, in a linked worktree. */
   stash: join(dir, "stash"),
-  /** The hosts that a person has allowed. */
+  /** The hosts that a person or a rule has allowed. */
   hosts: join(dir, "hosts"),
   proxyPort: join(dir, "proxy-port"),
 });
