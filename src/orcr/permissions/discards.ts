@@ -2,24 +2,25 @@
 import { existsSync } from "node:fs";
 import { isWithin, realPath } from "../system/files.js";
 import { type CommandLine, gitPartsOf, type Invocation, isOption, optionsIn } from "./invocations.js";
-import { type Route, spellings, TEMPORARY } from "./route.js";
+import { foldersAfter, type Route, spellings, TEMPORARY } from "./route.js";
 import type { ShellWord } from "./shell-words.js";
 
 interface Arguments {
   has(...options: string[]): boolean;
   operands: string[];
-  /** Whether the first operand is a file or a folder. */
-  namesFile(): boolean;
+  /** Whether the first operand is a file or a folder, or cannot be known before the command runs. */
+  mayNameFile(): boolean;
 }
 
 const GIT: Record<string, (args: Arguments) => boolean> = {
   reset: ({ has }) => has("--hard"),
   clean: ({ has }) => !has("-n", "--dry-run"),
   // `git checkout HEAD a.ts` and `git checkout src`, as against a change of branch.
-  checkout: ({ has, operands, namesFile }) =>
-    has("--", "-f", "--force") ||
-    operands.some((text) => /^(\.|:\/)|\*/.test(text)) ||
-    (!has("-b", "-B", "-t", "--track", "--orphan", "--detach") && (operands.length > 1 || namesFile())),
+  checkout: ({ has, operands, mayNameFile }) =>
+    has("--", "-f", "--force", "-p", "--patch", "--pathspec-from-file") ||
+    operands.some((text) => /^(\.|:\/)|[*?[]/.test(text)) ||
+    (!has("-b", "-B", "-t", "--track", "--orphan", "--detach") && (operands.length > 1 || mayNameFile())),
+  "checkout-index": ({ has }) => has("-f", "--force") && !has("--prefix"),
   restore: ({ has }) => has("-W", "--worktree") || !has("-S", "--staged"),
   switch: ({ has }) => has("-f", "--force", "--discard-changes"),
   stash: ({ operands: [verb] }) => verb === "drop" || verb === "clear",
@@ -31,15 +32,22 @@ const GIT: Record<string, (args: Arguments) => boolean> = {
 /** Where a word may point from any of `folders`. */
 const placesOf = (word: ShellWord, folders: string[]) => folders.flatMap((folder) => spellings(word, folder));
 
-function argumentsOf(words: ShellWord[], folders: string[] = []): Arguments {
+function argumentsOf(words: ShellWord[], folders: string[] = [], openEnded = false): Arguments {
   const options = new Set(optionsIn(words.map(({ text }) => text)));
   const operands = words.filter(({ text }) => !isOption(text));
   const [first] = operands;
   return {
     has: (...names) => names.some((name) => options.has(name)),
     operands: operands.map(({ text }) => text),
-    namesFile: () => first !== undefined && first.text !== "" && placesOf(first, folders).some(existsSync),
+    mayNameFile: () =>
+      openEnded || (first !== undefined && (first.expands || placesOf(first, folders).some(existsSync))),
   };
+}
+
+function discardingGit(args: ShellWord[], folders: string[], openEnded: boolean): string | undefined {
+  const { moves, verb: { text: verb = "" } = {}, rest } = gitPartsOf(args);
+  const where = foldersAfter(moves, folders);
+  return Object.hasOwn(GIT, verb) && GIT[verb]?.(argumentsOf(rest, where, openEnded)) ? `git ${verb}` : undefined;
 }
 
 function discardingPart(invocation: Invocation, folders: string[], isScratch: (word: ShellWord) => boolean) {
@@ -57,13 +65,12 @@ function discardingPart(invocation: Invocation, folders: string[], isScratch: (w
         args.findIndex(({ text }) => isOption(text)),
       ),
     );
-    return deletes && !(starts.length > 0 && starts.every(isScratch)) ? "find, deleting what it finds," : undefined;
+    if (starts.length > 0 && starts.every(isScratch)) return undefined;
+    if (deletes) return "find, deleting what it finds,";
+    const git = args.findIndex(({ text }, at) => text === "git" && /^-exec(dir)?$/.test(args[at - 1]?.text ?? ""));
+    return git < 0 ? undefined : discardingGit(args.slice(git + 1), folders, true);
   }
-  if (program !== "git") return undefined;
-  const { moves, verb: { text: verb = "" } = {}, rest } = gitPartsOf(args);
-  const [move] = moves;
-  const where = move ? placesOf(move, folders) : folders;
-  return Object.hasOwn(GIT, verb) && GIT[verb]?.(argumentsOf(rest, where)) ? `git ${verb}` : undefined;
+  return program === "git" ? discardingGit(args, folders, openEnded) : undefined;
 }
 
 /** The variables that name nothing but a temporary file or folder, as in `dir=$(mktemp -d)`. */

@@ -22,6 +22,12 @@ export function spellings({ text, expands, variable }: ShellWord, folder: string
   return [...new Set([spelt, text])].map((path) => (isAbsolute(path) ? path : `${folder}/${path}`));
 }
 
+/** Where git's `-C` options, each from the one before, may lead. */
+export const foldersAfter = (moves: ShellWord[], folders: string[]): string[] =>
+  moves
+    .slice(0, MAX_MOVES)
+    .reduce((here, move) => here.flatMap((folder) => spellings(move, folder)).slice(0, MAX_FOLDERS), folders);
+
 export interface Route {
   /** For each invocation, the folders in which it may run. */
   folders: string[][];

@@ -219,6 +219,10 @@ test.each([
     "d=$(mktemp -d); d=src; rm -r $d",
     "find $TMPDIR . -delete",
   ],
+  ...["git checkout $(git diff --name-only)", "git diff --name-only | xargs git checkout", 'git checkout "$f"'],
+  ...["git checkout `cat list`", "git checkout a.{ts,js}", "git checkout 'a.t?'", 'git checkout "src/$f"'],
+  ...["git checkout --pathspec-from-file=list", "yes | git checkout -p", "git checkout-index -af"],
+  ...["find . -name '*.ts' -exec git checkout {} +", "git -C secrets -C ../config checkout secrets.yml"],
 ])("%j throws work away, and is asked outside a worktree of the agent's own", (line) => {
   const outcomes = [{}, { ownsWorktree: true }, { mode: "read-only" }, { unattended: true }].map((more) =>
     outcome(line, more),
@@ -239,6 +243,8 @@ test.each([
     `rm -rf "\${TMPDIR:-/tmp}/a"`,
     "git commit -m 'git clean'",
   ],
+  ...['git checkout -b "$name" "$base"', 'git switch "$branch"', 'git checkout --detach "$commit"', "git checkout -"],
+  "find . -name '*.ts' -exec git log {} +",
 ])("%j throws no work away", (line) => expect(outcome(line)).toBe("sandbox"));
 
 test("a program's own search reads no file that is denied or hidden", () => {
