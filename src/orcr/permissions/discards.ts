@@ -1,8 +1,8 @@
 // Commands that plainly throw work away. This guards against a slip; the sandbox is what holds an agent.
 import { existsSync } from "node:fs";
-import { isWithin, realPath } from "../system/files.js";
 import { type CommandLine, gitPartsOf, type Invocation, isOption, optionsIn } from "./invocations.js";
 import { foldersAfter, type Route, spellings, TEMPORARY } from "./route.js";
+import { scratchIn } from "./scratch.js";
 import type { ShellWord } from "./shell-words.js";
 
 interface Arguments {
@@ -73,25 +73,11 @@ function discardingPart(invocation: Invocation, folders: string[], isScratch: (w
   return program === "git" ? discardingGit(args, folders, openEnded) : undefined;
 }
 
-/** The variables that name nothing but a temporary file or folder, as in `dir=$(mktemp -d)`. */
-function scratchVariables({ assignments }: CommandLine): Set<string> {
-  const isScratch = (value: string) => /^"?(\$\(mktemp( -d)?\)|\$TMPDIR"?(\/[\w-]+)+)"?$/.test(value);
-  const others = new Set(assignments.filter(({ value }) => !isScratch(value)).map(({ name }) => name));
-  if (others.has("TMPDIR")) return new Set();
-  return new Set(["TMPDIR", ...assignments.map(({ name }) => name).filter((name) => !others.has(name))]);
-}
-
 /** The first command of the line that throws work away, in a few words. `tmp` is the agent's temporary folder. */
 export function discardIn(line: CommandLine, route: Route, tmp = TEMPORARY): string | undefined {
-  const variables = scratchVariables(line);
-  const isTemporary = (path: string) =>
-    isWithin(TEMPORARY, path) ? variables.has("TMPDIR") : isWithin(tmp, realPath(path));
+  const isScratch = scratchIn(line, route, tmp);
   for (const [index, invocation] of line.invocations.entries()) {
-    const folders = route.folders[index] ?? [];
-    const isScratch = (word: ShellWord) =>
-      !word.text.includes("..") &&
-      (variables.has(word.variable ?? "") || (route.complete && placesOf(word, folders).every(isTemporary)));
-    const part = discardingPart(invocation, folders, isScratch);
+    const part = discardingPart(invocation, route.folders[index] ?? [], (word) => isScratch(word, index));
     if (part) return part;
   }
   return undefined;

@@ -10,6 +10,8 @@ export interface ShellWord {
   variable?: string;
   /** What it plainly is, though it expands: a `path` such as `$HOME/bin/tool`, or an `assignment` such as `A=$B`. */
   shape?: "path" | "assignment";
+  /** As it is written, if it expands. */
+  source?: string;
 }
 
 /** Is given each part of a word that may hold commands, and whether the part's value is known all the same. */
@@ -77,6 +79,7 @@ function append(word: ShellWord, part: WordPart, isQuoted: boolean, visit: PartV
 export function wordOf({ parts, value, text }: Word, visit: PartVisitor): ShellWord {
   const word: ShellWord = { text: parts ? "" : value, expands: false, ...(text.startsWith("~") && { variable: "~" }) };
   for (const part of parts ?? []) append(word, part, false, visit);
+  if (word.expands) word.source = text;
   if (word.expands && PATH_FROM_VARIABLE.test(text)) word.shape = "path";
   else if (word.expands && /^\w+=/.test(text)) word.shape = "assignment";
   return word;

@@ -1,8 +1,9 @@
 // The one place that reads a command line. unbash parses it, and this flattens the tree into the commands it runs.
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type Moved, Moves } from "./shell-moves.js";
 import { isLiteralDocument, type PartVisitor, type ShellWord, wordOf } from "./shell-words.js";
 
-export interface SimpleCommand {
+export interface SimpleCommand extends Moved {
   /** Its words, after any assignments. It may have none. */
   words: ShellWord[];
   /** The files that it is given as input, and its here-documents. A word outside any command is here too. */
@@ -35,11 +36,14 @@ const MAX_DEPTH = 200;
 const MISREAD = /[^\P{Cc}\t\n]|\$\\\n/u;
 /** Each gives a command a new name, or evaluates a variable's text as code. */
 const OPAQUE_NODES = new Set(["Function", "Coproc", "ArithmeticCommandExpansion"]);
+const SEQUENCES = new Set(["Script", "CompoundList", "BraceGroup"]);
+const LOOPS = new Set(["For", "While", "Select", "ArithmeticFor"]);
 
 const simple = (fields: Partial<SimpleCommand>): SimpleCommand => ({ words: [], attached: [], outputs: [], ...fields });
 
 class Flattener {
   readonly script: Script = { commands: [], assignments: [], certain: true, plain: true };
+  readonly #moves = new Moves();
   #depth = 0;
 
   visit(node: SyntaxNode, joinedBy?: SimpleCommand["joinedBy"]): void {
@@ -53,23 +57,50 @@ class Flattener {
   #visit(node: SyntaxNode, joinedBy: SimpleCommand["joinedBy"]): void {
     const { script } = this;
     if (node.type === "Command") this.#command(node, joinedBy);
-    else if (node.type === "AndOr") {
-      let isSure = true;
-      for (const [index, child] of node.commands.entries()) {
-        isSure &&= node.operators[index - 1] !== "||";
-        this.visit(child, isSure && index > 0 && script.plain ? "&&" : undefined);
-      }
-    } else if (node.type === "Pipeline") {
+    else if (node.type === "AndOr") this.#chain(node);
+    else if (node.type === "Pipeline") {
       if (node.prefixes.length > 0) script.plain = false;
-      for (const [index, child] of node.commands.entries()) this.visit(child, index > 0 ? "|" : joinedBy);
+      const end = this.#moves.branch();
+      for (const [index, child] of node.commands.entries()) {
+        this.visit(child, index > 0 ? "|" : joinedBy);
+        end();
+      }
     } else if (node.type === "Word") script.commands.push(simple({ attached: [wordOf(node, this.#visitPart)] }));
     else if (node.type === "Redirect" || node.type === "HereDoc" || node.type === "HereString") {
       script.commands.push(this.#redirect(node, simple({})));
     } else {
       if (node.type === "Script" && node.errors?.length) script.certain = false;
       if (node.type === "Statement" ? node.background : node.type !== "Script") script.plain = false;
-      forEachChild(node, (child) => this.visit(child));
+      const isSequence = node.type === "Statement" ? !node.background : SEQUENCES.has(node.type);
+      if (isSequence) forEachChild(node, (child) => this.visit(child));
+      else this.#branches(node);
     }
+  }
+
+  #chain({ commands, operators }: AndOr): void {
+    const { script } = this;
+    let isSure = true;
+    let end: (() => boolean) | undefined;
+    for (const [index, child] of commands.entries()) {
+      isSure &&= operators[index - 1] !== "||";
+      if (!isSure) end?.();
+      else if (commands[index - 1]?.type === "Command") this.#moves.require(script.commands.at(-1)?.words);
+      this.visit(child, isSure && index > 0 && script.plain ? "&&" : undefined);
+      end ??= this.#moves.branch();
+    }
+    end?.();
+  }
+
+  #branches(node: SyntaxNode): void {
+    const { commands } = this.script;
+    const [first, end] = [commands.length, this.#moves.branch()];
+    const { after } = this.#moves.pass([]);
+    forEachChild(node, (child) => {
+      this.visit(child);
+      end();
+    });
+    // A loop's next round starts where this one ended.
+    if (after && LOOPS.has(node.type) && end()) for (const command of commands.slice(first)) command.after = undefined;
   }
 
   #command({ name, prefix, suffix }: Command, joinedBy: SimpleCommand["joinedBy"]): void {
@@ -81,7 +112,7 @@ class Flattener {
         this.#visitPart(part);
       } else this.#redirect(part, command);
     }
-    this.script.commands.push(command);
+    this.script.commands.push(Object.assign(command, this.#moves.pass(command.words)));
   }
 
   #redirect(node: Redirection, command: SimpleCommand): SimpleCommand {

@@ -223,6 +223,28 @@ test.each([
   ...["git checkout `cat list`", "git checkout a.{ts,js}", "git checkout 'a.t?'", 'git checkout "src/$f"'],
   ...["git checkout --pathspec-from-file=list", "yes | git checkout -p", "git checkout-index -af"],
   ...["find . -name '*.ts' -exec git checkout {} +", "git -C secrets -C ../config checkout secrets.yml"],
+  // These two fail in the sandbox, and leave the variable empty.
+  ...['d=$(mktemp -d /tmp/x.XXXX); rm -rf "$d"/*', 'd=$(mktemp -d -t x); cd "$d"; rm -rf src'],
+  ...[
+    '(cd "$d"); rm -rf src',
+    'test -e a && cd "$d"; rm -rf src',
+    'if test -e a; then cd "$d"; else rm -rf src; fi',
+    'cd "$d" | true; rm -rf src',
+    'cd "$d" & rm -rf src',
+    'x=$(cd "$d"); rm -rf src',
+    'cd "$d/missing"; rm -rf src',
+    'cd "$d/missing" || rm -rf src',
+    'cd "$d/missing" && true; rm -rf src',
+    'true || cd "$d" && rm -rf src',
+    'cd "$d"; cd -; rm -rf src',
+    'cd "$d"; builtin cd -; rm -rf src',
+    'cd "$d"; cd "$OLDPWD" && rm -rf src',
+    'cd "$d"; rm -rf ../src',
+    'cd "$d"; rm -rf ~/src',
+    'cd "$d"; rm -rf "$other"',
+    `cd "$d"; rm -rf ${cwd}/src`,
+    'cd "$d"; for i in 1 2; do rm -rf src; cd -; done',
+  ].map((rest) => `d=$(mktemp -d); ${rest}`),
 ])("%j throws work away, and is asked outside a worktree of the agent's own", (line) => {
   const outcomes = [{}, { ownsWorktree: true }, { mode: "read-only" }, { unattended: true }].map((more) =>
     outcome(line, more),
@@ -245,6 +267,17 @@ test.each([
   ],
   ...['git checkout -b "$name" "$base"', 'git switch "$branch"', 'git checkout --detach "$commit"', "git checkout -"],
   "find . -name '*.ts' -exec git log {} +",
+  ...["-d -t x.XXXX", "-dt x.XXXXXX", '-d "$TMPDIR/x.XXXX"', `-d "\${TMPDIR:-/tmp}"/x.XXXX`, '-d -p "$TMPDIR"']
+    .concat("--directory --tmpdir x.XXXX")
+    .map((options) => `d=$(mktemp ${options}); rm -rf "$d"`),
+  ...[
+    'd=$(mktemp -d); cd "$d"; touch a; rm -rf a ./b *',
+    'd=$(mktemp -d) && cd "$d" && mkdir a && cd a && rm -rf b',
+    'd=`mktemp -d`\ncd "$d" || exit 1\nfor i in 1 2; do rm -rf a; done',
+    'd=$(mktemp -d); (cd "$d" && find . -delete); rm -rf "$d"',
+    'cd "$(mktemp -d)" && rm -rf a',
+    'cd "$TMPDIR/a" && rm -rf b',
+  ],
 ])("%j throws no work away", (line) => expect(outcome(line)).toBe("sandbox"));
 
 test("a program's own search reads no file that is denied or hidden", () => {
