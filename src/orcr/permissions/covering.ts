@@ -1,4 +1,7 @@
 // Which parts of a plain command line need an allow rule of their own, and whether a rule covers one.
+import { relative } from "node:path";
+import { realPath } from "../system/files.js";
+import type { InspectedCommand } from "./inspect.js";
 import type { CommandLine } from "./invocations.js";
 import type { CompiledRule } from "./rules.js";
 import type { SimpleCommand } from "./shell.js";
@@ -34,6 +37,18 @@ const isGlue = ({ words: [head, ...args] }: SimpleCommand) =>
 /** The commands that do the line's work: all but `cd`, `pwd`, `echo`, `true` and filters such as `| tail`. */
 export const workingCommands = ({ commands }: CommandLine): SimpleCommand[] =>
   commands.filter((command) => command.words[0]?.expands || !(isGlue(command) || isFilter(command)));
+
+export const quoted = (text: string) => (/^[\w./:,@%+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** What a line throws away depends on where it starts. So an exact rule spells such a line as it is typed in `root`. */
+export function wholeLine(command: string, { discard, start }: InspectedCommand, root: string): string {
+  const way = discard && relative(realPath(root), start);
+  return way ? `cd ${quoted(way)} && ${command.trim()}` : command.trim();
+}
+
+/** Whether an exact rule for one command may count for a part of this line. */
+export const suitsExactRule = ({ discard, visited }: InspectedCommand, root: string): boolean =>
+  !discard || visited.every((folder) => folder === realPath(root));
 
 /** Whether a rule covers the command, or the one that it runs under `timeout 60`. */
 export function covers(rule: CompiledRule, command: SimpleCommand): boolean {

@@ -15,6 +15,9 @@ import { isSecret, userHome } from "./sandbox/secrets.js";
 import { type SweptFile, sweptFile } from "./searches.js";
 
 export interface InspectedCommand extends CommandLine {
+  /** The folder that it starts in, and all in which a part of it may run. */
+  start: string;
+  visited: string[];
   startsInFolders: boolean;
   /** Every `cd` plainly leads into the agent's folders too, and no git command runs in a repository made there. */
   staysInFolders: boolean;
@@ -60,6 +63,8 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
   const { files, complete } = namedFiles(deny.some(({ path }) => path) ? invocations : [], route);
   return {
     ...line,
+    start,
+    visited,
     startsInFolders: isInFolders(start, bounds),
     staysInFolders,
     files,

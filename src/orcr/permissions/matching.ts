@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import type { ToolCall } from "../contract/tool-call.js";
 import { type AgentBounds, isNeverWritten } from "./bounds.js";
 import { type CommandMatch, commandMatcher } from "./commands.js";
-import { covers, workingCommands } from "./covering.js";
+import { covers, suitsExactRule, wholeLine, workingCommands } from "./covering.js";
 import type { InspectedCall, InspectedCommand } from "./inspect.js";
 import type { FileUse } from "./named-files.js";
 import type { CompiledRule, FileSet } from "./rules.js";
@@ -90,6 +90,9 @@ function coversFile({ files, path }: CompiledRule, target: string, call: Inspect
   return Boolean(files?.has(target) && namesIt);
 }
 
+/** The folder of the rule's project, or else the agent's. */
+const rootOf = ({ source: [, , [root = "/"]] }: CompiledRule) => root;
+
 /** For each part of the call, the rule that covers it. */
 function coveringRules(call: InspectedCall, rules: CompiledRule[], bounds: AgentBounds): (CompiledRule | undefined)[] {
   const { line, targets } = call;
@@ -101,10 +104,13 @@ function coveringRules(call: InspectedCall, rules: CompiledRule[], bounds: Agent
   const whole = rules.find((rule) => {
     if (rule.path !== undefined) return false;
     if (rule.host !== undefined) return host !== undefined && coversHost(rule.host, host);
-    return rule.command === undefined || (rule.exact && line?.startsInFolders && rule.command === call.command?.trim());
+    if (rule.command === undefined) return true;
+    return rule.exact && line?.startsInFolders && rule.command === wholeLine(call.command ?? "", line, rootOf(rule));
   });
   if (whole || !line?.plain || !line.staysInFolders) return [whole];
-  const forCommands = rules.filter(({ path }) => path === undefined);
+  const forCommands = rules.filter(
+    (rule) => rule.path === undefined && (!rule.exact || suitsExactRule(line, rootOf(rule))),
+  );
   const working = workingCommands(line);
   // A line of nothing but `echo` and the like still needs a rule.
   return (working.length > 0 ? working : line.commands).map((command) =>

@@ -4,23 +4,21 @@ import type { ToolCall } from "../contract/tool-call.js";
 import type { PermissionRule } from "../system/config/schema.js";
 import { isWithin } from "../system/files.js";
 import type { AgentBounds } from "./bounds.js";
-import { covers, workingCommands } from "./covering.js";
+import { covers, quoted, suitsExactRule, wholeLine, workingCommands } from "./covering.js";
 import { decide } from "./decide.js";
 import { type InspectedCall, inspect } from "./inspect.js";
 import { allowedBy, hostOf } from "./matching.js";
 import { unglobbed } from "./projects.js";
 import { compileRule, type Rules } from "./rules.js";
 
-const quoted = (text: string) => (/^[\w./:,@%+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-
 /** Each is a set of rules to try, the most reusable first. */
 function candidates(call: InspectedCall, { allow }: Rules, root: string): PermissionRule[][] {
   const { kind, line, targets } = call;
   if (line) {
     const exactly = (command: string) => ({ tool: kind, command, exact: true });
-    const whole = call.command?.trim() ? [exactly(call.command.trim())] : [];
+    const whole = call.command?.trim() ? [exactly(wholeLine(call.command, line, root))] : [];
     // Saved apart, `cd build && find . -delete` would let a later command empty any folder.
-    if (line.discard && line.commands.length > 1) return [whole];
+    if ((line.discard && line.commands.length > 1) || !suitsExactRule(line, root)) return [whole];
     const uncovered = workingCommands(line).filter((command) => !allow.some((rule) => covers(rule, command)));
     const commands = new Set(uncovered.map(({ words }) => words.map(({ text }) => quoted(text)).join(" ")));
     return [[...commands].map(exactly), whole];

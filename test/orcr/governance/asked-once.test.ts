@@ -1,9 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askForHost } from "../../../dist/orcr/permissions/ask-host.js";
+import { narrowestRules } from "../../../dist/orcr/permissions/narrowest.js";
 import { initRepository, pending, tell, timesRun, trail } from "../support/governance.js";
 import { createHome, eventually, type TestHome } from "../support/home.js";
+import { shellCall, verdictOf } from "../support/verdicts.js";
 
 const COUNT = "@escalate echo ran >> count";
 
@@ -108,6 +111,35 @@ test("each kind of call gets its narrowest rule, and a doubt about a deny rule g
   await home.json("agent", "kill", "a");
   await eventually(async () => expect((await home.json("prune", "--older-than", "1ms")).agents).toBe(1));
   expect(await home.json("rule", "ls")).toEqual({ rules: [] });
+});
+
+test("a rule saved for a command that throws work away covers no other folder", async () => {
+  const home = await createHome();
+  const builds = ["build", "src/build"].map((name) => join(home.cwd, name));
+  const rebuild = () => builds.map((folder) => mkdirSync(folder, { recursive: true }));
+  rebuild();
+  await home.run("a");
+  await home.call("approval.approve", { id: (await request(home, "a", "@run rm -rf build")).id, always: "project" });
+  await home.answer("a");
+  rebuild();
+  await tell(home, "a", `@run cd ${home.cwd} && rm -rf build 2>&1`);
+  expect(builds.map(existsSync)).toEqual([false, true]);
+  await home.call("agent.send", { target: "a", prompt: "@run cd src && rm -rf build" });
+  await eventually(async () => expect((await home.get("a")).status).not.toBe("working"));
+  expect(builds.map(existsSync)).toEqual([false, true]);
+  await home.call("approval.deny", { id: (await pending(home))[0].id });
+  await home.answer("a");
+});
+
+test("such a rule names the folder that its command started in", () => {
+  const cwd = realpathSync(tmpdir());
+  const bounds = { mode: "ask", cwd, folders: [cwd], mcpServers: [], sandbox: { write: ["/none"], hide: [] } };
+  const startedIn = (folder: string) => shellCall("rm -rf build", { cwd: join(cwd, folder) });
+  const { rules: allow } = narrowestRules(startedIn("my src"), bounds, { allow: [], deny: [] }, cwd);
+  expect(allow).toEqual([{ tool: "shell", command: "cd 'my src' && rm -rf build", exact: true }]);
+  const says = (call, rules = allow) => verdictOf(call, { ...bounds, allow: rules }).say;
+  expect(["my src", ".", "other"].map((folder) => says(startedIn(folder)))).toEqual(["run", "ask", "ask"]);
+  expect(says(startedIn("other"), [{ tool: "shell", command: "rm -rf build", exact: true }])).toBe("ask");
 });
 
 test("a project's rules hold in its worktrees, and no folder gets them by claiming to be one", async () => {
