@@ -49,6 +49,19 @@ test("a rule saved for an agent covers that call and that agent, until it is rem
   expect(await home.json("rule", "ls")).toEqual({ rules: [] });
 });
 
+test("a rule is removed by the start of its id, if no other starts so", async () => {
+  const home = await createHome();
+  // Seventeen ids cannot all start with different digits.
+  await home.run("a", `@escalate ${Array.from({ length: 17 }, (_, at) => `test ${at}`).join(" && ")}`);
+  const { rules } = await home.call("approval.approve", { id: (await pending(home))[0].id, always: "agent" });
+  const ids = rules.map(({ id }) => id);
+  const shared = ids.map((id) => id[0]).find((digit, at, all) => all.indexOf(digit) !== at);
+  expect((await home.attempt("rule", "rm", shared)).error.message).toContain("several");
+  expect(await home.attempt("rule", "rm", "rule:")).toMatchObject({ code: 6 });
+  expect((await home.json("rule", "rm", ids[0].slice(0, 7), `rule:${ids[0]}`)).rules).toHaveLength(1);
+  expect((await home.json("rule", "ls")).rules.map(({ id }) => id)).toEqual(ids.slice(1));
+});
+
 test("a rule saved for a project covers the whole call, though the agent had a rule for part of it", async () => {
   const home = await createHome({
     config: { permissions: { allow: [{ tool: "shell", command: "id", agents: "a" }] } },

@@ -1,6 +1,16 @@
-import { OrcrError } from "../../contract/errors.js";
+import { invalidRequest, OrcrError } from "../../contract/errors.js";
 import { implement } from "../../contract/procedures.js";
+import type { SavedRule } from "../../contract/schemas/approval.js";
 import type { RuleRepository } from "./rule-repository.js";
+
+function ruleNamed(text: string, saved: SavedRule[]): SavedRule {
+  // The audit trail calls a saved rule `rule:ID`.
+  const start = text.replace(/^rule:/, "");
+  const [rule, other] = start ? saved.filter(({ id }) => id.startsWith(start)) : [];
+  if (other) throw invalidRequest(`"${text}" is the start of several ids. Give more of it.`);
+  if (!rule) throw new OrcrError("not_found", `There is no saved rule "${start}". See: orcr rule ls`);
+  return rule;
+}
 
 export const ruleProcedures = ({ rules }: { rules: RuleRepository }) =>
   implement({
@@ -8,12 +18,7 @@ export const ruleProcedures = ({ rules }: { rules: RuleRepository }) =>
 
     "rule.rm": ({ input: { ids } }) => {
       const saved = rules.saved();
-      // The audit trail calls a saved rule `rule:ID`.
-      const found = [...new Set(ids.map((id) => id.replace(/^rule:/, "")))].map((id) => {
-        const rule = saved.find((one) => one.id === id);
-        if (!rule) throw new OrcrError("not_found", `There is no saved rule "${id}". See: orcr rule ls`);
-        return rule;
-      });
+      const found = [...new Set(ids.map((id) => ruleNamed(id, saved)))];
       rules.remove(found);
       return { rules: found };
     },
