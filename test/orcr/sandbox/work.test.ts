@@ -1,7 +1,9 @@
 // A day's work in the sandbox: git as models use it, credentials, and what is left behind afterwards.
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { pending } from "../support/governance.js";
 import { createHome, eventually, isAlive } from "../support/home.js";
 import { createWorld, script } from "./world.js";
 
@@ -175,3 +177,19 @@ test.runIf(process.platform === "linux")(
     await eventually(() => expect(holders.filter(isAlive)).toEqual([]));
   },
 );
+
+test.each(["@run", "@escalate"])("an interrupt ends the mock's %s command, and no earlier server", async (verb) => {
+  const { home, at, turn } = await newWorld();
+  await home.run("a");
+  await turn("a", "@run node ~/serve.cjs 47314");
+  const mark = at("waiting");
+  const isWaiting = () => execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).includes(mark);
+  const prompt = `${verb} node -e 'require("fs").writeFileSync("started", ""); setInterval(() => {}, 1000)' ${mark}; true`;
+  await home.call("agent.send", { target: "a", prompt });
+  if (verb === "@escalate") await home.call("approval.approve", { id: (await pending(home))[0].id });
+  await eventually(() => expect(existsSync(at("work/started"))).toBe(true));
+  expect(isWaiting()).toBe(true);
+  await home.json("agent", "interrupt", "a");
+  await eventually(() => expect(isWaiting()).toBe(false));
+  expect(await turn("a", "@run node ~/get.cjs direct localhost:47314")).toBe("own server");
+});

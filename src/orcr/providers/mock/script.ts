@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CARRY_ON } from "../../contract/text.js";
+import { identify, killTree } from "../../system/processes.js";
 import type { TranscriptRecord } from "../driver.js";
 import type { McpServer } from "../provider.js";
 import type { Reporter } from "../reporter.js";
@@ -50,8 +51,19 @@ async function useTool({ reporter, screen }: MockStage, name: string, input: Rec
   return output + reporter.advice(input, output);
 }
 
-const runShell = (command: string, signal: AbortSignal) =>
-  new Promise((resolve) => exec(command, { signal }, (_error, out, err) => resolve(`${out}${err}`.trimEnd())));
+/** An interrupt ends all that the command started. Ending its shell alone would leave the rest in the sandbox. */
+function runShell(command: string, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted();
+  return new Promise((resolve) => {
+    const { pid } = exec(command, (_error, out, err) => {
+      signal.removeEventListener("abort", stop);
+      resolve(`${out}${err}`.trimEnd());
+    });
+    const shell = pid === undefined ? undefined : identify(pid);
+    const stop = () => void killTree({ roots: shell ? [shell] : [] }).finally(() => resolve(""));
+    signal.addEventListener("abort", stop, { once: true });
+  });
+}
 
 async function callMcp(
   server: McpServer | undefined,
