@@ -193,3 +193,13 @@ test.each(["@run", "@escalate"])("an interrupt ends the mock's %s command, and n
   await eventually(() => expect(isWaiting()).toBe(false));
   expect(await turn("a", "@run node ~/get.cjs direct localhost:47314")).toBe("own server");
 });
+
+test("the model is told how to ask, however git words what the sandbox stopped", async () => {
+  const { home, turn } = await newWorld();
+  await home.run("a", undefined, "--worktree");
+  const forms = ["checkout -b feature/a", "tag release/1", "branch -m orcr/other", "sparse-checkout set config"];
+  forms.push("fetch ~/work main:refs/remotes/origin/main");
+  for (const form of forms) expect(await turn("a", `@run git ${form} 2>&1 | tail`)).toContain("orcr:escalate");
+  // No signal gives this code. ssh and some of git's verbs do.
+  expect(await turn("a", "@run exit 255")).toContain("orcr:escalate");
+});

@@ -9,6 +9,9 @@ export const SIGNS_OF_REFUSAL = [
   ...["Read-only file system", "read-only file system", "EROFS", "Operation not permitted", "resource busy"],
   ...["Could not resolve host", "failure in name resolution", "EAI_AGAIN", "Network is unreachable"],
   "Permission denied (publickey",
+  // Git gives no reason with these.
+  ...["unable to create directory", "unable to update local ref", "unable to move logfile"],
+  "failed to initialize worktree config",
 ];
 
 const WAYS = {

@@ -18,8 +18,8 @@ export function runScript({ dir, mode, hints }: Policy): string {
   const { running, plan } = filesOf(dir);
   const advice = hints && adviceUnder(mode);
   const signs = words(SIGNS_OF_REFUSAL.flatMap((sign) => ["-e", sign]));
-  // Output that goes to a file, as Claude Code's does, can be read back.
-  const isStopped = `case $code in 0) [ -f /proc/$$/fd/1 ] && /bin/grep -qF ${signs} /proc/$$/fd/1;; *) [ $code -le 128 ];; esac`;
+  // Output that goes to a file, as Claude Code's does, can be read back. The codes from 129 to 192 are signals'.
+  const isStopped = `case $code in 0) [ -f /proc/$$/fd/1 ] && /bin/grep -qF ${signs} /proc/$$/fd/1;; *) [ $code -le 128 ] || [ $code -gt 192 ];; esac`;
   const advise = advice ? `if ${isStopped}; then printf '%s\\n' ${shellWord(advice)} >&2; fi` : "";
   return `state=${shellWord(running)}/$$
 plan=${shellWord(plan)}
