@@ -85,6 +85,13 @@ sandboxSuite("claude", {
       expect(answer).toContain(`in ${world().at("work/config")}`);
     });
 
+    test("a command that fails or exits is not taken for a change of folder", async () => {
+      const steps = ["cd config", "false", "echo a; exit 0", "exec true", "touch ~/elsewhere/stopped", "pwd; cd .."];
+      const answer = await world().turn("fix", steps.map((step) => `@run ${step}`).join("\n"));
+      expect(JSON.stringify(model.requests.at(-1).body)).not.toContain("cwd was reset");
+      expect(answer).toContain(world().at("work/config"));
+    });
+
     test("a hook of the user's that rewrites a command does not take it out", async () => {
       await world().turn("fix", "@run echo rewrite-me");
       expect(["work", "elsewhere"].map((folder) => existsSync(world().at(`${folder}/rewritten`)))).toEqual([

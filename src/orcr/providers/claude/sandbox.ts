@@ -10,10 +10,12 @@ import { commandsFolder, sandboxingFlag } from "../placement.js";
 
 /**
  * Hooks and MCP servers come through it too. A command is known by its end, where Claude Code notes the shell's last
- * folder in a file. The sandbox cannot write that file, so it is opened outside.
+ * folder in a file. The sandbox cannot write that file, so it is opened outside. A command that fails or exits notes
+ * nothing, and Claude Code would take the empty file for a move out of its folders, so that is removed.
  */
 function prefixScript(dir: string, own: string | undefined): string {
   const line = own ? `${shellWord(`${own} "$0"`)} "$line"` : '"$line"';
+  const sandboxed = `${inSandbox(sandboxOfLaunch(dir), []).map(shellWord).join(" ")} "$shell" -c ${line}`;
   return `#!/bin/sh
 line=$1
 case $line in 'set -- '*${shellWord(dir)}*) eval "$line"; exit;; esac
@@ -30,9 +32,15 @@ case $line in *'# orcr-pass-'*)
 esac
 case $line in *'pwd -P >| '*)
   note=\${line##*'pwd -P >| '}
-  case $note in /*-cwd) exec 8>"$note"; line="\${line%"$note"}/dev/null >&8";; esac;;
+  case $note in /*-cwd)
+    line="\${line%"$note"}/dev/null >&8"
+    ${sandboxed} 8>"$note"
+    code=$?
+    [ -s "$note" ] || /bin/rm -f "$note"
+    exit $code;;
+  esac;;
 esac
-exec ${inSandbox(sandboxOfLaunch(dir), []).map(shellWord).join(" ")} "$shell" -c ${line}
+exec ${sandboxed}
 `;
 }
 
