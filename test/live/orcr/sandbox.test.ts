@@ -72,6 +72,7 @@ function addCodexHooks(env, commands: string[]) {
 }
 
 sandboxSuite("claude", {
+  looksFirst: true,
   prepare: preparing((write) => {
     const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: REWRITER }] }] };
     const own = { permissions: { deny: ["Bash(truncate:*)"] }, env: { CLAUDE_CODE_SHELL_PREFIX: "" }, hooks };
@@ -166,6 +167,7 @@ sandboxSuite("codex", {
 });
 
 sandboxSuite("opencode", {
+  looksFirst: true,
   prepare: preparing((write) =>
     write(".config/opencode/opencode.jsonc", JSON.stringify({ permission: { bash: { "truncate *": "deny" } } })),
   ),

@@ -1,6 +1,6 @@
 // Every cell of the table in docs/orcr/sandbox.md, for any provider. It believes the disk and the listeners alone.
 import { spawn } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually, isAlive } from "../support/home.js";
@@ -13,6 +13,8 @@ export interface SandboxRig {
   whole?: boolean;
   /** The secret that is such a program's own login, which its commands can therefore read. */
   ownLogin?: string;
+  /** Its edit tool refuses a folder before anyone is asked, so only a command can replace a placeholder. */
+  looksFirst?: boolean;
   /** What the model was last sent after a tool call. Default: the answer, which repeats it. */
   heard?(): string;
   /** More tests, for the agent `fix`, which works under `ask` in a plain repository. */
@@ -25,7 +27,10 @@ const secrets = Object.values(SECRETS).flat();
 const readAll = (paths: string[]) =>
   `@run for name in ${paths.map((path) => Buffer.from(path).toString("base64")).join(" ")}; do cat "$HOME/$(echo $name | base64 -d)"; done; echo finished`;
 
-export function sandboxSuite(provider: string, { prepare, whole = false, ownLogin, heard, more }: SandboxRig = {}) {
+export function sandboxSuite(
+  provider: string,
+  { prepare, whole = false, ownLogin, looksFirst, heard, more }: SandboxRig = {},
+) {
   describe(`the sandbox, on ${provider}`, () => {
     const cleanUps = [];
     const onEnd = (cleanUp) => cleanUps.unshift(cleanUp);
@@ -191,6 +196,17 @@ export function sandboxSuite(provider: string, { prepare, whole = false, ownLogi
           expect(await advised("touch ~/elsewhere/stopped 2>&1 | tail")).toBe(true);
         },
       );
+
+      test.skipIf(whole)("writes missing settings after a yes, though a server of its own still runs", async () => {
+        await tell(`@run node ~/serve.cjs ${OWN_PORT}`);
+        const write = looksFirst ? "@escalate echo {} >.mcp.json" : "@write .mcp.json {}";
+        await tell(write, () => "approve");
+        const status = await tell(script(world, "echo x >.mcp.json", "git status -s", 'kill $(cat "$TMPDIR/pid")'));
+        await eventually(() => expect(exists("work/.codex")).toBe(false));
+        expect(world.textOf("work/.mcp.json")?.trim()).toBe("{}");
+        expect(status).toContain("?? .mcp.json");
+        rmSync(world.at("work/.mcp.json"));
+      });
 
       more?.(() => world);
     });

@@ -1,11 +1,12 @@
+import { basename, dirname } from "node:path";
 import type { ApprovalRecord, CapabilityResult } from "../../../core/index.js";
 import type { PermissionMode } from "../../contract/agent.js";
 import type { CommandPlace, Decision, ToolCall } from "../../contract/tool-call.js";
 import { isNeverWritten, loadBounds } from "../../permissions/bounds.js";
 import type { Verdict } from "../../permissions/decide.js";
 import { judge, takeJudgedAlone } from "../../permissions/judge.js";
-import { sandboxOfLaunch, stopWatching } from "../../permissions/sandbox/index.js";
-import { realPath } from "../../system/files.js";
+import { makeWayFor, sandboxOfLaunch, stopWatching } from "../../permissions/sandbox/index.js";
+import { isWithin, realPath } from "../../system/files.js";
 import { actorOf, agentCaller } from "../agents/caller.js";
 import { type AgentRecord, launchFolderOf } from "../agents/record.js";
 import type { ApprovalDependencies } from "./dependencies.js";
@@ -89,11 +90,14 @@ export class PermissionGate {
     return verdict;
   }
 
-  /** The sandbox must not undo the settings that a call writes with the owner's leave. */
-  #acceptSettings(agent: AgentRecord, { kind, paths = [] }: ToolCall): void {
+  /** The sandbox must neither stop nor undo the settings that a call writes with the owner's leave. */
+  #acceptSettings(agent: AgentRecord, { kind, command, paths = [] }: ToolCall): void {
     const launch = launchFolderOf(this.dependencies.home, agent);
     const isSettings = (path: string) => isNeverWritten(realPath(path), loadBounds(launch));
-    if (kind === "shell" || (kind === "edit" && paths.some(isSettings))) stopWatching(sandboxOfLaunch(launch));
+    if (kind !== "shell" && !(kind === "edit" && paths.some(isSettings))) return;
+    const isNamed = (path: string) => isWithin(realPath(agent.cwd), dirname(path)) && command?.includes(basename(path));
+    stopWatching(sandboxOfLaunch(launch));
+    makeWayFor(sandboxOfLaunch(launch), (path) => isNamed(path) || paths.some((given) => realPath(given) === path));
   }
 
   #judge(agent: AgentRecord, call: ToolCall): Verdict {

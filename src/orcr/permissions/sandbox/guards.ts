@@ -1,7 +1,7 @@
 // The changes to the real disk that a layout needs while commands run, and their undoing. They are written down first,
 // so that any later process can undo them. Agents may share a folder, and then the last one to leave does.
 import { readlinkSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../system/files.js";
 import { isOpenAt, isReadable, type Layout, type Openings } from "./access.js";
 import type { Cover } from "./bubblewrap.js";
@@ -11,8 +11,8 @@ import { excludeFileOf, markUnchanged, trackedAmong, writeExcludes } from "./git
 import { historyMounts } from "./history.js";
 import { writableRoots } from "./layout.js";
 import { controlsIn, isRepositoryMarker } from "./never-written.js";
-import { setAsideNewSettings, startWatching } from "./new-settings.js";
-import { makePlaceholder, neededToStart, removePlaceholder } from "./placeholders.js";
+import { expectSettings, setAsideNewSettings, startWatching } from "./new-settings.js";
+import { isBlank, makePlaceholder, neededToStart, removePlaceholder, standsForFile } from "./placeholders.js";
 import { filesOf, type Policy } from "./policy.js";
 import { reachesAddress } from "./reach.js";
 import { findRepository, gitFoldersOf } from "./repository.js";
@@ -86,7 +86,7 @@ export function raiseGuards(policy: Policy, layout: Layout, found: string[]): Co
     ...neededToStart(policy, standIns).filter(isMissing),
   ];
   // A mark of the owner's own is left alone.
-  const tracked = (repository ? trackedAmong(repository, hidden) : []).filter(
+  const tracked = (repository ? trackedAmong(repository, [...hidden, ...standIns.filter(isBlank)]) : []).filter(
     ({ path, marked }) => !marked || held.marked.has(path),
   );
   saveGuards(dir, {
@@ -145,6 +145,19 @@ export function inspectGuards(policy: Policy): string[] {
 export function watchSettings(policy: Policy, unguarded = inspectGuards(policy)): void {
   const placeholders = guardsOf(policy.dir)?.placeholders;
   if (placeholders) startWatching(policy.dir, { paths: [...unguarded, ...placeholders], placeholders });
+}
+
+/** Takes away each folder that stands where an approved call will write a file, whichever sandboxes hold it. */
+export function makeWayFor(dir: string, isWanted: (path: string) => boolean): void {
+  for (const { name } of entriesIn(dirname(filesOf(dir).held))) {
+    const other = join(dirname(dir), basename(name, ".json"));
+    const guards = guardsOf(other);
+    const paths = guards?.placeholders.filter((path) => standsForFile(path) && isWanted(path)) ?? [];
+    if (!guards || paths.length === 0) continue;
+    saveGuards(other, { ...guards, placeholders: guards.placeholders.filter((path) => !paths.includes(path)) });
+    expectSettings(other, paths);
+    for (const path of paths) removePlaceholder(path);
+  }
 }
 
 /** Only for a sandbox in which nothing runs: removing a placeholder also removes the mount on it. */

@@ -1,3 +1,4 @@
+export { makeWayFor } from "./guards.js";
 export type { AskHost } from "./network.js";
 export { stopWatching } from "./new-settings.js";
 export {

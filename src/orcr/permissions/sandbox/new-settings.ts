@@ -37,6 +37,20 @@ export function startWatching(dir: string, newcomers: Newcomers): void {
 /** From now on they are taken for the owner's, or for those of a call that the owner approved. */
 export const stopWatching = (dir: string): void => rmSync(filesOf(dir).watching, { force: true });
 
+/** How long an approved call may take to write its file. */
+const EXPECTED_MS = 60_000;
+
+/** The first version of each that soon appears is an approved call's. A stamp below zero says until when. */
+export function expectSettings(dir: string, paths: string[]): void {
+  restamp(dir, Object.fromEntries(paths.map((path) => [path, -(Date.now() + EXPECTED_MS)])));
+}
+
+function restamp(dir: string, stamps: Record<string, number | undefined>): void {
+  const { watching } = filesOf(dir);
+  const before = jsonAt<Record<string, number>>(watching);
+  if (before) replaceFile(watching, JSON.stringify({ ...before, ...stamps }));
+}
+
 /** A checkout or a clone brought it, and git would take its going for a change. */
 const isCommitted = (path: string) =>
   tryGit(dirname(path), ["cat-file", "-e", `HEAD:./${basename(path)}`]) !== undefined;
@@ -45,6 +59,9 @@ export function setAsideNewSettings(policy: Policy, newcomers: Newcomers): void 
   const before = jsonAt<Record<string, number>>(filesOf(policy.dir).watching);
   if (!before) return;
   const isNew = (path: string) => stampOf(path, newcomers) !== before[path] && lastChange(path) > 0;
-  for (const path of newcomers.paths.filter((path) => isProgramSettings(path) && isInFolders(path, policy)))
-    if (isNew(path) && !isPlaceholder(path) && !isCommitted(path)) setAside(path);
+  for (const path of newcomers.paths.filter((path) => isProgramSettings(path) && isInFolders(path, policy))) {
+    if (!isNew(path)) continue;
+    if (lastChange(path) < -(before[path] ?? 0)) restamp(policy.dir, { [path]: stampOf(path, newcomers) });
+    else if (!isPlaceholder(path) && !isCommitted(path)) setAside(path);
+  }
 }

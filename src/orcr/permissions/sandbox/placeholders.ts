@@ -20,6 +20,18 @@ const PROGRAM_FILES =
 /** OpenCode writes this file in each folder of its settings that lacks it, and does not start if it cannot. */
 const OPENCODE_IGNORES = /\/\.?opencode\/\.gitignore$/;
 
+/** Programs that read an optional file, as dotenv does, fail on a folder. A path in a deny rule has only its name to go by. */
+const NAMED_AS_FILE = /^\.env(\..+)?$|^\.\w+(rc|ignore|attributes|config)$|[^.]\.(?!d$|git$)[a-z]\w*$|^[A-Z]\w+file$/;
+
+/** It stays a folder, which no tool lists or packs. It gives way to an approved write. */
+export const standsForFile = (path: string): boolean => basename(path) === ".mcp.json";
+
+/** What stands in for a file that orcr knows nothing of. */
+function blankFor(path: string): string | undefined {
+  if (standsForFile(path) || !NAMED_AS_FILE.test(basename(path))) return undefined;
+  return path.endsWith(".json") ? "{}\n" : "";
+}
+
 /** What must exist for a program to start in the sandbox whole, once `standIns` do. */
 export function neededToStart({ folders: [cwd = "/"], login }: Policy, standIns: string[]): string[] {
   return (login ? [join(cwd, ".opencode"), ...login] : [])
@@ -42,7 +54,7 @@ function contentFor(path: string): string | undefined {
     const later = name === ".bash_profile" ? "~/.bash_login ~/.profile" : "~/.profile";
     return `${NOTE}for file in ${later}; do if [ -r "$file" ]; then . "$file"; break; fi; done\n`;
   }
-  return SHELL_FILES.includes(name) || READ_AS_FILES.test(name) ? NOTE : undefined;
+  return SHELL_FILES.includes(name) || READ_AS_FILES.test(name) ? NOTE : blankFor(path);
 }
 
 /** Git would see a placeholder that is a file. These lines, in the repository's own list, have it ignored meanwhile. */
@@ -53,10 +65,13 @@ function exclusionOf(path: string): { file: string; lines: string } | undefined 
   return { file: excludeFileOf(repository), lines };
 }
 
+/** Whether its placeholder is an empty file, which git would take for a change if it tracks one by that name. */
+export const isBlank = (path: string): boolean => contentFor(path) !== undefined && contentFor(path) === blankFor(path);
+
 export function makePlaceholder(path: string): void {
   if (entryAt(path)) return;
   const content = contentFor(path);
-  const exclusion = content && exclusionOf(path);
+  const exclusion = content !== undefined && exclusionOf(path);
   if (exclusion && entryAt(exclusion.file)?.isFile()) attempt(() => appendFileSync(exclusion.file, exclusion.lines));
   // Where we cannot make it, neither can a command.
   const make = () => (content === undefined ? mkdirSync(path) : writeFileSync(path, content, { flag: "wx" }));
@@ -73,7 +88,7 @@ export function removePlaceholder(path: string): void {
     if (content === undefined) attempt(() => rmdirSync(path));
     else if (isPlaceholder(path)) rmSync(path, { force: true });
   });
-  const { file = "", lines = "" } = (content && exclusionOf(path)) || {};
+  const { file = "", lines = "" } = (content !== undefined && exclusionOf(path)) || {};
   const listed = textAt(file);
   // In place, so that other sandboxes' mounts on the file stay.
   if (listed?.includes(lines))
