@@ -5,6 +5,7 @@ import type { InspectedCommand } from "./inspect.js";
 import type { CommandLine } from "./invocations.js";
 import type { CompiledRule } from "./rules.js";
 import type { SimpleCommand } from "./shell.js";
+import { quoted } from "./shell-words.js";
 
 const GREP_OPTIONS = "( (-[EFPacinoqvwx]+|-[ABCm] ?\\d+|--color=\\w+|--line-buffered))*";
 const GREP = new RegExp(`^${GREP_OPTIONS}( (?!-)\\S+| -- \\S+$|( -e \\S+)+)${GREP_OPTIONS}$`);
@@ -37,8 +38,6 @@ const isGlue = ({ words: [head, ...args] }: SimpleCommand) =>
 /** The commands that do the line's work: all but `cd`, `pwd`, `echo`, `true` and filters such as `| tail`. */
 export const workingCommands = ({ commands }: CommandLine): SimpleCommand[] =>
   commands.filter((command) => command.words[0]?.expands || !(isGlue(command) || isFilter(command)));
-
-export const quoted = (text: string) => (/^[\w./:,@%+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** What a line throws away depends on where it starts. So an exact rule spells such a line as it is typed in `root`. */
 export function wholeLine(command: string, { discard, start }: InspectedCommand, root: string): string {

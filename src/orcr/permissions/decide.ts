@@ -91,6 +91,9 @@ function weigh(call: InspectedCall, bounds: AgentBounds, rules: Rules): Verdict 
   // An allow rule spares a question, or takes a command out of the sandbox. It never lifts `read-only`.
   const wantsRule = concern || (isSandboxed && mode === "ask" && !rule);
   const allowing = wantsRule && allowedBy(call, rules.allow, bounds);
+  // A whole program's command stays in the sandbox even under a rule or after a yes, unless it asks to leave.
+  if (call.line?.halfway && (call.confined || (isSandboxed && !allowing)))
+    return { say: "refuse", by, why: call.line.halfway };
   if (allowing) return { say: "run", by: allowing, where: "outside" };
   if (concern) return { say: "ask", by: "permissions", why: concern, ...(mode === "read-only" && { binding: true }) };
   return { say: "run", by: call.harmless ? "provider" : by, where: isSandboxed ? "sandbox" : "outside" };

@@ -5,6 +5,7 @@ import type { ToolCall } from "../contract/tool-call.js";
 import { isWithin, realPath } from "../system/files.js";
 import { type AgentBounds, isInFolders, isNeverWritten } from "./bounds.js";
 import { discardIn } from "./discards.js";
+import { halfwayIn } from "./halfway.js";
 import { type CommandLine, readCommandLine } from "./invocations.js";
 import { type FileUse, namedFiles } from "./named-files.js";
 import { routeOf } from "./route.js";
@@ -27,6 +28,8 @@ export interface InspectedCommand extends CommandLine {
   namesMore: boolean;
   /** Its first command that throws work away, in a few words. */
   discard: string | undefined;
+  /** Why git would leave the working tree half changed if the line ran in the sandbox. */
+  halfway: string | undefined;
 }
 
 export interface InspectedCall extends ToolCall {
@@ -61,6 +64,7 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
     visited.every((folder) => isInFolders(folder, bounds)) &&
     !gitFolders.some((folder) => isInNestedRepository(folder, bounds));
   const { files, complete } = namedFiles(deny.some(({ path }) => path) ? invocations : [], route);
+  const mayWriteInside = !call.alreadyRan && (bounds.mode === "ask" ? !call.leavesSandbox : bounds.mode === "bypass");
   return {
     ...line,
     start,
@@ -70,6 +74,7 @@ function inspectCommand(call: ToolCall, bounds: AgentBounds, { deny }: Rules): I
     files,
     namesMore: line.opaque || !complete || !route.complete,
     discard: discardIn(line, route, bounds.sandbox?.write[0]),
+    halfway: mayWriteInside ? halfwayIn(line, route, bounds) : undefined,
   };
 }
 

@@ -4,12 +4,13 @@ import type { ToolCall } from "../contract/tool-call.js";
 import type { PermissionRule } from "../system/config/schema.js";
 import { isWithin } from "../system/files.js";
 import type { AgentBounds } from "./bounds.js";
-import { covers, quoted, suitsExactRule, wholeLine, workingCommands } from "./covering.js";
+import { covers, suitsExactRule, wholeLine, workingCommands } from "./covering.js";
 import { decide } from "./decide.js";
 import { type InspectedCall, inspect } from "./inspect.js";
 import { allowedBy, hostOf } from "./matching.js";
 import { unglobbed } from "./projects.js";
 import { compileRule, type Rules } from "./rules.js";
+import { quoted } from "./shell-words.js";
 
 /** Each is a set of rules to try, the most reusable first. */
 function candidates(call: InspectedCall, { allow }: Rules, root: string): PermissionRule[][] {

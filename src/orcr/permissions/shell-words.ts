@@ -84,3 +84,6 @@ export function wordOf({ parts, value, text }: Word, visit: PartVisitor): ShellW
   else if (word.expands && /^\w+=/.test(text)) word.shape = "assignment";
   return word;
 }
+
+/** A text as one word, with quotes only if it needs them. */
+export const quoted = (text: string) => (/^[\w./:,@%+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

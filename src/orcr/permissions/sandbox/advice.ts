@@ -14,8 +14,16 @@ export const SIGNS_OF_REFUSAL = [
   "failed to initialize worktree config",
 ];
 
+const ESCALATE = "To ask to run it outside, repeat it with the first line: # orcr:escalate";
+
+const HALFWAY =
+  "If git was unable to unlink or create a file, it stopped halfway and a commit would undo other work: first ask to git restore what you did not change yourself.";
+
+/** Under `bypass` the sandbox holds only deny rules, which nothing lifts. */
+export const wayOutUnder = (mode: PermissionMode): string => (mode === "ask" ? ESCALATE : "Ask the user to run it.");
+
 const WAYS = {
-  ask: "only your folders and $TMPDIR are writable. To ask to run it outside, repeat it with the first line: # orcr:escalate",
+  ask: `only your folders and $TMPDIR are writable. ${ESCALATE} (${HALFWAY})`,
   "read-only":
     "this agent is read-only, can write only to $TMPDIR, and cannot leave the sandbox. Ask the user if you need more.",
 };
