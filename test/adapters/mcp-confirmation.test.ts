@@ -4,7 +4,8 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deferred } from "../support/runtime.js";
 import { createBank } from "./support/bank.js";
 import { CLIENTS, connect, listen, overHttp, overPipes } from "./support/mcp.js";
-import { approvals, user } from "./support/office.mjs";
+import { approvals, capability, user } from "./support/office.mjs";
+import { runtimeOf } from "./support/tool.js";
 
 const YES = { action: "accept", content: { confirm: true } };
 
@@ -91,6 +92,29 @@ describe.each(Object.entries(CLIENTS).flatMap(([name, kind]) => ["stdio", "HTTP"
       expect((await runtime.approvals.get(approvalId)).waitingFor).toBe("approver");
       expect(onForm.mock.calls.map(([{ message }]) => message.includes("Over 1000."))).toEqual([false, true]);
     });
+
+    test.each(["decline", "cancel"])(
+      "runs nothing on %s, even if the caller no longer needs asking",
+      async (action) => {
+        const [runs, attributes] = [[], { isTrainee: true }];
+        const trainees = core.definePolicy("trainees", ({ actor }) =>
+          actor.attributes.isTrainee ? core.requireApproval({ reason: "In training.", by: "requester" }) : core.allow(),
+        );
+        const send = capability({ sideEffect: "write", policies: [trainees] }).handler(() => runs.push("send"));
+        const mcp = createMCPServer(runtimeOf({ send }), {
+          createContext: () => ({ actor: { ...user("user_1"), attributes: { ...attributes } }, context: {} }),
+        });
+        onTestFinished(() => mcp.close());
+        function answer() {
+          attributes.isTrainee = false;
+          return { action };
+        }
+        const transport = over === "HTTP" ? overHttp(kind, await listen(mcp.listener)) : await overPipes(mcp);
+        const { call } = await connect(kind, transport, answer, { form: {} });
+        expect((await call("send", {})).status).not.toBe("ok");
+        expect(runs).toEqual([]);
+      },
+    );
 
     test("is shown no form that it cannot take, or that nobody could read", async () => {
       const [plain, willing] = [await open(undefined), await open(() => YES)];

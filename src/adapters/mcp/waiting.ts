@@ -10,7 +10,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { ApprovalRecord } from "../../core/index.js";
 import type { ToolEntry } from "../tools/catalog.js";
-import type { ToolResult } from "../tools/results.js";
+import { type ToolResult, toolError } from "../tools/results.js";
 import type { McpCall } from "./channel.js";
 import { confirmationForm, takesForms, takesLinks, verdictIn } from "./questions.js";
 
@@ -101,7 +101,7 @@ export async function carryOn(
   return answer ? carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), question) : result;
 }
 
-/** Goes on from the answer that a newer client's call brings. `undefined` if it brings none that counts. */
+/** Goes on from the answer that a newer client's call brings. `undefined` if it brings none. */
 export async function carryOnFromAnswer(call: McpCall, entry: ToolEntry) {
   const { toolbox, origin, request, args } = call;
   const topic = TOPICS.find((each) => inputResponse(request.inputResponses, each).kind === "elicit");
@@ -111,7 +111,9 @@ export async function carryOnFromAnswer(call: McpCall, entry: ToolEntry) {
   const isMeant = entry.capability
     ? record?.capabilityId === entry.capability.id
     : record?.id === entry.input.read(args);
-  if (!record || !isMeant) return undefined;
+  // Starting the call afresh could run what the user has just refused, or what has already run.
+  if (!record || !isMeant)
+    return toolError("APPROVAL_NOT_FOUND", "The user's answer matches no request of this caller's, so it ran nothing.");
   const answer = inputResponse(request.inputResponses, topic);
   return carryOn(call, entry, await takeAnswer(call, entry, record, topic, answer), { topic, record });
 }
