@@ -76,3 +76,18 @@ test("docs/mcp.md with OAuth", async () => {
   const printed = await runExample(`${GIVEN}const port = 0;${codeBlocks("docs/mcp.md")[2]}${after}`);
   expect(printed).toBe("401 https://login.shop.example\n");
 });
+
+test("docs/mcp.md with OAuth takes no token that names nobody", async () => {
+  const verifier = `verifyAccessToken: (token) => ({
+    token, clientId: "app", scopes: ["shop"], expiresAt: 2 ** 32, resource: new URL("https://shop.example/mcp"),
+    extra: token === "named" ? { sub: "user_1" } : {},
+  }),`;
+  const after = `
+    for (const token of ["named", "nameless"]) {
+      const headers = { authorization: "Bearer " + token };
+      console.log((await mcp.fetch(new Request("https://shop.example/mcp", { headers }))).status);
+    }
+    server.close();`;
+  const code = codeBlocks("docs/mcp.md")[2].replace("auth: {", `auth: { ${verifier}`);
+  expect(await runExample(`${GIVEN}const port = 0;${code}${after}`)).toBe("405\n401\n");
+});
