@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 /** Longer than the gap between the presses of a double click or a double tap. */
 const PAUSE_MS = 600;
@@ -14,6 +14,7 @@ export const uncover = () => void covers.dispatchEvent(new Event("gone"));
  */
 export function useFreshGesture(isShown: boolean) {
   const [isAwake, setAwake] = useState(false);
+  const beganAsleep = useRef(false);
   useEffect(() => {
     if (!isShown) return;
     const listening = new AbortController();
@@ -28,6 +29,7 @@ export function useFreshGesture(isShown: boolean) {
       }, PAUSE_MS);
     }
     function prolong(event: Event) {
+      if (event.type !== "pointerup") beganAsleep.current = event.type === "pointerdown" && timer !== undefined;
       if (timer !== undefined && !(event.target instanceof HTMLTextAreaElement && event.type === "keydown")) sleep();
     }
     for (const type of ["pointerdown", "pointerup", "keydown"]) addEventListener(type, prolong, options);
@@ -43,7 +45,8 @@ export function useFreshGesture(isShown: boolean) {
   }, [isShown]);
   // `detail` counts clicks by the system's own double-click time, which its user may have made longer.
   const guard = (act: () => unknown) => (event: MouseEvent) => {
-    if (isAwake && event.detail < 2) act();
+    if (isAwake && event.detail < 2 && !beganAsleep.current) act();
+    beganAsleep.current = false;
   };
   return { isAwake, guard };
 }

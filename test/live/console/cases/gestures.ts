@@ -44,4 +44,20 @@ export function gestureCases(openConsole) {
     await button("Approve").click();
     await soon(() => statusOf(id)).toBe("approved");
   });
+
+  test("a press that began before the buttons woke decides nothing, however long it is held", async () => {
+    const { page, visit, ask, button, runtime, statusOf } = await openConsole();
+    const id = await ask();
+    await visit(`/approvals/${id}`);
+    const awake = page.getByRole("button", { name: "Approve", disabled: false });
+    await awake.evaluate((approve) => {
+      document.dispatchEvent(new Event("visibilitychange"));
+      approve.dispatchEvent(new PointerEvent("pointerdown"));
+    });
+    await awake.dispatchEvent("pointerup");
+    await awake.dispatchEvent("click", { detail: 1 });
+    await button("Reject").click();
+    await soon(() => statusOf(id)).not.toBe("pending");
+    expect((await runtime.approvals.get(id)).decisions).toMatchObject([{ status: "rejected" }]);
+  });
 }
