@@ -232,3 +232,23 @@ test("a request shows its folder, says so if a new rule refuses it, and a typed 
   await press("Answer");
   expect(await home.answer("asker")).toContain("Because");
 });
+
+test("a page that is behind does not give its answer to a question that it has not shown", async () => {
+  const home = await createHome();
+  await home.run("asker", "@question Keep the table?\n@question Drop the table?");
+  await home.until("asker", "blocked");
+  const { page, press, open } = await openFleet(home);
+  await open(".need", "asker");
+  await page.getByLabel("Your own answer").fill("Yes please");
+  // A hidden tab stops following events, and is behind until it has caught up.
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await home.call("agent.answer", { target: "asker", answers: ["No"] });
+  const asked = async () => (await home.get("asker")).questions?.[0]?.text;
+  await soon(asked).toBe("Drop the table?");
+  await press("Answer");
+  await page.getByText("It no longer asks this").waitFor();
+  expect(await asked()).toBe("Drop the table?");
+});
