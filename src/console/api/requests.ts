@@ -69,8 +69,9 @@ export async function summaryOf(viewer: Viewer, record: ApprovalRecord) {
     requestedAt: record.requestedAt.getTime(),
     expiresAt: record.expiresAt.getTime(),
     endedAt: record.endedAt?.getTime(),
-    decisions: record.decisions.map(({ status, comment, approver, decidedAt }) => ({
+    decisions: record.decisions.map(({ status, by, comment, approver, decidedAt }) => ({
       status,
+      by,
       comment,
       approver: personOf(approver),
       decidedAt: decidedAt.getTime(),

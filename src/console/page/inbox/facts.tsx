@@ -2,7 +2,7 @@ import type { ApprovalDetail } from "../api.js";
 import { fullTime, secondOf } from "../clock.js";
 import { SURFACE_NAMES, Tenant, Who } from "../parts.js";
 import { Text } from "../values/text.js";
-import { Status, TimeLeft } from "./status.js";
+import { TimeLeft, Verdict } from "./status.js";
 
 /** Kept short, so that on a phone the input still starts above the buttons. */
 export const Asker = ({ actor, facts }: ApprovalDetail) => (
@@ -72,13 +72,13 @@ export function Votes({ decisions }: Pick<ApprovalDetail, "decisions">) {
   return (
     <section>
       <h2>Decisions</h2>
-      {decisions.map(({ status, approver, comment, decidedAt }, index) => (
+      {decisions.map((vote, index) => (
         <div key={index} class="vote card">
-          <Status status={status} /> <Who person={approver} />
-          <time class="quiet">{secondOf(decidedAt)}</time>
-          {comment && (
+          <Verdict vote={vote} /> <Who person={vote.approver} />
+          <time class="quiet">{secondOf(vote.decidedAt)}</time>
+          {vote.comment && (
             <p class="prose">
-              <Text text={comment} />
+              <Text text={vote.comment} />
             </p>
           )}
         </div>

@@ -3,21 +3,18 @@ import { ago, fullTime, now } from "../clock.js";
 import { Risk, Tenant, Who } from "../parts.js";
 import { Link } from "../router.js";
 import { Text } from "../values/text.js";
-import { Standing, TimeLeft, troubleOf } from "./status.js";
+import { Standing, TimeLeft, troubleOf, verdictOf } from "./status.js";
 
-function Votes({ decisions }: Pick<ApprovalSummary, "decisions">) {
-  const comment = decisions.findLast((decision) => decision.comment)?.comment;
-  const last = decisions.at(-1);
-  if (!last) return null;
-  const deciders = decisions.filter(({ status }) => status === last.status);
-  return (
-    <span class="clip whole quiet">
-      {last.status === "approved" ? "Approved" : "Rejected"} by{" "}
-      {deciders.map(({ approver }, index) => [index > 0 && ", ", <Who key={approver.id} person={approver} />])}
-      {comment && [": ", <Text key="comment" text={comment.slice(0, 200).toWellFormed()} />]}
-    </span>
-  );
-}
+const Votes = ({ decisions }: Pick<ApprovalSummary, "decisions">) => (
+  <>
+    {decisions.map((vote, index) => (
+      <span key={index} class="clip whole quiet">
+        {verdictOf(vote)} by <Who person={vote.approver} />
+        {vote.comment && [": ", <Text key="comment" text={vote.comment.slice(0, 200).toWellFormed()} />]}
+      </span>
+    ))}
+  </>
+);
 
 export function Row({ approval, current, to }: { approval: ApprovalSummary; current: boolean; to: string }) {
   const { capabilityId, actor, preview, facts, risk, status, expiresAt, decisions, approvals, minApprovers } = approval;

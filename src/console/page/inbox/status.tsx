@@ -44,9 +44,14 @@ export function TimeLeft({ until }: { until: number }) {
   );
 }
 
-export const Status = ({ status }: Pick<ApprovalSummary, "status">) => (
-  <Badge tone={STATUSES[status].tone}>{STATUSES[status].label}</Badge>
-);
+type Vote = ApprovalSummary["decisions"][number];
+
+const ANSWERS = { approved: "Confirmed", rejected: "Declined" };
+
+/** The requester's own answer must not pass for an approver's. */
+export const verdictOf = ({ status, by }: Vote) => (by ? ANSWERS[status] : STATUSES[status].label);
+
+export const Verdict = ({ vote }: { vote: Vote }) => <Badge tone={STATUSES[vote.status].tone}>{verdictOf(vote)}</Badge>;
 
 export const Standing = ({ approval }: { approval: ApprovalSummary }) => (
   <Badge tone={standingOf(approval).tone}>{standingOf(approval).label}</Badge>

@@ -1,4 +1,4 @@
-import { allow, definePolicy, deny } from "orpc-agent";
+import { allow, definePolicy, deny, requireApproval } from "orpc-agent";
 import { expect, test } from "vitest";
 import { soon } from "../browser.js";
 
@@ -107,5 +107,22 @@ export function inboxCases(openConsole) {
     expect((await textsOf(page, ".line code")()).slice(0, 4)).toEqual(["line 68", "line 69", "line 70", "line 71"]);
     await button("Show 67 unchanged lines").click();
     await sees(/^line 1$/);
+  });
+
+  test("a row gives each comment to its author, and a confirmation is no approval", async () => {
+    const both = definePolicy("both", ({ input }) =>
+      input === "both" ? requireApproval({ reason: "Both.", by: "requester" }) : allow(),
+    );
+    const { page, visit, ask, decide } = await openConsole({ runtime: { policies: [both] } });
+    const [dual, confirmed] = [await ask("dual", "agent", "dual"), await ask("both")];
+    await decide(dual, { status: "approved", comment: "Looks fine" }, { as: "ann" });
+    await decide(dual, { status: "rejected" }, { as: "bob" });
+    await decide(confirmed, { status: "approved" }, { as: "agent" });
+    const rowText = () => page.locator(".row").textContent();
+    await visit("/approvals?view=history");
+    await soon(rowText).toMatch(/Approved by ann: Looks fine.*Rejected by bob$/);
+    await visit(`/approvals/${confirmed}`);
+    await soon(rowText).toMatch(/Confirmed by agent$/);
+    await soon(textsOf(page, ".vote .badge")).toEqual(["Confirmed"]);
   });
 }
