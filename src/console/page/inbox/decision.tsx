@@ -6,7 +6,7 @@ import { LIVE_MS, type Loaded, refresh, useLoad } from "../load.js";
 import { recall, remember } from "../memory.js";
 import { counted, Notice } from "../parts.js";
 import { href, Link, type PageRoute } from "../router.js";
-import { standingOf } from "./status.js";
+import { prospectOf, standingOf } from "./status.js";
 
 const MAX_COMMENT_LENGTH = 10_000;
 
@@ -14,6 +14,8 @@ function explain(approval: ApprovalDetail): string {
   const { obstacle, minApprovers, approvals } = approval;
   if (approval.status === "approved" && approval.runsByItself && !approval.ending)
     return "Approved. It is about to run.";
+  const prospect = prospectOf(approval);
+  if (prospect) return `Approved, but it has not run. ${prospect}`;
   if (!obstacle) return standingOf(approval).meaning;
   if (obstacle === "own-request") return "This is your own request, so someone else must decide it.";
   if (obstacle === "not-allowed") return "You may see this request, but not decide it.";

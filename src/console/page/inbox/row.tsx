@@ -3,7 +3,7 @@ import { ago, fullTime, now } from "../clock.js";
 import { Risk, Tenant, Who } from "../parts.js";
 import { Link } from "../router.js";
 import { Text } from "../values/text.js";
-import { Standing, TimeLeft, troubleOf, verdictOf } from "./status.js";
+import { prospectOf, Standing, TimeLeft, troubleOf, verdictOf } from "./status.js";
 
 const Votes = ({ decisions }: Pick<ApprovalSummary, "decisions">) => (
   <>
@@ -20,6 +20,7 @@ export function Row({ approval, current, to }: { approval: ApprovalSummary; curr
   const { capabilityId, actor, preview, facts, risk, status, expiresAt, decisions, approvals, minApprovers } = approval;
   const { endedAt = approval.requestedAt } = approval;
   const trouble = troubleOf(approval);
+  const prospect = prospectOf(approval);
   return (
     <li>
       <Link class="row" to={to} current={current}>
@@ -55,6 +56,7 @@ export function Row({ approval, current, to }: { approval: ApprovalSummary; curr
             <Text text={trouble} />
           </span>
         )}
+        {prospect && <span class="whole">{prospect}</span>}
       </Link>
     </li>
   );

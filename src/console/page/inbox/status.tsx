@@ -35,6 +35,10 @@ export function troubleOf({ ending }: ApprovalSummary): string | undefined {
   return `${ENDINGS[ending.kind].label}${ending.cause.startsWith("by ") ? "" : ":"} ${ending.cause}`;
 }
 
+/** A call that was kept from running has not used its approval. Whoever took it for dead might do the same by hand. */
+export const prospectOf = ({ status, ending }: ApprovalSummary): string | undefined =>
+  ending && status === "approved" ? "It may still run, until the request expires." : undefined;
+
 export function TimeLeft({ until }: { until: number }) {
   const left = until - useNow();
   return (

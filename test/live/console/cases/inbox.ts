@@ -125,4 +125,19 @@ export function inboxCases(openConsole) {
     await soon(rowText).toMatch(/Confirmed by agent$/);
     await soon(textsOf(page, ".vote .badge")).toEqual(["Confirmed"]);
   });
+
+  test("a call that was kept from running says that it may still run, until its request expires", async () => {
+    let isFrozen = false;
+    const policies = [definePolicy("freeze", () => (isFrozen ? deny("YEAR_END") : allow()))];
+    const { page, visit, ask, decide, resume, clock } = await openConsole({ runtime: { policies } });
+    const id = await ask();
+    await decide(id);
+    isFrozen = true;
+    await resume(id);
+    await visit(`/approvals/${id}?view=history`);
+    const warnings = async () => (await textsOf(page, ".row, .decision")()).map((text) => /may still run/.test(text));
+    await soon(warnings).toEqual([true, true]);
+    clock.aheadMs = 3_600_000;
+    await soon(warnings).toEqual([false, false]);
+  });
 }
