@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { type ApprovalDetail, type ApprovalInput, api } from "../api.js";
+import { now } from "../clock.js";
 import { useFreshGesture } from "../gesture.js";
 import { Icon } from "../icons.js";
 import { LIVE_MS, type Loaded, refresh, useLoad } from "../load.js";
@@ -9,11 +10,15 @@ import { href, Link, type PageRoute } from "../router.js";
 import { prospectOf, standingOf } from "./status.js";
 
 const MAX_COMMENT_LENGTH = 10_000;
+const SLOW_START_MS = 10_000;
 
 function explain(approval: ApprovalDetail): string {
   const { obstacle, minApprovers, approvals } = approval;
-  if (approval.status === "approved" && approval.runsByItself && !approval.ending)
-    return "Approved. It is about to run.";
+  if (approval.status === "approved" && approval.runsByItself && !approval.ending) {
+    // The record does not tell of a start that failed before the call was made.
+    const isLate = now() - (approval.endedAt ?? now()) > SLOW_START_MS;
+    return isLate ? "Approved, but the application has not started it yet." : "Approved. It is about to run.";
+  }
   const prospect = prospectOf(approval);
   if (prospect) return `Approved, but it has not run. ${prospect}`;
   if (!obstacle) return standingOf(approval).meaning;

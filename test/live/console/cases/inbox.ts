@@ -1,5 +1,5 @@
 import { allow, definePolicy, deny, requireApproval } from "orpc-agent";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { soon } from "../browser.js";
 
 const textsOf = (page, selector) => () => page.locator(selector).allTextContents();
@@ -139,5 +139,16 @@ export function inboxCases(openConsole) {
     await soon(warnings).toEqual([true, true]);
     clock.aheadMs = 3_600_000;
     await soon(warnings).toEqual([false, false]);
+  });
+
+  test("a request that the application does not manage to start is not for ever about to run", async () => {
+    const approvals = { run: { context: () => ({ context: {}, actor: null }) } };
+    const { page, visit, ask, decide, clock, runtime } = await openConsole({ runtime: { approvals, onError() {} } });
+    onTestFinished(() => runtime.close());
+    const id = await ask();
+    await decide(id);
+    clock.aheadMs = 60_000;
+    await visit(`/approvals/${id}`);
+    await soon(textsOf(page, ".decision [role=status]")).toEqual([expect.stringContaining("has not started")]);
   });
 }
