@@ -18,6 +18,10 @@ export interface Loaded<TData> {
   error?: ApiError;
 }
 
+/** The page's frame tells of a server that cannot be reached. Any other failure may be this part's alone. */
+export const apartFromOffline = <TData>(loaded: Loaded<TData>): Loaded<TData> =>
+  loaded.data !== undefined && loaded.error?.status === 0 ? { data: loaded.data } : loaded;
+
 const RETRY_MS = 3000;
 const isOutage = ({ status }: ApiError) => status === 0 || status >= 500;
 

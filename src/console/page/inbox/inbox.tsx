@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { api, type ViewerSession } from "../api.js";
-import { gather, LIVE_MS, useLoad } from "../load.js";
+import { apartFromOffline, gather, LIVE_MS, useLoad } from "../load.js";
 import { Await, counted, Empty, Pager } from "../parts.js";
 import { href, Link, navigate, type PageQuery, type PageRoute } from "../router.js";
 import { SearchBox } from "../search.js";
@@ -95,7 +95,7 @@ export function Inbox({ route: { path, query }, session }: { route: PageRoute; s
           />
           {search && !history && <Matches search={search} />}
         </search>
-        <Await of={isPastTheEnd ? {} : { data: list.data, error: list.data ? undefined : list.error }}>
+        <Await of={isPastTheEnd ? {} : apartFromOffline(list)}>
           {({ items, next }) => (
             <>
               <ul>

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { type ApprovalInput, api, type ViewerSession } from "../api.js";
 import { Icon } from "../icons.js";
-import { LIVE_MS, useLoad } from "../load.js";
+import { apartFromOffline, LIVE_MS, useLoad } from "../load.js";
 import { Await, Badge, Notice, Risk } from "../parts.js";
 import { href, Link, type PageRoute, useOpenedPane } from "../router.js";
 import { Steps } from "../trail/steps.js";
@@ -51,15 +51,15 @@ function CopyLink({ id }: { id: string }) {
 }
 
 function Activity({ id, correlationId }: { id: string; correlationId?: string }) {
-  const { data } = useLoad(id, (signal) => api.approvals.activity({ id }, { signal }), 2 * LIVE_MS);
-  if (!data?.length) return null;
+  const activity = useLoad(id, (signal) => api.approvals.activity({ id }, { signal }), 2 * LIVE_MS);
+  if (!activity.data?.length) return null;
   return (
     <section>
       <h2>
         Activity
         {correlationId && <Link to={href("/timeline", { correlationId })}>All with this correlation id</Link>}
       </h2>
-      <Steps events={data} />
+      <Await of={apartFromOffline(activity)}>{(events) => <Steps events={events} />}</Await>
     </section>
   );
 }
@@ -81,7 +81,7 @@ export function Request({ id, session, backHref, listQuery }: RequestProps) {
       <Link class="button subtle back" to={backHref} back>
         <Icon name="back" /> Inbox
       </Link>
-      <Await of={{ data: detail.data, error: detail.data ? undefined : detail.error }}>
+      <Await of={apartFromOffline(detail)}>
         {(approval) => (
           <>
             <div class="request-body">

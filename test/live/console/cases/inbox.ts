@@ -151,4 +151,19 @@ export function inboxCases(openConsole) {
     await visit(`/approvals/${id}`);
     await soon(textsOf(page, ".decision [role=status]")).toEqual([expect.stringContaining("has not started")]);
   });
+
+  test("a request or a list that cannot be read again says that it may be out of date", async () => {
+    let isDown = false;
+    const queryAudit = (query) => (isDown ? Promise.reject(new Error("down")) : site.store.queryAudit(query));
+    const site = await openConsole({ store: { queryAudit } });
+    const { page, visit, ask, decide } = site;
+    const id = await ask();
+    await visit(`/approvals/${id}?view=history`);
+    for (const loaded of [".step", ".list .empty"]) await page.locator(loaded).first().waitFor();
+    isDown = true;
+    const warns = (part) => soon(textsOf(page, part)).toEqual([expect.stringContaining("may be out of date")]);
+    await warns(".request-body");
+    await decide(id);
+    for (const part of [".list", ".request > .notice"]) await warns(part);
+  });
 }
