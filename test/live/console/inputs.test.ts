@@ -132,3 +132,17 @@ test("an input near the size limit draws little, and can be decided", async () =
   await button("Reject").click();
   await soon(async () => (await runtime.approvals.list())[0].status).toBe("rejected");
 });
+
+test("a change far into a long line is in view, even if lines around it come or go", async () => {
+  const long = "x".repeat(5000);
+  const { card } = await openInput({
+    edits: [
+      { old: `${long} safe`, new: `// a note\n${long} first` },
+      { old: `// a note\n${long} safe`, new: `${long} second` },
+    ],
+    patch: `@@ -1 +1,2 @@\n-${long} safe\n+// a note\n+${long} third`,
+  });
+  expect((await card.textContent()).match(/safe|first|second|third/g).join(" ")).toBe(
+    "safe first safe second safe third",
+  );
+});

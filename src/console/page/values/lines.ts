@@ -39,15 +39,17 @@ function sharedLength<T>(one: ArrayLike<T>, other: ArrayLike<T>): number {
   return length;
 }
 
-/** Has each removed line and the added one in its place start a little before they differ. */
+/** Has each long line start a little before it differs from the line on the other side that is most like it. */
 function aimAtChanges(removed: TextLine[], added: TextLine[], isPatch: boolean): void {
-  for (const [index, old] of removed.entries()) {
-    const fresh = added[index];
-    if (!fresh) return;
-    // In a patch, the first character is the sign.
-    const same = sharedLength(old.text.slice(1), fresh.text.slice(1));
-    const startsAlike = old.text[0] === fresh.text[0] || isPatch;
-    if (startsAlike && same > LONG_LINE) old.from = fresh.from = same - LEAD_IN;
+  const longOnes = (lines: TextLine[]) => lines.filter(({ text }) => text.length > LONG_LINE);
+  // In a patch, the first character is the sign.
+  const bodyOf = ({ text }: TextLine) => text.slice(isPatch ? 1 : 0);
+  const unpaired = longOnes(added);
+  for (const old of longOnes(removed)) {
+    const shares = unpaired.slice(0, FIRST_LINES).map((fresh) => sharedLength(bodyOf(old), bodyOf(fresh)));
+    const same = Math.max(0, ...shares);
+    const [fresh] = same > LONG_LINE ? unpaired.splice(shares.indexOf(same), 1) : [];
+    if (fresh) old.from = fresh.from = same - LEAD_IN;
   }
 }
 
