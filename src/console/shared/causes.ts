@@ -4,6 +4,7 @@ import type { AuditData, AuditEventType, PolicyDecisionRecord } from "../../core
 export type EventFacts = { [Type in AuditEventType]: { type: Type; data: AuditData[Type] } }[AuditEventType];
 
 const UNUSABLE: Record<string, string | undefined> = {
+  APPROVAL_NOT_FOUND: "no request matched the caller and the call",
   APPROVAL_PENDING: "the request had not been decided",
   APPROVAL_CONSUMED: "the request had already been used",
   APPROVAL_REJECTED: "the request had been rejected",

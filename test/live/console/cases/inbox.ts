@@ -166,4 +166,14 @@ export function inboxCases(openConsole) {
     await decide(id);
     for (const part of [".list", ".request > .notice"]) await warns(part);
   });
+
+  test("a resume by someone else is not told as a failure of the call", async () => {
+    const { page, visit, ask, runtime, clock } = await openConsole();
+    const id = await ask();
+    clock.aheadMs = 1000;
+    await runtime.resume(id, { actor: { id: "other", kind: "user" }, context: {} });
+    await runtime.flush();
+    await visit(`/approvals/${id}`);
+    await soon(textsOf(page, ".step strong")).toEqual(["Requested", "Approval asked", "Not run"]);
+  });
 }
