@@ -252,3 +252,21 @@ test("a page that is behind does not give its answer to a question that it has n
   await page.getByText("It no longer asks this").waitFor();
   expect(await asked()).toBe("Drop the table?");
 });
+
+test("a prompt that has been sent does not stay in its box, however late the reply comes", async () => {
+  const home = await createHome();
+  await home.run("a", "@say hi");
+  await home.answer("a");
+  const { page, open, confirm, say } = await openFleet(home);
+  await open(".branch.agent a", "a");
+  await confirm("Kill");
+  await page.getByRole("button", { name: "Resume" }).waitFor();
+  await page.route("**/agent.resume", async (route) => {
+    const response = await route.fetch();
+    await page.getByRole("button", { name: "Send", exact: true }).waitFor();
+    await route.fulfill({ response });
+  });
+  await say("@say again", "Resume");
+  await page.getByRole("button", { name: "Send", exact: true }).waitFor();
+  await soon(() => page.locator(".composer textarea").inputValue()).toBe("");
+});

@@ -115,11 +115,19 @@ export function Confirmed(props: ButtonProps & { question: string; detail: strin
   );
 }
 
+/** A field may be drawn anew while its text is being sent, and the new one must be emptied too. */
+const openDrafts = new Map<string, (text: string) => void>();
+
 /** Text that outlasts a visit to another screen. */
 export function useDraft(name: string) {
   const [text, setText] = useState(() => recall(`draft ${name}`) ?? "");
+  useLayoutEffect(() => {
+    openDrafts.set(name, setText);
+    return () => void (openDrafts.get(name) === setText && openDrafts.delete(name));
+  }, [name]);
   function keep(next: string) {
     setText(next);
+    openDrafts.get(name)?.(next);
     remember(`draft ${name}`, next);
   }
   return [text, keep] as const;
