@@ -146,3 +146,10 @@ test("a change far into a long line is in view, even if lines around it come or 
     "safe first safe second safe third",
   );
 });
+
+test("a Persian suffix on a number or a Latin word is whole", async () => {
+  const ordinary = ["۱۰\u200cتا", "PDF\u200cها", "2\u200cام"];
+  const { card } = await openInput({ ordinary, hiding: ["PDF\u200c\u200cها", "1\u200c0"] });
+  expect((await card.locator("code").allTextContents()).slice(0, ordinary.length)).toEqual(ordinary);
+  expect(await card.locator("mark").allTextContents()).toEqual(["U+200C U+200C", "U+200C"]);
+});

@@ -20,6 +20,7 @@ const ORDINARY = [
   `(?<=\\u{1f3f4})(?:${["gbeng", "gbsct", "gbwls"].map(tags).join("|")})\\u{e007f}`,
   // Joiners in Persian and the Indic scripts, and a direction mark that closes a right-to-left word.
   `${after(JOINING)}[\\u200c\\u200d]`,
+  `(?<=[\\p{L}\\p{Nd}])\\u200c(?=${letterOf("Arabic")})(?=\\p{L})(?!\\p{scx=Latin})`,
   `(?<=${after(letterOf("Arabic", "Hebrew"))}[.!?:،؛؟»)]?)[\\u200f\\u061c]`,
   // French punctuation, numbers and their units, and titles.
   `(?<=[\\p{L}\\p{N}\\p{Sc}%»)…?!.,"'’”])${NO_BREAK_SPACE}(?=[;:!?»›%–—\\p{Sc}])`,
