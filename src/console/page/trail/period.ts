@@ -20,7 +20,9 @@ export interface Period {
 
 /** Epoch milliseconds, or a date as people write one in a link. */
 function timeOf(text = ""): number | undefined {
-  const ms = new Date(/^-?\d+$/.test(text) ? Number(text) : text).getTime();
+  // An address turns the plus of an offset into a space.
+  const date = text.replace(/(T[\d:.]+) (?=\d\d:?\d\d$)/, "$1+");
+  const ms = new Date(/^-?\d+$/.test(text) ? Number(text) : date).getTime();
   return Number.isNaN(ms) ? undefined : ms;
 }
 

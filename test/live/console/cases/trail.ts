@@ -118,4 +118,11 @@ export function trailCases(openConsole) {
       await holds(3);
     }
   });
+
+  test("a link's time may have an offset, written with a plain plus", async () => {
+    const times = [1, 3].map((hour) => Date.UTC(2020, 0, 15, hour));
+    const { visit, holds } = await openTrail(openConsole, times);
+    await visit("/audit?from=2020-01-15T04:00:00+02:00");
+    await holds(1);
+  });
 }
