@@ -13,6 +13,10 @@ function localTime(ms?: number): string | undefined {
   return shifted.toJSON()?.replace(/(:00)?\.000Z$|Z$/, "");
 }
 
+/** A field takes years of up to six digits, which `Date.parse` does not read. */
+const LATEST = "9999-12-31T23:59:59";
+const isUnusable = ({ badInput, rangeOverflow }: ValidityState) => badInput || rangeOverflow;
+
 const TEXT_FILTERS = {
   capabilityId: "Capability",
   actorId: "Actor id",
@@ -40,12 +44,13 @@ function Entry(props: { label: string; type: "text" | "datetime-local"; value?: 
       <input
         type={props.type as "text"}
         step={1}
+        max={props.type === "text" ? undefined : LATEST}
         placeholder="Any"
         spellcheck={false}
         autocapitalize="off"
         ref={input}
-        onChange={({ currentTarget: { value, validity } }) => validity.badInput || props.onDone(value.trim())}
-        onBlur={({ currentTarget: { validity } }) => validity.badInput && show()}
+        onChange={({ currentTarget: { value, validity } }) => isUnusable(validity) || props.onDone(value.trim())}
+        onBlur={({ currentTarget: { validity } }) => isUnusable(validity) && show()}
       />
     </label>
   );

@@ -125,4 +125,13 @@ export function trailCases(openConsole) {
     await visit("/audit?from=2020-01-15T04:00:00+02:00");
     await holds(1);
   });
+
+  test("a year with a digit too many does not stay in its field unapplied", async () => {
+    const { page, visit } = await openTrail(openConsole, []);
+    await visit("/audit?range=custom");
+    const from = page.getByLabel("From", { exact: true });
+    await from.fill("20201-01-15T05:00");
+    await page.getByLabel("Capability").click();
+    await soon(() => from.inputValue()).toBe("");
+  });
 }
