@@ -274,3 +274,9 @@ test("the host words a request and an event, and one that it fails on is shown p
   expect(items.map(({ actor, actorName }) => actorName ?? actor.id)).toEqual(["odd", "Builder"]);
   expect(errors.map(({ message }) => message)).toEqual(["wording.request failed", "wording.event failed"]);
 });
+
+test("a row's preview shows a URL and a pattern", async () => {
+  const { ask, get } = await openSite();
+  await ask({ to: new URL("https://example.com/a"), match: /b/ });
+  expect((await get("approvals/list")).items[0].preview).toBe("to: https://example.com/a, match: /b/");
+});

@@ -40,7 +40,7 @@ export function show(value: unknown, above: readonly object[] = []): Shown {
 }
 
 function* words(value: unknown, depth: number): Generator<string> {
-  if (typeof value !== "object" || value === null || value instanceof Date) {
+  if (typeof value !== "object" || value === null || [Date, URL, RegExp].some((type) => value instanceof type)) {
     yield value instanceof Date ? value.toJSON() : String(value).slice(0, PREVIEW_LENGTH);
   } else if (depth > 1 || value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
     yield "…";
