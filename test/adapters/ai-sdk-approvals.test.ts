@@ -112,6 +112,15 @@ describe.each([
     expect(await bank.runtime.approvals.list()).toMatchObject([{ status: "pending", decisions: [] }]);
   });
 
+  test.each(["false", 1])("an answer of %j is no yes", async (approved) => {
+    const bank = createBank(app.core);
+    const asked = await ask(bank, ["send", { amount: 5 }]);
+    // Version 6 itself refuses such a history.
+    for (const type of ["tool-send", "tool-save"])
+      await post(bank, answered(asked, { approved }, { type })).catch(() => {});
+    expect([bank.runs, await bank.runtime.approvals.list()]).toMatchObject([[], [{ decisions: [] }]]);
+  });
+
   test("an old yes confirms no later call to which the provider gave the same id", async () => {
     const bank = createBank(app.core);
     const yes = answered(await ask(bank, ["send", { amount: 5 }]), { approved: true });

@@ -20,12 +20,16 @@ const MAX_COMMENT_LENGTH = 10_000;
 const neverAsked = () =>
   toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");
 
+const unclear = () =>
+  toolError("APPROVAL_PENDING", "The user's answer was neither yes nor no, so the call has not run.");
+
 const UNHEARD =
   'toAISDKTools was given no `messages`, and the AI SDK did not show them, so a user\'s "no" is not stored or audited';
 const warnedRuntimes = new WeakSet<object>();
 
-const isConfirmed = ({ toolCallId, messages }: SdkCall) =>
-  answersIn(messages).some((answer) => answer.approved && answer.toolCallId === toolCallId);
+/** The answer that the SDK takes for a "yes". Version 7 takes any truthy value, even the text "false". */
+const yesTo = ({ toolCallId, messages }: SdkCall) =>
+  answersIn(messages).find((answer) => answer.approved && answer.toolCallId === toolCallId);
 
 /** The calls of one tool set. The SDK's approval parts carry a confirmation to the user and back, and decide nothing. */
 export class ChatCalls {
@@ -46,7 +50,7 @@ export class ChatCalls {
   /** Stores the request before the SDK shows its buttons, so that an answer has something to be checked against. */
   async needsApproval(entry: ToolEntry, args: unknown, call: SdkCall): Promise<boolean> {
     // The SDK asks again when the answer comes back. A request made now would make a forged answer true.
-    if (isConfirmed(call)) return true;
+    if (yesTo(call)) return true;
     const origin = this.originOf(call);
     if (!(await this.toolbox.wouldAskRequester(entry, args, origin))) return false;
     const result = await this.toolbox.run(entry, args, origin);
@@ -66,7 +70,8 @@ export class ChatCalls {
 
   execute(entry: ToolEntry, args: unknown, call: SdkCall = {}) {
     const origin = this.originOf(call);
-    if (isConfirmed(call)) return this.confirm(entry, args, origin);
+    const yes = yesTo(call);
+    if (yes) return yes.approved === true ? this.confirm(entry, args, origin) : Promise.resolve(unclear());
     const early = this.early.get(call.toolCallId);
     if (early && early.args === args && this.early.delete(call.toolCallId)) return Promise.resolve(early.result);
     return entry.capability?.meta.stream
