@@ -48,14 +48,16 @@ export function TimeLeft({ until }: { until: number }) {
   );
 }
 
-type Vote = ApprovalSummary["decisions"][number];
+type CastVote = ApprovalSummary["decisions"][number];
 
 const ANSWERS = { approved: "Confirmed", rejected: "Declined" };
 
 /** The requester's own answer must not pass for an approver's. */
-export const verdictOf = ({ status, by }: Vote) => (by ? ANSWERS[status] : STATUSES[status].label);
+export const verdictOf = ({ status, by }: CastVote) => (by ? ANSWERS[status] : STATUSES[status].label);
 
-export const Verdict = ({ vote }: { vote: Vote }) => <Badge tone={STATUSES[vote.status].tone}>{verdictOf(vote)}</Badge>;
+export const Verdict = ({ vote }: { vote: CastVote }) => (
+  <Badge tone={STATUSES[vote.status].tone}>{verdictOf(vote)}</Badge>
+);
 
 export const Standing = ({ approval }: { approval: ApprovalSummary }) => (
   <Badge tone={standingOf(approval).tone}>{standingOf(approval).label}</Badge>
