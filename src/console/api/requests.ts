@@ -5,6 +5,7 @@ import { matcherOf } from "../shared/search.js";
 import type { RecordSource, Viewer } from "../viewer.js";
 import { personOf } from "./base.js";
 import { endingOf } from "./endings.js";
+import { onlyPermits } from "./events.js";
 import { previewOf, show, textsIn } from "./shown.js";
 
 function searchedText({ id, capabilityId, actor, risk, reasons, correlationId, decisions, input }: ApprovalRecord) {
@@ -80,6 +81,7 @@ export async function summaryOf(viewer: Viewer, record: ApprovalRecord) {
     approvals: record.decisions.filter(({ status, by }) => status === "approved" && !by).length,
     isConfirmed: record.decisions.some(({ status, by }) => status === "approved" && by),
     ending: await endingOf(viewer, record),
+    onlyPermits: onlyPermits(viewer, capabilityId),
   };
 }
 

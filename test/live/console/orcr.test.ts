@@ -41,6 +41,7 @@ test("orcr's console says what was allowed, what was refused and by which rule, 
   await page.getByRole("link", { name: "Next request" }).click();
   await approve();
   await soon(texts(".request [role=alert]")).toEqual([expect.stringMatching(/^Refused by permissions\.deny\[0]/)]);
+  expect(await page.locator(".decision").textContent()).not.toContain("may still run");
 
   await page.getByRole("link", { name: "Audit" }).click();
   await page.getByLabel("Actor id or name").fill("cleaner");

@@ -36,8 +36,9 @@ export function troubleOf({ ending }: ApprovalSummary): string | undefined {
 }
 
 /** A call that was kept from running has not used its approval. Whoever took it for dead might do the same by hand. */
-export const prospectOf = ({ status, ending }: ApprovalSummary): string | undefined =>
-  ending && status === "approved" ? "It may still run, until the request expires." : undefined;
+export const prospectOf = ({ status, ending, onlyPermits }: ApprovalSummary): string | undefined =>
+  // A permission is answered once.
+  ending && status === "approved" && !onlyPermits ? "It may still run, until the request expires." : undefined;
 
 export function TimeLeft({ until }: { until: number }) {
   const left = until - useNow();
