@@ -108,6 +108,7 @@ test("only the issuer's live token for this server is taken", async () => {
     `${good.slice(0, good.lastIndexOf("."))}.${"A".repeat(342)}`,
     await issue("shop", { audience: "https://other.example/mcp" }),
     await issue("shop", { exp: 1000, iat: 900 }),
+    await issue("shop", { jkt: "0ZcOCORZNYy-DWpqq30jZyJGHTN0d2HglBV3uiguA4I" }),
     await issue("shop", {}, await startAuthorizationServer()),
   ];
   for (const token of bad) expect((await call(token, "whoami")).status).toBe(401);

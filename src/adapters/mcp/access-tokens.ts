@@ -42,6 +42,8 @@ export function jwtVerifier(issuer: string, resource: URL): (token: string) => P
     };
     try {
       const { payload } = await jwtVerify(token, findKey, { issuer, audience });
+      // Such a token is bound to its holder's key, by DPoP or a certificate, and nothing here checks the proof.
+      if (payload.cnf !== undefined) return undefined;
       const scopes = [payload.scope ?? payload.scp ?? []].flat().flatMap((names) => String(names).split(" "));
       const clientId = String(payload.client_id ?? payload.azp ?? "");
       return { token, clientId, scopes, expiresAt: payload.exp, resource, extra: payload };
