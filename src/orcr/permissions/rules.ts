@@ -110,7 +110,7 @@ export function rulesFor(config: Pick<Config, "permissions" | "projects">, agent
 }
 
 /** The files that deny rules keep from being read or changed, and the hosts that they close, for the sandbox to hold. */
-export const deniedPaths = ({ deny }: Rules): SandboxRules["denied"] =>
+export const sandboxDenials = ({ deny }: Rules): SandboxRules["denied"] =>
   deny.flatMap(({ tool, command, files, host, name }): SandboxRules["denied"] => {
     if (tool === "network" || (tool === "fetch" && host)) return [{ access: "network", host, rule: name }];
     if (!files || command || !/^(read|edit|shell)$/.test(tool)) return [];

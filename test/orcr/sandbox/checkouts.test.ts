@@ -34,7 +34,7 @@ describe.runIf(process.platform === "linux")("when others have changed protected
     const tell = (prompt: string, decide?) => world.turn(name, prompt, decide);
     await tell("@run echo own >own && git add own && git commit -qm own");
     const git = (...args: string[]) => world.git("-C", cwd, ...args);
-    return { cwd, tell, git, state: () => [git("rev-parse", "HEAD"), git("status", "--porcelain")] };
+    return { name, cwd, tell, git, state: () => [git("rev-parse", "HEAD"), git("status", "--porcelain")] };
   }
 
   test("git is refused before it stops halfway, and does the whole job after a yes", async () => {
@@ -70,6 +70,17 @@ describe.runIf(process.platform === "linux")("when others have changed protected
     // Its own change to the file is no reason to refuse a merge.
     await tell("@run git merge -q --no-edit plain");
     expect(git("show", "HEAD:shared.txt")).toBe("plain");
+  });
+
+  test("a tree that a script's checkout left half changed does not land", async () => {
+    const { name, tell, git } = await agent();
+    await tell(script(world, "git checkout -q -B $(git branch --show-current) new; echo more >more"));
+    world.git("branch", "target", "new");
+    const land = () => world.home.orcr("worktree", "land", name, "--onto", "target");
+    expect(await land()).toMatchObject({ code: 7, stderr: expect.stringMatching(/\.mcp\.json.*would revert/) });
+    git("restore", ".");
+    expect((await land()).code).toBe(0);
+    expect(world.git("diff", "--name-only", "new", "target")).toBe("more");
   });
 
   test("after a script's checkout has left them behind, no commit reverts them, and the repair works", async () => {

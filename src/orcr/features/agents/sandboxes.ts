@@ -5,7 +5,7 @@ import { agentsIn } from "../../contract/caller.js";
 import { invalidRequest } from "../../contract/errors.js";
 import { type AgentBounds, loadBounds, saveBounds } from "../../permissions/bounds.js";
 import { sandboxSettingsFor } from "../../permissions/projects.js";
-import { deniedPaths, rulesFor } from "../../permissions/rules.js";
+import { rulesFor, sandboxDenials } from "../../permissions/rules.js";
 import {
   amendSandbox,
   createSandbox,
@@ -31,7 +31,7 @@ export function sandboxRulesFor(
   const ancestors = agentsIn(above);
   const foldersAbove = ancestors.flatMap((ancestor) => ancestor.cwd ?? []);
   const paths = [path, ...ancestors.map((ancestor) => ancestor.path)];
-  const denied = deniedPaths(rulesFor(config, { paths, cwd, foldersAbove }));
+  const denied = sandboxDenials(rulesFor(config, { paths, cwd, foldersAbove }));
   const logins = Object.values(config.defaults.providers).flatMap((provider) => provider?.state ?? []);
   return { ...sandboxSettingsFor(config, cwd, foldersAbove), denied, logins };
 }

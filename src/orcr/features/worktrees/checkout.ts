@@ -1,6 +1,8 @@
 import { stateConflict } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
-import type { SandboxRequest } from "../../permissions/sandbox/policy.js";
+import { FixedFiles, lastCheckouts } from "../../permissions/sandbox/fixed-files.js";
+import { makePolicy, type SandboxRequest } from "../../permissions/sandbox/policy.js";
+import { findRepository } from "../../permissions/sandbox/repository.js";
 import { runInSandbox } from "../../permissions/sandbox/run.js";
 import { createSandbox, Sandbox } from "../../permissions/sandbox/sandbox.js";
 import { inSandbox } from "../../permissions/sandbox/scripts.js";
@@ -128,6 +130,13 @@ export class Checkout {
     const env = { ...this.env, PWD: options.cwd };
     if (!request) return runToEnd(argv, { ...options, env });
     return runInSandbox({ ...request, env: { ...request.env, ...env } }, { argv, ...options });
+  }
+
+  /** The protected files that a checkout in the agent's sandbox could not update. */
+  async staleFiles(): Promise<string[]> {
+    const { request } = lastCheckouts(gitDirOf(this.worktree)).length > 0 ? await this.confinement() : {};
+    const repository = request && findRepository(this.worktree.folder);
+    return request && repository ? new FixedFiles(makePolicy(request), repository).leftBehind() : [];
   }
 
   /** The agent's `.gitattributes` picks among the owner's filters and merge drivers, which may run its files. */

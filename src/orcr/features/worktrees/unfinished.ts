@@ -72,6 +72,12 @@ export async function finishedWork(bench: Workbench, message: string): Promise<W
   const { marked, unchosen } = await unsettledFiles(bench, snapshot);
   if (marked.length > 0) throw conflictIn(marked, "Conflict markers are left in");
   if (unchosen.length > 0) throw conflictIn(unchosen, "A version has yet to be chosen, with git add or git rm, for");
+  const stale = await checkout.staleFiles();
+  if (stale.length > 0)
+    throw stateConflict(
+      "unfinished_work",
+      `A checkout in the sandbox could not update ${stale.join(", ")}, so landing would revert other people's work. In ${checkout.worktree.folder}, outside the sandbox, put those files as HEAD has them, or commit them if they are meant.`,
+    );
   const loss =
     innerRepository(snapshot.own) ??
     inSubmodule ??

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { invalidRequest, OrcrError, stateConflict } from "../../contract/errors.js";
 import type { Env } from "../../contract/protocol.js";
+import { confines } from "../../permissions/sandbox/policy.js";
 import { sandboxFault } from "../../permissions/sandbox/proof.js";
 import type { Settings } from "../../system/config/settings.js";
 import { isWithin } from "../../system/files.js";
@@ -174,7 +175,7 @@ export class Worktrees {
     const { home, settings } = this.dependencies;
     const { uuid, permissions: mode, cwd, dataDir } = agent;
     const rules = sandboxRulesFor(settings.config, agent);
-    if (!rules.enabled || (mode === "bypass" && rules.denied.length === 0)) return {};
+    if (!rules.enabled || !confines({ mode, rules })) return {};
     const fault = await sandboxFault(rules, home.root);
     if (fault) return mode === "bypass" ? {} : { fault };
     const folders = [cwd, agent.worktree.folder, dataDir];

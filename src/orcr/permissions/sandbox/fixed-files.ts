@@ -31,6 +31,12 @@ function holds(path: string, blob: string): boolean | undefined {
   return idOf(bytes) === blob || idOf(bytes.replaceAll("\r\n", "\n")) === blob;
 }
 
+/** The lines of `HEAD`'s log in which a checkout moved it. With `-B` and the present branch, git calls that a reset. */
+export function lastCheckouts(gitDir: string): RegExpExecArray[] {
+  const log = textAt(join(gitDir, "logs/HEAD")) ?? "";
+  return [...log.matchAll(/^([\da-f]+) (?!\1)[^\t\n]*\t(?:checkout:|branch: Reset) .*$/gm)].slice(-MAX_CHECKOUTS);
+}
+
 /** Names are as git gives them, from the top of the working tree. */
 export class FixedFiles {
   #layout: Layout | undefined;
@@ -67,8 +73,7 @@ export class FixedFiles {
 
   /** Those that are still as they were before a checkout. Unlike git's other verbs, it moves `HEAD` all the same. */
   leftBehind(): string[] {
-    const log = textAt(join(this.repository.gitDir, "logs/HEAD")) ?? "";
-    const moves = [...log.matchAll(/^([\da-f]+) (?!\1)[^\t\n]*\tcheckout: .*$/gm)].slice(-MAX_CHECKOUTS);
+    const moves = lastCheckouts(this.repository.gitDir);
     const last = `${moves.at(-1)?.index} ${moves.at(-1)?.[0]}`;
     if (moves.length === 0 || wholeCheckouts.get(this.policy.dir) === last) return [];
     const names = unique(moves.map(([, from = ""]) => from)).flatMap((from) => {

@@ -105,7 +105,7 @@ export const sandboxOfLaunch = (dir: string): string => sandboxDir(dirname(dirna
 export const listedHosts = ({ rules, hosts = [] }: Policy): string[] => [...rules.network, ...hosts];
 
 /** Whether there is anything to keep a command from. Under `bypass` that takes a deny rule with a path. */
-export const confines = ({ mode, rules }: Policy): boolean =>
+export const confines = ({ mode, rules }: Pick<Policy, "mode" | "rules">): boolean =>
   mode !== "bypass" || rules.denied.some(({ access }) => access !== "network");
 
 /** What a sandbox keeps in its folder. Commands see only `tmp`, and the socket in `door`. */
