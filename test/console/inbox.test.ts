@@ -136,6 +136,24 @@ describe("deciding", () => {
     expect([(await decide(id)).status, await statusOf(id)]).toEqual([403, "pending"]);
   });
 
+  test("goes on to a request that the runtime's own authorize lets the viewer decide", async () => {
+    const authorize = ({ input }) => input.amount < 100;
+    const { ask, get, runtime, clock } = await openSite({ runtime: { approvals: { authorize } } });
+    const ids = [];
+    for (const amount of [1, 500, 2]) {
+      clock.aheadMs += 1000;
+      ids.push(await ask({ amount }));
+    }
+    expect(await get("approvals/next", { id: ids[0] })).toBe(ids[2]);
+    const may = (id, name) => runtime.approvals.mayDecide(id, { id: name, kind: "user" });
+    expect([await may(ids[0], "manager"), await may(ids[0], "agent"), await may("none", "manager")]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+    expect((await runtime.approvals.get(ids[0])).decisions).toEqual([]);
+  });
+
   test("counts each person once", async () => {
     const { ask, decide, get, statusOf } = await openSite();
     const id = await ask({}, "agent", "dual");

@@ -39,7 +39,10 @@ export const next = procedure.input(one.extend({ search })).handler(async ({ inp
   const { id } = await findRequest(viewer, input.id);
   for (const after of [id, undefined]) {
     for await (const { items } of viewer.scan(requestsOf(viewer, PENDING, input.search), { after, budget: Infinity })) {
-      for (const record of items) if (record.id !== id && !(await obstacleOf(viewer, record))) return record.id;
+      for (const record of items) {
+        if (record.id === id || (await obstacleOf(viewer, record))) continue;
+        if (await viewer.runtime.approvals.mayDecide(record.id, viewer.actor)) return record.id;
+      }
     }
   }
   return null;

@@ -1,4 +1,4 @@
-import type { ActorRef } from "../actor.js";
+import type { Actor, ActorRef } from "../actor.js";
 import * as is from "../config/rules.js";
 import type { Kernel } from "../runtime/kernel.js";
 import { useStore } from "../runtime/waiting.js";
@@ -11,7 +11,7 @@ import {
   type ApprovalRecord,
 } from "./record.js";
 import { toRecord } from "./stored.js";
-import { otherTenant, reaches, vote } from "./vote.js";
+import { mayVote, otherTenant, reaches, vote } from "./vote.js";
 import { waitWhile } from "./wait.js";
 
 /** `runtime.approvals`: for the application's own, authenticated surfaces. Failures are thrown as `CapabilityError`. */
@@ -21,6 +21,8 @@ export interface ApprovalDesk {
   count(filter?: ApprovalCountFilter): Promise<number>;
   /** Casts one vote, which from the requester is a confirmation. `runtime.resume` or `approvals.run` runs the call. */
   decide(id: string, decision: ApprovalDecision): Promise<ApprovalRecord>;
+  /** Whether `decide` would take a vote from this approver now. It casts none. */
+  mayDecide(id: string, approver: Actor): Promise<boolean>;
   /** Withdraws a request that is pending, or approved and not yet used. `by` goes into the audit trail. */
   cancel(id: string, options?: { by?: ActorRef }): Promise<ApprovalRecord>;
   /** Resolves once the request is no longer pending. */
@@ -61,6 +63,10 @@ export function createApprovalDesk(kernel: Kernel): ApprovalDesk {
       return useStore("approval", defaults, () => approvals.coordinator.count(filter, now().getTime()));
     },
     decide: async (id, decision) => toRecord(kernel, await vote(kernel, await mustRead(kernel, id), decision, "desk")),
+    async mayDecide(id, approver) {
+      const approval = await readApproval(kernel, id);
+      return approval !== undefined && mayVote(kernel, approval, approver);
+    },
     async cancel(id, { by } = {}) {
       if (by?.tenant !== undefined && !reaches(by, await mustRead(kernel, id))) throw otherTenant();
       const change = typeof id === "string" ? await withdraw(kernel, id, by) : undefined;

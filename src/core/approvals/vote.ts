@@ -35,6 +35,9 @@ export const otherTenant = () => forbidden("This request belongs to another tena
 export const reaches = ({ tenant }: ActorRef, { actor }: StoredApproval): boolean =>
   tenant === undefined || tenant === actor.tenant;
 
+const confirms = (approver: Actor, { needsConfirmation, actor }: StoredApproval): boolean =>
+  needsConfirmation === true && sameActor(approver, actor);
+
 async function refusalOf(kernel: Kernel, approval: StoredApproval, approver: Actor, viaModel: boolean) {
   const { rejectSelfApproval, authorize } = kernel.approvals;
   // By id alone: the same person is no less the requester in another tenant.
@@ -71,6 +74,13 @@ function storeVote(kernel: Kernel, id: string, decision: StoredDecision, source:
   });
 }
 
+/** Whether a vote from `approver` would be taken. Nothing is recorded. */
+export async function mayVote(kernel: Kernel, approval: StoredApproval, voter: Actor): Promise<boolean> {
+  const approver = readActor(voter);
+  if (!approver || approval.status !== "pending" || modelActors.has(voter)) return false;
+  return confirms(approver, approval) ? !isInModelCall() : !(await refusalOf(kernel, approval, approver, false));
+}
+
 /** Checks and casts one vote. Voting to approve twice changes nothing; any other vote that does not count throws. */
 export async function vote(kernel: Kernel, pending: StoredApproval, decision: ApprovalDecision, source: VoteSource) {
   const problems = decisionRule(decision, "decision");
@@ -79,7 +89,7 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
   const approver = readActor(decision.approver);
   if (!approver) throw failure("UNAUTHENTICATED", "approval", { publicMessage: "The approver is not a valid actor." });
 
-  const isConfirmation = pending.needsConfirmation === true && sameActor(approver, pending.actor);
+  const isConfirmation = confirms(approver, pending);
   const party = isConfirmation ? ({ by: "requester" } as const) : undefined;
   const subject = subjectOf(pending);
   const cast = { approvalId: pending.id, approver: actorRef(approver), ...party };
