@@ -249,7 +249,7 @@ test("a page that is behind does not give its answer to a question that it has n
   const asked = async () => (await home.get("asker")).questions?.[0]?.text;
   await soon(asked).toBe("Drop the table?");
   await press("Answer");
-  await page.getByText("It no longer asks this").waitFor();
+  await page.getByText("asker no longer asks this").waitFor();
   expect(await asked()).toBe("Drop the table?");
 });
 

@@ -130,6 +130,21 @@ test("starts an agent, and answers its question", async () => {
   expect((await home.get("asker")).cwd).toBe(home.cwd);
 });
 
+test("an answer that was typed to one question is not given to the next", async () => {
+  const home = await createHome();
+  await home.run("asker", "@question Keep the table?\n@question Drop the table?");
+  const top = await openTop(home);
+  await top.shows("question: Keep the table?");
+  top.press("a");
+  await top.shows("Answer asker: Keep the table?");
+  top.type("yes");
+  await home.call("agent.answer", { target: "asker", answers: ["no"] });
+  await top.shows("question: Drop the table?");
+  top.press("Enter");
+  await top.hasShown("asker no longer asks this");
+  expect((await home.get("asker")).questions).toMatchObject([{ text: "Drop the table?" }]);
+});
+
 test("shows a task's diff, and lands it", async () => {
   const home = await createHome();
   const git = initRepository(home);

@@ -68,19 +68,12 @@ function Asked({ question, picked, onPick }: { question: Question; picked: Picke
   );
 }
 
-const wordsOf = (questions?: Question[] | null) =>
-  JSON.stringify(questions?.map(({ text, choices }) => [text, choices]));
-
 export function Questions({ target, questions, acting }: { target: string; questions: Question[]; acting: Acting }) {
   const [draft, setDraft] = useDraft(`answers ${target} ${JSON.stringify(questions)}`);
   const picks: Picked[] = draft ? JSON.parse(draft) : questions.map(() => NOTHING);
   const answers = questions.map((question, index) => answerOf(question, picks[index]));
   async function answer() {
-    // The page may be behind, and the server gives an answer to whatever is asked by then.
-    const { agent } = await call("agent.get", { target });
-    if (wordsOf(agent.questions) !== wordsOf(questions))
-      throw new Error("It no longer asks this, so your answer was not sent.");
-    await call("agent.answer", { target, answers });
+    await call("agent.answer", { target, answers, questions });
     setDraft("");
   }
   return (

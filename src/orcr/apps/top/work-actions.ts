@@ -60,7 +60,8 @@ function answerDialog(controls: Controls, agent: Agent, answers: string[] = []):
   const submit = (text: string) => {
     const given = [...answers, text];
     if (given.length < questions.length) open(answerDialog(controls, agent, given));
-    else perform(client.call("agent.answer", { target, answers: given }), `Answered ${path}.`);
+    else
+      perform(client.call("agent.answer", { target, answers: given, questions: agent.questions }), `Answered ${path}.`);
   };
   const input = () => textDialog(`Answer ${path}: ${question ? questionText(question, 200) : ""}`, "answer", submit);
   if (!question || (!question.plan && question.text.length < 60)) return input();

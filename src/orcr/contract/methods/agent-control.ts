@@ -1,12 +1,11 @@
-// A value that starts with a dash would reach the program as one more option.
-
 import { z } from "zod";
 import { GC_MODES, PERMISSION_MODES } from "../agent.js";
 import type { MethodSpecs } from "../method.js";
 import { DESTROYS, ON_ONE_AGENT, WRITES } from "../method.js";
-import { agent } from "../schemas/agent.js";
+import { agent, question } from "../schemas/agent.js";
 import { duration, gitName, prompt, target, targets } from "../schemas/fields.js";
 
+// A value that starts with a dash would reach the program as one more option.
 const setting = z.string().regex(/^(?!-)\P{Cc}{0,256}$/u, "must be a short name that does not start with a dash");
 
 const maxTokens = z
@@ -81,6 +80,7 @@ export const agentControlMethods = {
         .min(1)
         .max(10)
         .describe("One for each question: a choice, its number, or words of your own"),
+      questions: z.array(question).optional().describe("As you read them. If it asks others by now, nothing is sent"),
     }),
     output: z.object({ agent, answers: z.array(z.string()).describe("As the agent was given them") }),
   },

@@ -6,7 +6,7 @@ import type { Agents } from "./agents.js";
 import type { Fleet } from "./fleet.js";
 import { releaseLease, renewLease } from "./leases.js";
 import { statusOf } from "./lifecycle.js";
-import { chosen } from "./questions.js";
+import { areSame, chosen } from "./questions.js";
 import { readmit } from "./readmit.js";
 import type { AgentRecord } from "./record.js";
 import { isActive, viewOf } from "./record.js";
@@ -49,6 +49,8 @@ export function agentControlProcedures({ agents, fleet }: { agents: Agents; flee
         throw stateConflict("no_question", `${path} is ${statusOf(life)}, and asks no question. ${now}`);
       }
       const { questions = [{ text: life.block.detail, choices: [] }], takesPrompts } = life.block;
+      if (input.questions && !areSame(input.questions, questions))
+        throw stateConflict("no_question", `${path} no longer asks this, so your answer was not sent.`);
       const picked = chosen(questions, input.answers);
       const answers = picked.map((choices) => choices.join(", "));
       if (takesPrompts) turns.queue(uuid, { text: answers.join("\n") });

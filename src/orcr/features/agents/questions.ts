@@ -21,6 +21,10 @@ function pick(question: Question, answer: string): string[] {
   return parts.every((part) => part !== undefined) ? parts : [answer];
 }
 
+const wordsOf = (questions: Question[]) => JSON.stringify(questions.map(({ text, choices }) => [text, choices]));
+
+export const areSame = (some: Question[], others: Question[]): boolean => wordsOf(some) === wordsOf(others);
+
 /** For each question, the choices that its answer names, or else the answer as it is. */
 export function chosen(questions: Question[], answers: string[]): string[][] {
   if (answers.length === questions.length) return questions.map((question, at) => pick(question, answers[at] ?? ""));
