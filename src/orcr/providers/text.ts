@@ -55,10 +55,23 @@ export const lastLines = (screen: string, count: number): string =>
 export const dialogText = (screen: string): string =>
   lastLines(screen.replace(/[─-▟]/g, " "), 8).replace(/^ +| +$/gm, "");
 
+const LIMIT_WORDS = [
+  /(?<![\w:.-])(402|429)\b|too many requests|resource[ _]exhausted|quota/i,
+  /(usage|rate|spend(ing)?|session|daily|weekly|monthly|hour)[ _-]?limit|(hit|reached) your .{0,20}limit/i,
+  /credit balance|insufficient[ _](balance|credits?|funds)|out of credits|exhausted your capacity/i,
+];
+const LOGIN_WORDS = [
+  /(?<![\w:.-])403\b|unauthori[sz]ed|unauthenticated|authentication|api[ _-]?key/i,
+  /(log|sign) ?in (again|first|required)|(please|must) (log|sign) ?in|not (logged|signed) in|not authenticated/i,
+  /(invalid|expired|missing|no) credentials|(token|credentials?) (has |have |is |are )?(expired|been revoked)/i,
+];
+
 /** What a person must do about an error from a model service, judged by its words. */
 export function failureKind(error: string): BlockedKind {
-  if (/(?<![\w:.-])(401|403)\b|unauthori[sz]ed|authentication|api key|log ?in again/i.test(error)) return "login";
-  return /(?<![\w:.-])(402|429)\b|(usage|rate)[ _]?limit|quota/i.test(error) ? "limit" : "error";
+  if (/(?<![\w:.-])401\b/.test(error)) return "login";
+  // Limits come next, since some come as a 403, or name the key that has reached one.
+  if (LIMIT_WORDS.some((words) => words.test(error))) return "limit";
+  return LOGIN_WORDS.some((words) => words.test(error)) ? "login" : "error";
 }
 
 /** An option and its value, or nothing if there is no value. */

@@ -153,6 +153,16 @@ test.each([
   ["unexpected status 401 Unauthorized", "login"],
   ['{"codex_error_info":"usage_limit_exceeded"}', "limit"],
   ["429 Too many requests", "limit"],
+  ["403 Quota exceeded for this project", "limit"],
+  ["Rate limit reached for this API key", "limit"],
+  ["400 Your credit balance is too low", "limit"],
+  ["RESOURCE_EXHAUSTED", "limit"],
+  ["You've hit your weekly limit", "limit"],
+  ["401 No quota project is set", "login"],
+  ["Not logged in. Please run /login", "login"],
+  ["Your access token has expired", "login"],
+  ["invalid_api_key", "login"],
+  ["The prompt is over the model's token limit", "error"],
   ["status 500, url: http://127.0.0.1:429/v1, id req-401", "error"],
 ])("the error %j is of kind %s", (error, kind) => {
   expect(failureKind(error)).toBe(kind);
