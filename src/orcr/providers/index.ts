@@ -36,12 +36,16 @@ const providers = new Map(
   builtIn.map((program) => [program.name, "acp" in program ? acpProvider(program) : createProvider(program)]),
 );
 
+const acpPrograms = builtIn.filter((program): program is AcpProgram => "acp" in program);
+
 /** The built-in providers. */
 export const providerNames: readonly string[] = [...providers.keys()];
 
 /** `settings` are the configuration's for that name. With `acp` they make a provider, or stand in for a driver. */
 export function getProvider(name: string, settings: AcpSettings = {}): Provider | undefined {
-  const known = builtIn.find((program): program is AcpProgram => program.name === name && "acp" in program);
+  const known =
+    acpPrograms.find((program) => program.name === name) ??
+    acpPrograms.find(({ runsAs }) => runsAs?.test(settings.acp?.[0] ?? ""));
   const isChanged = settings.acp?.length || (known && (settings.hosts?.length || settings.state?.length));
   return isChanged ? acpProvider(configuredProgram(name, settings, known)) : providers.get(name);
 }

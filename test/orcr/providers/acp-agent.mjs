@@ -130,6 +130,14 @@ async function prompt({
     usage: (json) => say("", { _meta: { usage: JSON.parse(json) } }),
     chosen: () => JSON.stringify(chosen),
     message: (rest) => say(rest, { messageId: randomUUID() }),
+    part: (json) => update({ sessionUpdate: "agent_message_chunk", content: JSON.parse(json) }),
+    /** Sends more of its answer some time after the prompt's reply. */
+    late(rest) {
+      const [, ms, words] = /^(\d+) (.*)/.exec(rest);
+      const messageId = randomUUID();
+      setTimeout(() => say(words, { messageId }), Number(ms));
+      return say("early ", { messageId });
+    },
     /** Writes these bytes in place of a message, with the conversation's id for `SESSION`. */
     emit: (base64) => void process.stdout.write(atob(base64).replaceAll("SESSION", sessionId), "latin1"),
     huge: (mebibytes) => "x".repeat(Number(mebibytes) * 2 ** 20),

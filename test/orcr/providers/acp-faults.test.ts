@@ -59,6 +59,45 @@ test("a stall within a tool call blocks in the end, and one that nobody attends 
   await eventually(async () => expect(await blockOf(home, "calling")).toMatch(/said nothing for 6 s/));
 });
 
+test("a reply with a wrong id blocks, and an agent whose program has stalled is cleaned up", async () => {
+  const home = await acpHome({ ...FREE, timings: { idle_after: "1s", kill_after: "1s", gc_tick: "50ms" } });
+  await home.run("a", `${emit('{"jsonrpc":"2.0","id":999,"result":{"stopReason":"end_turn"}}\n')}\n@hang`);
+  expect(await blockOf(home, "a")).toMatch(/^error: small sent a malformed message.*"id":999/);
+  expect(await home.until("a", "ended")).toMatchObject({ exit_reason: "reaped", error: expect.stringMatching(/999/) });
+});
+
+test("a turn fails if a part of its answer was broken, and not if a log quotes one", async () => {
+  const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Do not " } };
+  const logged = { method: "session/update", params: { sessionId: "SESSION", update } };
+  const message = JSON.stringify({ jsonrpc: "2.0", ...logged });
+  const home = await acpHome(FREE);
+  await home.run("a", `${emit(`sent: ${message}\n${JSON.stringify(logged)}\n`)}\n@say whole`);
+  expect(await home.answer("a")).toBe("whole");
+  const broken = `${message.slice(0, -10)}a log line\n${message.slice(-10)}\n`;
+  expect(await failureOf(home, "-p", `${emit(broken)}\n@say merge it`)).toMatch(/part of its answer in a malformed/);
+});
+
+test("text that comes after a prompt's reply joins that answer, and never the next", async () => {
+  const home = await acpHome(FREE);
+  await home.run("a", "@late 10 and late\n@say");
+  expect(await home.answer("a")).toBe("early and late");
+  expect(await tell(home, "a", "@late 10 again\n@say")).toBe("early again");
+  await tell(home, "a", "@late 1500 far too late\n@say");
+  expect(await tell(home, "a", "@sleep 2000\n@say next")).toBe("next");
+  expect((await home.call("agent.screen", { target: "a" })).text).toMatch(/^far too late/m);
+});
+
+test("an answer keeps its links and embedded text, and marks its pictures", async () => {
+  const parts = [
+    { type: "resource_link", name: "report.md", uri: "file:///report.md" },
+    { type: "resource", resource: { uri: "file:///a.txt", text: " the text " } },
+    { type: "image", mimeType: "image/png", data: "AAAA" },
+  ];
+  const home = await acpHome(FREE);
+  await home.run("a", `${parts.map((part) => `@part ${JSON.stringify(part)}`).join("\n")}\n@say .`);
+  expect(await home.answer("a")).toBe("[report.md](file:///report.md) the text [image].");
+});
+
 test("a program that dies, sends too much or ends a turn oddly says so", async () => {
   const home = await acpHome(FREE);
   expect(await failureOf(home, "-p", `${emit("Out of cheese.\n")}\n@exit 3`)).toMatch(/code 3[\s\S]*Out of cheese/);
@@ -119,7 +158,7 @@ test("a turn that works with tools and says nothing is complete, and one that do
   expect((await home.turns("a")).map(({ state }) => state)).toEqual(["completed", "unanswered"]);
 });
 
-test("whatever a program sends in the course of a turn, the turn ends with its answer", async () => {
+test("whatever a program sends in the course of a turn, the turn ends with its answer or says that it lost some", async () => {
   const KEYS = ["toolCallId", "kind", "status", "title", "content", "locations", "rawInput", "_meta", "messageId"];
   const word = fc.constantFrom("1", "2", "execute", "edit", "read", "completed", "failed", "__proto__", "constructor");
   const value = fc.oneof(
@@ -160,9 +199,14 @@ test("whatever a program sends in the course of a turn, the turn ends with its a
     fc.record({ id: fc.string(), result: value, error: value }, { requiredKeys: ["id"] }),
   );
   const whole = message.map((body) => Buffer.from(JSON.stringify({ jsonrpc: "2.0", ...body })));
+  const cutText = new WeakSet();
   const line = fc.oneof(
     { arbitrary: whole, weight: 6 },
-    fc.tuple(whole, fc.nat()).map(([bytes, cut]) => bytes.subarray(0, cut % bytes.length)),
+    fc.tuple(whole, fc.nat()).map(([bytes, cut]) => {
+      const start = bytes.subarray(0, cut % bytes.length);
+      if (start.includes('"agent_message_chunk"')) cutText.add(start);
+      return start;
+    }),
     fc.uint8Array({ maxLength: 200 }),
     fc.constant(
       Buffer.from(`{"jsonrpc":"2.0","method":"session/update","params":${"[".repeat(9000)}${"]".repeat(9000)}}`),
@@ -174,6 +218,8 @@ test("whatever a program sends in the course of a turn, the turn ends with its a
   const property = fc.asyncProperty(fc.array(line, { minLength: 20, maxLength: 40 }), async (lines) => {
     const bytes = Buffer.concat(lines.flatMap((one) => [one, Buffer.from("\n")]));
     await home.call("agent.send", { target: "a", prompt: `${emit(bytes)}\n@say still here` });
+    const isLost = lines.some((one) => cutText.has(one));
+    if (isLost) return void expect(await blockOf(home, "a")).toMatch(/part of its answer in a malformed/);
     await home.until("a", "idle");
     expect((await home.call("agent.lastResponse", { target: "a" })).response.text).toBe("still here");
   });

@@ -17,8 +17,9 @@ export function dueCleanup(
 ): LifeChange | undefined {
   const { gc, life } = record;
   const status = statusOf(life);
-  // A block with no dialog, such as a usage limit, has nothing that a person could answer.
-  const isStalled = status === "blocked" && life.block?.takesPrompts === true && life.block.retryAt === undefined;
+  const { takesPrompts, kind, retryAt } = life.block ?? {};
+  // A block with no dialog, such as a usage limit or a program's silence, has nothing that a person could answer.
+  const isStalled = status === "blocked" && (takesPrompts || kind === "error") && retryAt === undefined;
   if (gc === "never" || (status !== "idle" && status !== "parked" && !isStalled)) return undefined;
   if (isAttached(record) || life.subagents > 0 || activeChildren > 0) return undefined;
   // An `immediate` agent that never answers is cleaned up as `auto` would, so that it cannot keep its slot for ever.

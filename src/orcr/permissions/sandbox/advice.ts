@@ -16,7 +16,7 @@ export const SIGNS_OF_REFUSAL = [
 
 const ESCALATE = "To ask to run it outside, repeat it with the first line: # orcr:escalate";
 
-const HALFWAY =
+export const HALFWAY =
   "If git was unable to unlink or create a file, it stopped halfway and a commit would undo other work: first ask to git restore what you did not change yourself.";
 
 /** Under `bypass` the sandbox holds only deny rules, which nothing lifts. */

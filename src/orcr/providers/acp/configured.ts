@@ -5,13 +5,14 @@ import { expandHome } from "../../system/home.js";
 import type { Environment } from "../../system/markers.js";
 import type { AcpProgram } from "./program.js";
 
-/** The program that the configuration describes, over what is built in under the same name. */
+/** The program that the configuration describes, over what is built in for it. */
 export function configuredProgram(name: string, settings: AcpSettings, builtIn?: AcpProgram): AcpProgram {
   const [program, ...acp] = settings.acp ?? [];
   const known = builtIn ?? { name, program: "", acp, hosts: [], state: () => [], skillFolder: () => undefined };
   const added = (env: Environment) => (settings.state ?? []).map((folder) => resolve(expandHome(folder, env)));
   return {
     ...known,
+    name,
     ...(program && { program, acp, install: undefined, testedVersion: undefined }),
     moreHosts: settings.hosts,
     state: (env) => [...known.state(env), ...added(env)],

@@ -34,7 +34,13 @@ export const copilot: AcpProgram = {
   setsItselfUp: true,
   asksFirst: true,
   modelVariable: "COPILOT_MODEL",
-  quirks: { inputFirst: true, sumsSession: true, speaksAsModel: true },
+  quirks: {
+    inputFirst: true,
+    sumsSession: true,
+    speaksAsModel: true,
+    subagentKey: "agent_type",
+    refusalMark: "Warning: ",
+  },
   setUp: ({ model, effort, mcpServers }, file) => ({
     args: [
       ...["--additional-mcp-config", `@${file("mcp.json", mcpConfig(mcpServers))}`],

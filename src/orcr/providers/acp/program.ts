@@ -17,6 +17,10 @@ export interface Quirks {
   statisticsHosts?: string[];
   /** It sends its own notices and errors as if the model had said them, after `Info: ` and `Error: `. */
   speaksAsModel?: boolean;
+  /** It sends a subagent's words as the model's. This key in a call's input marks the call that runs one. */
+  subagentKey?: string;
+  /** When a hook stops a prompt, it answers with this and the hook's words. */
+  refusalMark?: string;
 }
 
 /** What a program is given for one launch. What it takes here is not set again through the protocol. */

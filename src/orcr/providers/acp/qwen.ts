@@ -28,11 +28,12 @@ export const qwen: AcpProgram = {
     "bin/",
   ],
   asksFirst: true,
-  quirks: { statisticsHosts: ["rum.aliyuncs.com"] },
+  quirks: { statisticsHosts: ["rum.aliyuncs.com"], refusalMark: "🚫 **UserPromptSubmit blocked**: " },
   setUp({ model, mcpServers = {} }, file) {
     // Its request for an MCP tool names no server, so the gate could not tell orcr's own from any other.
     const allow = Object.keys(mcpServers).map((server) => `mcp__${server}`);
-    const permissions = { ask: ["Bash", "Edit", "Write", "WebFetch"], allow };
+    // Its subagents edit and fetch without asking, and it reports nothing of one in the background.
+    const permissions = { ask: ["Bash", "Edit", "Write", "WebFetch"], allow, deny: ["Agent"] };
     // In a terminal of its own, which nobody can type to here, a command can lose the end of its output.
     const defaults = { permissions, tools: { shell: { enableInteractiveShell: false } } };
     return {

@@ -11,6 +11,7 @@ import { watchOutput } from "./output.js";
 import { PaneScreen } from "./pane.js";
 import { exitOf, startProcess } from "./process.js";
 import { Questions } from "./questions.js";
+import { wordsOf } from "./reply.js";
 import { PermissionRequests } from "./requests.js";
 import { ServerLink } from "./server-link.js";
 import { SilenceWatch } from "./silence.js";
@@ -44,6 +45,7 @@ const tools: ToolCalls = new ToolCalls({
   stopping: () => turns?.stopping ?? new AbortController().signal,
   tell: (note) => turns?.tell(note),
   breached: failTurn,
+  subagentEnded: () => turns?.toolCalled(),
 });
 const silence = new SilenceWatch({
   ...{ name: plan.name, maxMs: plan.maxSilenceMs, dialogs },
@@ -87,10 +89,9 @@ child.stderr.setEncoding("utf8").on("data", (text) => pane.stream(text));
 
 function onUpdate({ sessionId: about, update }: SessionNotification): void {
   const kind = update.sessionUpdate;
-  if (kind === "agent_message_chunk" && update.content.type === "text") pane.stream(update.content.text);
+  if (kind === "agent_message_chunk") pane.stream(wordsOf(update.content));
   // A conversation that is loaded is told again from its start.
-  if (!turns && kind === "user_message_chunk" && update.content.type === "text")
-    pane.show(`\n> ${update.content.text}`);
+  if (!turns && kind === "user_message_chunk") pane.show(`\n> ${wordsOf(update.content)}`);
   if (!turns) return;
   if (kind === "tool_call" || kind === "tool_call_update") tools.update(update);
   if (about !== sessionId) return;
@@ -111,6 +112,7 @@ const connection = client({ name: "orcr" })
   .connect(
     wire(child.stdin, child.stdout, {
       message: () => silence.heard(),
+      lostText: () => turns?.loseText(),
       noise(line) {
         pane.show(line.trim());
         silence.noise(line);

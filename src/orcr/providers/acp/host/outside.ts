@@ -4,7 +4,7 @@ import { once } from "node:events";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { messageOf } from "../../../contract/errors.js";
 import type { ToolCall } from "../../../contract/tool-call.js";
-import { showsRefusal } from "../../../permissions/sandbox/advice.js";
+import { HALFWAY, showsRefusal } from "../../../permissions/sandbox/advice.js";
 import { findExecutable } from "../../../system/executable.js";
 import type { HostPlan } from "../plan.js";
 import { environmentOf, exitOf } from "./process.js";
@@ -12,7 +12,8 @@ import { environmentOf, exitOf } from "./process.js";
 const OUTPUT_LENGTH = 30_000;
 
 export const HOW_TO_LEAVE = `A call may have been stopped by orcr's sandbox, in which only your folders and $TMPDIR are writable. To ask to run a command outside, repeat it with the first line: # orcr:escalate
-Then end your reply. The call itself will show as cancelled or failed, and orcr will send you its output.`;
+Then end your reply. The call itself will show as cancelled or failed, and orcr will send you its output.
+${HALFWAY}`;
 
 export const looksStopped = ({ content, rawOutput }: ToolCallUpdate): boolean =>
   showsRefusal(JSON.stringify([content, rawOutput]));

@@ -51,6 +51,8 @@ interface ToolCallDependencies {
   tell(note: ModelNote): void;
   /** The program did, without asking, what a deny rule forbids. */
   breached(detail: string): void;
+  /** What was said since the last call was a subagent's. */
+  subagentEnded(): void;
 }
 
 const brief = (call: ToolCall) => shorten(oneLine(subjectOf(call)), 200);
@@ -74,6 +76,8 @@ export class ToolCalls {
     if (this.#withheld.has(update.toolCallId)) return void (isOver && this.#withheld.delete(update.toolCallId));
     const open = this.#track(update);
     open.onUpdate?.();
+    const { subagentKey } = this.host.plan.quirks;
+    if (isOver && subagentKey && subagentKey in Object(open.described.rawInput)) this.host.subagentEnded();
     if (isOver) this.#finish(open);
     else if (!open.begun && isSpeltOut(open.described, this.host.plan)) this.#begin(open);
   }

@@ -5,10 +5,11 @@ import type { HostPlan } from "../plan.js";
 import type { Dialogs, HostDialog } from "./dialogs.js";
 import { failureOf, type ProgramFailure } from "./failure.js";
 import type { Journal } from "./journal.js";
+import { LateText } from "./late-text.js";
 import { asText, followUp, type ModelNote } from "./notes.js";
 import { modelAmong } from "./options.js";
 import type { PaneScreen } from "./pane.js";
-import { MAX_ANSWER_LENGTH, ReplyText } from "./reply.js";
+import { MAX_ANSWER_LENGTH, ReplyText, wordsOf } from "./reply.js";
 import type { SilenceWatch } from "./silence.js";
 import type { ToolCalls } from "./tools.js";
 import type { UsageMeter } from "./usage.js";
@@ -37,6 +38,8 @@ interface HostTurn {
   reply?: ReplyText;
   /** A turn that did its work with tools is complete even if it says nothing. */
   usedTools?: boolean;
+  /** A part of the running prompt's text came in a message that could not be read. */
+  lostText?: boolean;
   failure?: ProgramFailure;
   /** Aborted when the turn is told to stop. */
   stop: AbortController;
@@ -67,6 +70,7 @@ export interface TurnDependencies {
 export class HostTurns {
   #turn: HostTurn | undefined;
   #ended: Promise<void> = Promise.resolve();
+  readonly #late = new LateText();
 
   constructor(private readonly host: TurnDependencies) {}
 
@@ -122,9 +126,15 @@ export class HostTurns {
     const spent = usage.ofUpdate(update._meta);
     if (spent) journal.signal({ type: "usage", usage: spent });
     if (update.sessionUpdate === "config_option_update") usage.model = modelAmong(update.configOptions) ?? usage.model;
-    if (update.sessionUpdate !== "agent_message_chunk" || update.content.type !== "text" || !reply) return;
-    if (reply.length <= MAX_ANSWER_LENGTH) reply.add(update.content.text, update);
+    if (update.sessionUpdate !== "agent_message_chunk") return;
+    const text = wordsOf(update.content);
+    if ((text && this.#late.isLate(update.messageId, reply)) || !reply) return;
+    if (reply.length <= MAX_ANSWER_LENGTH) reply.add(text, update);
     else this.interrupt({ kind: "error", detail: `${plan.name}'s answer is over ${MAX_ANSWER_LENGTH / 2 ** 20} MiB.` });
+  }
+
+  loseText(): void {
+    if (this.#turn) this.#turn.lostText = true;
   }
 
   toolCalled(): void {
@@ -173,13 +183,15 @@ export class HostTurns {
       return "failed";
     };
     const reply = new ReplyText(plan.quirks);
-    Object.assign(turn, { reply, failure: undefined });
+    Object.assign(turn, { reply, failure: undefined, lostText: false });
     const prompt = [{ type: "text" as const, text: raw ? text : asText(text, plan.quirks) }];
     const request = agent.request("session/prompt", { sessionId, prompt }) as Promise<PromptResponse | null>;
     const { result, error } = await silence.during(this.host.awaitReply(request)).then(
       (result) => ({ result, error: undefined }),
       (error) => ({ result: undefined, error: failureOf(error) }),
     );
+    if (result?.stopReason === "end_turn") await this.#late.collect(reply);
+    this.#late.close(reply);
     turn.reply = undefined;
     const spent = usage.ofResult(result);
     if (spent) journal.signalSoon({ type: "usage", usage: spent });
@@ -188,13 +200,16 @@ export class HostTurns {
 
     const spoken = raw ? undefined : reply.error({ modelAnswered: spent !== undefined });
     if (spoken) return fail(this.host.explained({ kind: failureKind(spoken), detail: spoken }));
-    const answer = reply.text || (raw ? reply.notices : "");
+    const refusal = raw || spent || turn.usedTools ? undefined : reply.refusal();
+    const answer = refusal ?? (reply.text || (raw ? reply.notices : ""));
     if (answer) turn.answers.push(answer);
     if (error) return fail(this.host.explained(error));
     const reason: unknown = result?.stopReason;
+    if (reason === "refusal" || refusal !== undefined) return "refused";
+    if (reason === "end_turn" && turn.lostText)
+      return fail({ kind: "error", detail: `${plan.name} sent a part of its answer in a malformed message.` });
     if (reason === "end_turn") return answer || raw || turn.usedTools ? "completed" : "unanswered";
     if (reason === "cancelled") return "interrupted";
-    if (reason === "refusal") return "refused";
     const known = typeof reason === "string" && Object.hasOwn(CUT_SHORT, reason) && CUT_SHORT[reason];
     return fail({ kind: "error", detail: `${plan.name} ${known || "ended the turn with a malformed reply."}` });
   }

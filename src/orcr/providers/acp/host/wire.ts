@@ -12,8 +12,10 @@ const QUOTES = /[:=<>-]\s*$/;
 
 export interface WireEvents {
   message(): void;
-  /** What is no message: a banner, a log line, or a message that is broken. */
+  /** What is no message: a banner, a log line, a message that is broken, or a reply to nothing that was asked. */
   noise(line: string): void;
+  /** A message that was broken held some of the model's words. */
+  lostText(): void;
 }
 
 function messageIn(text: string): AnyMessage | undefined {
@@ -31,12 +33,19 @@ function readLine(line: string): { noise?: string; message?: AnyMessage } {
   return message ? { noise, message } : { noise: line };
 }
 
+/** A log line that quotes a message begins otherwise, or is whole JSON. */
+const isBrokenText = (noise: string) =>
+  /^\{ ?"(jsonrpc|method|params)":/.test(noise) &&
+  noise.includes('"agent_message_chunk"') &&
+  Object.keys(parseRecord(noise)).length === 0;
+
 /**
  * A program's input and output as the SDK's stream of messages. The SDK's own `ndJsonStream` would answer noise with
  * errors, where a person needs to see it, and would read on however far it fell behind.
  */
 export function wire(input: Writable, output: Readable, events: WireEvents): Stream {
   let open = true;
+  const awaited = new Set<unknown>();
   // A program that has stopped reading shows that by its exit, or by its silence.
   input.on("error", () => {});
   const readable = new ReadableStream<AnyMessage>(
@@ -45,7 +54,9 @@ export function wire(input: Writable, output: Readable, events: WireEvents): Str
         const take = (line: string) => {
           const { noise, message } = readLine(line);
           if (noise) events.noise(noise);
+          if (noise && isBrokenText(noise)) events.lostText();
           if (!message) return;
+          if (!("method" in message) && !awaited.delete(message.id)) return events.noise(line);
           events.message();
           if (open) queue.enqueue(message);
           if ((queue.desiredSize ?? 0) <= 0) output.pause();
@@ -60,6 +71,9 @@ export function wire(input: Writable, output: Readable, events: WireEvents): Str
     },
     { highWaterMark: BACKLOG },
   );
-  const write = (message: AnyMessage) => void input.write(`${JSON.stringify(message)}\n`);
+  function write(message: AnyMessage): void {
+    if ("method" in message && "id" in message) awaited.add(message.id);
+    input.write(`${JSON.stringify(message)}\n`);
+  }
   return { readable, writable: new WritableStream({ write }) };
 }
