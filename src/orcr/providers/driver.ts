@@ -138,6 +138,8 @@ export interface Driver extends ProgramFacts {
   submitKeys?(dir: string): Key[];
   /** The keys that cut a turn short. Default: Escape. */
   interruptKeys?(dir: string): Key[];
+  /** Whether orcr's plug-in heeds `requestInterrupt`. Those keys are then pressed only if the turn goes on. */
+  pluginInterrupts?: boolean;
 
   toolCall(tool: string, input: Record<string, unknown>, cwd: string, transcript?: string): ToolCall;
   /** Whether its commands run in the sandbox unless they carry a pass. Otherwise each is rewritten to enter it. */

@@ -7,6 +7,7 @@ import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
 import { answerCases } from "./answer-cases.js";
+import { endingCases } from "./ending-cases.js";
 import { prepare, save } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
@@ -16,6 +17,7 @@ providerSuite("claude", {
   asReceived: (prompt) => (prompt === "exit" || prompt === "/exit" ? `\\${prompt}` : prompt),
 });
 sharedCases("claude");
+endingCases("claude", { permission: /Do you want to proceed/, question: /enter to select/ });
 
 answerCases("claude", ({ env }) => {
   const bindings = { enter: "chat:newline", "ctrl+enter": "chat:submit", "ctrl+g": null, escape: null };

@@ -6,11 +6,13 @@ import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
 import { answerCases } from "./answer-cases.js";
+import { endingCases } from "./ending-cases.js";
 import { permissionReply, prepare, save, shellHook } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
 providerSuite("codex", { prepare, dialog: /Would you like to run/ });
 sharedCases("codex");
+endingCases("codex", { permission: /Would you like to run/ });
 answerCases("codex", ({ env }) => {
   const keys = 'composer.submit = "ctrl-j"\neditor.insert_newline = "enter"\nchat.interrupt_turn = "f12"';
   appendFileSync(join(env.HOME, ".codex/config.toml"), `\n[tui.keymap]\n${keys}\n`);

@@ -6,9 +6,11 @@ import { providerSuite } from "../../orcr/providers/suite.js";
 import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
 import { answerCases } from "./answer-cases.js";
+import { endingCases, interruptAt } from "./ending-cases.js";
 import { prepare, save } from "./prepare.js";
 
 providerSuite("opencode", { prepare, dialog: /Permission required/ });
+endingCases("opencode", { permission: /Permission required/, question: /esc dismiss/ });
 answerCases("opencode", ({ env, cwd }) => {
   const keybinds = { input_newline: "return", input_submit: "ctrl+return" };
   save(join(env.HOME, ".config/opencode/tui.json"), { keybinds: { ...keybinds, session_interrupt: "ctrl+q" } });
@@ -67,4 +69,17 @@ test.each([
   await eventually(() => expect(agent.usage()).toMatchObject([{ model: "scripted", input: 100, output: 10 }]));
   save(join(cwd, "go"), "");
   expect(await agent.next("turn_closed")).toMatchObject({ text: "Done.", usage: [{ input: 200, output: 20 }] });
+});
+
+test("an interrupt ends a turn whose subagent waits in a dialog", async () => {
+  const { start, model } = await setUp("opencode", prepare);
+  const input = { description: "Side work", prompt: "@escalate touch made", subagent_type: "general" };
+  model.respond = (request) =>
+    request.prompt === "delegate" && request.results.length === 0
+      ? { call: { name: "task", input } }
+      : followScript(request);
+  const agent = await start({ sandboxed: true });
+  await agent.send("delegate");
+  await interruptAt(/Permission required/, { agent, model });
+  expect(agent.all("permission_closed")).toMatchObject([{ by: "program", allowed: false }]);
 });

@@ -5,9 +5,11 @@ import { expect, test } from "vitest";
 import { setUp } from "../../orcr/providers/agent.js";
 import { providerSuite } from "../../orcr/providers/suite.js";
 import { answerCases } from "./answer-cases.js";
+import { endingCases, interruptAt } from "./ending-cases.js";
 import { prepare, save } from "./prepare.js";
 
 providerSuite("pi", { prepare, dialog: /Allow this call\?/ });
+endingCases("pi", { permission: /Allow this call\?/ });
 answerCases("pi", ({ env }) =>
   save(join(env.HOME, ".pi/agent/keybindings.json"), {
     "tui.input.newLine": "enter",
@@ -59,4 +61,18 @@ test("a turn lasts through a retry, and through more work that an extension asks
   model.respond = () => replies.shift();
   const agent = await start();
   expect(await agent.ask("hello")).toMatchObject({ outcome: "completed", text: "The answer.\n\nA line." });
+});
+
+test("an interrupt ends a turn that waits in the dialog of another extension, also after a reload", async () => {
+  const { start, model, env, cwd } = await setUp("pi", prepare);
+  const extension = `export default (pi) => pi.on("tool_call", async (_call, { ui }) => {
+      if ((await ui.select("Is that wise?", ["Yes", "No"])) === "No") return { block: true };
+    });`;
+  save(join(env.HOME, ".pi/agent/extensions/careful.js"), extension);
+  const agent = await start({ permissions: "bypass" });
+  await agent.type("/reload");
+  await agent.shows(/Reloaded/);
+  await agent.send("@run touch made");
+  await interruptAt(/Is that wise/, { agent, model });
+  expect(existsSync(join(cwd, "made"))).toBe(false);
 });

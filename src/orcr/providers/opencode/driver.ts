@@ -74,6 +74,7 @@ export const opencode: Driver = {
   type: typeTicket,
   clear: deleteLines,
   interruptKeys,
+  pluginInterrupts: true,
   toolCall: toolCalls({
     shell: ["bash"],
     read: ["read", "glob", "grep", "lsp"],

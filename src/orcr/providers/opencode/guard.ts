@@ -41,7 +41,7 @@ function alwaysAsking(permissions: Permissions = {}): Permissions {
 export class Guard {
   /** The calls that passed the gate, until they end. */
   private readonly calls = new Map<string, { call: ReportedCall; allowed: boolean }>();
-  private readonly dialogs = new Map<string, { callId: string; asking: AbortController }>();
+  private readonly dialogs = new Map<string, { callId: string; asking: AbortController; isQuestion?: true }>();
   private readonly repliedByPlugin = new Set<string>();
   private servers: string[] = [];
   private raisesDialogs = false;
@@ -100,7 +100,7 @@ export class Guard {
   }
 
   async questioned({ id, questions, tool }: QuestionAsked): Promise<void> {
-    const dialog = { callId: tool?.callID ?? id, asking: new AbortController() };
+    const dialog = { callId: tool?.callID ?? id, asking: new AbortController(), isQuestion: true as const };
     this.dialogs.set(id, dialog);
     const call = { tool_name: "question", tool_input: { questions }, tool_use_id: dialog.callId };
     const answers = await this.reporter.question(call, dialog.asking.signal);
@@ -117,6 +117,16 @@ export class Guard {
     if (known && !refused) known.allowed = true;
     const by = dropped ? "program" : this.repliedByPlugin.delete(request) ? "hook" : "pane";
     this.reporter.record({ type: "result", call: dialog.callId, refused, by });
+  }
+
+  /** Closes every open dialog, as nobody's answer. */
+  async dismissDialogs(): Promise<void> {
+    const dismissals = [...this.dialogs].map(([id, { isQuestion }]) => {
+      this.replied(id, true, true);
+      const url = isQuestion ? `/question/${id}/reject` : `/permission/${id}/reply`;
+      return this.client._client.post({ url, body: { reply: "reject" } });
+    });
+    await Promise.allSettled(dismissals);
   }
 
   endTurn(): void {

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { loadBounds } from "../../permissions/bounds.js";
 import type { TranscriptRecord } from "../driver.js";
+import { isInterruptRequested, watchInterrupts } from "../interrupt-request.js";
 import { ownCommand } from "../placement.js";
 import { Reporter } from "../reporter.js";
 import { failureKind } from "../text.js";
@@ -44,6 +45,8 @@ interface PluginTurn {
   calling: Set<string>;
   /** Whether the model's latest reply was its last word, and neither a tool call nor cut short. */
   hasAnswered?: boolean;
+  /** Set once orcr has interrupted the turn. */
+  stopping?: Promise<void>;
 }
 
 function hooks(dir: string, client: OpenCodeClient) {
@@ -76,8 +79,14 @@ function hooks(dir: string, client: OpenCodeClient) {
 
   function close(): void {
     guard.endTurn();
-    if (turn) reporter.record(turn.closing);
+    if (turn) reporter.record(turn.stopping && !turn.hasAnswered ? { type: "interrupted" } : turn.closing);
     turn = undefined;
+  }
+
+  async function stop(stopped: PluginTurn): Promise<void> {
+    // An abort would leave them on screen, where no key closes them any more.
+    await guard.dismissDialogs();
+    if (turn === stopped) await client._client.post({ url: `/session/${reporter.sessionId}/abort`, body: {} });
   }
 
   function count(turn: PluginTurn, { id, modelID: model }: Message, tokens: RequestTokens): void {
@@ -125,6 +134,10 @@ function hooks(dir: string, client: OpenCodeClient) {
     }
   }
 
+  watchInterrupts(dir, () => {
+    if (turn?.busy && isInterruptRequested(dir, turn.id)) turn.stopping = stop(turn).catch(() => {});
+  });
+
   meterRequests((session, tokens) => {
     const reply = turn?.replies.get(session);
     if (turn && reply) count(turn, reply, tokens);
@@ -157,8 +170,10 @@ function hooks(dir: string, client: OpenCodeClient) {
     async "tool.execute.after"({ args = {} }: { args?: Record<string, unknown> }, result?: { output?: string }) {
       if (result?.output) result.output += reporter.advice(args, result.output);
     },
-    // OpenCode stores a command as the gate rewrote it, and a model would copy that.
     async "experimental.chat.messages.transform"(_input: unknown, { messages }: History) {
+      // The model must not take a dismissed dialog for a no, and work on.
+      await turn?.stopping;
+      // OpenCode stores a command as the gate rewrote it, and a model would copy that.
       for (const { state } of messages.flatMap(({ parts }) => parts))
         if (typeof state?.input?.command === "string") state.input.command = ownCommand(state.input.command);
     },

@@ -22,6 +22,7 @@ export interface PiUsage {
 export interface Context {
   cwd: string;
   signal?: AbortSignal;
+  abort(): void;
   model?: { id: string };
   sessionManager: { getSessionId(): string };
   ui: {

@@ -58,6 +58,7 @@ export const pi: Driver = {
   // A leading slash would still name a skill or a template.
   type: (text, place) => typeTicket(text.startsWith("/") ? ` ${text}` : text, place),
   clear: deleteLines,
+  pluginInterrupts: true,
   toolCall(tool, input, cwd) {
     const call = classify(tool, input, cwd);
     if (!call.paths || typeof input.path !== "string") return call;

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Reply, TranscriptRecord } from "../driver.js";
+import { isInterruptRequested, watchInterrupts } from "../interrupt-request.js";
 import type { McpServer } from "../provider.js";
 import { type ReportedCall, Reporter } from "../reporter.js";
 import { failureKind, pasteable } from "../text.js";
@@ -65,6 +66,13 @@ function followTurns(pi: Pi, reporter: Reporter, dir: string): void {
     turn = undefined;
     closing = { type: "completed" };
   }
+
+  let stopWatching: (() => void) | undefined;
+  pi.on("session_start", (_event, context) => {
+    stopWatching?.();
+    stopWatching = watchInterrupts(dir, () => turn && isInterruptRequested(dir, turn) && context.abort());
+  });
+  pi.on("session_shutdown", () => stopWatching?.());
 
   pi.on("input", async ({ text: typed }, { model }) => {
     const text = redeemTicket(typed, dir);

@@ -1,3 +1,4 @@
+import { requestInterrupt } from "../interrupt-request.js";
 import type { Follower } from "./follower.js";
 
 const LOOK_MS = 100;
@@ -16,7 +17,10 @@ export async function interruptTurn(follower: Follower): Promise<void> {
   follower.note({ type: "interrupting" });
   for (let looks = 0, idle = 0; looks < MAX_LOOKS && !closed(); looks++) {
     // A key that arrives before the work shows is lost, so it is pressed again while the work goes on.
-    if (looks % LOOKS_PER_PRESS === 0 && idle === 0) await place.terminal.press(place.id, keys);
+    if (looks % LOOKS_PER_PRESS === 0 && idle === 0) {
+      if (driver.pluginInterrupts) requestInterrupt(place.dir, follower.state.turn?.ids.at(-1) ?? id);
+      if (!driver.pluginInterrupts || looks > 0) await place.terminal.press(place.id, keys);
+    }
     if (await follower.until(closed, LOOK_MS)) return;
     const view = await follower.view();
     idle = view.shows === "input" && (!view.working || follower.state.turn?.lingering) ? idle + 1 : 0;
