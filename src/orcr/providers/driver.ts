@@ -35,8 +35,10 @@ export type TranscriptRecord =
   | { type: "prompt" }
   /** A prompt that was typed during the turn has joined it. */
   | { type: "absorbed" }
-  /** A hook stopped the prompt. `at` is the time, for a record that bears no turn's id. */
+  /** A hook stopped the prompt, or the work on it, and nothing follows. `at` is the time, for a record that bears no turn's id. */
   | { type: "refused"; words: string; at?: number }
+  /** A hook stopped the work at a tool call. The turn is refused once the program has closed it. */
+  | { type: "stopped"; words: string }
   | { type: "text"; message: string; text: string }
   /** This message, or else the latest, goes on to call a tool. */
   | { type: "call"; message?: string }

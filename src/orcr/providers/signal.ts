@@ -17,7 +17,7 @@ export interface Usage {
  */
 export type Decider = "orcr" | "pane" | "hook" | "program";
 
-/** `unanswered` means that the turn ran to its end with nothing said or done, and `refused` that a hook stopped its prompt. */
+/** `unanswered` means that the turn ran to its end with nothing said or done, and `refused` that a hook stopped it. */
 export type TurnOutcome = "completed" | "interrupted" | "failed" | "unanswered" | "refused";
 
 /** All that an agent tells orcr, in the order in which it happened. */

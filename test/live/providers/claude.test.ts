@@ -8,7 +8,7 @@ import { eventually } from "../../orcr/terminals/suite.js";
 import { followScript } from "../support/model-server.mjs";
 import { answerCases } from "./answer-cases.js";
 import { endingCases } from "./ending-cases.js";
-import { prepare, save } from "./prepare.js";
+import { prepare, save, shellHook } from "./prepare.js";
 import { sharedCases } from "./shared-cases.js";
 
 providerSuite("claude", {
@@ -203,4 +203,18 @@ test("a dialog about the login blocks", async () => {
   const agent = await launch({ env: { ...rest, ANTHROPIC_API_KEY: "mock" } });
   expect((await agent.next("blocked")).kind).toBe("login");
   expect(agent.all("ready")).toEqual([]);
+});
+
+test("a turn that the user's hook stops at a tool call is refused, and one that it stops after the answer is not", async () => {
+  const { start, env, model } = await setUp("claude", prepare);
+  const events = ["PreToolUse", "PostToolUse", "PostToolBatch"];
+  const halt = (event) => shellHook({ [`*at-${event}*`]: `echo '{"continue":false,"stopReason":"${event} says no"}'` });
+  saveSettings(env.HOME, { hooks: Object.fromEntries([...events, "Stop"].map((event) => [event, halt(event)])) });
+  const agent = await start({ permissions: "bypass" });
+  model.respond = (request) => ({ text: "I will look.", ...followScript(request) });
+  for (const event of events) {
+    expect(await agent.ask(`@run echo at-${event}`)).toMatchObject({ outcome: "refused", text: `${event} says no` });
+  }
+  expect(agent.all("remark").map(({ text }) => text)).toEqual(events.map(() => "I will look."));
+  expect(await agent.ask("@say at-Stop")).toMatchObject({ outcome: "completed", text: "at-Stop" });
 });

@@ -191,3 +191,12 @@ test("the user's untrusted hooks are not trusted for them, and the login screen 
   const loggedOut = await launch();
   expect((await loggedOut.next("blocked")).kind).toBe("login");
 });
+
+test("a tool hook cannot stop a turn, so the model's answer stands", async () => {
+  const { start, env } = await setUp("codex", prepare);
+  const halt = shellHook({ "*": `echo '{"continue":false,"stopReason":"Halt"}'` });
+  save(join(env.HOME, ".codex/hooks.json"), { hooks: { PreToolUse: halt, PostToolUse: halt } });
+  const agent = await start({ permissions: "bypass", args: ["--dangerously-bypass-hook-trust"] });
+  expect(await agent.ask("@run echo\n@say went on")).toMatchObject({ outcome: "completed", text: "went on" });
+  await agent.shows(/Hook stopped/);
+});

@@ -83,3 +83,31 @@ test("an interrupt ends a turn whose subagent waits in a dialog", async () => {
   await interruptAt(/Permission required/, { agent, model });
   expect(agent.all("permission_closed")).toMatchObject([{ by: "program", allowed: false }]);
 });
+
+test("a no that ends the turn makes it refused if a plug-in gave it, and interrupted if a person did", async () => {
+  const { start, env } = await setUp("opencode", prepare);
+  const plugin = `export const no = async ({ client }) => ({ event({ event: { type, properties } }) {
+    const [, word] = (type === "permission.asked" && /touch (halt|advise)/.exec(properties.patterns)) || [];
+    const body = { reply: "reject", message: word === "advise" ? "Try another way." : undefined };
+    if (word) client._client.post({ url: "/permission/" + properties.id + "/reply", body });
+  } });`;
+  save(join(env.HOME, ".config/opencode/plugins/no.js"), plugin);
+  const agent = await start({ sandboxed: true });
+  expect((await agent.ask("@escalate touch halt")).outcome).toBe("refused");
+  expect(await agent.ask("@escalate touch advise\n@say went on")).toMatchObject({
+    outcome: "completed",
+    text: "went on",
+  });
+  for (const [prompt, dialog] of [
+    ["@escalate touch made", /Permission required/],
+    ["@question Go on?", /esc dismiss/],
+  ]) {
+    await agent.send(prompt);
+    await eventually(async () => {
+      await agent.shows(dialog);
+      await agent.press("escape");
+      await eventually(async () => expect(await agent.screen()).not.toMatch(dialog), 2000);
+    });
+    expect((await agent.next("turn_closed")).outcome).toBe("interrupted");
+  }
+});

@@ -76,3 +76,15 @@ test("an interrupt ends a turn that waits in the dialog of another extension, al
   await interruptAt(/Is that wise/, { agent, model });
   expect(existsSync(join(cwd, "made"))).toBe(false);
 });
+
+test("a turn that an extension stops at a tool call is refused, unless the model is asked again", async () => {
+  const { start, model, env } = await setUp("pi", prepare);
+  const extension = `export default (pi) => pi.on("tool_call", ({ input }) =>
+    input.command.includes("halt") ? { block: true, reason: "Not that.", terminate: true } : undefined);`;
+  save(join(env.HOME, ".pi/agent/extensions/halt.js"), extension);
+  const agent = await start({ permissions: "bypass" });
+  expect(await agent.ask("@run echo halt")).toMatchObject({ outcome: "refused", text: "Not that." });
+  model.respond = ({ results, tools }) =>
+    results.length > 0 ? { text: "One ran." } : { call: [tools.run("echo"), tools.run("echo halt")] };
+  expect(await agent.ask("both")).toMatchObject({ outcome: "completed", text: "One ran." });
+});

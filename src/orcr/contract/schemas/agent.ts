@@ -102,7 +102,7 @@ export const turn = z.object({
   remarks: z.array(z.string()).optional(),
   /** The latest 500 tool calls that it asked for, whether or not they were allowed. */
   calls: z.array(turnCall).optional(),
-  /** The words of the hook that refused the prompt. */
+  /** The words of the hook that refused the prompt or stopped the work. */
   refusal: z.string().optional(),
   usage: z.array(usage),
   created_at: z.string(),

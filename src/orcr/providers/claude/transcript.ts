@@ -20,6 +20,7 @@ interface Entry {
   promptId: string;
   promptSource: string;
   promptSubmitEnding: { ending: { reason?: string } };
+  attachment: { type: string; hookEvent?: string; message?: string };
   toolUseId: string;
   toolDenialKind: string;
   toolDenialByPerson: boolean;
@@ -99,6 +100,10 @@ export function readClaude(line: string): TranscriptRecord[] {
   }
   if (entry.promptSubmitEnding) {
     return [{ type: "refused", words: entry.promptSubmitEnding.ending.reason ?? "", at: timeOf(entry) }];
+  }
+  // A stop hook runs when the answer is already whole.
+  if (entry.attachment?.type === "hook_stopped_continuation" && entry.attachment.hookEvent !== "Stop") {
+    return [{ type: "stopped", words: entry.attachment.message ?? "" }];
   }
   const subagents = (entry.pendingBackgroundAgentCount ?? 0) + (entry.pendingWorkflowCount ?? 0);
   return entry.subtype === "turn_duration" ? [{ type: "completed", subagents }] : [];

@@ -2,6 +2,7 @@
 
 import type { Reply } from "../driver.js";
 import type { ReportedCall, Reporter } from "../reporter.js";
+import type { Decider } from "../signal.js";
 import { ESCALATION_LINE } from "../tool-calls.js";
 import type {
   OpenCodeClient,
@@ -39,6 +40,8 @@ function alwaysAsking(permissions: Permissions = {}): Permissions {
 }
 
 export class Guard {
+  /** Who first said no since the model was last asked. A no that gives no reason makes OpenCode end the turn. */
+  refusedBy?: Decider;
   /** The calls that passed the gate, until they end. */
   private readonly calls = new Map<string, { call: ReportedCall; allowed: boolean }>();
   private readonly dialogs = new Map<string, { callId: string; asking: AbortController; isQuestion?: true }>();
@@ -54,7 +57,7 @@ export class Guard {
   configure(config: OpenCodeConfig, bypass: boolean): void {
     // OpenCode does not say who replied to a request, but all its plug-ins share this client.
     this.client._client.interceptors.request.use((request) => {
-      const [, id] = /\/permissions?\/([^/?]+)/.exec(request.url) ?? [];
+      const [, id] = /\/(?:permissions?|question)\/([^/?]+)/.exec(request.url) ?? [];
       if (id) this.repliedByPlugin.add(id);
       return request;
     });
@@ -95,6 +98,7 @@ export class Guard {
       // One call can raise a second request, for its folder and then for itself.
       if (known && reply.say === "allow") known.allowed = true;
     }
+    if (reply.say === "deny") this.refusedBy ??= "orcr";
     const body = reply.say === "deny" ? { reply: "reject", message: reply.reason } : { reply: "once" };
     await this.client._client.post({ url: `/permission/${id}/reply`, body });
   }
@@ -108,6 +112,8 @@ export class Guard {
   }
 
   replied(request: string, refused: boolean, dropped = false): void {
+    const by = dropped ? "program" : this.repliedByPlugin.delete(request) ? "hook" : "pane";
+    if (refused) this.refusedBy ??= by;
     const dialog = this.dialogs.get(request);
     if (!dialog) return;
     this.dialogs.delete(request);
@@ -115,7 +121,6 @@ export class Guard {
     if (dropped) dialog.asking.abort();
     const known = this.calls.get(dialog.callId);
     if (known && !refused) known.allowed = true;
-    const by = dropped ? "program" : this.repliedByPlugin.delete(request) ? "hook" : "pane";
     this.reporter.record({ type: "result", call: dialog.callId, refused, by });
   }
 
@@ -131,6 +136,7 @@ export class Guard {
 
   endTurn(): void {
     for (const request of this.dialogs.keys()) this.replied(request, true, true);
+    this.refusedBy = undefined;
     this.calls.clear();
     this.repliedByPlugin.clear();
   }

@@ -5,6 +5,7 @@ import type { TranscriptRecord } from "../driver.js";
 import { isInterruptRequested, watchInterrupts } from "../interrupt-request.js";
 import { ownCommand } from "../placement.js";
 import { Reporter } from "../reporter.js";
+import type { Decider } from "../signal.js";
 import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import type { Event, Failure, History, Message, OpenCodeClient, OpenCodeConfig } from "./api.js";
@@ -49,6 +50,14 @@ interface PluginTurn {
   stopping?: Promise<void>;
 }
 
+/** OpenCode goes idle in the same way after an answer and after a no in a dialog. */
+function endingOf({ closing, hasAnswered, stopping }: PluginTurn, refusedBy: Decider | undefined): TranscriptRecord {
+  if (hasAnswered) return closing;
+  if (stopping !== undefined) return { type: "interrupted" };
+  if (!refusedBy || closing.type !== "completed") return closing;
+  return refusedBy === "hook" ? { type: "refused", words: "" } : { type: "interrupted" };
+}
+
 function hooks(dir: string, client: OpenCodeClient) {
   const reporter = new Reporter(dir);
   const guard = new Guard(reporter, client);
@@ -78,8 +87,9 @@ function hooks(dir: string, client: OpenCodeClient) {
   }
 
   function close(): void {
+    const closing = turn && endingOf(turn, guard.refusedBy);
     guard.endTurn();
-    if (turn) reporter.record(turn.stopping && !turn.hasAnswered ? { type: "interrupted" } : turn.closing);
+    if (closing) reporter.record(closing);
     turn = undefined;
   }
 
@@ -96,6 +106,8 @@ function hooks(dir: string, client: OpenCodeClient) {
   }
 
   function noteReply(turn: PluginTurn, reply: Message, isMain: boolean): void {
+    const isNew = !reply.time.completed && turn.replies.get(reply.sessionID)?.id !== reply.id;
+    if (isNew && isMain && !reply.summary) guard.refusedBy = undefined;
     if (!reply.time.completed) turn.replies.set(reply.sessionID, reply);
     if (reply.summary) turn.summaries.add(reply.id);
     if (turn.prompts.delete(reply.parentID)) reporter.record({ type: "prompt" });
@@ -115,7 +127,8 @@ function hooks(dir: string, client: OpenCodeClient) {
     if (type === "permission.asked") await guard.asked(properties);
     if (type === "permission.replied") guard.replied(properties.requestID, properties.reply === "reject");
     if (type === "question.asked") await guard.questioned(properties);
-    if (type === "question.replied" || type === "question.rejected") guard.replied(properties.requestID, false);
+    if (type === "question.replied" || type === "question.rejected")
+      guard.replied(properties.requestID, type === "question.rejected");
     if (type === "session.created" && properties.info.parentID) subagentSessions.add(properties.info.id);
     // A prompt that joins a turn in its last moment is answered after that turn has gone idle.
     if (!turn && joined !== undefined && type === "session.status" && isMain && properties.status.type === "busy") {

@@ -53,6 +53,7 @@ interface Events {
   message_end: { message: PiMessage };
   agent_settled: { aborted: boolean };
   tool_result: { input: Record<string, unknown>; content: { type: string; text?: string }[] };
+  tool_execution_end: { isError: boolean; result: { terminate?: boolean; content: { text?: string }[] } };
   tool_call: { toolName: string; toolCallId: string; input: Record<string, unknown> };
 }
 

@@ -96,6 +96,11 @@ function followTurns(pi: Pi, reporter: Reporter, dir: string): void {
     else closing = { type: stopReason === "aborted" ? "interrupted" : "completed" };
   });
 
+  // An extension can block a call and end the turn with it. pi goes on if another call of the same reply does not.
+  pi.on("tool_execution_end", ({ isError, result: { terminate, content } }) => {
+    if (isError && terminate) closing = { type: "refused", words: content.map((part) => part.text).join("") };
+  });
+
   pi.on("session_compact", ({ compactionEntry: { usage } }, { model }) => {
     if (usage && model) reporter.record(usageRecord(model.id, usage));
   });

@@ -19,6 +19,7 @@ const record: z.ZodType<TranscriptRecord> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn"), id: text, queued: z.boolean().optional() }),
   z.object({ type: z.literal(["prompt", "absorbed", "interrupted"]) }),
   z.object({ type: z.literal("refused"), words: text.catch(""), at: time }),
+  z.object({ type: z.literal("stopped"), words: text.catch("") }),
   z.object({ type: z.literal("call"), message: ifText }),
   z.object({ type: z.literal("question"), text, questions: z.array(question).optional() }),
   z.object({ type: z.literal("started"), call: text }),

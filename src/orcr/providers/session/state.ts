@@ -35,7 +35,7 @@ export interface OpenTurn extends Counted {
   question?: string;
   questions?: Question[];
   plan?: Question;
-  /** The words of a hook that refused a steering prompt. */
+  /** The words of a hook that refused a steering prompt, or stopped the work. */
   refusal?: string;
   /** orcr has pressed the key that interrupts, so a dialog that closes now was not answered by a person. */
   interrupting?: boolean;

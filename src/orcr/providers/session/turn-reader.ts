@@ -135,6 +135,9 @@ export class TurnReader {
       case "refused":
         this.refuse(turn, record.words);
         break;
+      case "stopped":
+        turn.refusal = record.words;
+        break;
       case "completed":
         endWith(turn, record.text);
         turn.lingering = this.stillDue(turn, record.subagents);
