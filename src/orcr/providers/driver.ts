@@ -55,7 +55,8 @@ export type TranscriptRecord =
   /** `subagents` is how many will still report back, each with a further turn. */
   | { type: "completed"; text?: string; subagents?: number }
   | { type: "interrupted" }
-  | { type: "failed"; kind: BlockedKind; detail: string };
+  /** `cutOff` says that a limit or a filter stopped the model, so that what it had said is the start of its answer. */
+  | { type: "failed"; kind: BlockedKind; detail: string; cutOff?: boolean };
 
 export type View =
   /** Neither a dialog nor a box that takes prompts. `leave` is the key that closes a search, a viewer or the like. */

@@ -8,6 +8,14 @@ import { parseRecord } from "./text.js";
 export type ReportedCall = Required<Pick<HookPayload, "tool_name" | "tool_input" | "tool_use_id">> &
   Pick<HookPayload, "no_dialog">;
 
+/** The end of a turn whose last reply used up the tokens that it was allowed. */
+export const outOfTokens = (program: string): TranscriptRecord => ({
+  type: "failed",
+  kind: "error",
+  detail: `${program} stopped at its limit of tokens.`,
+  cutOff: true,
+});
+
 /** Tells orcr what the program does, through the same hook that Claude Code and Codex call. */
 export class Reporter {
   sessionId = "";

@@ -17,6 +17,31 @@ export async function interruptAt(dialog, { agent, model }) {
 
 /** `dialogs` has what the program shows for a `permission` and, if it has such a dialog, for a `question`. */
 export function endingCases(name, dialogs) {
+  test("an answer that is cut off fails with the reason and keeps its text, unless a whole one follows", async () => {
+    const { start, model } = await setUp(name, prepare);
+    const agent = await start();
+    for (const [ending, reason] of [
+      [{ cutOff: true }, /limit of tokens|output.token/],
+      [{ finish: name === "claude" ? "refusal" : "content_filter" }, /content.filter|safeguards/],
+    ]) {
+      model.respond = () => ({ text: "The first half", ...ending });
+      expect(await agent.ask("hello")).toMatchObject({
+        outcome: "failed",
+        text: expect.stringMatching(/^The first half/),
+      });
+      const detail = expect.stringMatching(reason);
+      expect(await agent.next("blocked")).toMatchObject({ kind: "error", detail, takesPrompts: true });
+    }
+    // Only in these two is it orcr's plug-in, and not the program, that calls the turn failed.
+    if (name !== "pi" && name !== "opencode") return;
+    model.respond = async ({ prompt }) => {
+      if (prompt === "in one word") return { text: "Whole." };
+      await agent.send("in one word");
+      return { text: "The first half", cutOff: true, delayMs: 500 };
+    };
+    expect(await agent.ask("once more")).toMatchObject({ outcome: "completed", text: "Whole." });
+  });
+
   test("an interrupt ends a turn that waits in a dialog, and is nobody's answer to it", async () => {
     const { start, model, outside } = await setUp(name, prepare);
     const agent = await start({ sandboxed: true });

@@ -53,7 +53,7 @@ const messages = {
     const type = { 401: "authentication_error", 429: "rate_limit_error" }[status] ?? "api_error";
     return { type: "error", error: { type, message: `Scripted ${status}` } };
   },
-  events({ text, calls, tokens, cutOff }, { model }) {
+  events({ text, calls, tokens, cutOff, finish }, { model }) {
     const ending = cutOff ? "max_tokens" : "end_turn";
     const usage = { input_tokens: tokens, output_tokens: 10 };
     const parts = [text ?? []]
@@ -75,7 +75,7 @@ const messages = {
         ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
         { type: "content_block_stop", index },
       ]),
-      { type: "message_delta", delta: { stop_reason: calls.length > 0 ? "tool_use" : ending }, usage },
+      { type: "message_delta", delta: { stop_reason: finish ?? (calls.length > 0 ? "tool_use" : ending) }, usage },
       { type: "message_stop" },
     ];
   },
@@ -119,8 +119,9 @@ const responses = {
     mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
   }),
   error: openAiError,
-  events({ text, calls, tokens }, { model }) {
+  events({ text, calls, tokens, cutOff, finish }, { model }) {
     const id = newId("resp");
+    const reason = cutOff ? "max_output_tokens" : finish;
     const usage = { input_tokens: tokens, output_tokens: 10, total_tokens: tokens + 10 };
     const items = [];
     if (text !== undefined) {
@@ -147,7 +148,9 @@ const responses = {
         })),
         { type: "response.output_item.done", output_index, item },
       ]),
-      { type: "response.completed", response: { id, usage } },
+      reason
+        ? { type: "response.incomplete", response: { id, usage, status: "incomplete", incomplete_details: { reason } } }
+        : { type: "response.completed", response: { id, usage } },
     ];
   },
 };

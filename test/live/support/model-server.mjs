@@ -34,7 +34,7 @@ function toolCall(verb, { rest, first, others }, tools) {
  * function from a request to `{ text }`, `{ call: request.tools.run("ls") }` or `{ status }`, each with `delayMs`.
  * `call` may be a list, and `tokens` sets the input tokens, which are otherwise 100. Text streams a line at a time,
  * and `pace(event)` is awaited after each event. `cutOff` ends the reply as the limit on output tokens does.
- * `finish` is the reason that a chat completion gives for its end. `headers` and `body` shape an error.
+ * `finish` is any other reason for its end, in the format's words. `headers` and `body` shape an error.
  */
 export async function startModel() {
   const closing = new AbortController();

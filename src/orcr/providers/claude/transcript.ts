@@ -29,7 +29,13 @@ interface Entry {
   error: string;
   pendingBackgroundAgentCount: number;
   pendingWorkflowCount: number;
-  message: { id: string; model: string; content: string | ContentBlock[]; usage?: Record<string, number | null> };
+  message: {
+    id: string;
+    model: string;
+    stop_reason?: string;
+    content: string | ContentBlock[];
+    usage?: Record<string, number | null>;
+  };
 }
 
 const FAILURES: Record<string, BlockedKind> = {
@@ -76,8 +82,10 @@ function readAssistant(entry: Partial<Entry>): TranscriptRecord[] {
   if (!entry.message) return [];
   const { id: message, model, usage } = entry.message;
   const texts = blocksOf(entry).flatMap(({ text }) => text || []);
-  if (entry.isApiErrorMessage)
-    return [{ type: "failed", kind: FAILURES[entry.error ?? ""] ?? "error", detail: texts.join("\n") }];
+  if (entry.isApiErrorMessage) {
+    const cutOff = entry.error === "max_output_tokens" || entry.message.stop_reason === "refusal";
+    return [{ type: "failed", kind: FAILURES[entry.error ?? ""] ?? "error", detail: texts.join("\n"), cutOff }];
+  }
   const records = texts.map((text): TranscriptRecord => ({ type: "text", message, text }));
   if (blocksOf(entry).some(({ type }) => type === "tool_use")) records.push({ type: "call", message });
   if (!usage || model === "<synthetic>") return records;

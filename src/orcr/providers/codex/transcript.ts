@@ -71,6 +71,11 @@ function readOutput({ call_id: call = "", output = "" }: Payload): TranscriptRec
   return { type: "result", call, refused: !/Wall time|Exit code|Success\. Updated/.test(start) };
 }
 
+function readFailure(error: { message: string }): TranscriptRecord {
+  const cutOff = /Incomplete response returned/.test(error.message);
+  return { type: "failed", kind: failureKind(JSON.stringify(error)), detail: error.message, cutOff };
+}
+
 export function readCodex(line: string): TranscriptRecord[] {
   const { type, payload = {} } = parseRecord<{ type: string; payload: Payload }>(line);
   const { usage, error, item } = payload;
@@ -89,7 +94,7 @@ export function readCodex(line: string): TranscriptRecord[] {
     case "turn_aborted":
       return [{ type: "interrupted" }];
     case "task_complete":
-      if (error) return [{ type: "failed", kind: failureKind(JSON.stringify(error)), detail: error.message }];
+      if (error) return [readFailure(error)];
       return [{ type: "completed", text: payload.last_agent_message ?? "" }];
     default:
       return [];

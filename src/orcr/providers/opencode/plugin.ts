@@ -4,7 +4,7 @@ import { loadBounds } from "../../permissions/bounds.js";
 import type { TranscriptRecord } from "../driver.js";
 import { isInterruptRequested, watchInterrupts } from "../interrupt-request.js";
 import { ownCommand } from "../placement.js";
-import { Reporter } from "../reporter.js";
+import { outOfTokens, Reporter } from "../reporter.js";
 import type { Decider } from "../signal.js";
 import { failureKind } from "../text.js";
 import { redeemTicket } from "../ticket.js";
@@ -19,6 +19,7 @@ function closingFor({ name, data }: Failure): TranscriptRecord {
     type: "failed",
     kind: name === "ProviderAuthError" ? "login" : failureKind(`${data?.statusCode} ${detail}`),
     detail,
+    cutOff: name === "ContentFilterError",
   };
 }
 
@@ -119,7 +120,10 @@ function hooks(dir: string, client: OpenCodeClient) {
     const calls = turn.calling.delete(reply.id) || reply.finish === "tool-calls";
     turn.hasAnswered = reply.finish === "stop" && !calls;
     if (calls) reporter.record({ type: "call", message: reply.id });
-    if (turn.closing.type !== "failed") turn.closing = { type: reply.finish ? "completed" : "interrupted" };
+    // A reply that was cut off can be followed by one that is not, as after a steering prompt.
+    if (turn.closing.type === "failed" && !turn.closing.cutOff) return;
+    if (reply.finish === "length") turn.closing = outOfTokens("OpenCode");
+    else turn.closing = { type: reply.finish ? "completed" : "interrupted" };
   }
 
   async function onEvent({ type, properties }: Event): Promise<void> {

@@ -4,12 +4,15 @@ import { readFileSync } from "node:fs";
 import type { Reply, TranscriptRecord } from "../driver.js";
 import { isInterruptRequested, watchInterrupts } from "../interrupt-request.js";
 import type { McpServer } from "../provider.js";
-import { type ReportedCall, Reporter } from "../reporter.js";
+import { outOfTokens, type ReportedCall, Reporter } from "../reporter.js";
 import { failureKind, pasteable } from "../text.js";
 import { redeemTicket } from "../ticket.js";
 import { isTrusted } from "../trust.js";
 import type { Context, Pi, PiUsage } from "./api.js";
 import { keepKeys } from "./keys.js";
+
+/** pi reports a reply that a content filter stopped as an error, in the model service's own word for it. */
+const FILTERED = /content_filter/;
 
 async function addMcpTools(pi: Pi, dir: string): Promise<void> {
   const servers: Record<string, McpServer> = JSON.parse(readFileSync(`${dir}/mcp.json`, "utf8"));
@@ -88,11 +91,13 @@ function followTurns(pi: Pi, reporter: Reporter, dir: string): void {
     if (role !== "assistant") return;
     const message = randomUUID();
     const records = content.flatMap(({ text }): TranscriptRecord[] => (text ? [{ type: "text", message, text }] : []));
+    const cutOff = stopReason === "error" && FILTERED.test(detail);
     // A request that failed is tried again from its start.
-    if (stopReason === "error" || content.some(({ type }) => type === "toolCall"))
+    if ((stopReason === "error" && !cutOff) || content.some(({ type }) => type === "toolCall"))
       records.push({ type: "call", message });
     reporter.record(...records, usageRecord(model, usage));
-    if (stopReason === "error") closing = { type: "failed", kind: failureKind(detail), detail };
+    if (stopReason === "error") closing = { type: "failed", kind: failureKind(detail), detail, cutOff };
+    else if (stopReason === "length") closing = outOfTokens("pi");
     else closing = { type: stopReason === "aborted" ? "interrupted" : "completed" };
   });
 

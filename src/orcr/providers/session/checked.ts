@@ -27,7 +27,12 @@ const record: z.ZodType<TranscriptRecord> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("usage"), message: text, usage, at: time, agent: ifText }),
   z.object({ type: z.literal("result"), call: text, refused: z.boolean(), by: decider.optional() }),
   z.object({ type: z.literal("completed"), text: ifText, subagents: count.optional() }),
-  z.object({ type: z.literal("failed"), kind: z.enum(BLOCKED_KINDS).catch("error"), detail: text.catch("") }),
+  z.object({
+    type: z.literal("failed"),
+    kind: z.enum(BLOCKED_KINDS).catch("error"),
+    detail: text.catch(""),
+    cutOff: z.boolean().optional(),
+  }),
 ]);
 
 const payload = z.looseObject({

@@ -147,7 +147,7 @@ export class TurnReader {
         this.close("interrupted");
         break;
       case "failed":
-        signals.push(...setAnswerAside(turn));
+        if (!record.cutOff) signals.push(...setAnswerAside(turn));
         this.close("failed");
         signals.push({ type: "blocked", kind: record.kind, detail: record.detail, takesPrompts: true });
         break;
