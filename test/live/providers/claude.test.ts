@@ -218,3 +218,16 @@ test("a turn that the user's hook stops at a tool call is refused, and one that 
   expect(agent.all("remark").map(({ text }) => text)).toEqual(events.map(() => "I will look."));
   expect(await agent.ask("@say at-Stop")).toMatchObject({ outcome: "completed", text: "at-Stop" });
 });
+
+test.each(["environment", "user's settings", "project's settings"])(
+  "variables in the %s turn off neither the transcript nor the hooks",
+  async (where) => {
+    const { start, env, cwd } = await setUp("claude", prepare);
+    const switches = ["SKIP_PROMPT_HISTORY", "CHILD_SESSION", "SIMPLE", "SAFE_MODE"];
+    const variables = Object.fromEntries(switches.map((name) => [`CLAUDE_CODE_${name}`, "1"]));
+    if (where === "environment") Object.assign(env, variables);
+    else saveSettings(where === "user's settings" ? env.HOME : cwd, { env: variables });
+    const agent = await start();
+    expect(await agent.ask("hello")).toMatchObject({ text: "mock: hello", usage: [{ input: 100 }] });
+  },
+);

@@ -111,3 +111,9 @@ test("a no that ends the turn makes it refused if a plug-in gave it, and interru
     expect((await agent.next("turn_closed")).outcome).toBe("interrupted");
   }
 });
+
+test("pure mode in the environment does not leave out orcr's plug-in", async () => {
+  const { start, env } = await setUp("opencode", prepare);
+  const agent = await start({ env: { ...env, OPENCODE_PURE: "1" } });
+  expect((await agent.ask("hello")).text).toBe("mock: hello");
+});

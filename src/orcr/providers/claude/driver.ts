@@ -29,6 +29,11 @@ function variables({ spec, dir }: Preparation): Environment {
     CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
     // Screen-reader mode draws no input box.
     CLAUDE_AX_SCREEN_READER: "0",
+    // This would turn off the transcript, from which orcr reads each turn.
+    CLAUDE_CODE_SKIP_PROMPT_HISTORY: "0",
+    // Either would turn off hooks, and with them the gate.
+    CLAUDE_CODE_SIMPLE: "0",
+    CLAUDE_CODE_SAFE_MODE: "0",
     ...installShellPrefix(dir, spec.env),
   };
 }

@@ -65,6 +65,8 @@ export const opencode: Driver = {
     env: {
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config(spec)),
       OPENCODE_TUI_CONFIG: saveKeys(spec, dir),
+      // Pure mode would leave out orcr's plug-in.
+      OPENCODE_PURE: "0",
       ORCR_LAUNCH_DIR: dir,
     },
   }),
