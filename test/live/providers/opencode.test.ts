@@ -117,3 +117,19 @@ test("pure mode in the environment does not leave out orcr's plug-in", async () 
   const agent = await start({ env: { ...env, OPENCODE_PURE: "1" } });
   expect((await agent.ask("hello")).text).toBe("mock: hello");
 });
+
+test("a request that OpenCode drops along with a refused one is not put down to a person", async () => {
+  const { start, model } = await setUp("opencode", prepare);
+  model.respond = ({ results, tools }) =>
+    results.length === 0 ? { call: ["one", "two"].map((file) => tools.escalate(`touch ${file}`)) } : { text: "Done." };
+  const agent = await start({ sandboxed: true });
+  await agent.send("both");
+  await eventually(() => expect(agent.all("permission")).toHaveLength(2));
+  const [first, second] = agent.all("permission").map(({ request }) => request);
+  await agent.session.answer(first, { allow: false, reason: "Not that." });
+  await agent.next("turn_closed");
+  expect(agent.all("permission_closed")).toMatchObject([
+    { request: first, by: "orcr", allowed: false },
+    { request: second, by: "program", allowed: false },
+  ]);
+});

@@ -8,7 +8,7 @@ const WHY_NO_ANSWER: Partial<Record<TurnState, string>> = {
   interrupted: "its latest turn was cut short",
   failed: "its latest turn failed",
   unanswered: "it went idle, but no new answer appeared in its transcript",
-  refused: "the model or a hook refused its latest prompt",
+  refused: "the model or a hook refused its latest prompt, or stopped the work on it",
   dropped: "it ended before it took its latest prompt",
 };
 

@@ -33,6 +33,7 @@ export interface Message {
 
 export interface PermissionAsked {
   id: string;
+  sessionID: string;
   permission: string;
   metadata: Record<string, unknown>;
   tool?: { callID: string };

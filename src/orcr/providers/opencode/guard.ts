@@ -39,12 +39,20 @@ function alwaysAsking(permissions: Permissions = {}): Permissions {
   return rules;
 }
 
+interface OpenDialog {
+  callId: string;
+  asking: AbortController;
+  /** The session of a request for permission. */
+  session?: string;
+  isQuestion?: true;
+}
+
 export class Guard {
   /** Who first said no since the model was last asked. A no that gives no reason makes OpenCode end the turn. */
   refusedBy?: Decider;
   /** The calls that passed the gate, until they end. */
   private readonly calls = new Map<string, { call: ReportedCall; allowed: boolean }>();
-  private readonly dialogs = new Map<string, { callId: string; asking: AbortController; isQuestion?: true }>();
+  private readonly dialogs = new Map<string, OpenDialog>();
   private readonly repliedByPlugin = new Set<string>();
   private servers: string[] = [];
   private raisesDialogs = false;
@@ -83,14 +91,14 @@ export class Guard {
     this.calls.set(id, { call, allowed: reply.say === "allow" });
   }
 
-  async asked({ id, permission, metadata, tool }: PermissionAsked): Promise<void> {
+  async asked({ id, sessionID: session, permission, metadata, tool }: PermissionAsked): Promise<void> {
     const callId = tool?.callID ?? id;
     // A request about a loop of repeated calls is not about any one of them.
     const known = permission === "doom_loop" ? undefined : this.calls.get(callId);
     let reply: Reply = { say: "allow" };
     if (!known?.allowed) {
       const asking = new AbortController();
-      this.dialogs.set(id, { callId, asking });
+      this.dialogs.set(id, { callId, asking, session });
       reply = await this.reporter.ask(
         known?.call ?? { tool_name: permission, tool_input: metadata, tool_use_id: callId },
         asking.signal,
@@ -122,6 +130,9 @@ export class Guard {
     const known = this.calls.get(dialog.callId);
     if (known && !refused) known.allowed = true;
     this.reporter.record({ type: "result", call: dialog.callId, refused, by });
+    if (!refused || dropped || !dialog.session) return;
+    // A no to one request makes OpenCode reject all the others of its session.
+    for (const [other, { session }] of this.dialogs) if (session === dialog.session) this.replied(other, true, true);
   }
 
   /** Closes every open dialog, as nobody's answer. */
