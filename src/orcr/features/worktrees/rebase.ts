@@ -9,7 +9,7 @@ import type { Workbench, WorkSnapshot } from "./workbench.js";
 
 const REBASE = ["-c", "rebase.updateRefs=false", "rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash"];
 
-interface Destination {
+interface LandingGoal {
   target: string;
   /** For work that is squashed. */
   message: string;
@@ -73,7 +73,7 @@ export async function mergeableTip(bench: Workbench, tip: string): Promise<strin
 }
 
 /** A rebase would forget how a merge settled its conflicts. It also stops at one that a later commit undid. */
-async function squash(bench: Workbench, work: string, tip: string, { target, message }: Destination): Promise<string> {
+async function squash(bench: Workbench, work: string, tip: string, { target, message }: LandingGoal): Promise<string> {
   await bench.switchTo(await mergeableTip(bench, tip));
   const files = await mergeIn(bench, work);
   if (files.length > 0) throw conflictIn(files, `The work conflicts with ${target}`);
@@ -88,7 +88,7 @@ export async function rebase(
   bench: Workbench,
   snapshot: WorkSnapshot,
   tip: string,
-  onto: Destination,
+  onto: LandingGoal,
 ): Promise<string> {
   const { worktree, env } = bench.checkout;
   const { base } = worktree;
