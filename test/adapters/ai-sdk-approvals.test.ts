@@ -132,6 +132,21 @@ describe.each([
     expect(bank.runs).toEqual(["send 5", "send 900"]);
   });
 
+  test.each([
+    ["yes", true, { status: "ok", data: { runs: 1 } }, ["send 5"]],
+    ["no", false, undefined, []],
+  ])("a replayed %s does not answer a later call with the same id and input", async (_, approved, output, runs) => {
+    const bank = createBank(app.core);
+    const old = answered(await ask(bank, ["send", { amount: 5 }]), { approved });
+    await post(bank, old);
+    const again = await ask(bank, ["send", { amount: 5 }]);
+    const replay = await post(bank, old);
+    expect([toolParts(replay)[0].output, bank.runs]).toEqual([output, runs]);
+    expect((await bank.runtime.approvals.list())[1]).toMatchObject({ status: "pending", decisions: [] });
+    await post(bank, answered(again, { approved: true }));
+    expect(bank.runs).toEqual([...runs, "send 5"]);
+  });
+
   test("the model cannot confirm, by resuming or by calling again", async () => {
     const bank = createBank(app.core);
     await ask(bank, ["send", { amount: 5 }]);
@@ -167,6 +182,15 @@ describe.each([
     const reply = await post(bank, answered(await ask(bank, ["wire", { amount: 5000 }]), { approved: true }));
     const { waitingFor } = await bank.runtime.approvals.get(toolParts(reply)[0].output.approvalId);
     expect([waitingFor, bank.runs]).toEqual(["approver", []]);
+  });
+
+  test("a yes that answered two requests for one call is replayed to the later one", async () => {
+    const bank = createBank(app.core);
+    const yes = answered(await ask(bank, ["wire", { amount: 5000 }]), { approved: true });
+    const [{ output }] = toolParts(await post(bank, yes));
+    await bank.decide(output.approvalId);
+    expect([resultsOf(await post(bank, yes)), resultsOf(await post(bank, yes))]).toEqual([["ok"], ["ok"]]);
+    expect(bank.runs).toEqual(["wire 5000"]);
   });
 
   test("a chat can be told that a request was cancelled", async () => {
@@ -248,6 +272,15 @@ describe.each([
 
 describe("ai5, which has no approval parts", () => {
   const app = installed("ai5");
+
+  test("the page's own id for an answer is kept, and one that is too long is refused", async () => {
+    const { runtime, runs } = createBank(app.core);
+    const { approvalId } = await (await app.toAISDKTools(runtime, alice)).send.execute({ amount: 5 }, {});
+    const confirm = (answerId) => runtime.confirm(approvalId, { status: "approved", answerId, ...alice });
+    expect([(await confirm("x".repeat(201))).status, runs]).toEqual(["failed", []]);
+    await confirm("click_1");
+    expect((await runtime.approvals.get(approvalId)).decisions).toMatchObject([{ answerId: "click_1" }]);
+  });
 
   test("the call waits for the user to confirm it elsewhere", async () => {
     const { runtime, runs } = createBank(app.core);

@@ -8,14 +8,15 @@ export interface ChatAnswer {
   input: unknown;
   approved: boolean;
   reason: unknown;
+  /** The SDK's id for its question, which is new each time, even if the call's id is not. */
+  approvalId: unknown;
 }
 
 /** The fields of the parts that matter here, in either form of message. Version 5 of the SDK has no such types. */
 interface ChatPart extends Partial<ChatAnswer> {
   type: string;
   state?: string;
-  approvalId?: string;
-  approval?: { approved?: boolean; reason?: string };
+  approval?: { id?: string; approved?: boolean; reason?: string };
 }
 
 export type ChatHistory = readonly (UIMessage | ModelMessage)[];
@@ -34,6 +35,7 @@ const inUIMessages = (history: ChatHistory) =>
       input,
       approved: approval?.approved,
       reason: approval?.reason,
+      approvalId: approval?.id,
     }));
 
 /**
@@ -54,7 +56,7 @@ function inModelMessages(history: ChatHistory) {
   const results = index(last, "tool-result", "toolCallId");
   return responses.flatMap(({ approvalId, approved, reason }) => {
     const call = calls.get(requests.get(approvalId)?.toolCallId);
-    return call && !(approved && results.has(call.toolCallId)) ? [{ ...call, approved, reason }] : [];
+    return call && !(approved && results.has(call.toolCallId)) ? [{ ...call, approved, reason, approvalId }] : [];
   });
 }
 

@@ -4,7 +4,7 @@ import type { ToolEntry } from "../tools/catalog.js";
 import type { ToolCaller } from "../tools/options.js";
 import { type ToolResult, toolError } from "../tools/results.js";
 import { type CallOrigin, eitherSignal, type RequesterAnswer, type Toolbox } from "../tools/toolbox.js";
-import { answersIn, type ChatHistory } from "./answers.js";
+import { answersIn, type ChatAnswer, type ChatHistory } from "./answers.js";
 
 /** What the SDK passes with each call. */
 export interface SdkCall {
@@ -16,6 +16,7 @@ export interface SdkCall {
 /** Each costs a look in the store, and a client may send any number. It is the default cap on pending requests. */
 const MAX_DECLINES = 100;
 const MAX_COMMENT_LENGTH = 10_000;
+const MAX_ANSWER_ID_LENGTH = 200;
 
 const neverAsked = () =>
   toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");
@@ -30,6 +31,9 @@ const warnedRuntimes = new WeakSet<object>();
 /** The answer that the SDK takes for a "yes". Version 7 takes any truthy value, even the text "false". */
 const yesTo = ({ toolCallId, messages }: SdkCall) =>
   answersIn(messages).find((answer) => answer.approved && answer.toolCallId === toolCallId);
+
+const idOf = ({ approvalId }: ChatAnswer) =>
+  typeof approvalId === "string" ? approvalId.slice(0, MAX_ANSWER_ID_LENGTH) : undefined;
 
 /** The calls of one tool set. The SDK's approval parts carry a confirmation to the user and back, and decide nothing. */
 export class ChatCalls {
@@ -71,7 +75,7 @@ export class ChatCalls {
   execute(entry: ToolEntry, args: unknown, call: SdkCall = {}) {
     const origin = this.originOf(call);
     const yes = yesTo(call);
-    if (yes) return yes.approved === true ? this.confirm(entry, args, origin) : Promise.resolve(unclear());
+    if (yes) return yes.approved === true ? this.confirm(entry, args, origin, idOf(yes)) : Promise.resolve(unclear());
     const early = this.early.get(call.toolCallId);
     if (early && early.args === args && this.early.delete(call.toolCallId)) return Promise.resolve(early.result);
     return entry.capability?.meta.stream
@@ -90,23 +94,25 @@ export class ChatCalls {
   async recordDeclines(history: ChatHistory): Promise<void> {
     this.hasHistory = true;
     const declines = answersIn(history).filter(({ approved }) => approved === false);
-    for (const { toolName, toolCallId, input, reason } of declines.slice(-MAX_DECLINES)) {
+    for (const decline of declines.slice(-MAX_DECLINES)) {
+      const { toolName, toolCallId, input, reason } = decline;
       const entry = this.toolbox.find(toolName);
       const comment = typeof reason === "string" ? reason.slice(0, MAX_COMMENT_LENGTH) : undefined;
-      const result =
-        entry && (await this.answer(entry, input, this.originOf({ toolCallId }), { status: "rejected", comment }));
+      const no = { status: "rejected", comment, answerId: idOf(decline) } as const;
+      const result = entry && (await this.answer(entry, input, this.originOf({ toolCallId }), no));
       // A "no" that is not stored would leave the request open to a later "yes".
       if (result?.status === "failed" && result.error.code === "STORE_UNAVAILABLE") throw result.error;
     }
   }
 
-  private async confirm(entry: ToolEntry, args: unknown, origin: CallOrigin): Promise<ToolResult> {
+  private async confirm(entry: ToolEntry, args: unknown, origin: CallOrigin, answerId?: string): Promise<ToolResult> {
     const { present } = this.toolbox;
+    const yes = { status: "approved", answerId } as const;
     try {
-      let result = await this.answer(entry, args, origin, { status: "approved" });
+      let result = await this.answer(entry, args, origin, yes);
       // An `execution` policy may now ask for more, in a new request for the same call. The SDK cannot ask twice.
       if (result?.status === "approval-required" && result.approval.waitingFor === "requester")
-        result = await this.answer(entry, args, origin, { status: "approved" });
+        result = (await this.answer(entry, args, origin, yes, result.approval.id)) ?? result;
       return result ? await present.result(entry, result) : neverAsked();
     } catch (cause) {
       // The SDK would give the model the message of whatever is thrown.
@@ -115,9 +121,16 @@ export class ChatCalls {
     }
   }
 
-  /** Some providers use a tool call's id again, so several requests may have it. The arguments tell them apart. */
-  private async answer(entry: ToolEntry, args: unknown, origin: CallOrigin, answer: RequesterAnswer) {
-    for (const { id } of await this.toolbox.confirmationsFor(entry, origin)) {
+  /**
+   * Some providers use a tool call's id again, so several requests may have it. The arguments tell them apart,
+   * and an answer that was heard before goes back to the request that it answered then.
+   */
+  private async answer(entry: ToolEntry, args: unknown, origin: CallOrigin, answer: RequesterAnswer, onlyId?: string) {
+    const asked = (await this.toolbox.confirmationsFor(entry, origin)).filter(({ id }) => !onlyId || id === onlyId);
+    const answered = asked.filter(({ decisions }) =>
+      decisions.some(({ answerId }) => answerId && answerId === answer.answerId),
+    );
+    for (const { id } of answered.length > 0 ? answered : asked) {
       const result = await this.toolbox.confirm(id, { ...answer, expectedInput: entry.input.read(args) }, origin);
       if (!("error" in result && result.error.code === "APPROVAL_NOT_FOUND")) return result;
     }

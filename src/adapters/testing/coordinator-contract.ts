@@ -16,7 +16,7 @@ const CASES: Record<string, (bench: Bench) => Promise<void>> = {
     const actor = { id: text + t.actor.id, kind: "service", displayName: text, attributes: text } as const;
     const request = t.request({ actor, input: text, rawInput: text, reasons: [text], correlationId: text });
     await t.store.create(request, { maxPending: 1 });
-    const decision = { status: "rejected", approver: actor, comment: text, decidedAt: t.now } as const;
+    const decision = { status: "rejected", approver: actor, comment: text, answerId: text, decidedAt: t.now } as const;
     await t.store.decide(request.id, decision);
     assert.deepEqual(asJson(await t.store.get(request.id, t.now)), {
       ...request,

@@ -24,9 +24,9 @@ export interface CallOrigin extends ToolCaller {
   signal?: AbortSignal | undefined;
 }
 
-export type RequesterAnswer = Pick<ConfirmOptions, "status" | "comment" | "expectedInput">;
+export type RequesterAnswer = Pick<ConfirmOptions, "status" | "comment" | "expectedInput" | "answerId">;
 
-const MAX_REUSES_OF_AN_ID = 20;
+const MAX_REUSES_OF_AN_ID = 100;
 
 const judgesCalls = ({ phases }: AgentPolicy) => phases.some((phase) => phase !== "discovery");
 

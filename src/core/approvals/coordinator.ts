@@ -17,6 +17,7 @@ export interface StoredDecision extends Readonly<Omit<ApprovalDecision, "approve
   readonly approver: StoredActor;
   readonly decidedAt: number;
   readonly by?: "requester";
+  readonly answerId?: string;
 }
 
 export type StoredError = Omit<CapabilityErrorOptions, "message" | "details" | "cause"> & {

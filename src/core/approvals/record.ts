@@ -56,8 +56,8 @@ export interface ApprovalRecord {
   status: ApprovalStatus;
   /** Who should be asked next, while it is pending. */
   waitingFor: "requester" | "approver" | undefined;
-  /** `by` marks the requester's own answer. */
-  decisions: (ApprovalDecision & { decidedAt: Date; by?: "requester" })[];
+  /** `by` marks the requester's own answer, and `answerId` is what `confirm` was given with it. */
+  decisions: (ApprovalDecision & { decidedAt: Date; by?: "requester"; answerId?: string })[];
   /** Set once its call has ended. A request that is `consumed` and has none is running. */
   outcome: ApprovalOutcome | undefined;
 }

@@ -82,7 +82,13 @@ export async function mayVote(kernel: Kernel, approval: StoredApproval, voter: A
 }
 
 /** Checks and casts one vote. Voting to approve twice changes nothing; any other vote that does not count throws. */
-export async function vote(kernel: Kernel, pending: StoredApproval, decision: ApprovalDecision, source: VoteSource) {
+export async function vote(
+  kernel: Kernel,
+  pending: StoredApproval,
+  decision: ApprovalDecision,
+  source: VoteSource,
+  answerId?: string,
+) {
   const problems = decisionRule(decision, "decision");
   if (problems.length > 0) throw failure("INPUT_INVALID", "approval", { publicMessage: problems.join("; ") });
   const { status, comment } = decision;
@@ -101,7 +107,14 @@ export async function vote(kernel: Kernel, pending: StoredApproval, decision: Ap
   }
 
   const decidedAt = kernel.now().getTime();
-  const stored = { status, approver: storeActor(approver), decidedAt, ...(comment && { comment }), ...party };
+  const stored = {
+    status,
+    approver: storeActor(approver),
+    decidedAt,
+    ...(comment && { comment }),
+    ...(answerId && { answerId }),
+    ...party,
+  };
   const change = await storeVote(kernel, pending.id, stored, source);
   if (!change || (!change.changed && change.approval.status !== "pending")) throw statusError(change?.approval);
   const { approval } = change;

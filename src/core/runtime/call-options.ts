@@ -47,6 +47,8 @@ export interface ConfirmOptions<TContext = object>
   actor: Actor;
   /** The input that they were shown, as it was given to `invoke`. A request for another looks like an unknown id. */
   expectedInput?: unknown;
+  /** Your own id for this answer, of at most 200 characters. It is kept on the decision, so that you can tell a replay. */
+  answerId?: string | undefined;
 }
 
 /** The union of the capabilities with these tags and those with these ids. It saves work, and grants nothing. */

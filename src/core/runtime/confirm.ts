@@ -16,13 +16,26 @@ import type { Kernel } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
 import { findOwn, refuseStray, resume } from "./resume.js";
 
-const optionsRule = is.shape({ ...resumeRules, ...answerRules, expectedInput: is.anything }, ["status"]);
+const MAX_ANSWER_ID_LENGTH = 200;
 
-async function answer(kernel: Kernel, approval: StoredApproval, decision: ApprovalDecision): Promise<StoredApproval> {
+const answerIdRule = is.satisfying(
+  (id) => typeof id === "string" && id.length <= MAX_ANSWER_ID_LENGTH,
+  `a string of at most ${MAX_ANSWER_ID_LENGTH} characters`,
+);
+const optionsRule = is.shape({ ...resumeRules, ...answerRules, expectedInput: is.anything, answerId: answerIdRule }, [
+  "status",
+]);
+
+async function answer(
+  kernel: Kernel,
+  approval: StoredApproval,
+  decision: ApprovalDecision,
+  answerId?: string,
+): Promise<StoredApproval> {
   const { id } = approval;
   let latest = approval;
   if (approval.needsConfirmation && approval.status === "pending") {
-    latest = await vote(kernel, approval, decision, "confirm").catch((error) => {
+    latest = await vote(kernel, approval, decision, "confirm", answerId).catch((error) => {
       // Another answer, or the expiry, came first.
       if (asCapabilityError(error).details?.status === undefined) throw error;
       return mustRead(kernel, id);
@@ -41,7 +54,7 @@ async function keepFromRunner(kernel: Kernel, id: string): Promise<void> {
 }
 
 export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions): Promise<CapabilityResult> {
-  const { status, comment, expectedInput, ...options } = given ?? {};
+  const { status, comment, expectedInput, answerId, ...options } = given ?? {};
   let approval: StoredApproval;
   try {
     checkOptions(given, optionsRule);
@@ -49,7 +62,7 @@ export async function confirm(kernel: Kernel, id: string, given: ConfirmOptions)
     const own = await findOwn(kernel, id, options);
     if ("expectedInput" in given && !sameValue(decodeValue(own.approval.rawInput), expectedInput))
       throw approvalNotFound();
-    approval = await answer(kernel, own.approval, { status, comment, approver: options.actor });
+    approval = await answer(kernel, own.approval, { status, comment, approver: options.actor }, answerId);
   } catch (error) {
     return refuseStray(kernel, id, options, error);
   }
