@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { tell, trail } from "../support/governance.js";
 import { eventually } from "../support/home.js";
@@ -175,6 +176,28 @@ test("a server that dies during the check leaves the worktree as it was", async 
   await home.json("worktree", "diff", "a");
   expect([home.git("rev-parse", "main"), ...stateOf(home, agent)]).toEqual([tip, ...before]);
   expect(keptCopies(home, agent, "one.txt")).toEqual(["edited meanwhile"]);
+});
+
+test("a server that dies in the middle of any write of a landing leaves the work whole", async () => {
+  const preload = fileURLToPath(new URL("../faults/cut-write.cjs", import.meta.url));
+  const env = ({ base }) => ({ NODE_OPTIONS: `--require "${preload}"`, CUT_WRITE: join(base, "cut") });
+  const home = await homeWithRepository({}, { env });
+  const countdown = join(home.base, "cut");
+  const agent = await home.worked("a", WORK);
+  const before = stateOf(home, agent);
+  home.commit({ "later.txt": "x" });
+  let write = 0;
+  while (!existsSync(countdown)) {
+    writeFileSync(countdown, `${++write}`);
+    await home.attempt("worktree", "land", "a", "--check", "false");
+    const isCut = !existsSync(countdown);
+    if (isCut) await home.json("worktree", "diff", "a");
+    expect(stateOf(home, agent), `write ${write}`).toEqual(before);
+  }
+  expect(write).toBeGreaterThan(4);
+  rmSync(countdown);
+  await home.json("worktree", "land", "a");
+  expect(home.read("one.txt")).toBe("one\n");
 });
 
 test("what is discarded comes back whole, until it is pruned", async () => {

@@ -1,9 +1,10 @@
 // A call to the server that waits for the owner. Its caller's environment waits in a private file, and nowhere else.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ApprovalRecord } from "../../../core/index.js";
 import type { CallContext } from "../../contract/procedures.js";
+import { replaceFile } from "../../permissions/sandbox/disk.js";
 import { fromCapabilityError } from "../../system/capability-errors.js";
 import { readEnv, saveEnv } from "../../system/env-files.js";
 import type { ApprovalDependencies } from "./dependencies.js";
@@ -28,7 +29,7 @@ export class HeldCalls {
     const folder = join(this.#folder, id);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     saveEnv(join(folder, "env"), env);
-    writeFileSync(join(folder, "caller.json"), JSON.stringify(caller), { mode: 0o600 });
+    replaceFile(join(folder, "caller.json"), JSON.stringify(caller));
   }
 
   forget(id: string): void {

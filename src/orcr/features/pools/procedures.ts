@@ -1,7 +1,7 @@
 // This machine's side of pools. Clients talk to Temporal themselves, once these calls have said that they may.
 
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { invalidRequest, OrcrError } from "../../contract/errors.js";
@@ -25,7 +25,8 @@ import { assertNarrowDefault, rootsOf } from "./caller.js";
 /** It lasts as long as the home, so that a worker that restarts finds its own queue again. */
 function workerId(home: Home): string {
   const file = home.workerId;
-  if (!existsSync(file))
+  // A kill can leave it empty.
+  if (!statSync(file, { throwIfNoEntry: false })?.size)
     writeFileSync(file, `${hostname().slice(0, 64)}-${randomBytes(4).toString("hex")}\n`, { flush: true });
   return readFileSync(file, "utf8").trim();
 }

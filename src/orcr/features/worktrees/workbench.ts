@@ -172,7 +172,7 @@ export class Workbench {
     await git(repositoryOf(worktree, env), ["update-ref", "--no-deref", refOf(worktree), commit]);
     const theirs = join(gitDirOf(worktree), "HEAD");
     if (readHead(worktree) !== commit) return;
-    writeFileSync(join(this.gitDir, "HEAD"), `ref: ${refOf(worktree)}\n`);
+    this.#point(`ref: ${refOf(worktree)}`);
     mirror(join(this.gitDir, "HEAD"), theirs);
   }
 
@@ -212,7 +212,10 @@ export class Workbench {
     return this.commit(parents, message);
   }
 
-  #point(commit: string): void {
-    writeFileSync(join(this.gitDir, "HEAD"), `${commit}\n`);
+  /** Renamed into place: with a `HEAD` that a kill has left empty, git could not put the worktree back. */
+  #point(target: string): void {
+    const head = join(this.gitDir, "HEAD");
+    writeFileSync(`${head}.new`, `${target}\n`);
+    renameSync(`${head}.new`, head);
   }
 }
