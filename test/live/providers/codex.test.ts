@@ -200,3 +200,18 @@ test("a tool hook cannot stop a turn, so the model's answer stands", async () =>
   expect(await agent.ask("@run echo\n@say went on")).toMatchObject({ outcome: "completed", text: "went on" });
   await agent.shows(/Hook stopped/);
 });
+
+// The transcript records an interrupt before the screen has dealt with it, so a single try seldom meets the gap.
+test("a prompt that follows an interrupt at once is not left in the input box", async () => {
+  const { start, model } = await setUp("codex", prepare);
+  const agent = await start();
+  for (let round = 0; round < 40; round++) {
+    await agent.send(`@hang ${round}`);
+    await eventually(() => expect(model.prompts.at(-1)).toContain(`@hang ${round}`));
+    await agent.session.interrupt();
+    await agent.next("turn_closed");
+    await agent.ask(`after ${round}`);
+    await agent.shows(new RegExp(`mock: after ${round}`));
+    expect((await agent.screen()).split("\n›").at(-1)).not.toContain("after");
+  }
+});

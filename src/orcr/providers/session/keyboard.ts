@@ -20,6 +20,8 @@ const IN_FLIGHT_MS = 5000;
 const LEAVE_AGAIN_MS = 2000;
 /** How long a screen that orcr does not know may keep a prompt waiting before a person is told. */
 const UNKNOWN_SCREEN_MS = 10_000;
+/** How long a screen may go on showing a turn that was interrupted. */
+const INTERRUPT_LAG_MS = 3000;
 const MAX_TRIES = 8;
 const CLEAR_LOOKS = 10;
 
@@ -55,7 +57,8 @@ export class Keyboard {
   private async type({ id, text, raw }: Required<Prompt>, confirmed: () => boolean): Promise<void> {
     const { follower } = this;
     const { driver, place } = follower;
-    let idleSince = performance.now();
+    const begunAt = performance.now();
+    let idleSince = begunAt;
     for (let sent = false, looks = 0, clears = 0; !sent && !confirmed(); looks++) {
       sent = await this.atInput(async ({ draft, working }) => {
         if (confirmed()) return true;
@@ -66,6 +69,9 @@ export class Keyboard {
         if (raw && !turn && performance.now() - idleSince < COMMAND_IDLE_MS) return false;
         // A screen that still shows the last turn may have that turn's dialog yet to draw.
         if (driver.screenLags && working && !turn) return false;
+        // Codex would take the prompt for steering: it runs it, and the interrupt then puts it back in the box.
+        const isStopping = working && !turn && follower.state.wasInterrupted;
+        if (isStopping && performance.now() - begunAt < INTERRUPT_LAG_MS) return false;
         if (draft && !(await this.clear())) {
           if (++clears > MAX_TRIES) this.fail("The input box holds text that could not be cleared.");
           return false;

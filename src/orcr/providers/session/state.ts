@@ -86,6 +86,8 @@ export interface SessionState {
   plan?: Question;
   turn?: OpenTurn;
   lastTurnId?: string;
+  /** Whether the last turn was cut short. */
+  wasInterrupted?: boolean;
   /** A delivery that was typed and is not yet confirmed. */
   typed?: { id: string; at: number };
   delivered?: string;

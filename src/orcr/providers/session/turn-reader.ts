@@ -93,6 +93,7 @@ export class TurnReader {
     const plan = outcome === "completed" ? turn.plan : undefined;
     if (plan) signals.push(planBlock(plan));
     Object.assign(state, { turn: undefined, plan, dialog: plan && "question", lastTurnId: turn.reading });
+    state.wasInterrupted = outcome === "interrupted";
     if (outcome) signals.push({ type: "turn_closed", outcome, text: text ?? answerOf(turn) });
   }
 
