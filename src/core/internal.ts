@@ -1,6 +1,7 @@
 // What the package's other layers share with the core. No entry point exports it, so it may change freely.
 export { readActor } from "./actor.js";
 export { resultOfOutcome } from "./approvals/outcome.js";
+export { MAX_ANSWER_ID_LENGTH, MAX_COMMENT_LENGTH } from "./approvals/vote.js";
 export { type AuditGap, gapEvent, gapOf, joinGaps } from "./audit/gap.js";
 export { isRepeatable, isWrite, oauthScopesRule } from "./capabilities/meta.js";
 export { middlewareCount } from "./capabilities/orpc.js";

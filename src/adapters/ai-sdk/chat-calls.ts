@@ -1,5 +1,6 @@
 import type { ModelMessage } from "ai";
 import { toModelError } from "../../core/index.js";
+import { MAX_ANSWER_ID_LENGTH, MAX_COMMENT_LENGTH } from "../../core/internal.js";
 import type { ToolEntry } from "../tools/catalog.js";
 import type { ToolCaller } from "../tools/options.js";
 import { type ToolResult, toolError } from "../tools/results.js";
@@ -15,8 +16,6 @@ export interface SdkCall {
 
 /** Each costs a look in the store, and a client may send any number. It is the default cap on pending requests. */
 const MAX_DECLINES = 100;
-const MAX_COMMENT_LENGTH = 10_000;
-const MAX_ANSWER_ID_LENGTH = 200;
 
 const neverAsked = () =>
   toolError("APPROVAL_NOT_FOUND", "The user was never asked to confirm this call, so it has not run.");

@@ -13,14 +13,12 @@ import { storeActor, subjectOf, toRecord } from "./stored.js";
 import { tell } from "./tell.js";
 import { approvalTransitions, progressed } from "./transitions.js";
 
-const MAX_COMMENT_LENGTH = 10_000;
+export const MAX_COMMENT_LENGTH = 10_000;
+export const MAX_ANSWER_ID_LENGTH = 200;
 
 export const answerRules = {
   status: is.oneOf(["approved", "rejected"]),
-  comment: is.satisfying(
-    (comment) => typeof comment === "string" && comment.length <= MAX_COMMENT_LENGTH,
-    `a string of at most ${MAX_COMMENT_LENGTH} characters`,
-  ),
+  comment: is.stringUpTo(MAX_COMMENT_LENGTH),
 };
 const decisionRule = is.shape({ ...answerRules, approver: is.anything }, ["status"]);
 

@@ -41,6 +41,11 @@ const between = (min: number, max: number) => (value: unknown) =>
 export const anything: Rule = () => [];
 export const boolean = satisfying((value) => typeof value === "boolean", "true or false");
 export const string = satisfying((value) => typeof value === "string", "a string");
+export const stringUpTo = (length: number) =>
+  satisfying(
+    (value) => typeof value === "string" && value.length <= length,
+    `a string of at most ${length} characters`,
+  );
 export const text = satisfying((value) => typeof value === "string" && value.trim() !== "", "a non-empty string");
 export const object = satisfying((value) => isRecord(value) && !(value instanceof Promise), "an object");
 export const callback = satisfying((value) => typeof value === "function", "a function");

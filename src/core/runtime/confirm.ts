@@ -6,7 +6,7 @@ import { holdUntil } from "../approvals/hold.js";
 import type { ApprovalDecision } from "../approvals/record.js";
 import { toRecord } from "../approvals/stored.js";
 import { unchanged } from "../approvals/transitions.js";
-import { answerRules, vote } from "../approvals/vote.js";
+import { answerRules, MAX_ANSWER_ID_LENGTH, vote } from "../approvals/vote.js";
 import * as is from "../config/rules.js";
 import { decodeValue } from "../values/codec.js";
 import { sameValue } from "../values/same.js";
@@ -16,15 +16,10 @@ import type { Kernel } from "./kernel.js";
 import type { CapabilityResult } from "./results.js";
 import { findOwn, refuseStray, resume } from "./resume.js";
 
-const MAX_ANSWER_ID_LENGTH = 200;
-
-const answerIdRule = is.satisfying(
-  (id) => typeof id === "string" && id.length <= MAX_ANSWER_ID_LENGTH,
-  `a string of at most ${MAX_ANSWER_ID_LENGTH} characters`,
+const optionsRule = is.shape(
+  { ...resumeRules, ...answerRules, expectedInput: is.anything, answerId: is.stringUpTo(MAX_ANSWER_ID_LENGTH) },
+  ["status"],
 );
-const optionsRule = is.shape({ ...resumeRules, ...answerRules, expectedInput: is.anything, answerId: answerIdRule }, [
-  "status",
-]);
 
 async function answer(
   kernel: Kernel,

@@ -1,8 +1,9 @@
 // One landing, from the agent's files to the base branch. A journal lets the next server finish it or undo it.
 
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stateConflict } from "../../contract/errors.js";
+import { replaceFile } from "../../permissions/sandbox/disk.js";
 import { complaintOf, git } from "../../system/git.js";
 import { sleep } from "../../system/timers.js";
 import type { Landed, Worktree } from "../agents/record.js";
@@ -51,8 +52,7 @@ const journalOf = (worktree: Worktree) => join(notesOf(worktree), "landing.json"
 export const isLanding = (worktree: Worktree) => existsSync(journalOf(worktree));
 
 function note(worktree: Worktree, journal: LandingJournal): void {
-  writeFileSync(`${journalOf(worktree)}.new`, JSON.stringify(journal));
-  renameSync(`${journalOf(worktree)}.new`, journalOf(worktree));
+  replaceFile(journalOf(worktree), JSON.stringify(journal));
 }
 
 export async function tipOf({ worktree, env }: Checkout, target: string) {
